@@ -1,0 +1,228 @@
+package dev.latecomer.aggregate;
+
+import dev.latecomer.route.Admission;
+import dev.latecomer.route.Batches;
+import dev.latecomer.route.Judged;
+import dev.latecomer.route.Router;
+import dev.latecomer.time.Stamped;
+import dev.latecomer.window.Unwindow;
+import dev.latecomer.window.WindowPolicy;
+import java.util.List;
+import org.apache.beam.sdk.coders.CannotProvideCoderException;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.CoderRegistry;
+import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.coders.ListCoder;
+import org.apache.beam.sdk.coders.StringUtf8Coder;
+import org.apache.beam.sdk.transforms.Combine;
+import org.apache.beam.sdk.transforms.Combine.CombineFn;
+import org.apache.beam.sdk.transforms.Flatten;
+import org.apache.beam.sdk.transforms.PTransform;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.SerializableFunction;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionList;
+import org.apache.beam.sdk.values.PCollectionTuple;
+import org.apache.beam.sdk.values.TupleTag;
+import org.apache.beam.sdk.values.TupleTagList;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Combines values for each key and window, corrects the results as late values arrive, and hands
+ * back the values that came too late instead of dropping them.
+ *
+ * <p>Limits: the input must be in the global window, with a {@code KvCoder} whose key coder is
+ * deterministic. Applied as it is, it reads the runner's watermark, with the limits that {@link
+ * RouteLateData} states; {@link #stamped()} has none of them. Sessions take neither shards nor
+ * deduplication.
+ *
+ * <pre>{@code
+ * var sales = keyed.apply("SumSales", CombineInWindows.perKey(Sum.ofLongs(), policy));
+ * }</pre>
+ */
+public final class CombineInWindows<K, InputT, OutputT>
+    extends PTransform<PCollection<KV<K, InputT>>, Combined<K, InputT, OutputT>> {
+  private static final long serialVersionUID = 1;
+
+  private final CombineFn<InputT, ?, OutputT> fn;
+  private final WindowPolicy policy;
+  private final int shards;
+  private final @Nullable SerializableFunction<? super InputT, @Nullable String> idOf;
+
+  private CombineInWindows(
+      CombineFn<InputT, ?, OutputT> fn,
+      WindowPolicy policy,
+      int shards,
+      @Nullable SerializableFunction<? super InputT, @Nullable String> idOf) {
+    this.fn = fn;
+    this.policy = policy;
+    this.shards = shards;
+    this.idOf = idOf;
+  }
+
+  public static <K, InputT, OutputT> CombineInWindows<K, InputT, OutputT> perKey(
+      CombineFn<InputT, ?, OutputT> fn, WindowPolicy policy) {
+    return new CombineInWindows<>(fn, policy, Grouping.PER_KEY, null);
+  }
+
+  /**
+   * Keeps triggers and state for this many groups of keys instead of for each key, which is many
+   * times faster. A shard is one state value, so aim for at most a few thousand keys in each.
+   */
+  public CombineInWindows<K, InputT, OutputT> withShards(int count) {
+    if (count < 1) {
+      throw new IllegalArgumentException("The number of shards must be at least 1, not " + count);
+    }
+    if (policy.isSessions()) {
+      throw new IllegalArgumentException(
+          "Each key has its own sessions, so keys cannot share a shard; remove withShards");
+    }
+    return new CombineInWindows<>(fn, policy, count, idOf);
+  }
+
+  /** Counts each id once for each key and window. A null or empty id is never a duplicate. */
+  public CombineInWindows<K, InputT, OutputT> withDeduplication(
+      SerializableFunction<? super InputT, @Nullable String> idFn) {
+    if (policy.isSessions()) {
+      throw new IllegalArgumentException(
+          "A session's bounds depend on which duplicate is counted; remove withDeduplication, or"
+              + " use other windows");
+    }
+    return new CombineInWindows<>(fn, policy, shards, idFn);
+  }
+
+  /** The same transform, for elements that their source has stamped with its watermark. */
+  public PTransform<PCollection<Stamped<KV<K, InputT>>>, Combined<K, InputT, OutputT>> stamped() {
+    return PTransform.compose(
+        "CombineInWindows", input -> combine(Batches.fromStamped(input), fn, true));
+  }
+
+  /** The same transform, for batches of stamped elements. Thousands to a batch is the fast path. */
+  public PTransform<PCollection<List<Stamped<KV<K, InputT>>>>, Combined<K, InputT, OutputT>>
+      stampedBatches() {
+    return PTransform.compose("CombineInWindows", input -> combine(input, fn, true));
+  }
+
+  @Override
+  public Combined<K, InputT, OutputT> expand(PCollection<KV<K, InputT>> input) {
+    return combine(Batches.fromRunnerWatermark(input, policy), fn, false);
+  }
+
+  private <AccumT> Combined<K, InputT, OutputT> combine(
+      PCollection<List<Stamped<KV<K, InputT>>>> batches,
+      CombineFn<InputT, AccumT, OutputT> typedFn,
+      boolean stampedBySource) {
+    if (!(Batches.valueCoder(batches) instanceof KvCoder<K, InputT> coder)) {
+      throw new IllegalArgumentException("The input's elements need a KvCoder");
+    }
+    TalliesCoder<K, AccumT> talliesCoder;
+    Coder<Result<K, OutputT>> resultCoder;
+    try {
+      CoderRegistry registry = batches.getPipeline().getCoderRegistry();
+      coder.getKeyCoder().verifyDeterministic();
+      talliesCoder =
+          new TalliesCoder<>(
+              coder.getKeyCoder(), typedFn.getAccumulatorCoder(registry, coder.getValueCoder()));
+      resultCoder =
+          Result.coder(
+              coder.getKeyCoder(), typedFn.getDefaultOutputCoder(registry, coder.getValueCoder()));
+    } catch (CannotProvideCoderException e) {
+      throw new IllegalArgumentException(
+          "The CombineFn needs getAccumulatorCoder and getDefaultOutputCoder: " + e.getMessage(),
+          e);
+    } catch (Coder.NonDeterministicException e) {
+      throw new IllegalArgumentException("Keys need a deterministic coder: " + e.getMessage(), e);
+    }
+    Grouping<K> grouping = new Grouping<>(coder.getKeyCoder(), shards);
+
+    Router.Outputs<KV<K, InputT>> routed = Router.route(batches, coder, policy);
+    PCollection<List<Admission<KV<K, InputT>>>> admitted = routed.admitted();
+    PCollection<Judged<KV<K, InputT>>> duplicates = null;
+    if (idOf != null) {
+      Deduplicated<K, InputT> deduplicated =
+          deduplicate(
+              admitted, new DeduplicateFn<>(idOf, policy, coder, stampedBySource), grouping, coder);
+      admitted = deduplicated.firsts();
+      duplicates = deduplicated.duplicates();
+    }
+
+    PreCombineFn<K, InputT, AccumT> preCombine =
+        new PreCombineFn<>(typedFn, grouping, policy.isSessions());
+    TupleTag<KV<String, KV<IntervalWindow, Tallies<K, AccumT>>>> partials =
+        new TupleTag<>("partials");
+    PCollectionTuple preCombined =
+        admitted.apply(
+            "PreCombine",
+            ParDo.of(preCombine).withOutputTags(partials, TupleTagList.of(preCombine.late)));
+    PCollection<Judged<KV<K, InputT>>> late =
+        preCombined.get(preCombine.late).setCoder(Judged.coder(coder));
+
+    LabelPanesFn<K, AccumT, OutputT> labeller =
+        new LabelPanesFn<>(typedFn, policy, grouping.isSharded());
+    PCollectionTuple labelled =
+        preCombined
+            .get(partials)
+            .setCoder(
+                KvCoder.of(
+                    StringUtf8Coder.of(), KvCoder.of(IntervalWindow.getCoder(), talliesCoder)))
+            .apply("Window", policy.into(partial -> partial.getValue().getKey()))
+            .apply("Combine", Combine.perKey(new MergeTalliesFn<>(typedFn, talliesCoder)))
+            .apply(
+                "LabelPanes",
+                ParDo.of(labeller)
+                    .withOutputTags(
+                        labeller.results,
+                        TupleTagList.of(labeller.corrections).and(labeller.maybeRepeated)));
+    PCollection<Result<K, OutputT>> results = labelled.get(labeller.results).setCoder(resultCoder);
+    PCollection<Result<K, OutputT>> corrections =
+        labelled.get(labeller.corrections).setCoder(resultCoder);
+    labelled
+        .get(labeller.maybeRepeated)
+        .setCoder(KvCoder.of(StringUtf8Coder.of(), ListCoder.of(resultCoder)));
+    if (grouping.isSharded() && !policy.isFinalOnly()) {
+      PCollectionTuple changed =
+          labelled
+              .get(labeller.maybeRepeated)
+              .apply(
+                  "DropRepeats",
+                  ParDo.of(new DropRepeatsFn<>(labeller, coder.getKeyCoder()))
+                      .withOutputTags(labeller.results, TupleTagList.of(labeller.corrections)));
+      results =
+          PCollectionList.of(results)
+              .and(changed.get(labeller.results).setCoder(resultCoder))
+              .apply("AllResults", Flatten.pCollections());
+      corrections =
+          PCollectionList.of(corrections)
+              .and(changed.get(labeller.corrections).setCoder(resultCoder))
+              .apply("AllCorrections", Flatten.pCollections());
+    }
+    return new Combined<>(results, corrections, late, routed.tooLate(), duplicates);
+  }
+
+  private record Deduplicated<K, V>(
+      PCollection<List<Admission<KV<K, V>>>> firsts, PCollection<Judged<KV<K, V>>> duplicates) {}
+
+  private Deduplicated<K, InputT> deduplicate(
+      PCollection<List<Admission<KV<K, InputT>>>> admitted,
+      DeduplicateFn<K, InputT> deduplicate,
+      Grouping<K> grouping,
+      KvCoder<K, InputT> coder) {
+    TupleTag<List<Admission<KV<K, InputT>>>> firsts = new TupleTag<>("firsts");
+    PCollectionTuple outputs =
+        admitted
+            .apply("SplitByWindow", ParDo.of(new SplitByWindowFn<K, InputT>(grouping)))
+            .setCoder(KvCoder.of(StringUtf8Coder.of(), Admission.coder(coder)))
+            .apply("WindowIds", policy.into(element -> element.getValue().windows().get(0)))
+            .apply(
+                "Deduplicate",
+                ParDo.of(deduplicate)
+                    .withOutputTags(firsts, TupleTagList.of(deduplicate.duplicates)));
+    outputs.get(firsts).setCoder(admitted.getCoder());
+    outputs.get(deduplicate.duplicates).setCoder(Judged.coder(coder));
+    return new Deduplicated<>(
+        outputs.get(firsts).apply("UnwindowFirsts", Unwindow.of()),
+        outputs.get(deduplicate.duplicates).apply("UnwindowDuplicates", Unwindow.of()));
+  }
+}

@@ -1,0 +1,171 @@
+package dev.latecomer.aggregate;
+
+import dev.latecomer.route.Admission;
+import dev.latecomer.route.Judged;
+import dev.latecomer.time.Stamped;
+import dev.latecomer.time.StampedCoder;
+import dev.latecomer.time.Verdict;
+import dev.latecomer.window.WindowPolicy;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.coders.ListCoder;
+import org.apache.beam.sdk.coders.StringUtf8Coder;
+import org.apache.beam.sdk.coders.VarLongCoder;
+import org.apache.beam.sdk.state.BagState;
+import org.apache.beam.sdk.state.SetState;
+import org.apache.beam.sdk.state.StateSpec;
+import org.apache.beam.sdk.state.StateSpecs;
+import org.apache.beam.sdk.state.TimeDomain;
+import org.apache.beam.sdk.state.Timer;
+import org.apache.beam.sdk.state.TimerSpec;
+import org.apache.beam.sdk.state.TimerSpecs;
+import org.apache.beam.sdk.state.ValueState;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.SerializableFunction;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.TupleTag;
+import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Counts the first event of each key and id in a window. Its state is the window's, and ends with
+ * it.
+ *
+ * <p>"First" must not depend on which lane the runner happens to read faster. So stamped events
+ * wait until the watermark has passed their stamp, when nothing earlier can still come, and are
+ * then taken in order of stamp, lane and sequence.
+ */
+@SuppressWarnings("UnusedVariable") // Beam reads the state and timer fields by their annotations.
+final class DeduplicateFn<K, InputT>
+    extends DoFn<KV<String, Admission<KV<K, InputT>>>, List<Admission<KV<K, InputT>>>> {
+  private static final long serialVersionUID = 1;
+  private static final Comparator<Stamped<?>> EARLIEST_FIRST =
+      Comparator.<Stamped<?>>comparingLong(Stamped::watermarkMillis)
+          .thenComparingLong(Stamped::lane)
+          .thenComparingLong(Stamped::sequence);
+
+  final TupleTag<Judged<KV<K, InputT>>> duplicates = new TupleTag<>("duplicates");
+
+  private final SerializableFunction<? super InputT, @Nullable String> idOf;
+  private final WindowPolicy policy;
+  private final boolean waitForOrder;
+
+  @StateId("counted")
+  private final StateSpec<SetState<KV<K, String>>> countedSpec;
+
+  @StateId("waiting")
+  private final StateSpec<BagState<List<Stamped<KV<K, InputT>>>>> waitingSpec;
+
+  @StateId("releaseAt")
+  private final StateSpec<ValueState<Long>> releaseAtSpec = StateSpecs.value(VarLongCoder.of());
+
+  @TimerId("release")
+  private final TimerSpec releaseSpec = TimerSpecs.timer(TimeDomain.EVENT_TIME);
+
+  DeduplicateFn(
+      SerializableFunction<? super InputT, @Nullable String> idOf,
+      WindowPolicy policy,
+      KvCoder<K, InputT> coder,
+      boolean waitForOrder) {
+    this.idOf = idOf;
+    this.policy = policy;
+    this.waitForOrder = waitForOrder;
+    this.countedSpec = StateSpecs.set(KvCoder.of(coder.getKeyCoder(), StringUtf8Coder.of()));
+    this.waitingSpec = StateSpecs.bag(ListCoder.of(StampedCoder.of(coder)));
+  }
+
+  @ProcessElement
+  public void hold(
+      @Element KV<String, Admission<KV<K, InputT>>> element,
+      IntervalWindow window,
+      @StateId("counted") SetState<KV<K, String>> counted,
+      @StateId("waiting") BagState<List<Stamped<KV<K, InputT>>>> waiting,
+      @StateId("releaseAt") ValueState<Long> releaseAt,
+      @TimerId("release") Timer release,
+      OutputReceiver<List<Admission<KV<K, InputT>>>> out,
+      MultiOutputReceiver outputs) {
+    List<Stamped<KV<K, InputT>>> events = element.getValue().events();
+    if (!waitForOrder) {
+      countFirsts(events, window, counted, out, outputs);
+      return;
+    }
+    waiting.add(events);
+    long next = nextRelease(events, window);
+    Long scheduled = releaseAt.read();
+    if (scheduled == null || next < scheduled) {
+      releaseAt.write(next);
+      release.set(Instant.ofEpochMilli(next));
+    }
+  }
+
+  @OnTimer("release")
+  public void release(
+      OnTimerContext context,
+      IntervalWindow window,
+      @StateId("counted") SetState<KV<K, String>> counted,
+      @StateId("waiting") BagState<List<Stamped<KV<K, InputT>>>> waiting,
+      @StateId("releaseAt") ValueState<Long> releaseAt,
+      @TimerId("release") Timer release,
+      OutputReceiver<List<Admission<KV<K, InputT>>>> out,
+      MultiOutputReceiver outputs) {
+    long passed = context.fireTimestamp().getMillis();
+    List<Stamped<KV<K, InputT>>> ready = new ArrayList<>();
+    List<Stamped<KV<K, InputT>>> rest = new ArrayList<>();
+    for (List<Stamped<KV<K, InputT>>> events : waiting.read()) {
+      events.forEach(event -> (event.watermarkMillis() <= passed ? ready : rest).add(event));
+    }
+    waiting.clear();
+    releaseAt.clear();
+    if (!rest.isEmpty()) {
+      long next = nextRelease(rest, window);
+      waiting.add(rest);
+      releaseAt.write(next);
+      release.set(Instant.ofEpochMilli(next));
+    }
+    ready.sort(EARLIEST_FIRST);
+    countFirsts(ready, window, counted, out, outputs);
+  }
+
+  /** The last on-time stamp if there is one, so that the on-time pane waits for no late event. */
+  private long nextRelease(List<Stamped<KV<K, InputT>>> events, IntervalWindow window) {
+    boolean anyOnTime = events.stream().anyMatch(event -> isOnTime(event, window));
+    return events.stream()
+        .filter(event -> !anyOnTime || isOnTime(event, window))
+        .mapToLong(Stamped::watermarkMillis)
+        .max()
+        .orElseThrow();
+  }
+
+  private boolean isOnTime(Stamped<?> event, IntervalWindow window) {
+    return policy.judge(window, event.eventMillis(), event.watermarkMillis()) == Verdict.ON_TIME;
+  }
+
+  private void countFirsts(
+      List<Stamped<KV<K, InputT>>> events,
+      IntervalWindow window,
+      SetState<KV<K, String>> counted,
+      OutputReceiver<List<Admission<KV<K, InputT>>>> out,
+      MultiOutputReceiver outputs) {
+    List<Stamped<KV<K, InputT>>> onTime = new ArrayList<>();
+    List<Stamped<KV<K, InputT>>> late = new ArrayList<>();
+    for (Stamped<KV<K, InputT>> event : events) {
+      String id = idOf.apply(event.value().getValue());
+      if (id != null && !id.isEmpty()) {
+        KV<K, String> seen = KV.of(event.value().getKey(), id);
+        if (counted.contains(seen).read()) {
+          outputs.get(duplicates).output(new Judged<>(event, window));
+          continue;
+        }
+        counted.add(seen);
+      }
+      (isOnTime(event, window) ? onTime : late).add(event);
+    }
+    out.output(
+        List.of(
+            new Admission<>(List.of(window), 0, onTime),
+            new Admission<>(List.of(window), 1, late)));
+  }
+}

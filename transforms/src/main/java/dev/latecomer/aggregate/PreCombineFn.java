@@ -1,0 +1,131 @@
+package dev.latecomer.aggregate;
+
+import dev.latecomer.route.Admission;
+import dev.latecomer.route.Judged;
+import dev.latecomer.time.Stamped;
+import dev.latecomer.window.WindowPolicy;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.beam.sdk.transforms.Combine.CombineFn;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.TupleTag;
+import org.joda.time.Duration;
+
+/**
+ * Combines one batch into a partial tally for each group and window, so that little is shuffled.
+ */
+final class PreCombineFn<K, InputT, AccumT>
+    extends DoFn<
+        List<Admission<KV<K, InputT>>>, KV<String, KV<IntervalWindow, Tallies<K, AccumT>>>> {
+  private static final long serialVersionUID = 1;
+
+  final TupleTag<Judged<KV<K, InputT>>> late = new TupleTag<>("late");
+
+  private record Cell(String group, IntervalWindow window) {}
+
+  private final CombineFn<? super InputT, AccumT, ?> fn;
+  private final Grouping<K> grouping;
+  private final boolean sessions;
+
+  PreCombineFn(CombineFn<? super InputT, AccumT, ?> fn, Grouping<K> grouping, boolean sessions) {
+    this.fn = fn;
+    this.grouping = grouping;
+    this.sessions = sessions;
+  }
+
+  @ProcessElement
+  public void combine(
+      @Element List<Admission<KV<K, InputT>>> admissions,
+      OutputReceiver<KV<String, KV<IntervalWindow, Tallies<K, AccumT>>>> out,
+      MultiOutputReceiver outputs) {
+    for (Admission<KV<K, InputT>> admission : admissions) {
+      for (int i = 0; i < admission.lateWindows(); i++) {
+        for (Stamped<KV<K, InputT>> event : admission.events()) {
+          outputs.get(late).output(new Judged<>(event, admission.windows().get(i)));
+        }
+      }
+    }
+    Map<Cell, Tallies<K, AccumT>> cells = new LinkedHashMap<>();
+    if (sessions) {
+      combineSessions(admissions, cells);
+    } else {
+      admissions.forEach(admission -> combineShared(admission, cells));
+    }
+    cells.forEach(
+        (cell, tallies) ->
+            out.outputWithTimestamp(
+                KV.of(cell.group(), KV.of(cell.window(), tallies)), cell.window().maxTimestamp()));
+  }
+
+  /** Adds each event once, however many sliding windows share it. */
+  private void combineShared(
+      Admission<KV<K, InputT>> admission, Map<Cell, Tallies<K, AccumT>> cells) {
+    Map<Object, Tally<K, AccumT>> byKey = new LinkedHashMap<>();
+    for (Stamped<KV<K, InputT>> event : admission.events()) {
+      tallyOf(event.value().getKey(), byKey).add(event.value().getValue(), fn);
+    }
+    byKey.forEach(
+        (identity, tally) -> {
+          String group = grouping.groupOf(tally.key);
+          for (int i = 0; i < admission.windows().size(); i++) {
+            cells
+                .computeIfAbsent(
+                    new Cell(group, admission.windows().get(i)), cell -> new Tallies<>())
+                .absorb(identity, tally, i < admission.lateWindows(), fn);
+          }
+        });
+  }
+
+  private void combineSessions(
+      List<Admission<KV<K, InputT>>> admissions, Map<Cell, Tallies<K, AccumT>> cells) {
+    Map<Object, List<Admission<KV<K, InputT>>>> byKey = new LinkedHashMap<>();
+    for (Admission<KV<K, InputT>> single : admissions) {
+      byKey
+          .computeIfAbsent(
+              grouping.identity(single.events().get(0).value().getKey()), key -> new ArrayList<>())
+          .add(single);
+    }
+    for (List<Admission<KV<K, InputT>>> ofKey : byKey.values()) {
+      ofKey.sort(Comparator.comparingLong(single -> single.windows().get(0).start().getMillis()));
+      K key = ofKey.get(0).events().get(0).value().getKey();
+      String group = grouping.groupOf(key);
+      IntervalWindow session = ofKey.get(0).windows().get(0);
+      Tallies<K, AccumT> tallies = new Tallies<>();
+      for (Admission<KV<K, InputT>> single : ofKey) {
+        IntervalWindow window = single.windows().get(0);
+        if (window.intersects(session)) {
+          session = session.span(window);
+        } else {
+          cells.put(new Cell(group, session), tallies);
+          session = window;
+          tallies = new Tallies<>();
+        }
+        tallyOf(key, single.lateWindows() > 0 ? tallies.late : tallies.onTime)
+            .add(single.events().get(0).value().getValue(), fn);
+      }
+      cells.put(new Cell(group, session), tallies);
+    }
+  }
+
+  private Tally<K, AccumT> tallyOf(K key, Map<Object, Tally<K, AccumT>> tallies) {
+    Object identity = grouping.identity(key);
+    Tally<K, AccumT> tally = tallies.get(identity);
+    if (tally == null) {
+      tally = Tally.empty(key, fn);
+      tallies.put(identity, tally);
+    }
+    return tally;
+  }
+
+  /** A late tally goes back to a time in its window, which is behind the batch's watermark. */
+  @Override
+  @SuppressWarnings("deprecation")
+  public Duration getAllowedTimestampSkew() {
+    return WindowPolicy.FOREVER;
+  }
+}

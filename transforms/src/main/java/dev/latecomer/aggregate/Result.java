@@ -1,0 +1,87 @@
+package dev.latecomer.aggregate;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import org.apache.beam.sdk.coders.BooleanCoder;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.CustomCoder;
+import org.apache.beam.sdk.coders.InstantCoder;
+import org.apache.beam.sdk.coders.NullableCoder;
+import org.apache.beam.sdk.coders.StringUtf8Coder;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import org.apache.beam.sdk.util.VarInt;
+import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The value of one key in one window, as of one pane.
+ *
+ * @param onTimeValue the value over the on-time events alone, or null if there were none
+ * @param count the events in the value, late ones included
+ * @param finalAt the watermark at which the window's result stops being provisional
+ */
+public record Result<K, V>(
+    K key,
+    IntervalWindow window,
+    V value,
+    @Nullable V onTimeValue,
+    long count,
+    long lateCount,
+    Timing timing,
+    boolean isFinal,
+    Instant finalAt) {
+
+  /**
+   * Of the results for a key and window, the highest revision is the answer. It comes from the
+   * content, because a replay after a crash may fire other panes: four for each event, plus a
+   * phase.
+   */
+  public long revision() {
+    int phase = timing == Timing.RECONCILED ? 3 : isFinal ? 2 : timing == Timing.EARLY ? 0 : 1;
+    return count * 4 + phase;
+  }
+
+  public static <K, V> Coder<Result<K, V>> coder(Coder<K> keyCoder, Coder<V> valueCoder) {
+    return new ResultCoder<>(keyCoder, valueCoder);
+  }
+
+  private static final class ResultCoder<K, V> extends CustomCoder<Result<K, V>> {
+    private static final long serialVersionUID = 1;
+
+    private final Coder<K> keyCoder;
+    private final Coder<V> valueCoder;
+
+    ResultCoder(Coder<K> keyCoder, Coder<V> valueCoder) {
+      this.keyCoder = keyCoder;
+      this.valueCoder = valueCoder;
+    }
+
+    @Override
+    public void encode(Result<K, V> result, OutputStream out) throws IOException {
+      keyCoder.encode(result.key(), out);
+      IntervalWindow.getCoder().encode(result.window(), out);
+      valueCoder.encode(result.value(), out);
+      NullableCoder.of(valueCoder).encode(result.onTimeValue(), out);
+      VarInt.encode(result.count(), out);
+      VarInt.encode(result.lateCount(), out);
+      StringUtf8Coder.of().encode(result.timing().name(), out);
+      BooleanCoder.of().encode(result.isFinal(), out);
+      InstantCoder.of().encode(result.finalAt(), out);
+    }
+
+    @Override
+    public Result<K, V> decode(InputStream in) throws IOException {
+      return new Result<>(
+          keyCoder.decode(in),
+          IntervalWindow.getCoder().decode(in),
+          valueCoder.decode(in),
+          NullableCoder.of(valueCoder).decode(in),
+          VarInt.decodeLong(in),
+          VarInt.decodeLong(in),
+          Timing.valueOf(StringUtf8Coder.of().decode(in)),
+          BooleanCoder.of().decode(in),
+          InstantCoder.of().decode(in));
+    }
+  }
+}

@@ -1,0 +1,30 @@
+package dev.latecomer.aggregate;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.apache.beam.sdk.transforms.Combine.CombineFn;
+
+/**
+ * The tallies of one group's keys in one window. Late events are kept apart, so that a result knows
+ * its on-time part and a correction need not look at keys that were never corrected.
+ */
+final class Tallies<K, AccumT> {
+  final Map<Object, Tally<K, AccumT>> onTime = new LinkedHashMap<>();
+  final Map<Object, Tally<K, AccumT>> late = new LinkedHashMap<>();
+
+  /** Adds a tally's events, and keeps no reference to it. */
+  void absorb(Object identity, Tally<K, AccumT> tally, boolean isLate, CombineFn<?, AccumT, ?> fn) {
+    Map<Object, Tally<K, AccumT>> side = isLate ? late : onTime;
+    Tally<K, AccumT> mine = side.get(identity);
+    if (mine == null) {
+      mine = Tally.empty(tally.key, fn);
+      side.put(identity, mine);
+    }
+    mine.absorb(tally, fn);
+  }
+
+  void absorb(Tallies<K, AccumT> other, CombineFn<?, AccumT, ?> fn) {
+    other.onTime.forEach((identity, tally) -> absorb(identity, tally, false, fn));
+    other.late.forEach((identity, tally) -> absorb(identity, tally, true, fn));
+  }
+}

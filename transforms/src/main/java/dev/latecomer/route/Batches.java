@@ -1,0 +1,65 @@
+package dev.latecomer.route;
+
+import dev.latecomer.time.Stamped;
+import dev.latecomer.time.StampedCoder;
+import dev.latecomer.window.WindowPolicy;
+import java.util.List;
+import org.apache.beam.sdk.annotations.Internal;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.ListCoder;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindows;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.PCollection;
+
+/** Brings each kind of input to the one form that the router takes: batches of stamped elements. */
+@Internal
+public final class Batches {
+  private Batches() {}
+
+  /** Stamps each element with the runner's watermark. */
+  public static <K, V> PCollection<List<Stamped<KV<K, V>>>> fromRunnerWatermark(
+      PCollection<KV<K, V>> input, WindowPolicy policy) {
+    requireGlobalWindow(input);
+    RunnerWatermarkFn.requireSupport(input.getPipeline().getOptions());
+    return input
+        .apply("ReadWatermark", ParDo.of(new RunnerWatermarkFn<K, V>(policy)))
+        .setCoder(ListCoder.of(StampedCoder.of(input.getCoder())));
+  }
+
+  public static <T> PCollection<List<Stamped<T>>> fromStamped(PCollection<Stamped<T>> input) {
+    return input
+        .apply("Wrap", ParDo.of(new WrapFn<Stamped<T>>()))
+        .setCoder(ListCoder.of(input.getCoder()));
+  }
+
+  /** The coder of the values in the batches. */
+  public static <T> Coder<T> valueCoder(PCollection<List<Stamped<T>>> batches) {
+    if (batches.getCoder() instanceof ListCoder<Stamped<T>> list
+        && list.getElemCoder() instanceof StampedCoder<T> stamped) {
+      return stamped.valueCoder();
+    }
+    throw new IllegalArgumentException(
+        "Stamped elements need StampedCoder.of(valueCoder), inside a ListCoder for batches, but the"
+            + " input has "
+            + batches.getCoder());
+  }
+
+  static void requireGlobalWindow(PCollection<?> input) {
+    if (!(input.getWindowingStrategy().getWindowFn() instanceof GlobalWindows)) {
+      throw new IllegalArgumentException(
+          "The input is already windowed, so Beam could drop late elements before they are routed."
+              + " Remove the earlier Window.into, and give its windows to WindowPolicy.of");
+    }
+  }
+
+  private static final class WrapFn<T> extends DoFn<T, List<T>> {
+    private static final long serialVersionUID = 1;
+
+    @ProcessElement
+    public void wrap(@Element T element, OutputReceiver<List<T>> out) {
+      out.output(List.of(element));
+    }
+  }
+}

@@ -1,0 +1,45 @@
+package dev.latecomer.route;
+
+import dev.latecomer.time.Stamped;
+import dev.latecomer.time.StampedCoder;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.CustomCoder;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+
+/**
+ * An element, the watermark that it was judged against, and the window that the verdict is about.
+ */
+public record Judged<T>(Stamped<T> event, IntervalWindow window) {
+
+  public T value() {
+    return event.value();
+  }
+
+  public static <T> Coder<Judged<T>> coder(Coder<T> valueCoder) {
+    return new JudgedCoder<>(StampedCoder.of(valueCoder));
+  }
+
+  private static final class JudgedCoder<T> extends CustomCoder<Judged<T>> {
+    private static final long serialVersionUID = 1;
+
+    private final StampedCoder<T> eventCoder;
+
+    JudgedCoder(StampedCoder<T> eventCoder) {
+      this.eventCoder = eventCoder;
+    }
+
+    @Override
+    public void encode(Judged<T> judged, OutputStream out) throws IOException {
+      eventCoder.encode(judged.event(), out);
+      IntervalWindow.getCoder().encode(judged.window(), out);
+    }
+
+    @Override
+    public Judged<T> decode(InputStream in) throws IOException {
+      return new Judged<>(eventCoder.decode(in), IntervalWindow.getCoder().decode(in));
+    }
+  }
+}

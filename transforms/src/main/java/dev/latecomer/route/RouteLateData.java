@@ -1,0 +1,102 @@
+package dev.latecomer.route;
+
+import dev.latecomer.time.Stamped;
+import dev.latecomer.window.WindowPolicy;
+import java.util.List;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.PTransform;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.SerializableFunction;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionTuple;
+import org.apache.beam.sdk.values.TupleTag;
+import org.apache.beam.sdk.values.TupleTagList;
+import org.joda.time.Duration;
+
+/**
+ * Takes too-late elements aside, in front of windowing of your own. Give that windowing the
+ * policy's windows and at least its allowed lateness.
+ *
+ * <p>Limits: the input must be in the global window. {@link #byRunnerWatermark} loses nothing, but
+ * its verdicts depend on the runner's timing, it keeps one number for each key, and it refuses
+ * portable runners.
+ */
+public final class RouteLateData<InputT, T> extends PTransform<PCollection<InputT>, Routed<T>> {
+  private static final long serialVersionUID = 1;
+
+  private final WindowPolicy policy;
+  private final SerializableFunction<PCollection<InputT>, PCollection<List<Stamped<T>>>> toBatches;
+
+  private RouteLateData(
+      WindowPolicy policy,
+      SerializableFunction<PCollection<InputT>, PCollection<List<Stamped<T>>>> toBatches) {
+    this.policy = policy;
+    this.toBatches = toBatches;
+  }
+
+  /** Judges each element's timestamp against the runner's watermark. */
+  public static <K, V> RouteLateData<KV<K, V>, KV<K, V>> byRunnerWatermark(WindowPolicy policy) {
+    return new RouteLateData<>(policy, input -> Batches.fromRunnerWatermark(input, policy));
+  }
+
+  /** Judges each element against the watermark that its source stamped on it. */
+  public static <T> RouteLateData<Stamped<T>, T> byStamps(WindowPolicy policy) {
+    return new RouteLateData<>(policy, Batches::fromStamped);
+  }
+
+  @Override
+  public Routed<T> expand(PCollection<InputT> input) {
+    PCollection<List<Stamped<T>>> batches = toBatches.apply(input);
+    Coder<T> coder = Batches.valueCoder(batches);
+    Router.Outputs<T> routed = Router.route(batches, coder, policy);
+    UnpackFn<T> unpack = new UnpackFn<>();
+    TupleTag<T> admitted = new TupleTag<>("admitted");
+    PCollectionTuple unpacked =
+        routed
+            .admitted()
+            .apply(
+                "Unpack",
+                ParDo.of(unpack)
+                    .withOutputTags(admitted, TupleTagList.of(unpack.byWindow).and(unpack.late)));
+    return new Routed<>(
+        unpacked.get(admitted).setCoder(coder),
+        unpacked.get(unpack.byWindow).setCoder(Judged.coder(coder)),
+        unpacked.get(unpack.late).setCoder(Judged.coder(coder)),
+        routed.tooLate());
+  }
+
+  private static final class UnpackFn<T> extends DoFn<List<Admission<T>>, T> {
+    private static final long serialVersionUID = 1;
+
+    private final TupleTag<Judged<T>> byWindow = new TupleTag<>("byWindow");
+    private final TupleTag<Judged<T>> late = new TupleTag<>("late");
+
+    @ProcessElement
+    public void unpack(
+        @Element List<Admission<T>> admissions,
+        OutputReceiver<T> admitted,
+        MultiOutputReceiver outputs) {
+      for (Admission<T> admission : admissions) {
+        for (Stamped<T> event : admission.events()) {
+          admitted.outputWithTimestamp(event.value(), event.eventTime());
+          for (int i = 0; i < admission.windows().size(); i++) {
+            Judged<T> judged = new Judged<>(event, admission.windows().get(i));
+            outputs.get(byWindow).outputWithTimestamp(judged, event.eventTime());
+            if (i < admission.lateWindows()) {
+              outputs.get(late).output(judged);
+            }
+          }
+        }
+      }
+    }
+
+    /** A stamped element may travel under its watermark, which is after a late event's time. */
+    @Override
+    @SuppressWarnings("deprecation")
+    public Duration getAllowedTimestampSkew() {
+      return WindowPolicy.FOREVER;
+    }
+  }
+}

@@ -1,0 +1,115 @@
+package dev.latecomer.route;
+
+import dev.latecomer.time.Stamped;
+import dev.latecomer.time.Verdict;
+import dev.latecomer.window.WindowAssigner;
+import dev.latecomer.window.WindowPolicy;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.beam.sdk.annotations.Internal;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.ListCoder;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionTuple;
+import org.apache.beam.sdk.values.TupleTag;
+import org.apache.beam.sdk.values.TupleTagList;
+
+/**
+ * The router. It runs in the global window because Beam drops an element of an expired window
+ * before any step in that window can see it. It takes batches because a Beam element costs far more
+ * than a verdict does.
+ */
+@Internal
+public final class Router<T> extends DoFn<List<Stamped<T>>, List<Admission<T>>> {
+  private static final long serialVersionUID = 1;
+
+  /** What is still to be counted, and each element with a window that it missed. */
+  public record Outputs<T>(
+      PCollection<List<Admission<T>>> admitted, PCollection<Judged<T>> tooLate) {}
+
+  private record Group(List<IntervalWindow> windows, int missed, int late) {}
+
+  private final WindowPolicy policy;
+  private final TupleTag<Judged<T>> tooLate = new TupleTag<>("tooLate");
+  private transient WindowAssigner assigner;
+
+  private Router(WindowPolicy policy) {
+    this.policy = policy;
+  }
+
+  public static <T> Outputs<T> route(
+      PCollection<List<Stamped<T>>> batches, Coder<T> valueCoder, WindowPolicy policy) {
+    Batches.requireGlobalWindow(batches);
+    Router<T> router = new Router<>(policy);
+    TupleTag<List<Admission<T>>> admitted = new TupleTag<>("admitted");
+    PCollectionTuple routed =
+        batches.apply(
+            "Route", ParDo.of(router).withOutputTags(admitted, TupleTagList.of(router.tooLate)));
+    return new Outputs<>(
+        routed.get(admitted).setCoder(ListCoder.of(Admission.coder(valueCoder))),
+        routed.get(router.tooLate).setCoder(Judged.coder(valueCoder)));
+  }
+
+  @Setup
+  public void setUp() {
+    assigner = policy.newAssigner();
+  }
+
+  @ProcessElement
+  public void route(
+      @Element List<Stamped<T>> batch,
+      OutputReceiver<List<Admission<T>>> admitted,
+      MultiOutputReceiver outputs) {
+    List<Admission<T>> admissions = new ArrayList<>();
+    Map<Group, List<Stamped<T>>> groups = new HashMap<>();
+    Group group = new Group(List.of(), 0, 0);
+    List<Stamped<T>> members = new ArrayList<>();
+    for (Stamped<T> event : batch) {
+      List<IntervalWindow> windows = assigner.windowsOf(event.value(), event.eventMillis());
+      int missed = 0;
+      int late = 0;
+      for (int i = 0; i < windows.size(); i++) {
+        Verdict verdict =
+            policy.judge(windows.get(i), event.eventMillis(), event.watermarkMillis());
+        if (verdict == Verdict.ON_TIME) {
+          break; // The remaining windows end later still.
+        } else if (verdict == Verdict.LATE) {
+          late++;
+        } else {
+          missed++;
+          outputs.get(tooLate).output(new Judged<>(event, windows.get(i)));
+        }
+      }
+      if (missed == windows.size()) {
+        continue;
+      }
+      if (policy.isSessions()) {
+        admissions.add(new Admission<>(windows, late, List.of(event)));
+        continue;
+      }
+      if (windows != group.windows() || missed != group.missed() || late != group.late()) {
+        group = new Group(windows, missed, late);
+        members = groups.computeIfAbsent(group, added -> admit(added, admissions));
+      }
+      members.add(event);
+    }
+    if (!admissions.isEmpty()) {
+      admitted.output(admissions);
+    }
+  }
+
+  private List<Stamped<T>> admit(Group group, List<Admission<T>> admissions) {
+    List<Stamped<T>> members = new ArrayList<>();
+    admissions.add(
+        new Admission<>(
+            group.windows().subList(group.missed(), group.windows().size()),
+            group.late(),
+            members));
+    return members;
+  }
+}

@@ -1,0 +1,99 @@
+package dev.latecomer.route;
+
+import dev.latecomer.time.Stamped;
+import dev.latecomer.time.TimeRules;
+import dev.latecomer.window.WindowAssigner;
+import dev.latecomer.window.WindowPolicy;
+import java.util.List;
+import java.util.Objects;
+import org.apache.beam.sdk.coders.VarLongCoder;
+import org.apache.beam.sdk.options.ExperimentalOptions;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.state.StateSpec;
+import org.apache.beam.sdk.state.StateSpecs;
+import org.apache.beam.sdk.state.TimeDomain;
+import org.apache.beam.sdk.state.TimerMap;
+import org.apache.beam.sdk.state.TimerSpec;
+import org.apache.beam.sdk.state.TimerSpecs;
+import org.apache.beam.sdk.state.ValueState;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import org.apache.beam.sdk.values.KV;
+import org.joda.time.Instant;
+
+/** Stamps each element with the runner's input watermark, which an event-time timer can tell. */
+@SuppressWarnings("UnusedVariable") // Beam reads the state and timer fields by their annotations.
+final class RunnerWatermarkFn<K, V> extends DoFn<KV<K, V>, List<Stamped<KV<K, V>>>> {
+  private static final long serialVersionUID = 1;
+
+  private final WindowPolicy policy;
+  private transient WindowAssigner assigner;
+
+  // Flink restarts its watermark at minus infinity after a restore. Without this record, a key's
+  // expired window would accept events again and get a second final result.
+  @StateId("closedUpTo")
+  private final StateSpec<ValueState<Long>> closedUpToSpec = StateSpecs.value(VarLongCoder.of());
+
+  @TimerFamily("expiries")
+  private final TimerSpec expiriesSpec = TimerSpecs.timerMap(TimeDomain.EVENT_TIME);
+
+  RunnerWatermarkFn(WindowPolicy policy) {
+    this.policy = policy;
+  }
+
+  /**
+   * On a portable runner a timer reports the element's own timestamp, so nothing would look late.
+   */
+  static void requireSupport(PipelineOptions options) {
+    String runner = options.getRunner().getSimpleName();
+    boolean dataflowV2 =
+        runner.contains("Dataflow")
+            && !ExperimentalOptions.hasExperiment(options, "disable_runner_v2");
+    if (dataflowV2
+        || runner.contains("Portable")
+        || runner.contains("Prism")
+        || ExperimentalOptions.hasExperiment(options, "beam_fn_api")) {
+      throw new UnsupportedOperationException(
+          runner
+              + " does not show its watermark to a DoFn when it runs portably, so late elements"
+              + " would be dropped unseen. Stamp them at the source and use stamped()");
+    }
+  }
+
+  @Setup
+  public void setUp() {
+    assigner = policy.newAssigner();
+  }
+
+  @ProcessElement
+  public void stamp(
+      @Element KV<K, V> element,
+      @Timestamp Instant time,
+      @StateId("closedUpTo") ValueState<Long> closedUpTo,
+      @TimerFamily("expiries") TimerMap expiries,
+      OutputReceiver<List<Stamped<KV<K, V>>>> out) {
+    long watermark =
+        Math.max(
+            expiries.get("clock").getCurrentRelativeTime().getMillis(),
+            Objects.requireNonNullElse(closedUpTo.read(), TimeRules.START_OF_TIME));
+    for (IntervalWindow window : assigner.windowsOf(element, time.getMillis())) {
+      long expiry = policy.finalAt(window);
+      if (expiry > watermark && expiry <= GlobalWindow.INSTANCE.maxTimestamp().getMillis()) {
+        expiries
+            .get(Long.toString(expiry))
+            .withNoOutputTimestamp()
+            .set(Instant.ofEpochMilli(expiry - 1));
+      }
+    }
+    out.output(List.of(new Stamped<>(element, time.getMillis(), watermark, 0, 0)));
+  }
+
+  @OnTimerFamily("expiries")
+  public void expire(@TimerId String expiry, @StateId("closedUpTo") ValueState<Long> closedUpTo) {
+    closedUpTo.write(
+        Math.max(
+            Long.parseLong(expiry),
+            Objects.requireNonNullElse(closedUpTo.read(), TimeRules.START_OF_TIME)));
+  }
+}

@@ -1,0 +1,57 @@
+package dev.latecomer.time;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.List;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.StructuredCoder;
+import org.apache.beam.sdk.util.VarInt;
+
+/** Encodes a {@link Stamped} element. */
+public final class StampedCoder<T> extends StructuredCoder<Stamped<T>> {
+  private static final long serialVersionUID = 1;
+
+  private final Coder<T> valueCoder;
+
+  private StampedCoder(Coder<T> valueCoder) {
+    this.valueCoder = valueCoder;
+  }
+
+  public static <T> StampedCoder<T> of(Coder<T> valueCoder) {
+    return new StampedCoder<>(valueCoder);
+  }
+
+  public Coder<T> valueCoder() {
+    return valueCoder;
+  }
+
+  @Override
+  public void encode(Stamped<T> stamped, OutputStream out) throws IOException {
+    valueCoder.encode(stamped.value(), out);
+    VarInt.encode(stamped.eventMillis(), out);
+    VarInt.encode(stamped.watermarkMillis(), out);
+    VarInt.encode(stamped.lane(), out);
+    VarInt.encode(stamped.sequence(), out);
+  }
+
+  @Override
+  public Stamped<T> decode(InputStream in) throws IOException {
+    return new Stamped<>(
+        valueCoder.decode(in),
+        VarInt.decodeLong(in),
+        VarInt.decodeLong(in),
+        VarInt.decodeLong(in),
+        VarInt.decodeLong(in));
+  }
+
+  @Override
+  public List<? extends Coder<?>> getCoderArguments() {
+    return List.of(valueCoder);
+  }
+
+  @Override
+  public void verifyDeterministic() throws NonDeterministicException {
+    valueCoder.verifyDeterministic();
+  }
+}
