@@ -1,0 +1,76 @@
+package dev.latecomer.cli;
+
+import dev.latecomer.row.Json;
+import dev.latecomer.row.Reason;
+import dev.latecomer.store.Audit;
+import dev.latecomer.store.JobFolder;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "audit", description = "Print the records that were not counted, and why.")
+final class AuditCommand implements Callable<Integer> {
+  @CommandLine.ParentCommand private Main main;
+  @Mixin private FolderOptions folderOptions;
+  @Mixin private FormatOption format;
+
+  @Option(
+      names = "--reason",
+      split = ",",
+      paramLabel = "R",
+      description = "Only too_late, future, duplicate or unreadable records.")
+  private Set<Reason> reasons = new HashSet<>();
+
+  @Option(
+      names = "--pending",
+      description = "Leave out what needs no more attention, such as duplicates.")
+  private boolean pendingOnly;
+
+  @Override
+  public Integer call() throws IOException {
+    JobFolder folder = folderOptions.openToRead(main.err);
+    List<Printer.Column> keys =
+        Printer.Column.inside("key", "", folder.job().columns().keyFields());
+    List<Printer.Column> brief =
+        Stream.of(
+                Printer.Column.named("reason", "lane", "position"),
+                keys,
+                Printer.Column.named("eventTime", "windowStart", "detail"))
+            .flatMap(List::stream)
+            .toList();
+    List<Printer.Column> full =
+        Stream.of(
+                Printer.Column.named("id", "reason", "source", "lane", "position"),
+                keys,
+                Printer.Column.named(
+                    "eventTime",
+                    "windowStart",
+                    "windowEnd",
+                    "watermark",
+                    "missedByMs",
+                    "detail",
+                    "record",
+                    "recordBase64",
+                    "recordCut"))
+            .flatMap(List::stream)
+            .toList();
+    try (Printer printer = format.printer(main.out, brief, full)) {
+      Audit.read(
+          folder,
+          record -> {
+            if ((reasons.isEmpty() || reasons.contains(record.reason()))
+                && !(pendingOnly && record.reason() == Reason.DUPLICATE)) {
+              printer.print(Json.bytes(record));
+            }
+          });
+    }
+    return 0;
+  }
+}

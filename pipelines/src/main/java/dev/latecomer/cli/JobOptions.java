@@ -1,0 +1,74 @@
+package dev.latecomer.cli;
+
+import dev.latecomer.config.JobOption;
+import dev.latecomer.config.Settings;
+import dev.latecomer.problem.UserError;
+import dev.latecomer.problem.Words;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** The options of a job, for the commands that take them. Others pass through to the runner. */
+final class JobOptions {
+  @Option(
+      names = "--config",
+      paramLabel = "F.yaml",
+      description =
+          "A file of these options. May be repeated; later files win, and flags win over all.")
+  private List<Path> configFiles = new ArrayList<>();
+
+  @Spec(Spec.Target.MIXEE)
+  private CommandLine.Model.CommandSpec command;
+
+  /** Declares each {@link JobOption} on a command. */
+  static final class Declare implements CommandLine.IModelTransformer {
+    @Override
+    public CommandLine.Model.CommandSpec transform(CommandLine.Model.CommandSpec command) {
+      for (JobOption option : JobOption.values()) {
+        CommandLine.Model.OptionSpec.Builder spec =
+            CommandLine.Model.OptionSpec.builder(option.flag())
+                .type(String.class)
+                .description(option.help().replace("%", "%%"));
+        command.addOption(
+            (option.isSwitch()
+                    ? spec.arity("0..1").fallbackValue("true").paramLabel("true|false")
+                    : spec.paramLabel(option.label()))
+                .build());
+      }
+      command.parser().unmatchedArgumentsAllowed(true);
+      return command;
+    }
+  }
+
+  Settings settings() {
+    Map<String, String> flags = new LinkedHashMap<>();
+    for (JobOption option : JobOption.values()) {
+      String value = command.findOption(option.flag()).getValue();
+      if (value != null) {
+        flags.put(option.key(), value);
+      }
+    }
+    flags.putAll(flagsIn(command.commandLine().getUnmatchedArguments()));
+    return Settings.merge(configFiles, flags);
+  }
+
+  static Map<String, String> flagsIn(List<String> words) {
+    Map<String, String> flags = new LinkedHashMap<>();
+    for (String word : words) {
+      if (!word.startsWith("--")) {
+        throw new UserError(
+            Words.quote(word)
+                + " is not an option; write --name=value, and quote a glob so that the shell leaves"
+                + " it alone");
+      }
+      String[] parts = word.substring(2).split("=", 2);
+      flags.put(parts[0], parts.length == 2 ? parts[1] : "true");
+    }
+    return flags;
+  }
+}

@@ -1,0 +1,159 @@
+package dev.latecomer.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.latecomer.config.Durations;
+import dev.latecomer.problem.UserError;
+import dev.latecomer.problem.Words;
+import dev.latecomer.store.Manifest;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** The {@code latecomer} command. */
+@Command(
+    name = "latecomer",
+    description = "Event-time aggregation that never loses a late event.",
+    mixinStandardHelpOptions = true,
+    scope = CommandLine.ScopeType.INHERIT,
+    versionProvider = Main.Version.class,
+    usageHelpWidth = 100,
+    sortOptions = false,
+    subcommands = {
+      RunCommand.class,
+      ResultsCommand.class,
+      AuditCommand.class,
+      VerifyCommand.class,
+      ValidateCommand.class,
+      GenerateCommand.class,
+      CommandLine.HelpCommand.class
+    },
+    exitCodeListHeading = "%nExit codes:%n",
+    exitCodeList = {
+      "0:done",
+      "1:failed",
+      "2:bad options, or an input that cannot be used",
+      "3:the ledger does not balance",
+      "4:more was audited than failIfAuditedOver allows"
+    })
+public final class Main {
+  static final int FAILED = 1;
+  static final int BAD_USE = 2;
+  static final int UNBALANCED = 3;
+  static final int CANARY = 4;
+
+  final PrintStream out;
+  final PrintStream err;
+
+  private Main(PrintStream out, PrintStream err) {
+    this.out = out;
+    this.err = err;
+  }
+
+  public static void main(String[] args) {
+    System.exit(
+        execute(
+            new PrintStream(new FileOutputStream(FileDescriptor.out), false, UTF_8),
+            new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8),
+            args));
+  }
+
+  /** Runs a command, and returns its exit code. */
+  public static int execute(PrintStream out, PrintStream err, String... args) {
+    Main main = new Main(out, err);
+    return new CommandLine(main)
+        .setOut(new PrintWriter(out, true, UTF_8))
+        .setErr(new PrintWriter(err, true, UTF_8))
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setOverwrittenOptionsAllowed(true)
+        .setExpandAtFiles(false)
+        .setInterpolateVariables(false)
+        .registerConverter(Duration.class, converter(Durations::parse))
+        .setParameterExceptionHandler((problem, given) -> main.explainUsage(problem))
+        .setExecutionExceptionHandler((failure, command, parsed) -> main.explain(failure))
+        .execute(args);
+  }
+
+  static <T> CommandLine.ITypeConverter<T> converter(Function<String, T> parser) {
+    return text -> {
+      try {
+        return parser.apply(text);
+      } catch (IllegalArgumentException e) {
+        throw new CommandLine.TypeConversionException(Words.quote(text) + ": " + e.getMessage());
+      }
+    };
+  }
+
+  private int explainUsage(CommandLine.ParameterException problem) {
+    CommandLine command = problem.getCommandLine();
+    if (command.getParent() == null
+        && String.valueOf(problem.getMessage()).startsWith("Missing required subcommand")) {
+      command.usage(err);
+      return BAD_USE;
+    }
+    String suggestion = "";
+    if (problem instanceof CommandLine.UnmatchedArgumentException unmatched
+        && !unmatched.getUnmatched().isEmpty()) {
+      List<String> known =
+          Stream.concat(
+                  command.getSubcommands().keySet().stream(),
+                  command.getCommandSpec().optionsMap().keySet().stream())
+              .toList();
+      suggestion =
+          Words.nearest(unmatched.getUnmatched().get(0).replaceFirst("=.*", ""), known)
+              .map(near -> " Did you mean " + near + "?")
+              .orElse("");
+    }
+    err.println(
+        "latecomer: "
+            + problem.getMessage()
+            + "."
+            + suggestion
+            + " See "
+            + command.getCommandSpec().qualifiedName()
+            + " --help.");
+    return BAD_USE;
+  }
+
+  private int explain(Exception failure) {
+    if (failure instanceof UserError) {
+      err.println("latecomer: " + failure.getMessage());
+      return BAD_USE;
+    }
+    Throwable cause =
+        failure instanceof UncheckedIOException unchecked ? unchecked.getCause() : failure;
+    if (!(cause instanceof Printer.OutputClosed)) {
+      err.println(
+          "latecomer: "
+              + (cause instanceof IOException io
+                  ? Words.cause(io)
+                  : "unexpected failure: " + cause + "; set LATECOMER_LOG=info for more"));
+      LoggerFactory.getLogger("latecomer").info("The failure in full", failure);
+    }
+    return FAILED;
+  }
+
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {
+        "latecomer "
+            + Objects.requireNonNullElse(
+                Main.class.getPackage().getImplementationVersion(), "(unpackaged)")
+            + ", folder format "
+            + Manifest.FORMAT_VERSION
+      };
+    }
+  }
+}

@@ -1,0 +1,65 @@
+package dev.latecomer.cli;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.latecomer.config.Aggregate;
+import dev.latecomer.config.Columns;
+import dev.latecomer.config.JobSpec;
+import dev.latecomer.row.Json;
+import dev.latecomer.row.ResultJson;
+import dev.latecomer.row.ResultRow;
+import java.io.ByteArrayOutputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
+
+/** Prints result rows. */
+final class ResultTable implements Closeable {
+  private final ResultJson rows;
+  private final Printer printer;
+
+  ResultTable(JobSpec job, FormatOption format, PrintStream out, String lastColumn) {
+    Columns columns = job.columns();
+    List<String> values =
+        Stream.concat(Stream.of("count"), columns.aggregates().stream().map(Aggregate::column))
+            .toList();
+    List<Printer.Column> brief =
+        new ArrayList<>(job.scopes().contains("") ? List.of() : Printer.Column.named("source"));
+    brief.addAll(Printer.Column.inside("key", "", columns.keyFields()));
+    brief.addAll(Printer.Column.named("windowStart", "windowEnd", "count", "lateCount"));
+    brief.addAll(Printer.Column.named(values.stream().skip(1).toArray(String[]::new)));
+    brief.addAll(Printer.Column.named("timing", "final"));
+    List<Printer.Column> full = new ArrayList<>(brief);
+    full.addAll(Printer.Column.named("finalAt", "revision", "pendingCount"));
+    full.addAll(Printer.Column.inside("onTime", "onTime.", values));
+    full.addAll(Printer.Column.inside("previous", "previous.", values));
+    full.addAll(Printer.Column.named("reconciledAt"));
+    brief.addAll(
+        lastColumn.equals("previous")
+            ? Printer.Column.inside("previous", "previous.", values)
+            : Printer.Column.named(lastColumn));
+    this.rows = new ResultJson(columns);
+    this.printer = format.printer(out, brief, full);
+  }
+
+  void print(ResultRow row, OptionalLong pendingCount) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream(400);
+    try (JsonGenerator json = Json.generator(bytes)) {
+      json.writeStartObject();
+      rows.writeFields(row, false, json);
+      if (pendingCount.isPresent()) {
+        json.writeNumberField("pendingCount", pendingCount.getAsLong());
+      }
+      json.writeEndObject();
+    }
+    printer.print(bytes.toByteArray());
+  }
+
+  @Override
+  public void close() throws IOException {
+    printer.close();
+  }
+}

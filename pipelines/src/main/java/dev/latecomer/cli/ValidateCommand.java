@@ -1,0 +1,35 @@
+package dev.latecomer.cli;
+
+import dev.latecomer.config.JobOption;
+import dev.latecomer.config.Settings;
+import dev.latecomer.job.RunRequest;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+    name = "validate",
+    description = "Check the options of run and build its pipeline, offline and without writing.",
+    modelTransformer = JobOptions.Declare.class,
+    abbreviateSynopsis = true)
+final class ValidateCommand implements Callable<Integer> {
+  @CommandLine.ParentCommand private Main main;
+  @Mixin private JobOptions options;
+
+  @Override
+  public Integer call() {
+    Settings settings = options.settings();
+    RunRequest request =
+        RunRequest.of(
+            settings.get(JobOption.OUTPUT).isPresent()
+                ? settings
+                : settings.with(JobOption.OUTPUT, "unused"));
+    request.pipeline(request.survey(main.err::println));
+    main.out.println(
+        "The options are valid, and the pipeline builds for "
+            + request.runner().getRunner().getSimpleName()
+            + ".");
+    return 0;
+  }
+}

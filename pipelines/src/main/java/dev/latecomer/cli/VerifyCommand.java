@@ -1,0 +1,48 @@
+package dev.latecomer.cli;
+
+import dev.latecomer.ledger.Ledger;
+import dev.latecomer.ledger.Verifier;
+import dev.latecomer.row.Json;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+    name = "verify",
+    description = "Check that every record read is in the results or the audit.")
+final class VerifyCommand implements Callable<Integer> {
+  @CommandLine.ParentCommand private Main main;
+  @Mixin private FolderOptions folderOptions;
+  @Mixin private FormatOption format;
+
+  @Override
+  public Integer call() throws IOException {
+    Ledger ledger = Verifier.verify(folderOptions.open());
+    List<Printer.Column> columns =
+        new ArrayList<>(
+            Printer.Column.named(
+                "read",
+                "onTime",
+                "late",
+                "tooLate",
+                "future",
+                "duplicate",
+                "unreadable",
+                "pending",
+                "reconciled",
+                "balanced",
+                "complete"));
+    if (!format.isTable() || ledger.pairs() != ledger.read()) {
+      columns.addAll(Printer.Column.named("pairs"));
+    }
+    try (Printer printer = format.printer(main.out, columns, columns)) {
+      printer.print(Json.bytes(ledger));
+    }
+    ledger.gaps().forEach(gap -> main.err.println("Gap: " + gap));
+    return ledger.balanced() ? 0 : Main.UNBALANCED;
+  }
+}

@@ -1,0 +1,180 @@
+package dev.latecomer.config;
+
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The options of a job. Help, config files and the check on resuming all come from this list. */
+public enum JobOption {
+  INPUT(
+      "input",
+      "PATH",
+      Scope.SOURCE,
+      "File, glob or folder of CSV, TSV or JSON, gzipped or not. Required."),
+  OUTPUT("output", "DIR", Scope.RUN, "The job's folder. Required."),
+  OVERWRITE("overwrite", "", Scope.RUN, "Replace an earlier run in the job's folder."),
+  INPUT_FORMAT("inputFormat", "FORMAT", Scope.SOURCE, "csv, tsv or json. Default: detected."),
+  DELIMITER("delimiter", "CHAR", Scope.SOURCE, "One character, or tab. Default: detected."),
+  ENCODING(
+      "encoding", "CHARSET", Scope.SOURCE, "Such as UTF-8 or windows-1252. Default: detected."),
+  COLUMNS("columns", "NAMES", Scope.SOURCE, "Column names, for CSV that has no header."),
+  DECIMAL_MARK(
+      "decimalMark", "MARK", Scope.SOURCE, "point or comma. Default: detected for each field."),
+  FILES_AS(
+      "filesAs",
+      "HOW",
+      Scope.SOURCE,
+      "sequence (one lane, in name order) or partitions (a lane for each file). Default:"
+          + " sequence."),
+  TIME_FIELD(
+      "timeField", "FIELD", Scope.SOURCE, "The event time. Dots step into nested JSON. Required."),
+  TIME_FORMAT(
+      "timeFormat",
+      "FORMAT",
+      Scope.SOURCE,
+      "iso, epochSeconds, epochMillis, epochMicros, epochNanos, dayFirst, monthFirst or a java.time"
+          + " pattern. Default: detected."),
+  TIME_ZONE(
+      "timeZone",
+      "ZONE",
+      Scope.SOURCE,
+      "For times with no offset, and for calendar windows. Default: UTC."),
+  ARRIVAL_FIELD(
+      "arrivalField",
+      "FIELD",
+      Scope.SOURCE,
+      "The arrival time. Files are replayed in its order. Default: file order."),
+  ARRIVAL_FORMAT(
+      "arrivalFormat",
+      "FORMAT",
+      Scope.SOURCE,
+      "As timeFormat, for arrivalField. Default: timeFormat if that fits, else detected."),
+  KEY_FIELD(
+      "keyField",
+      "FIELDS",
+      Scope.SOURCE,
+      "Comma-separated fields to group by. Default: one group."),
+  ID_FIELD(
+      "idField",
+      "FIELDS",
+      Scope.SOURCE,
+      "Count each value of these fields once for each key and window."),
+  AGGREGATE(
+      "aggregate",
+      "LIST",
+      Scope.JOB,
+      "Comma-separated count, sum:F, min:F, max:F, avg:F. Default: count."),
+  WINDOW(
+      "window",
+      "SIZE",
+      Scope.JOB,
+      "Window size, such as 10m. Whole d, w and mo follow the calendar in timeZone; 24h is fixed."),
+  SLIDE("slide", "DURATION", Scope.JOB, "Start a window this often."),
+  SESSION_GAP(
+      "sessionGap",
+      "DURATION",
+      Scope.JOB,
+      "Use sessions that end after this much silence, in place of window."),
+  MAX_SESSION_LENGTH(
+      "maxSessionLength",
+      "DURATION",
+      Scope.JOB,
+      "Also end every session at each multiple of this since 1970, so that none is endless."),
+  WATERMARK_DELAY(
+      "watermarkDelay",
+      "DURATION",
+      Scope.SOURCE,
+      "How far the watermark trails the largest event time. Required."),
+  ALLOWED_LATENESS(
+      "allowedLateness",
+      "DURATION",
+      Scope.JOB,
+      "How long a closed window takes corrections; forever for a bounded input. Required."),
+  MAX_FUTURE_SKEW(
+      "maxFutureSkew",
+      "DURATION",
+      Scope.SOURCE,
+      "Audit events dated further than this after their arrival. Default: 5m."),
+  EMIT(
+      "emit",
+      "MODE",
+      Scope.JOB,
+      "updates (provisional rows, then the final one) or final. Default: updates."),
+  EARLY_EVERY(
+      "earlyEvery",
+      "DURATION",
+      Scope.JOB,
+      "Processing-time pace of rows before a window closes. Default: none."),
+  LATE_EVERY(
+      "lateEvery", "DURATION", Scope.JOB, "Processing-time pace of corrections. Default: at once."),
+  WARN_IF_AUDITED_OVER(
+      "warnIfAuditedOver",
+      "SHARE",
+      Scope.RUN,
+      "Warn when more than this share of the records is audited, or off. Default: 1%."),
+  FAIL_IF_AUDITED_OVER(
+      "failIfAuditedOver",
+      "SHARE",
+      Scope.RUN,
+      "Exit with code 4 when more than this share is audited. Default: off."),
+  SHARDS(
+      "shards",
+      "N",
+      Scope.JOB,
+      "Groups of keys that share state. Default: from the keys in a sample, at least 16."),
+  RUNNER_SLACK(
+      "runnerSlack",
+      "DURATION",
+      Scope.JOB,
+      "Keep windows this long past their expiry, for Dataflow. It only delays final rows. Default:"
+          + " 0.");
+
+  /** What an option belongs to. */
+  public enum Scope {
+    /** Each source may have its own value. */
+    SOURCE,
+    /** It shapes the results or the saved state. */
+    JOB,
+    /** It may change from one run of a job to the next. */
+    RUN
+  }
+
+  private final String key;
+  private final String label;
+  private final Scope scope;
+  private final String help;
+
+  JobOption(String key, String label, Scope scope, String help) {
+    this.key = key;
+    this.label = label;
+    this.scope = scope;
+    this.help = help;
+  }
+
+  public static Optional<JobOption> named(String key) {
+    return Stream.of(values()).filter(option -> option.key.equals(key)).findFirst();
+  }
+
+  public String key() {
+    return key;
+  }
+
+  public String label() {
+    return label;
+  }
+
+  public boolean isSwitch() {
+    return label.isEmpty();
+  }
+
+  public Scope scope() {
+    return scope;
+  }
+
+  public String help() {
+    return help;
+  }
+
+  public String flag() {
+    return "--" + key;
+  }
+}

@@ -1,0 +1,103 @@
+package dev.latecomer.config;
+
+import dev.latecomer.problem.Problems;
+import dev.latecomer.problem.Words;
+import dev.latecomer.window.WindowPolicy;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What a job computes, checked. Its sources are in name order, which ranks their lanes. */
+public record JobSpec(
+    List<SourceSpec> sources, Columns columns, WindowPolicy policy, @Nullable Integer shards)
+    implements Serializable {
+
+  public static JobSpec parse(Settings settings) {
+    Problems problems = new Problems();
+    Optional<JobSpec> spec = read(settings, problems);
+    problems.throwIfAny();
+    return spec.orElseThrow();
+  }
+
+  /** Notes every mistake. The result is of use only if there was none. */
+  public static Optional<JobSpec> read(Settings settings, Problems problems) {
+    OptionReader options = new OptionReader(settings, problems, "");
+    List<Aggregate> aggregates =
+        options.parsed(JobOption.AGGREGATE, Aggregate::parseAll).orElse(List.of());
+    settings
+        .sources()
+        .forEach(
+            (name, own) -> own.keySet().forEach(key -> checkSourceOption(name, key, problems)));
+    List<SourceSpec> sources = new ArrayList<>();
+    new TreeMap<>(settings.bySource())
+        .forEach(
+            (name, own) ->
+                sources.add(
+                    SourceSpec.read(
+                        name,
+                        new OptionReader(
+                            own,
+                            problems,
+                            settings.sources().isEmpty() ? "" : "source " + name + ": "),
+                        aggregates)));
+    List<String> keyFields =
+        options.has(JobOption.KEY_FIELD)
+            ? options.names(JobOption.KEY_FIELD)
+            : sources.get(0).fields().keys();
+    for (SourceSpec source : sources) {
+      if (source.fields().keys().size() != keyFields.size()) {
+        problems.add(
+            "source "
+                + source.name()
+                + ": keyField must name "
+                + Words.count(keyFields.size(), "field")
+                + ", to match "
+                + keyFields);
+      }
+    }
+    boolean keepsIds = sources.stream().anyMatch(source -> !source.fields().ids().isEmpty());
+    if (keepsIds && options.has(JobOption.SESSION_GAP)) {
+      problems.add(
+          "--idField cannot go with --sessionGap, because a session's bounds would depend on which"
+              + " retry is counted; remove one");
+    }
+    Integer shards = options.integer(JobOption.SHARDS, 1, 65_536).orElse(null);
+    return WindowOptions.read(options, FormatSpec.zone(options))
+        .map(
+            policy ->
+                new JobSpec(
+                    List.copyOf(sources),
+                    new Columns(keyFields, aggregates, keepsIds),
+                    policy,
+                    shards));
+  }
+
+  private static void checkSourceOption(String source, String key, Problems problems) {
+    List<String> allowed =
+        Stream.of(JobOption.values())
+            .filter(option -> option.scope() == JobOption.Scope.SOURCE)
+            .map(JobOption::key)
+            .toList();
+    if (!allowed.contains(key)) {
+      String fix =
+          JobOption.named(key).isPresent()
+              ? "; it is the whole job's, so move it out of sources"
+              : Words.nearest(key, allowed).map(near -> "; did you mean " + near + "?").orElse("");
+      problems.add(
+          "source " + source + ": " + Words.quote(key) + " is not an option of a source" + fix);
+    }
+  }
+
+  /** The parts of the job that each have their own results and watermark. The whole job's is "". */
+  public List<String> scopes() {
+    return sources.stream().map(source -> scopeOf(source.name())).distinct().toList();
+  }
+
+  public String scopeOf(String source) {
+    return "";
+  }
+}

@@ -1,0 +1,105 @@
+package dev.latecomer.config;
+
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+
+/**
+ * Options by name, as text, after config files and flags have been merged.
+ *
+ * @param values the job's options and the runner's
+ * @param sources the options that each named source sets for itself
+ */
+public record Settings(Map<String, String> values, Map<String, Map<String, String>> sources) {
+  /** The name of the source of a job that lists none. */
+  public static final String MAIN_SOURCE = "main";
+
+  /** Later files win over earlier ones, and flags over all. */
+  public static Settings merge(List<Path> configFiles, Map<String, String> flags) {
+    Map<String, String> values = new LinkedHashMap<>();
+    Map<String, Map<String, String>> sources = Map.of();
+    for (Path path : configFiles) {
+      Settings file = ConfigFile.read(path);
+      values.putAll(file.values);
+      sources = file.sources.isEmpty() ? sources : file.sources;
+    }
+    values.putAll(flags);
+    Map<String, Map<String, String>> unshadowed = new LinkedHashMap<>();
+    sources.forEach(
+        (name, own) -> {
+          Map<String, String> kept = new LinkedHashMap<>(own);
+          kept.keySet().removeAll(flags.keySet());
+          unshadowed.put(name, kept);
+        });
+    return new Settings(values, unshadowed);
+  }
+
+  public Optional<String> get(JobOption option) {
+    return Optional.ofNullable(values.get(option.key())).filter(value -> !value.isEmpty());
+  }
+
+  public Settings with(JobOption option, String value) {
+    Map<String, String> changed = new LinkedHashMap<>(values);
+    changed.put(option.key(), value);
+    return new Settings(changed, sources);
+  }
+
+  /** The same, with the option changed wherever it is set. */
+  public Settings mapping(JobOption option, UnaryOperator<String> change) {
+    UnaryOperator<Map<String, String>> apply =
+        before -> {
+          Map<String, String> after = new LinkedHashMap<>(before);
+          after.computeIfPresent(option.key(), (key, value) -> change.apply(value));
+          return after;
+        };
+    Map<String, Map<String, String>> changed = new LinkedHashMap<>();
+    sources.forEach((name, own) -> changed.put(name, apply.apply(own)));
+    return new Settings(apply.apply(values), changed);
+  }
+
+  /** Each source's settings: its own over the job's. */
+  public Map<String, Settings> bySource() {
+    Map<String, Settings> all = new LinkedHashMap<>();
+    (sources.isEmpty() ? Map.of(MAIN_SOURCE, Map.<String, String>of()) : sources)
+        .forEach(
+            (name, own) -> {
+              Map<String, String> merged = new LinkedHashMap<>(values);
+              merged.putAll(own);
+              all.put(name, new Settings(merged, Map.of()));
+            });
+    return all;
+  }
+
+  /** The options that are not the job's own, and so must be the runner's. */
+  public Map<String, String> forRunner() {
+    return select(name -> !isJobOption(name));
+  }
+
+  /** What the job's folder records. A runner's options may hold secrets, and are left out. */
+  public Settings forStorage() {
+    return new Settings(select(Settings::isJobOption), sources);
+  }
+
+  /** The options that start with the prefix, without it. */
+  public Map<String, String> under(String prefix) {
+    Map<String, String> found = new TreeMap<>();
+    select(name -> name.startsWith(prefix))
+        .forEach((name, value) -> found.put(name.substring(prefix.length()), value));
+    return found;
+  }
+
+  private static boolean isJobOption(String name) {
+    return JobOption.named(name).isPresent();
+  }
+
+  private Map<String, String> select(Predicate<String> byName) {
+    Map<String, String> selected = new LinkedHashMap<>(values);
+    selected.keySet().removeIf(byName.negate());
+    return selected;
+  }
+}

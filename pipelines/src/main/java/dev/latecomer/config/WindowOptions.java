@@ -1,0 +1,114 @@
+package dev.latecomer.config;
+
+import dev.latecomer.window.LimitedSessions;
+import dev.latecomer.window.LocalCalendarWindows;
+import dev.latecomer.window.WindowPolicy;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.beam.sdk.transforms.windowing.FixedWindows;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import org.apache.beam.sdk.transforms.windowing.Sessions;
+import org.apache.beam.sdk.transforms.windowing.SlidingWindows;
+import org.apache.beam.sdk.transforms.windowing.WindowFn;
+
+/** Builds the window policy from the options. */
+final class WindowOptions {
+  private static final Pattern CALENDAR = Pattern.compile("([1-9]\\d{0,3})(d|w|mo)");
+
+  private WindowOptions() {}
+
+  static Optional<WindowPolicy> read(OptionReader options, ZoneId zone) {
+    options.require(
+        JobOption.ALLOWED_LATENESS, "how long a closed window takes corrections, such as 10m");
+    Optional<org.joda.time.Duration> lateness =
+        options.parsed(JobOption.ALLOWED_LATENESS, WindowOptions::lateness);
+    Optional<WindowFn<?, IntervalWindow>> windows =
+        options.has(JobOption.SESSION_GAP) ? sessions(options) : windows(options, zone);
+    boolean finalOnly =
+        options.choice(JobOption.EMIT, "updates", "final").equals(Optional.of("final"));
+    Optional<Duration> early = options.positiveDuration(JobOption.EARLY_EVERY);
+    Optional<Duration> late = options.duration(JobOption.LATE_EVERY).filter(pace -> !pace.isZero());
+    Duration slack = options.duration(JobOption.RUNNER_SLACK).orElse(Duration.ZERO);
+    if (finalOnly && (early.isPresent() || late.isPresent())) {
+      options.problem(
+          "--earlyEvery and --lateEvery pace provisional rows, and --emit=final has none; remove"
+              + " one or the other");
+    }
+    if (windows.isEmpty()) {
+      return Optional.empty();
+    }
+    try {
+      WindowPolicy policy =
+          WindowPolicy.of(windows.get(), lateness.orElse(joda(Duration.ZERO)))
+              .withRunnerSlack(joda(slack));
+      policy = early.isPresent() ? policy.withEarlyEvery(joda(early.get())) : policy;
+      policy = late.isPresent() ? policy.withLateEvery(joda(late.get())) : policy;
+      return Optional.of(finalOnly ? policy.withFinalOnly() : policy);
+    } catch (IllegalArgumentException e) {
+      options.problem("--window and --slide do not fit: " + e.getMessage());
+      return Optional.empty();
+    }
+  }
+
+  private static Optional<WindowFn<?, IntervalWindow>> sessions(OptionReader options) {
+    for (JobOption other : List.of(JobOption.WINDOW, JobOption.SLIDE)) {
+      if (options.has(other)) {
+        options.problem("--sessionGap cannot go with " + other.flag() + "; remove one");
+      }
+    }
+    return options
+        .positiveDuration(JobOption.SESSION_GAP)
+        .map(WindowOptions::joda)
+        .flatMap(
+            gap ->
+                options.has(JobOption.MAX_SESSION_LENGTH)
+                    ? options.<WindowFn<?, IntervalWindow>>parsed(
+                        JobOption.MAX_SESSION_LENGTH,
+                        text -> LimitedSessions.of(gap, joda(Durations.parse(text))))
+                    : Optional.of(Sessions.withGapDuration(gap)));
+  }
+
+  private static Optional<WindowFn<?, IntervalWindow>> windows(OptionReader options, ZoneId zone) {
+    options.require(JobOption.WINDOW, "a size such as 10m or 1d, unless you give --sessionGap");
+    if (options.has(JobOption.MAX_SESSION_LENGTH)) {
+      options.problem("--maxSessionLength needs --sessionGap");
+    }
+    Optional<Duration> slide = options.positiveDuration(JobOption.SLIDE);
+    return options.parsed(
+        JobOption.WINDOW,
+        text -> {
+          Matcher calendar = CALENDAR.matcher(text);
+          if (slide.isPresent()) {
+            // In UTC a day is always 24 hours, so nothing is lost by sliding over it.
+            if (calendar.matches()
+                && (calendar.group(2).equals("mo") || !zone.normalized().equals(ZoneOffset.UTC))) {
+              throw new IllegalArgumentException(
+                  "a calendar window cannot slide; give a fixed size such as 24h");
+            }
+            return SlidingWindows.of(joda(OptionReader.positive(text))).every(joda(slide.get()));
+          }
+          if (!calendar.matches()) {
+            return FixedWindows.of(joda(OptionReader.positive(text)));
+          }
+          int count = Integer.parseInt(calendar.group(1));
+          return switch (calendar.group(2)) {
+            case "d" -> LocalCalendarWindows.days(count, zone);
+            case "w" -> LocalCalendarWindows.weeks(count, zone);
+            default -> LocalCalendarWindows.months(count, zone);
+          };
+        });
+  }
+
+  private static org.joda.time.Duration lateness(String text) {
+    return text.equals("forever") ? WindowPolicy.FOREVER : joda(Durations.parse(text));
+  }
+
+  private static org.joda.time.Duration joda(Duration duration) {
+    return org.joda.time.Duration.millis(duration.toMillis());
+  }
+}

@@ -1,0 +1,54 @@
+package dev.latecomer.event;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Joins several fields into one string, which is cheap to hash and to shuffle, and splits it again.
+ */
+public final class Keys {
+  private static final char SEPARATOR = 0x1F;
+  private static final char ESCAPE = 0x1E;
+
+  private Keys() {}
+
+  public static String join(List<String> parts) {
+    if (parts.size() == 1) {
+      return parts.get(0);
+    }
+    StringBuilder joined = new StringBuilder();
+    for (int i = 0; i < parts.size(); i++) {
+      if (i > 0) {
+        joined.append(SEPARATOR);
+      }
+      String part = parts.get(i);
+      for (int at = 0; at < part.length(); at++) {
+        char c = part.charAt(at);
+        if (c == SEPARATOR || c == ESCAPE) {
+          joined.append(ESCAPE);
+        }
+        joined.append(c);
+      }
+    }
+    return joined.toString();
+  }
+
+  public static List<String> split(String joined, int count) {
+    if (count <= 1) {
+      return count == 0 ? List.of() : List.of(joined);
+    }
+    List<String> parts = new ArrayList<>();
+    StringBuilder part = new StringBuilder();
+    for (int at = 0; at < joined.length(); at++) {
+      char c = joined.charAt(at);
+      if (c == SEPARATOR) {
+        parts.add(part.toString());
+        part.setLength(0);
+      } else {
+        part.append(c == ESCAPE ? joined.charAt(++at) : c);
+      }
+    }
+    parts.add(part.toString());
+    return parts;
+  }
+}

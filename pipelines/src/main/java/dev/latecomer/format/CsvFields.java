@@ -1,0 +1,61 @@
+package dev.latecomer.format;
+
+import dev.latecomer.event.Original;
+import dev.latecomer.problem.Words;
+import java.util.List;
+
+/** The wanted cells of CSV records. */
+final class CsvFields implements Fields {
+  private final CsvRow row;
+  private final List<String> header;
+  private final int[] columns;
+
+  CsvFields(CsvRow row, List<String> header, List<String> wanted) {
+    this.row = row;
+    this.header = header;
+    this.columns =
+        wanted.stream().mapToInt(name -> FieldNames.matches(header, name).get(0)).toArray();
+    row.expect(header.size(), this::hasTimeInPlace);
+  }
+
+  @Override
+  public void load(Original record) throws BadValue {
+    row.load(record);
+    if (row.size() != header.size()
+        && (row.size() < header.size() || row.filledSize() > header.size())) {
+      throw new BadValue(
+          "it has "
+              + Words.count(row.size(), "field")
+              + " where the header has "
+              + header.size()
+              + (row.size() > header.size() ? "; quote any value that holds the delimiter" : ""));
+    }
+  }
+
+  @Override
+  public CharSequence text(int field) throws BadValue {
+    return row.cell(columns[field]);
+  }
+
+  @Override
+  public boolean isTypedNumber(int field) {
+    return false;
+  }
+
+  @Override
+  public boolean has(int field) {
+    return true;
+  }
+
+  @Override
+  public List<String> names() {
+    return header;
+  }
+
+  /** Every way of writing a time has at least six digits, and prose in its column would not. */
+  private boolean hasTimeInPlace(CsvRow line) {
+    String cell = line.cells().get(columns[0]);
+    return cell.length() <= Limits.TIME_CHARS
+        && cell.chars().filter(Character::isDigit).count() * 2 >= Math.max(12, cell.length());
+  }
+}

@@ -1,0 +1,53 @@
+package dev.latecomer.format;
+
+import dev.latecomer.config.FieldSpec;
+import dev.latecomer.problem.Words;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Matches the names in options to the names in a file. */
+final class FieldNames {
+  private static final int LISTED = 40;
+
+  private FieldNames() {}
+
+  /** The places of the exact name, or else of those that differ only in case and outer spaces. */
+  static List<Integer> matches(List<String> names, String wanted) {
+    List<Integer> exact =
+        IntStream.range(0, names.size()).filter(i -> names.get(i).equals(wanted)).boxed().toList();
+    return exact.isEmpty()
+        ? IntStream.range(0, names.size())
+            .filter(i -> folded(names.get(i)).equals(folded(wanted)))
+            .boxed()
+            .toList()
+        : exact;
+  }
+
+  static String folded(String name) {
+    return java.text.Normalizer.normalize(
+            name.replace((char) 0xA0, ' ').strip(), java.text.Normalizer.Form.NFC)
+        .toLowerCase(Locale.ROOT);
+  }
+
+  static String missing(String where, FieldSpec fields, int index, Collection<String> names) {
+    String wanted = fields.all().get(index);
+    String listed =
+        names.stream().limit(LISTED).map(Words::quote).collect(Collectors.joining(", "))
+            + (names.size() > LISTED ? ", ..." : "");
+    List<String> comparable =
+        names.stream().filter(name -> name.length() <= Limits.TIME_CHARS).toList();
+    return where
+        + " has no field "
+        + Words.quote(wanted)
+        + " for "
+        + fields.optionAt(index).flag()
+        + Words.nearest(wanted, comparable)
+            .map(near -> " (did you mean " + Words.quote(near) + "?)")
+            .orElse("")
+        + ". Its fields are "
+        + listed;
+  }
+}

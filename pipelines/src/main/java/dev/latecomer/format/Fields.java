@@ -1,0 +1,22 @@
+package dev.latecomer.format;
+
+import dev.latecomer.event.Original;
+import java.util.List;
+
+/** The wanted fields of one record at a time, by their place in {@code FieldSpec.all()}. */
+public interface Fields {
+  /** Makes this the current record. */
+  void load(Original record) throws BadValue;
+
+  /** The field's text, valid until the next call; empty if the record has none. */
+  CharSequence text(int field) throws BadValue;
+
+  /** Whether the field is a number by the format's own grammar, and so has a decimal point. */
+  boolean isTypedNumber(int field);
+
+  /** Whether the current record has the field at all. */
+  boolean has(int field);
+
+  /** The names of all the fields of the current record. */
+  List<String> names();
+}

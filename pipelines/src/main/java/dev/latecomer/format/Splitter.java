@@ -1,0 +1,52 @@
+package dev.latecomer.format;
+
+/** Finds where a record ends. */
+interface Splitter {
+  /**
+   * Looks for the record that starts at {@code from}, and returns false if it needs more bytes to
+   * tell. When {@code isAll} says that there are none, it must decide.
+   */
+  boolean find(byte[] buffer, int from, int limit, boolean isAll, Extent found) throws BadValue;
+
+  /** Whether the next line starts a new record, so that an oversized one can be passed over. */
+  default boolean resumesAtLineEnd() {
+    return true;
+  }
+
+  /** Where a record lies. Reused, to spare an allocation for each. */
+  final class Extent {
+    int start;
+    int end;
+
+    /** Where the search for the next record starts. */
+    int next;
+
+    /** Whether there is nothing here but space or punctuation. */
+    boolean isBlank;
+
+    /** Whether line ends lie between {@code from} and {@code end}. */
+    boolean spansLines;
+
+    /** Marks a record that ends at a line end, or returns false if a CR may have an LF to come. */
+    boolean endLineAt(byte[] buffer, int from, int at, int limit, boolean isAll) {
+      if (!isAll && (at == limit || (at + 1 == limit && buffer[at] == '\r'))) {
+        return false;
+      }
+      start = from;
+      end = at;
+      next =
+          at == limit
+              ? at
+              : at + (buffer[at] == '\r' && at + 1 < limit && buffer[at + 1] == '\n' ? 2 : 1);
+      return true;
+    }
+  }
+
+  static int lineEnd(byte[] buffer, int from, int limit) {
+    int at = from;
+    while (at < limit && buffer[at] != '\n' && buffer[at] != '\r') {
+      at++;
+    }
+    return at;
+  }
+}

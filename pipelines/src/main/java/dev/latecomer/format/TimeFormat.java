@@ -1,0 +1,62 @@
+package dev.latecomer.format;
+
+import java.io.Serializable;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.List;
+
+/**
+ * A way of writing times: one of the names here, or a {@code java.time} pattern.
+ *
+ * @param isGuessed whether it was detected, which an error then admits
+ * @param checksUnit whether epoch numbers must have the size that their unit has from 1973 to 5138,
+ *     so that a stray record in another unit is noticed
+ */
+public record TimeFormat(String name, boolean isGuessed, boolean checksUnit)
+    implements Serializable {
+  static final String DAY_FIRST = "dayFirst";
+  static final String MONTH_FIRST = "monthFirst";
+
+  /** In order of preference: 202401311200 is more likely a date than a moment in 1976. */
+  static final List<String> NAMES =
+      List.of(
+          "iso",
+          "compact",
+          "epochSeconds",
+          "epochMillis",
+          "epochMicros",
+          "epochNanos",
+          "monthName",
+          DAY_FIRST,
+          MONTH_FIRST);
+
+  private static final long EARLIEST = Instant.parse("0001-01-01T00:00:00Z").toEpochMilli();
+  private static final long LATEST = Instant.parse("9999-12-31T23:59:59.999Z").toEpochMilli();
+
+  /** Throws {@link IllegalArgumentException} if the name is neither known nor a valid pattern. */
+  public TimeParser parser(ZoneId zone) {
+    TimeParser parser =
+        switch (name) {
+          case "iso" -> new IsoTimes(zone);
+          case "epochSeconds" -> new EpochTimes(name, 0, checksUnit);
+          case "epochMillis" -> new EpochTimes(name, 3, checksUnit);
+          case "epochMicros" -> new EpochTimes(name, 6, checksUnit);
+          case "epochNanos" -> new EpochTimes(name, 9, checksUnit);
+          case "compact" -> WrittenTimes.compact(zone);
+          case "monthName" -> WrittenTimes.monthName(zone);
+          case DAY_FIRST -> WrittenTimes.dayFirst(zone);
+          case MONTH_FIRST -> WrittenTimes.monthFirst(zone);
+          default -> new PatternTimes(name, zone);
+        };
+    return text -> {
+      if (text.length() > Limits.TIME_CHARS) {
+        throw new BadValue("is too long to be a time");
+      }
+      long millis = parser.parse(text);
+      if (millis < EARLIEST || millis > LATEST) {
+        throw new BadValue("is outside the years 1 to 9999 when read as " + name);
+      }
+      return millis;
+    };
+  }
+}

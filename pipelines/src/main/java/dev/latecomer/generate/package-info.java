@@ -1,0 +1,5 @@
+/** Seeded sample events. */
+@NullMarked
+package dev.latecomer.generate;
+
+import org.jspecify.annotations.NullMarked;

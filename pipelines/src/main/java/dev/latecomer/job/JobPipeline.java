@@ -1,0 +1,152 @@
+package dev.latecomer.job;
+
+import dev.latecomer.aggregate.CombineInWindows;
+import dev.latecomer.aggregate.Combined;
+import dev.latecomer.config.JobSpec;
+import dev.latecomer.event.LaneEvent;
+import dev.latecomer.row.AuditRecord;
+import dev.latecomer.row.Auditor;
+import dev.latecomer.row.Json;
+import dev.latecomer.row.Totals;
+import dev.latecomer.row.TotalsFn;
+import dev.latecomer.source.Block;
+import dev.latecomer.source.LaneSource;
+import dev.latecomer.source.SourceContext;
+import dev.latecomer.store.Manifest;
+import dev.latecomer.time.Stamped;
+import dev.latecomer.window.Unwindow;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.transforms.FlatMapElements;
+import org.apache.beam.sdk.transforms.Flatten;
+import org.apache.beam.sdk.transforms.MapElements;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.WithKeys;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionList;
+import org.apache.beam.sdk.values.TypeDescriptor;
+
+/** Builds the job from the library's transforms. Saved state is found by these steps' names. */
+public final class JobPipeline {
+  private static final Coder<Note> NOTES = Json.coder(Note.class);
+  private static final Coder<AuditRecord> AUDIT = Json.coder(AuditRecord.class);
+
+  private final Pipeline pipeline;
+  private final JobSpec job;
+  private final Manifest manifest;
+  private final String folder;
+
+  private JobPipeline(PipelineOptions options, JobSpec job, Manifest manifest, String folder) {
+    this.pipeline = Pipeline.create(options);
+    this.job = job;
+    this.manifest = manifest;
+    this.folder = folder;
+  }
+
+  public static Pipeline build(
+      PipelineOptions options, JobSpec job, Manifest manifest, String folder) {
+    JobPipeline builder = new JobPipeline(options, job, manifest, folder);
+    job.scopes().forEach(builder::addScope);
+    return builder.pipeline;
+  }
+
+  private void addScope(String scope) {
+    String step = scope.isEmpty() ? "" : scope + ".";
+    boolean durable = false;
+    List<PCollection<List<Stamped<KV<String, LaneEvent>>>>> events = new ArrayList<>();
+    Map<String, PCollection<AuditRecord>> audits = new LinkedHashMap<>();
+    List<PCollection<Note>> notes = new ArrayList<>();
+    int lanes = 0;
+    for (int i = 0; i < job.sources().size(); i++) {
+      SourceContext source = new SourceContext(job, i, manifest.sources().get(i), folder);
+      String name = source.source().name();
+      if (job.scopeOf(name).equals(scope)) {
+        lanes += source.laneCount();
+        PCollection<Block> blocks =
+            pipeline.apply(
+                "Read." + name, org.apache.beam.sdk.io.Read.from(new LaneSource(source)));
+        events.add(
+            blocks
+                .apply(
+                    "Events." + name,
+                    MapElements.into(new TypeDescriptor<List<Stamped<KV<String, LaneEvent>>>>() {})
+                        .via(block -> block.events))
+                .setCoder(Block.EVENTS_CODER));
+        audits.put(
+            "Rejects." + name,
+            blocks.apply(
+                "Rejects." + name,
+                FlatMapElements.into(TypeDescriptor.of(AuditRecord.class))
+                    .via(block -> block.rejects)));
+        notes.add(
+            blocks
+                .apply("StoreReceipts." + name, ParDo.of(new StoreReceiptsFn(folder, durable)))
+                .setCoder(NOTES));
+      }
+    }
+
+    Combined<String, LaneEvent, Totals> combined =
+        (events.size() == 1
+                ? events.get(0)
+                : PCollectionList.of(events).apply(step + "AllEvents", Flatten.pCollections()))
+            .apply(step + "Aggregate", combine().stampedBatches());
+    Auditor auditor = new Auditor(job);
+    audits.put(
+        step + "TooLate",
+        combined
+            .tooLate()
+            .apply(
+                step + "TooLate",
+                MapElements.into(TypeDescriptor.of(AuditRecord.class)).via(auditor::tooLate)));
+    if (job.columns().keepsIds()) {
+      audits.put(
+          step + "Duplicates",
+          combined
+              .duplicates()
+              .apply(
+                  step + "Duplicates",
+                  MapElements.into(TypeDescriptor.of(AuditRecord.class)).via(auditor::duplicate)));
+    }
+    audits.forEach(
+        (name, records) ->
+            notes.add(
+                records
+                    .setCoder(AUDIT)
+                    .apply("Store" + name, ParDo.of(new StoreAuditFn(folder, durable)))
+                    .setCoder(NOTES)));
+    notes.add(
+        combined
+            .results()
+            .apply(
+                step + "StoreResults",
+                ParDo.of(new StoreResultsFn(folder, durable, scope, job.columns())))
+            .setCoder(NOTES)
+            .apply(step + "UnwindowResults", Unwindow.of()));
+
+    PCollectionList.of(notes)
+        .apply(step + "AllStored", Flatten.pCollections())
+        .apply(step + "OneKeeper", WithKeys.of(""))
+        .apply(
+            step + "KeepStatus",
+            ParDo.of(
+                new KeepStatusFn(folder, scope, lanes, job.policy().runnerSlack().getMillis())));
+  }
+
+  private CombineInWindows<String, LaneEvent, Totals> combine() {
+    CombineInWindows<String, LaneEvent, Totals> combine =
+        CombineInWindows.perKey(new TotalsFn(job.columns()), job.policy());
+    if (job.policy().isSessions()) {
+      return combine;
+    }
+    combine = combine.withShards(manifest.shards());
+    return job.columns().keepsIds()
+        ? combine.withDeduplication(event -> event.event().id())
+        : combine;
+  }
+}

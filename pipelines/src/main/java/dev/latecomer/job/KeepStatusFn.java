@@ -1,0 +1,152 @@
+package dev.latecomer.job;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.latecomer.row.Json;
+import dev.latecomer.row.LaneStatus;
+import dev.latecomer.store.Compactor;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Status;
+import dev.latecomer.store.Storage;
+import dev.latecomer.time.TimeRules;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.beam.sdk.coders.VarLongCoder;
+import org.apache.beam.sdk.state.StateSpec;
+import org.apache.beam.sdk.state.StateSpecs;
+import org.apache.beam.sdk.state.TimeDomain;
+import org.apache.beam.sdk.state.Timer;
+import org.apache.beam.sdk.state.TimerSpec;
+import org.apache.beam.sdk.state.TimerSpecs;
+import org.apache.beam.sdk.state.ValueState;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
+import org.apache.beam.sdk.values.KV;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the completeness marker, and merges small files. It comes after every step that stores
+ * anything, so when its timer for some time fires, all that was due by then has been stored.
+ */
+@SuppressWarnings("UnusedVariable") // Beam reads the state and timer fields by their annotations.
+final class KeepStatusFn extends DoFn<KV<String, Note>, Void> {
+  private static final long serialVersionUID = 1;
+  private static final long TIDY_EVERY_MILLIS = 5000;
+
+  private final String folder;
+  private final String scope;
+  private final int laneCount;
+  private final long runnerSlack;
+  private transient @Nullable Status unwritten;
+  private transient long tidyAt;
+
+  @StateId("status")
+  private final StateSpec<ValueState<Status>> statusSpec =
+      StateSpecs.value(Json.coder(Status.class));
+
+  @StateId("awaited")
+  private final StateSpec<ValueState<Long>> awaitedSpec = StateSpecs.value(VarLongCoder.of());
+
+  @TimerId("reached")
+  private final TimerSpec reachedSpec = TimerSpecs.timer(TimeDomain.EVENT_TIME);
+
+  KeepStatusFn(String folder, String scope, int laneCount, long runnerSlack) {
+    this.folder = folder;
+    this.scope = scope;
+    this.laneCount = laneCount;
+    this.runnerSlack = runnerSlack;
+  }
+
+  @ProcessElement
+  public void note(
+      @Element KV<String, Note> note,
+      @StateId("status") ValueState<Status> state,
+      @StateId("awaited") ValueState<Long> awaited,
+      @TimerId("reached") Timer reached) {
+    Status before = Objects.requireNonNullElse(state.read(), Status.NOT_STARTED);
+    Map<List<?>, LaneStatus> lanes = new LinkedHashMap<>();
+    Stream.concat(before.lanes().stream(), note.getValue().lanes().stream())
+        .forEach(
+            lane ->
+                lanes.merge(
+                    List.of(lane.source(), lane.index()),
+                    lane,
+                    (old, given) -> given.isNewerThan(old) ? given : old));
+    Status status =
+        new Status(
+            before.completeThrough(),
+            List.copyOf(lanes.values()),
+            before.duplicates() + note.getValue().duplicates(),
+            Instant.now());
+    keep(status, state);
+    if (awaited.read() == null) {
+      await(status, awaited, reached);
+    }
+  }
+
+  @OnTimer("reached")
+  public void reach(
+      @StateId("status") ValueState<Status> state,
+      @StateId("awaited") ValueState<Long> awaited,
+      @TimerId("reached") Timer reached) {
+    Status before = requireNonNull(state.read());
+    Status status =
+        new Status(
+            marker(requireNonNull(awaited.read())),
+            before.lanes(),
+            before.duplicates(),
+            Instant.now());
+    keep(status, state);
+    awaited.clear();
+    await(status, awaited, reached);
+  }
+
+  /**
+   * The end of time is awaited only once every lane has ended, so a drained job is not finished.
+   */
+  private void await(Status status, ValueState<Long> awaited, Timer reached) {
+    long promised =
+        status.lanes().size() < laneCount
+            ? TimeRules.START_OF_TIME
+            : status.lanes().stream().mapToLong(LaneStatus::promise).min().orElseThrow();
+    if (marker(promised) > status.completeThrough()) {
+      awaited.write(promised);
+      reached
+          .withNoOutputTimestamp()
+          .set(
+              org.joda.time.Instant.ofEpochMilli(
+                  Math.min(promised - 1, GlobalWindow.INSTANCE.maxTimestamp().getMillis())));
+    }
+  }
+
+  private long marker(long watermark) {
+    return watermark == TimeRules.END_OF_TIME ? watermark : TimeRules.plus(watermark, -runnerSlack);
+  }
+
+  private void keep(Status status, ValueState<Status> state) {
+    state.write(status);
+    unwritten = status;
+  }
+
+  @FinishBundle
+  public void write() throws IOException {
+    if (unwritten == null) {
+      return;
+    }
+    Storage storage = Storage.at(folder);
+    // After a restore the job repeats itself, but what it had stored is still there.
+    if (unwritten.completeThrough() >= JobFolder.readStatus(storage, scope).completeThrough()) {
+      JobFolder.writeStatus(storage, scope, unwritten);
+    }
+    unwritten = null;
+    if (System.currentTimeMillis() >= tidyAt) {
+      Compactor.tidy(storage);
+      tidyAt = System.currentTimeMillis() + TIDY_EVERY_MILLIS;
+    }
+  }
+}

@@ -1,0 +1,121 @@
+package dev.latecomer.job;
+
+import dev.latecomer.config.JobOption;
+import dev.latecomer.config.Settings;
+import dev.latecomer.problem.Problems;
+import dev.latecomer.problem.Words;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.options.PipelineOptionsFactory;
+
+/** Beam's own options: checks their names, and adds the settings that exact results depend on. */
+public final class RunnerOptions {
+  private static final Map<String, String> DIRECT =
+      Map.of("enforceImmutability", "false", "enforceEncodability", "false");
+
+  private static final Map<String, String> FLINK =
+      Map.of(
+          // Blocks pass from step to step without being copied.
+          "objectReuse", "true",
+          // An operator holds the watermark until its bundle ends, and each bundle stores a file.
+          "maxBundleSize", "1000000",
+          "maxBundleTimeMills", "100",
+          // Otherwise rows stay unwritten across a checkpoint, and no window closes while records
+          // flow.
+          "finishBundleBeforeCheckpointing", "true",
+          // Otherwise a task with no lane to read holds the watermark back for ever.
+          "shutdownSourcesAfterIdleMs", "0");
+
+  private RunnerOptions() {}
+
+  public static PipelineOptions read(Settings settings, Problems problems) {
+    Map<String, String> given = new LinkedHashMap<>(settings.forRunner());
+    String runner = given.getOrDefault("runner", "DirectRunner").toLowerCase(Locale.ROOT);
+    if (runner.contains("flink")) {
+      FLINK.forEach(given::putIfAbsent);
+      refuse(given, "fasterCopy", "it counts events twice after a restore", problems);
+      refuse(
+          given,
+          "unalignedCheckpointEnabled",
+          "it lets a watermark overtake the records before it",
+          problems);
+    } else if (runner.contains("direct")) {
+      DIRECT.forEach(given::putIfAbsent);
+    }
+    given.putIfAbsent("appName", "latecomer");
+    if (given.getOrDefault("experiments", "").contains("use_sdf_read")) {
+      problems.add("--experiments=use_sdf_read gives wrong watermark stamps; remove it");
+    }
+    try {
+      return parse(given);
+    } catch (IllegalArgumentException e) {
+      // Beam stops at the first mistake, so each option is tried alone.
+      given.forEach((name, value) -> check(name, value, problems));
+      return PipelineOptionsFactory.create();
+    }
+  }
+
+  private static PipelineOptions parse(Map<String, String> options) {
+    return PipelineOptionsFactory.fromArgs(
+            options.entrySet().stream()
+                .map(option -> "--" + option.getKey() + "=" + option.getValue())
+                .toArray(String[]::new))
+        .create();
+  }
+
+  private static void check(String name, String value, Problems problems) {
+    try {
+      parse(Map.of(name, value));
+    } catch (IllegalArgumentException e) {
+      Set<String> known = knownNames();
+      if (!known.contains(name)) {
+        problems.add(
+            "--"
+                + Words.harmless(name)
+                + " is not an option"
+                + Words.nearest(name, known)
+                    .map(near -> "; did you mean --" + near + "?")
+                    .orElse("; see latecomer run --help"));
+      } else if (name.equals("runner")) {
+        problems.add(
+            "--runner="
+                + Words.harmless(value)
+                + ": use DirectRunner, FlinkRunner or DataflowRunner");
+      } else {
+        problems.add(
+            "--"
+                + name
+                + " does not take the value "
+                + Words.quote(value)
+                + "; see Beam's documentation of it");
+      }
+    }
+  }
+
+  private static Set<String> knownNames() {
+    Set<String> names =
+        new LinkedHashSet<>(Stream.of(JobOption.values()).map(JobOption::key).toList());
+    Stream.concat(
+            Stream.of(PipelineOptions.class),
+            PipelineOptionsFactory.getRegisteredOptions().stream())
+        .flatMap(type -> Stream.of(type.getMethods()))
+        .map(java.lang.reflect.Method::getName)
+        .filter(method -> method.matches("set[A-Z].*"))
+        .sorted()
+        .forEach(
+            setter -> names.add(Character.toLowerCase(setter.charAt(3)) + setter.substring(4)));
+    return names;
+  }
+
+  private static void refuse(
+      Map<String, String> given, String name, String why, Problems problems) {
+    if (Boolean.parseBoolean(given.get(name))) {
+      problems.add("--" + name + " is refused, because " + why + "; remove it");
+    }
+  }
+}

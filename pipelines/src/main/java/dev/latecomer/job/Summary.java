@@ -1,0 +1,145 @@
+package dev.latecomer.job;
+
+import dev.latecomer.config.JobSpec;
+import dev.latecomer.config.SourceSpec;
+import dev.latecomer.ledger.Ledger;
+import dev.latecomer.problem.Words;
+import dev.latecomer.row.LaneStatus;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Receipts;
+import dev.latecomer.time.TimeRules;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What a finished run did, in plain words. */
+public final class Summary {
+  private static final double MUCH = 0.05;
+  private static final double MOSTLY = 0.7;
+
+  private Summary() {}
+
+  public static List<String> of(JobFolder folder, Ledger ledger) throws IOException {
+    List<String> lines = new ArrayList<>();
+    String unit = ledger.pairs() == ledger.read() ? "event" : "(event, window) pair";
+    lines.add(
+        "Read "
+            + Words.count(ledger.read(), "record")
+            + ". Counted "
+            + Words.count(ledger.onTime(), unit)
+            + " on time, and "
+            + Words.number(ledger.late())
+            + " late as corrections.");
+    long audited = ledger.tooLate() + ledger.future() + ledger.duplicate() + ledger.unreadable();
+    lines.add(
+        audited == 0
+            ? "Nothing went to the audit."
+            : "Audited "
+                + Words.number(audited)
+                + ": "
+                + Stream.of(
+                        Map.entry("too late", ledger.tooLate()),
+                        Map.entry("dated in the future", ledger.future()),
+                        Map.entry("duplicate", ledger.duplicate()),
+                        Map.entry("unreadable", ledger.unreadable()))
+                    .filter(part -> part.getValue() > 0)
+                    .map(part -> Words.number(part.getValue()) + " " + part.getKey())
+                    .collect(Collectors.joining(", "))
+                + ".");
+    lines.add(
+        (ledger.balanced() ? "The ledger balances: " : "The ledger does NOT balance: ")
+            + ledger.equation()
+            + ".");
+    List<LaneStatus> lanes = folder.lanes();
+    cutShort(folder, lanes).ifPresent(lines::add);
+    if (ledger.tooLate() > ledger.pairs() * MUCH) {
+      lines.add(likelyCause(folder.job(), lanes));
+    }
+    String where = Words.shell(folder.root());
+    lines.add("Everything is in " + folder.root() + ". Next:");
+    lines.add("  latecomer results " + where);
+    if (audited > 0) {
+      lines.add("  latecomer audit " + where);
+    }
+    return lines;
+  }
+
+  private static Optional<String> cutShort(JobFolder folder, List<LaneStatus> lanes)
+      throws IOException {
+    long watermark =
+        lanes.stream()
+            .mapToLong(LaneStatus::watermark)
+            .filter(time -> time > TimeRules.START_OF_TIME)
+            .min()
+            .orElse(TimeRules.END_OF_TIME);
+    if (folder.job().policy().isSessions()) {
+      return watermark == TimeRules.END_OF_TIME
+          ? Optional.empty()
+          : Optional.of(
+              "The input's end cut short any session that ends after "
+                  + Instant.ofEpochMilli(watermark)
+                  + ".");
+    }
+    TreeMap<Long, Long> open = new TreeMap<>();
+    Receipts.read(
+        folder,
+        receipt ->
+            receipt.windows().stream()
+                .filter(window -> window.end() > watermark && window.admitted() > 0)
+                .forEach(window -> open.put(window.start(), window.end())));
+    return open.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "The input's end cut short "
+                + Words.count(open.size(), "window")
+                + " that had not closed, from "
+                + Instant.ofEpochMilli(open.firstKey())
+                + " to "
+                + Instant.ofEpochMilli(open.lastEntry().getValue())
+                + ".");
+  }
+
+  private static String likelyCause(JobSpec job, List<LaneStatus> lanes) {
+    LaneStatus worst =
+        lanes.stream().max(Comparator.comparingLong(LaneStatus::tooLate)).orElseThrow();
+    SourceSpec source =
+        job.sources().stream()
+            .filter(candidate -> candidate.name().equals(worst.source()))
+            .findFirst()
+            .orElseThrow();
+    String arrivalFix =
+        source.fields().arrival() == null
+            ? "name the field that holds the arrival time with --arrivalField, "
+            : "";
+    if (worst.descents() >= (worst.read() - 1) * MOSTLY) {
+      return "Much was too late because "
+          + Words.harmless(worst.name())
+          + " looks sorted newest first. Sort it oldest first, "
+          + arrivalFix
+          + "or use --allowedLateness=forever.";
+    }
+    if (worst.worstJumpVictims() > 2 && worst.worstJumpVictims() > worst.tooLate() * MOSTLY) {
+      return "Much was too late because one record, at "
+          + Words.harmless(worst.worstJump())
+          + ", took the watermark ahead of "
+          + Words.count(worst.worstJumpVictims(), "later event")
+          + ". Check its time, "
+          + arrivalFix
+          + "or use --allowedLateness=forever.";
+    }
+    return "Much was too late. If the input is in arrival order, raise --allowedLateness. If it is"
+        + " not, "
+        + arrivalFix
+        + (worst.name().equals("files")
+            ? "give --filesAs=partitions for files that overlap in time, "
+            : "")
+        + "or use --allowedLateness=forever.";
+  }
+}

@@ -1,0 +1,78 @@
+package dev.latecomer.ledger;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonPropertyOrder;
+import dev.latecomer.problem.Words;
+import java.util.List;
+
+/**
+ * The readers' count beside what is stored.
+ *
+ * @param pairs what the other figures add up to: as {@code read}, but counting an event once for
+ *     each of its windows
+ * @param complete whether the input has ended and every window is final
+ * @param gaps where the two sides differ, in words
+ */
+@JsonPropertyOrder({
+  "read",
+  "onTime",
+  "late",
+  "tooLate",
+  "future",
+  "duplicate",
+  "unreadable",
+  "pending",
+  "reconciled",
+  "balanced",
+  "complete",
+  "pairs"
+})
+public record Ledger(
+    long read,
+    long onTime,
+    long late,
+    long tooLate,
+    long future,
+    long duplicate,
+    long unreadable,
+    long pending,
+    long reconciled,
+    boolean complete,
+    long pairs,
+    @JsonIgnore List<String> gaps) {
+
+  @JsonProperty
+  public boolean balanced() {
+    return gaps.isEmpty()
+        && pairs == onTime + late + tooLate + future + duplicate + unreadable + pending;
+  }
+
+  /**
+   * The share that the canary watches. A retry is no sign of trouble, so duplicates are left out.
+   */
+  public double auditedShare() {
+    return pairs == 0 ? 0 : (double) (tooLate + future + unreadable) / pairs;
+  }
+
+  /** The sum, on one line. */
+  public String equation() {
+    return Words.number(read)
+        + " read"
+        + (pairs == read ? "" : ", as " + Words.number(pairs) + " (event, window) pairs")
+        + (balanced() ? " = " : ", but stored: ")
+        + Words.number(onTime)
+        + " on time + "
+        + Words.number(late)
+        + " late + "
+        + Words.number(tooLate)
+        + " too late + "
+        + Words.number(future)
+        + " future + "
+        + Words.number(duplicate)
+        + " duplicate + "
+        + Words.number(unreadable)
+        + " unreadable"
+        + (pending == 0 ? "" : " + " + Words.number(pending) + " pending");
+  }
+}

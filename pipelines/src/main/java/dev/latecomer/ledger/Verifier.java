@@ -1,0 +1,103 @@
+package dev.latecomer.ledger;
+
+import dev.latecomer.row.AuditRecord;
+import dev.latecomer.row.Reason;
+import dev.latecomer.row.Receipt;
+import dev.latecomer.store.Audit;
+import dev.latecomer.store.DamagedFolder;
+import dev.latecomer.store.FolderLock;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Receipts;
+import dev.latecomer.store.Results;
+import dev.latecomer.store.Status;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+
+/** Recomputes the ledger: what was read from the receipts, and all else from stored rows. */
+public final class Verifier {
+  private final JobFolder folder;
+  private final Gaps gaps = new Gaps();
+  private final PageBook pages = new PageBook(gaps);
+  private final Map<String, WindowBook> books = new LinkedHashMap<>();
+  private final Map<String, Status> statuses;
+  private long read;
+  private long pairs;
+
+  private Verifier(JobFolder folder) throws IOException {
+    this.folder = folder;
+    // The markers are read first: all that they vouch for is then sure to be found.
+    this.statuses = folder.statuses();
+    statuses.forEach(
+        (scope, status) ->
+            books.put(scope, new WindowBook(scope, folder.job().policy(), status, gaps)));
+  }
+
+  public static Ledger verify(JobFolder folder) throws IOException {
+    boolean isAbandoned = FolderLock.isFree(folder.root(), "run");
+    return new Verifier(folder).verify(isAbandoned);
+  }
+
+  private Ledger verify(boolean isAbandoned) throws IOException {
+    boolean complete = statuses.values().stream().allMatch(Status::isFinished);
+    if (!complete && isAbandoned) {
+      gaps.add(
+          "the run did not reach the end of its input; unless it is still going on a cluster, run"
+              + " it again with --overwrite");
+    }
+    try {
+      Receipts.read(folder, this::add);
+      Audit.read(folder, this::add);
+      new Results(folder).finalCounts(row -> book(row.source()).add(row));
+    } catch (DamagedFolder e) {
+      gaps.add(String.valueOf(e.getMessage()));
+    }
+    long pending = pages.close(statuses.values()) + sum(WindowBook::close);
+    return new Ledger(
+        read,
+        sum(book -> book.onTime),
+        sum(book -> book.late),
+        pages.stored(Reason.TOO_LATE),
+        pages.stored(Reason.FUTURE),
+        sum(book -> book.duplicates),
+        pages.stored(Reason.UNREADABLE),
+        pending,
+        0,
+        complete,
+        pairs,
+        gaps.all());
+  }
+
+  private void add(Receipt receipt) {
+    String scope = folder.job().scopeOf(receipt.source());
+    if (pages.add(receipt, status(scope))) {
+      read += receipt.to() - receipt.from();
+      pairs += receipt.future() + receipt.unreadable();
+      for (Receipt.WindowCount count : receipt.windows()) {
+        pairs += count.admitted() + count.tooLate();
+        book(scope).add(count);
+      }
+    }
+  }
+
+  private void add(AuditRecord record) {
+    String scope = folder.job().scopeOf(record.source());
+    if (record.reason() == Reason.DUPLICATE || pages.add(record, status(scope))) {
+      book(scope).add(record);
+    }
+  }
+
+  private Status status(String scope) {
+    return statuses.getOrDefault(scope, Status.NOT_STARTED);
+  }
+
+  private WindowBook book(String scope) {
+    return books.computeIfAbsent(
+        scope, unknown -> new WindowBook(scope, folder.job().policy(), status(scope), gaps));
+  }
+
+  private long sum(ToLongFunction<WindowBook> figure) {
+    return books.values().stream().mapToLong(figure).sum();
+  }
+}

@@ -1,0 +1,16 @@
+package dev.latecomer.problem;
+
+/**
+ * Bad options, or an input that cannot be used at all. The message names the place, cause and fix.
+ */
+public final class UserError extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  public UserError(String message) {
+    super(message);
+  }
+
+  public UserError(String message, Throwable cause) {
+    super(message, cause);
+  }
+}

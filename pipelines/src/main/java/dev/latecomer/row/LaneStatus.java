@@ -1,0 +1,43 @@
+package dev.latecomer.row;
+
+import dev.latecomer.time.TimeRules;
+
+/**
+ * How far a lane has come, by its reader's count. An event with several windows counts once here,
+ * under its worst verdict.
+ *
+ * @param descents events that were older than the one before them
+ * @param worstJump the record whose watermark made the most events too late, and how many
+ * @param lastRecordAt when its last record was read, or it was first opened, by the wall clock
+ */
+public record LaneStatus(
+    String source,
+    int index,
+    String name,
+    long read,
+    long late,
+    long tooLate,
+    long future,
+    long unreadable,
+    long watermark,
+    boolean ended,
+    boolean idle,
+    long lastRecordAt,
+    long descents,
+    String worstJump,
+    long worstJumpVictims) {
+
+  /** The watermark as the runner is told it. */
+  public long promise() {
+    return ended ? TimeRules.END_OF_TIME : watermark;
+  }
+
+  /** The records that the canary counts. */
+  public long audited() {
+    return tooLate + future + unreadable;
+  }
+
+  public boolean isNewerThan(LaneStatus other) {
+    return read != other.read ? read > other.read : promise() >= other.promise();
+  }
+}

@@ -1,0 +1,18 @@
+package dev.latecomer.row;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Locale;
+
+/** Why a record was not counted. */
+public enum Reason {
+  TOO_LATE,
+  FUTURE,
+  DUPLICATE,
+  UNREADABLE;
+
+  @JsonValue
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,49 @@
+package dev.latecomer.row;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonPropertyOrder;
+import java.util.List;
+
+/**
+ * A reader's own account of one page of a lane, which is the independent side of the ledger.
+ *
+ * <p>Pages end at places that depend on the log alone, and a receipt always counts from its page's
+ * start. So of a page's receipts the longest says everything, however often a crash repeated them.
+ *
+ * @param from the number of records in the lane before the page
+ * @param to the same, after the last record read so far
+ * @param first with {@code last}, the places of the records at either end
+ * @param watermark the lane's watermark after the last record, in epoch milliseconds
+ * @param windows for sessions, one entry that spans the page's event times
+ * @param lostOffsets offsets that Kafka's retention removed before they could be read
+ */
+public record Receipt(
+    String source,
+    int laneIndex,
+    long from,
+    long to,
+    Cursor start,
+    String first,
+    String last,
+    long watermark,
+    long future,
+    long unreadable,
+    long lostOffsets,
+    List<WindowCount> windows) {
+
+  /** How many of the page's events a window was to accept, and how many were too late for it. */
+  @JsonFormat(shape = JsonFormat.Shape.ARRAY)
+  @JsonPropertyOrder({"start", "end", "admitted", "tooLate"})
+  public record WindowCount(long start, long end, long admitted, long tooLate) {}
+
+  public Receipt {
+    requireNonNull(source, "source");
+    requireNonNull(windows, "windows");
+  }
+
+  public long tooLate() {
+    return windows.stream().mapToLong(WindowCount::tooLate).sum();
+  }
+}

@@ -1,0 +1,263 @@
+package dev.latecomer.row;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParseException;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.latecomer.aggregate.Timing;
+import dev.latecomer.config.Aggregate;
+import dev.latecomer.config.Columns;
+import dev.latecomer.event.Keys;
+import dev.latecomer.time.TimeRules;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Writes and reads result rows, whose fields depend on the job's columns. Not thread-safe. */
+public final class ResultJson {
+  private static final int REMEMBERED_TIMES = 4096;
+
+  private final Columns columns;
+  private final List<String> names;
+  private final TotalsFn fn;
+  private final boolean hasAverage;
+
+  // Many rows share each window, and java.time is slow to format and to parse.
+  private final Map<Long, String> formatted = new HashMap<>();
+  private final Map<String, Long> parsed = new HashMap<>();
+
+  public ResultJson(Columns columns) {
+    this.columns = columns;
+    this.names = columns.aggregates().stream().map(Aggregate::column).toList();
+    this.fn = new TotalsFn(columns);
+    this.hasAverage =
+        columns.aggregates().stream().anyMatch(aggregate -> aggregate.kind() == Aggregate.Kind.AVG);
+  }
+
+  /** The row as it is stored: with its accumulators, if it is final. */
+  public void writeStored(ResultRow row, JsonGenerator json) throws IOException {
+    json.writeStartObject();
+    writeFields(row, row.isFinal(), json);
+    json.writeEndObject();
+  }
+
+  /** The row's fields, inside an object that the caller opens and closes. */
+  public void writeFields(ResultRow row, boolean withAccumulators, JsonGenerator json)
+      throws IOException {
+    if (!row.source().isEmpty()) {
+      json.writeStringField("source", row.source());
+    }
+    json.writeObjectFieldStart("key");
+    List<String> parts = Keys.split(row.key(), columns.keyFields().size());
+    for (int i = 0; i < parts.size(); i++) {
+      json.writeStringField(columns.keyFields().get(i), parts.get(i));
+    }
+    json.writeEndObject();
+    json.writeStringField("windowStart", format(row.start()));
+    json.writeStringField("windowEnd", format(row.end()));
+    json.writeNumberField("count", row.totals().count);
+    json.writeNumberField("lateCount", row.lateCount());
+    writeAggregates(row.totals(), json);
+    json.writeStringField("timing", row.timing().name());
+    json.writeBooleanField("final", row.isFinal());
+    json.writeStringField(
+        "finalAt", row.finalAt() == TimeRules.END_OF_TIME ? null : format(row.finalAt()));
+    json.writeNumberField("revision", row.revision());
+    if (row.onTime() != null) {
+      writePart("onTime", row.onTime(), withAccumulators, json);
+    }
+    if (row.restatement() != null) {
+      writePart("previous", row.restatement().previous(), withAccumulators, json);
+      json.writeStringField("reconciledAt", row.restatement().at().toString());
+    }
+    if (withAccumulators) {
+      writeAccumulator(row.totals(), row.totals().ids, json);
+    }
+  }
+
+  private void writePart(String name, Totals part, boolean withAccumulators, JsonGenerator json)
+      throws IOException {
+    json.writeObjectFieldStart(name);
+    json.writeNumberField("count", part.count);
+    writeAggregates(part, json);
+    if (withAccumulators) {
+      writeAccumulator(part, List.of(), json);
+    }
+    json.writeEndObject();
+  }
+
+  private void writeAggregates(Totals totals, JsonGenerator json) throws IOException {
+    for (int i = 0; i < names.size(); i++) {
+      json.writeNumberField(names.get(i), totals.printed(i));
+    }
+  }
+
+  /** What the printed values do not already say: each average's sum and divisor, and the ids. */
+  private void writeAccumulator(Totals totals, List<String> ids, JsonGenerator json)
+      throws IOException {
+    if (!hasAverage && ids.isEmpty()) {
+      return;
+    }
+    json.writeObjectFieldStart("accumulator");
+    for (int i = 0; i < names.size(); i++) {
+      if (totals.divisors[i] > 0) {
+        json.writeArrayFieldStart(names.get(i));
+        json.writeNumber(totals.values[i]);
+        json.writeNumber(totals.divisors[i]);
+        json.writeEndArray();
+      }
+    }
+    if (!ids.isEmpty()) {
+      json.writeObjectField("ids", ids);
+    }
+    json.writeEndObject();
+  }
+
+  /** Reads only the key, the window and the counts, which come first in a stored row. */
+  public ResultRow readCounts(byte[] line) throws IOException {
+    return read(line, true);
+  }
+
+  public ResultRow read(byte[] line) throws IOException {
+    return read(line, false);
+  }
+
+  private ResultRow read(byte[] line, boolean countsOnly) throws IOException {
+    try (JsonParser json = Json.MAPPER.createParser(line)) {
+      json.nextToken();
+      String source = "";
+      String key = null;
+      Long start = null;
+      Long end = null;
+      Totals totals = fn.createAccumulator();
+      long lateCount = 0;
+      Timing timing = null;
+      boolean isFinal = false;
+      long finalAt = TimeRules.END_OF_TIME;
+      long revision = 0;
+      Totals onTime = null;
+      Totals previous = null;
+      Instant reconciledAt = null;
+      for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+        JsonToken token = json.nextToken();
+        switch (name) {
+          case "source" -> source = json.getText();
+          case "key" -> key = readKey(json);
+          case "windowStart" -> start = parse(json);
+          case "windowEnd" -> end = parse(json);
+          case "lateCount" -> lateCount = json.getLongValue();
+          case "timing" -> timing = Timing.valueOf(json.getText());
+          case "final" -> isFinal = json.getBooleanValue();
+          case "finalAt" -> finalAt = token == JsonToken.VALUE_NULL ? finalAt : parse(json);
+          case "revision" -> revision = json.getLongValue();
+          case "onTime" -> onTime = readPart(json);
+          case "previous" -> previous = readPart(json);
+          case "reconciledAt" -> reconciledAt = Json.time(json);
+          default -> readInto(totals, name, json);
+        }
+        if (countsOnly
+            && name.equals("lateCount")
+            && totals.count > 0
+            && key != null
+            && start != null
+            && end != null
+            && line[line.length - 1] == '}') {
+          timing = Timing.ON_TIME;
+          break;
+        }
+      }
+      if (key == null || start == null || end == null || timing == null) {
+        throw new JsonParseException(json, "it is not a result row");
+      }
+      return new ResultRow(
+          source,
+          key,
+          start,
+          end,
+          totals,
+          lateCount,
+          timing,
+          isFinal,
+          finalAt,
+          revision,
+          onTime,
+          previous == null || reconciledAt == null
+              ? null
+              : new ResultRow.Restatement(previous, reconciledAt));
+    } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+      throw new JsonParseException("it is not a result row of this job");
+    }
+  }
+
+  private String readKey(JsonParser json) throws IOException {
+    String[] parts = new String[columns.keyFields().size()];
+    Arrays.fill(parts, "");
+    for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+      json.nextToken();
+      parts[columns.keyFields().indexOf(name)] = json.getText();
+    }
+    return Keys.join(Arrays.asList(parts));
+  }
+
+  private Totals readPart(JsonParser json) throws IOException {
+    Totals part = fn.createAccumulator();
+    for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+      json.nextToken();
+      readInto(part, name, json);
+    }
+    return part;
+  }
+
+  private void readInto(Totals totals, String name, JsonParser json) throws IOException {
+    int index = names.indexOf(name);
+    if (name.equals("count")) {
+      totals.count = json.getLongValue();
+    } else if (name.equals("accumulator")) {
+      readAccumulator(totals, json);
+    } else if (index >= 0
+        && totals.divisors[index] == 0
+        && json.currentToken() != JsonToken.VALUE_NULL) {
+      totals.values[index] = json.getDecimalValue();
+    } else {
+      json.skipChildren();
+    }
+  }
+
+  private void readAccumulator(Totals totals, JsonParser json) throws IOException {
+    for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+      json.nextToken();
+      if (name.equals("ids")) {
+        while (json.nextToken() == JsonToken.VALUE_STRING) {
+          totals.ids.add(json.getText());
+        }
+      } else {
+        json.nextToken();
+        totals.values[names.indexOf(name)] = json.getDecimalValue();
+        totals.divisors[names.indexOf(name)] = json.nextLongValue(0);
+        json.nextToken();
+      }
+    }
+  }
+
+  private String format(long millis) {
+    if (formatted.size() > REMEMBERED_TIMES) {
+      formatted.clear();
+    }
+    return formatted.computeIfAbsent(millis, time -> Instant.ofEpochMilli(time).toString());
+  }
+
+  private long parse(JsonParser json) throws IOException {
+    if (parsed.size() > REMEMBERED_TIMES) {
+      parsed.clear();
+    }
+    Long millis = parsed.get(json.getText());
+    if (millis == null) {
+      millis = Json.time(json).toEpochMilli();
+      parsed.put(json.getText(), millis);
+    }
+    return millis;
+  }
+}

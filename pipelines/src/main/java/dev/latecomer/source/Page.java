@@ -1,0 +1,162 @@
+package dev.latecomer.source;
+
+import dev.latecomer.event.Event;
+import dev.latecomer.event.Original;
+import dev.latecomer.row.Cursor;
+import dev.latecomer.row.Receipt;
+import dev.latecomer.time.Verdict;
+import dev.latecomer.window.WindowPolicy;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import org.jspecify.annotations.Nullable;
+
+/** Counts one page of a lane for its {@link Receipt}. */
+final class Page {
+  private static final int MOST_RECORDS = 16_384;
+
+  /** A page's receipt is written again as it grows, so a slow lane's must not grow far. */
+  private static final int MOST_WINDOWS = 2048;
+
+  private final WindowPolicy policy;
+  private final long from;
+  private final Cursor start;
+  private final Map<IntervalWindow, long[]> admittedAndTooLate = new HashMap<>();
+  private String first = "";
+  private String last = "";
+  private @Nullable Original lastRecord;
+  private long to;
+  private long future;
+  private long unreadable;
+  private long lostOffsets;
+
+  // Neighbouring events mostly share their windows, and are counted together.
+  private List<IntervalWindow> streakWindows = List.of();
+  private long streak;
+
+  private Receipt.WindowCount sessions =
+      new Receipt.WindowCount(Long.MAX_VALUE, Long.MIN_VALUE, 0, 0);
+
+  Page(WindowPolicy policy, long from, Cursor start) {
+    this.policy = policy;
+    this.from = from;
+    this.to = from;
+    this.start = start;
+  }
+
+  Page(WindowPolicy policy, Receipt soFar) {
+    this(policy, soFar.from(), soFar.start());
+    first = soFar.first();
+    last = soFar.last();
+    to = soFar.to();
+    future = soFar.future();
+    unreadable = soFar.unreadable();
+    lostOffsets = soFar.lostOffsets();
+    for (Receipt.WindowCount count : soFar.windows()) {
+      if (policy.isSessions()) {
+        sessions = count;
+      } else {
+        admittedAndTooLate.put(
+            new IntervalWindow(
+                org.joda.time.Instant.ofEpochMilli(count.start()),
+                org.joda.time.Instant.ofEpochMilli(count.end())),
+            new long[] {count.admitted(), count.tooLate()});
+      }
+    }
+  }
+
+  void addUnreadable(Original record) {
+    add(record);
+    unreadable++;
+  }
+
+  void addFuture(Original record) {
+    add(record);
+    future++;
+  }
+
+  void addLost(long offsets) {
+    lostOffsets += offsets;
+  }
+
+  /** Returns the event's worst verdict, which is that for its oldest window. */
+  Verdict addEvent(Event event, List<IntervalWindow> windows, long watermark) {
+    add(event.original());
+    long time = event.timeMillis();
+    Verdict worst = policy.judge(windows.get(0), time, watermark);
+    if (policy.isSessions()) {
+      int missed = worst == Verdict.TOO_LATE ? 1 : 0;
+      sessions =
+          new Receipt.WindowCount(
+              Math.min(sessions.start(), time),
+              Math.max(sessions.end(), time + 1),
+              sessions.admitted() + 1 - missed,
+              sessions.tooLate() + missed);
+    } else if (worst == Verdict.TOO_LATE) {
+      for (IntervalWindow window : windows) {
+        counts(window)[policy.judge(window, time, watermark) == Verdict.TOO_LATE ? 1 : 0]++;
+      }
+    } else {
+      if (windows != streakWindows) {
+        endStreak();
+        streakWindows = windows;
+        // Entered now, so that where the page ends does not depend on when receipts were taken.
+        windows.forEach(this::counts);
+      }
+      streak++;
+    }
+    return worst;
+  }
+
+  boolean isFull() {
+    return to - from >= MOST_RECORDS || admittedAndTooLate.size() >= MOST_WINDOWS;
+  }
+
+  Receipt receipt(String source, int laneIndex, long watermark) {
+    endStreak();
+    List<Receipt.WindowCount> windows = new ArrayList<>();
+    admittedAndTooLate.forEach(
+        (window, counts) ->
+            windows.add(
+                new Receipt.WindowCount(
+                    window.start().getMillis(), window.end().getMillis(), counts[0], counts[1])));
+    windows.sort(Comparator.comparingLong(Receipt.WindowCount::start));
+    if (sessions.admitted() + sessions.tooLate() > 0) {
+      windows.add(sessions);
+    }
+    return new Receipt(
+        source,
+        laneIndex,
+        from,
+        to,
+        start,
+        first,
+        lastRecord == null ? last : lastRecord.place(),
+        watermark,
+        future,
+        unreadable,
+        lostOffsets,
+        windows);
+  }
+
+  private void add(Original record) {
+    if (to++ == from) {
+      first = record.place();
+    }
+    lastRecord = record;
+  }
+
+  private void endStreak() {
+    for (IntervalWindow window : streakWindows) {
+      counts(window)[0] += streak;
+    }
+    streak = 0;
+  }
+
+  private long[] counts(IntervalWindow window) {
+    return admittedAndTooLate.computeIfAbsent(window, added -> new long[2]);
+  }
+}

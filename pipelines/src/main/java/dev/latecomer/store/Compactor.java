@@ -1,0 +1,67 @@
+package dev.latecomer.store;
+
+import dev.latecomer.row.Receipt;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.util.List;
+
+/**
+ * Merges small files, of which a job writes one for each bundle. The merged file appears before its
+ * parts go, so a crash or a reader in between only meets some lines twice.
+ */
+public final class Compactor {
+  private static final int FAN_IN = 32;
+
+  /** Files merge with others of their own size class, so a line is copied only a few times. */
+  private static final long[] SIZE_CLASSES = {32 << 10, 1 << 20, 16 << 20};
+
+  private Compactor() {}
+
+  /** Leaves fewer than {@value #FAN_IN} files of each size class under 16 MiB on each shelf. */
+  public static void tidy(Storage storage) throws IOException {
+    for (Shelf shelf : Shelf.values()) {
+      long floor = 0;
+      List<Storage.Entry> files = shelf.list(storage);
+      for (long ceiling : SIZE_CLASSES) {
+        if (merge(storage, shelf, within(files, floor, ceiling), FAN_IN)) {
+          files = shelf.list(storage);
+        }
+        floor = ceiling;
+      }
+    }
+  }
+
+  /** Merges all that is small, when no more will be written. */
+  public static void finish(Storage storage) throws IOException {
+    for (Shelf shelf : Shelf.values()) {
+      merge(storage, shelf, within(shelf.list(storage), 0, SIZE_CLASSES[1]), 2);
+    }
+  }
+
+  private static List<Storage.Entry> within(List<Storage.Entry> files, long floor, long ceiling) {
+    return files.stream().filter(file -> file.size() >= floor && file.size() < ceiling).toList();
+  }
+
+  private static boolean merge(Storage storage, Shelf shelf, List<Storage.Entry> parts, int atLeast)
+      throws IOException {
+    if (parts.size() < atLeast) {
+      return false;
+    }
+    try (Draft merged = new Draft(storage)) {
+      Receipts.Longest receipts = new Receipts.Longest();
+      for (Storage.Entry part : parts) {
+        Lines.read(storage, part.name(), shelf == Shelf.RECEIPTS ? receipts::add : merged::addLine);
+      }
+      for (Receipt receipt : receipts.all()) {
+        merged.add(receipt);
+      }
+      merged.commit(shelf.newName(Lines.MERGED), true);
+    } catch (NoSuchFileException mergedByAnother) {
+      return false;
+    }
+    for (Storage.Entry part : parts) {
+      storage.delete(part.name());
+    }
+    return true;
+  }
+}

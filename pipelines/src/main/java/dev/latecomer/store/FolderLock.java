@@ -1,0 +1,81 @@
+package dev.latecomer.store;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps two writers of one kind out of a local folder. The system frees it when the process dies.
+ */
+public final class FolderLock implements Closeable {
+  static final String SUFFIX = ".lock";
+
+  /**
+   * Closing any channel to a file drops this process's lock on it, so those files are not opened.
+   */
+  private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
+
+  private final @Nullable Path path;
+  private final @Nullable FileChannel channel;
+
+  private FolderLock(@Nullable Path path, @Nullable FileChannel channel) {
+    this.path = path;
+    this.channel = channel;
+  }
+
+  /** Nothing if another holds it. An object store has no locks, so there it always succeeds. */
+  public static Optional<FolderLock> tryAcquire(String root, String purpose) throws IOException {
+    if (Storage.isRemote(root)) {
+      return Optional.of(new FolderLock(null, null));
+    }
+    Path path = Files.createDirectories(Path.of(root)).toRealPath().resolve(purpose + SUFFIX);
+    if (!HELD.add(path)) {
+      return Optional.empty();
+    }
+    FileChannel channel = null;
+    boolean isLocked = false;
+    try {
+      channel = FileChannel.open(path, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+      isLocked = channel.tryLock() != null;
+      return isLocked ? Optional.of(new FolderLock(path, channel)) : Optional.empty();
+    } finally {
+      if (!isLocked) {
+        new FolderLock(path, channel).close();
+      }
+    }
+  }
+
+  /** Whether it is certain that nobody holds the lock. */
+  public static boolean isFree(String root, String purpose) throws IOException {
+    if (Storage.isRemote(root)) {
+      return false;
+    }
+    Path path = Path.of(root).toRealPath().resolve(purpose + SUFFIX);
+    if (HELD.contains(path)) {
+      return false;
+    }
+    try (FileChannel channel = FileChannel.open(path, StandardOpenOption.READ)) {
+      return channel.tryLock(0, Long.MAX_VALUE, true) != null;
+    } catch (NoSuchFileException e) {
+      return true;
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (channel != null) {
+      channel.close();
+    }
+    if (path != null) {
+      HELD.remove(path);
+    }
+  }
+}

@@ -1,0 +1,161 @@
+package dev.latecomer.store;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.latecomer.config.JobSpec;
+import dev.latecomer.problem.UserError;
+import dev.latecomer.row.Json;
+import dev.latecomer.row.LaneStatus;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A job's folder, opened. */
+public final class JobFolder {
+  static final String MANIFEST = "job.json";
+  static final String STATUS = "status";
+
+  private final String root;
+  private final Storage storage;
+  private final Manifest manifest;
+  private final JobSpec job;
+
+  private JobFolder(String root, Manifest manifest) {
+    this.root = root;
+    this.storage = Storage.at(root);
+    this.manifest = manifest;
+    this.job = JobSpec.parse(manifest.options());
+  }
+
+  public static JobFolder open(String root) throws IOException {
+    return find(root)
+        .orElseThrow(
+            () ->
+                new UserError(
+                    root
+                        + " is not a job's folder, as it has no "
+                        + MANIFEST
+                        + "; give the folder that was the --output of latecomer run"));
+  }
+
+  public static Optional<JobFolder> find(String root) throws IOException {
+    if (!Storage.isRemote(root) && !Files.isDirectory(Path.of(root))) {
+      return Optional.empty();
+    }
+    Storage storage = Storage.at(root);
+    int version =
+        read(storage, MANIFEST, JsonNode.class)
+            .map(json -> json.path("formatVersion").asInt())
+            .orElse(Manifest.FORMAT_VERSION);
+    if (version != Manifest.FORMAT_VERSION) {
+      throw new UserError(
+          root
+              + " has format version "
+              + version
+              + ", and this Latecomer reads version "
+              + Manifest.FORMAT_VERSION
+              + "; use the release that wrote it, or a later one");
+    }
+    return read(storage, MANIFEST, Manifest.class).map(manifest -> new JobFolder(root, manifest));
+  }
+
+  /** Starts a job in the folder, and removes what an earlier job stored there, but nothing else. */
+  public static JobFolder create(String root, Manifest manifest) throws IOException {
+    Storage storage = Storage.at(root);
+    // The marker goes first, so that a folder caught halfway does not look complete.
+    for (String folder :
+        Stream.concat(
+                Stream.of(STATUS, Draft.FOLDER),
+                Stream.of(Shelf.values()).map(shelf -> shelf.folder))
+            .distinct()
+            .toList()) {
+      for (Storage.Entry file : storage.list(folder)) {
+        if (file.name().matches(".*\\.(jsonl?|tmp)")) {
+          storage.delete(file.name());
+        }
+      }
+    }
+    try (Draft draft = new Draft(storage)) {
+      draft.json().useDefaultPrettyPrinter();
+      draft.add(manifest);
+      draft.commit(MANIFEST, true);
+    }
+    return new JobFolder(root, manifest);
+  }
+
+  /** Whether the folder holds anything but what a start that failed would leave. */
+  public static boolean isOccupied(String root) throws IOException {
+    return Storage.at(root).list("").stream()
+        .anyMatch(
+            file -> !file.name().equals(Draft.FOLDER) && !file.name().endsWith(FolderLock.SUFFIX));
+  }
+
+  public static boolean hasManifest(String root) throws IOException {
+    return Storage.at(root).list("").stream().anyMatch(file -> file.name().equals(MANIFEST));
+  }
+
+  public String root() {
+    return root;
+  }
+
+  public Storage storage() {
+    return storage;
+  }
+
+  public Manifest manifest() {
+    return manifest;
+  }
+
+  public JobSpec job() {
+    return job;
+  }
+
+  /** The marker of each of the job's scopes. */
+  public Map<String, Status> statuses() throws IOException {
+    Map<String, Status> statuses = new LinkedHashMap<>();
+    for (String scope : job.scopes()) {
+      statuses.put(scope, readStatus(storage, scope));
+    }
+    return statuses;
+  }
+
+  public boolean isFinished() throws IOException {
+    return statuses().values().stream().allMatch(Status::isFinished);
+  }
+
+  public List<LaneStatus> lanes() throws IOException {
+    return statuses().values().stream().flatMap(status -> status.lanes().stream()).toList();
+  }
+
+  public static Status readStatus(Storage storage, String scope) throws IOException {
+    return read(storage, statusName(scope), Status.class).orElse(Status.NOT_STARTED);
+  }
+
+  public static void writeStatus(Storage storage, String scope, Status status) throws IOException {
+    try (Draft draft = new Draft(storage)) {
+      draft.add(status);
+      draft.commit(statusName(scope), true);
+    }
+  }
+
+  private static String statusName(String scope) {
+    return STATUS + "/" + (scope.isEmpty() ? "job" : "source-" + scope) + ".json";
+  }
+
+  static <T> Optional<T> read(Storage storage, String name, Class<T> type) throws IOException {
+    try (InputStream in = storage.open(name)) {
+      return Optional.of(Json.MAPPER.readValue(in, type));
+    } catch (NoSuchFileException e) {
+      return Optional.empty();
+    } catch (JsonProcessingException e) {
+      throw new DamagedFolder(name, e);
+    }
+  }
+}

@@ -1,0 +1,71 @@
+package dev.latecomer.store;
+
+import dev.latecomer.row.Json;
+import dev.latecomer.row.Receipt;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.BinaryOperator;
+
+/** Reads the readers' receipts. */
+public final class Receipts {
+  private record Page(String source, int laneIndex, long from) {
+    static Page of(Receipt receipt) {
+      return new Page(receipt.source(), receipt.laneIndex(), receipt.from());
+    }
+  }
+
+  private Receipts() {}
+
+  /** Visits the longest receipt of each page, by source, lane and page. */
+  public static void read(JobFolder folder, Visitor<Receipt> visitor) throws IOException {
+    try (SpillSorter sorter = new SpillSorter()) {
+      Lines.read(
+          folder.storage(),
+          Shelf.RECEIPTS,
+          line -> {
+            Receipt receipt = parse(line);
+            sorter.add(
+                new SortKey()
+                    .add(receipt.source())
+                    .add(receipt.laneIndex())
+                    .add(receipt.from())
+                    .addDescending(receipt.to())
+                    .addDescending(receipt.lostOffsets()),
+                line);
+          });
+      Page last = null;
+      for (SpillSorter.Item item = sorter.next(); item != null; item = sorter.next()) {
+        Receipt receipt = parse(item.value);
+        if (!Page.of(receipt).equals(last)) {
+          visitor.visit(receipt);
+        }
+        last = Page.of(receipt);
+      }
+    }
+  }
+
+  private static Receipt parse(byte[] line) throws IOException {
+    return Json.MAPPER.readValue(line, Receipt.class);
+  }
+
+  /** Keeps only the longest receipt of each page, of a few files' worth. */
+  static final class Longest {
+    private final Map<Page, Receipt> byPage = new LinkedHashMap<>();
+
+    void add(byte[] line) throws IOException {
+      Receipt receipt = parse(line);
+      byPage.merge(
+          Page.of(receipt),
+          receipt,
+          BinaryOperator.maxBy(
+              Comparator.comparingLong(Receipt::to).thenComparingLong(Receipt::lostOffsets)));
+    }
+
+    Collection<Receipt> all() {
+      return byPage.values();
+    }
+  }
+}
