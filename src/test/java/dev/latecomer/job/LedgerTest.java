@@ -1,0 +1,70 @@
+package dev.latecomer.job;
+
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.contains;
+import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.is;
+
+import dev.latecomer.harness.Cli;
+import dev.latecomer.harness.JobTest;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The ledger's two sides are independent: damage to either shows, and repeats do not. */
+class LedgerTest extends JobTest {
+  @BeforeEach
+  void runJob() throws IOException {
+    run(sales("00:01,a,1 00:01,b,1 00:12,a,2 00:02,a,4 00:30,a,8 00:03,a,16 bad,a,32")).exits(0);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "results | \"b\".*\"final\":true | window 2024-01-01T00:00:00Z to 2024-01-01T00:00:10Z: the"
+            + " readers admitted 3 events, and the final rows hold 2",
+        "audit | too_late | window 2024-01-01T00:00:00Z to 2024-01-01T00:00:10Z: the readers saw 1"
+            + " too_late, and the audit has 0",
+        "audit | unreadable | sales.csv:2 to sales.csv:8: the reader saw 1 unreadable, and the"
+            + " audit has 0",
+        "receipts | . | 7 records were read, and the receipts end after 0"
+      })
+  void deletedLineUnbalancesTheLedgerAndIsPlaced(String kind, String pattern, String gap)
+      throws IOException {
+    deleteLines(kind, pattern);
+    Cli verify = Cli.run("verify --format=json", out()).exits(3);
+    assertThat(verify.err(), containsString(gap));
+    assertThat(Cli.pick(verify.json(), "balanced"), contains("false"));
+  }
+
+  @Test
+  void linesWrittenTwiceAndOutOfOrderChangeNothing() throws IOException {
+    List<String> before = results();
+    for (String kind : List.of("results", "audit", "receipts")) {
+      edit(
+          kind,
+          lines -> {
+            List<String> twice = new ArrayList<>(lines);
+            Collections.reverse(twice);
+            twice.addAll(lines);
+            return twice;
+          });
+    }
+    assertThat(Cli.ledger(out()), is("7 4 1 1 0 0 1"));
+    assertThat(results(), is(before));
+    assertThat(audit(), contains("too_late 7 00:00", "unreadable 8 -"));
+  }
+
+  @Test
+  void damagedLineIsNamed() throws IOException {
+    edit("audit", lines -> lines.stream().map(line -> line.substring(0, 50)).toList());
+    assertThat(Cli.run("verify", out()).exits(3).err(), containsString(".jsonl:1 is damaged"));
+    Cli.run("audit", out()).exits(1);
+  }
+}
