@@ -1,5 +1,6 @@
 package dev.latecomer.source;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import dev.latecomer.row.Json;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -18,6 +19,7 @@ public final class LaneSource extends UnboundedSource<Block, LaneSource.Mark> {
    *
    * @param token lets a reader that was set aside be found again
    */
+  @JsonIgnoreProperties("offsetLimit")
   public record Mark(String token, List<LaneState> lanes)
       implements UnboundedSource.CheckpointMark {
     @Override

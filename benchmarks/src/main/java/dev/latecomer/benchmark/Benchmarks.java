@@ -1,0 +1,47 @@
+package dev.latecomer.benchmark;
+
+import static java.util.Objects.requireNonNull;
+
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Runs the benchmarks that are named, or the main one. */
+public final class Benchmarks {
+  private interface Benchmark {
+    void run() throws Exception;
+  }
+
+  private Benchmarks() {}
+
+  public static void main(String[] args) throws Exception {
+    Map<String, Benchmark> all = new LinkedHashMap<>();
+    all.put("main", Benchmarks::mainWorkload);
+    List<String> names = args.length == 0 ? List.of("main") : List.of(args);
+    if (!all.keySet().containsAll(names)) {
+      System.err.println("usage: benchmarks/run [" + String.join(" | ", all.keySet()) + "]...");
+      System.exit(2);
+    }
+    System.out.println(
+        Runtime.getRuntime().availableProcessors() + " cores, Java " + Runtime.version());
+    // The launcher's first run after a build also makes its class archive.
+    Bench.clear(Bench.OUT);
+    Bench.run(Bench.latecomer("warm-up", "1g", Bench.job("examples/sales.csv")));
+    for (String name : names) {
+      requireNonNull(all.get(name)).run();
+    }
+    System.exit(0);
+  }
+
+  private static void mainWorkload() throws Exception {
+    Path large = Bench.input("sales.csv", 10_000_000, "--epochMillis");
+    Path small = Bench.input("sales.csv", 1_000_000, "--epochMillis");
+    Bench.compare(
+        "CSV, 1,000 keys, 1-minute windows, 1 GB heap",
+        Bench.java("native Flink, 10 million events", "1g", NativeFlinkJob.class, large, Bench.OUT),
+        Bench.latecomer(
+            "Latecomer on Flink, 10 million events", "1g", Bench.job(large), Bench.FLINK),
+        Bench.latecomer("Latecomer on Direct, 1 million events", "1g", Bench.job(small)));
+  }
+}
