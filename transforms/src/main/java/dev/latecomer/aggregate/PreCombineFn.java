@@ -56,10 +56,13 @@ final class PreCombineFn<K, InputT, AccumT>
     } else {
       admissions.forEach(admission -> combineShared(admission, cells));
     }
+    // On its way, a tally must hold the watermark short of the end of any session that it will
+    // join.
     cells.forEach(
         (cell, tallies) ->
             out.outputWithTimestamp(
-                KV.of(cell.group(), KV.of(cell.window(), tallies)), cell.window().maxTimestamp()));
+                KV.of(cell.group(), KV.of(cell.window(), tallies)),
+                sessions ? cell.window().start() : cell.window().maxTimestamp()));
   }
 
   /** Adds each event once, however many sliding windows share it. */

@@ -12,6 +12,7 @@ import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 import org.apache.beam.sdk.values.KV;
 import org.joda.time.Duration;
+import org.joda.time.Instant;
 
 /**
  * Regroups a batch into one admission for each group and window, which is what deduplication keys
@@ -42,6 +43,8 @@ final class SplitByWindowFn<K, InputT>
       }
       byGroup.forEach(
           (group, events) -> {
+            // While they are on their way, the events must hold the watermark at their stamps.
+            long earliest = events.stream().mapToLong(Stamped::watermarkMillis).min().orElseThrow();
             for (int i = 0; i < admission.windows().size(); i++) {
               IntervalWindow window = admission.windows().get(i);
               out.outputWithTimestamp(
@@ -49,13 +52,13 @@ final class SplitByWindowFn<K, InputT>
                       group,
                       new Admission<>(
                           List.of(window), i < admission.lateWindows() ? 1 : 0, events)),
-                  window.maxTimestamp());
+                  Instant.ofEpochMilli(Math.min(earliest, window.maxTimestamp().getMillis())));
             }
           });
     }
   }
 
-  /** Late events go back to a time in their window, which is behind the batch's watermark. */
+  /** Events go back to their stamps, or to a time in their window if they are late. */
   @Override
   @SuppressWarnings("deprecation")
   public Duration getAllowedTimestampSkew() {

@@ -5,7 +5,8 @@ import org.joda.time.Instant;
 /**
  * An element with the watermark that its source held just before reading it. Judging by the stamp
  * gives the same verdicts on every run. The source must never tell the runner a watermark beyond a
- * stamp that it has yet to emit.
+ * stamp that it has yet to emit. For duplicates to be settled in the same way on every run, it
+ * should also give each element its stamp as its timestamp.
  *
  * @param lane the rank of the ordered sequence that it came from, such as a partition
  * @param sequence its place in that lane; with the lane, this picks the first of several duplicates
