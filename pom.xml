@@ -120,6 +120,10 @@
               <project.root>${maven.multiModuleProjectDirectory}</project.root>
             </systemPropertyVariables>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <includes>
+              <include>**/*Test.java</include>
+              <include>**/*Properties.java</include>
+            </includes>
           </configuration>
         </plugin>
         <plugin>

@@ -1,0 +1,76 @@
+package dev.latecomer.model;
+
+import dev.latecomer.harness.Cli;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import net.jqwik.api.lifecycle.AfterTry;
+import net.jqwik.api.lifecycle.BeforeTry;
+
+/** Random logs give what the naive model gives. Each try covers every kind of window. */
+class ModelProperties {
+  private Path dir;
+
+  @BeforeTry
+  void makeFolder() throws IOException {
+    dir = Files.createTempDirectory("latecomer-property");
+  }
+
+  @AfterTry
+  void deleteFolder() throws IOException {
+    org.apache.commons.io.FileUtils.deleteDirectory(dir.toFile());
+  }
+
+  @Provide
+  Arbitrary<List<Log>> logs() {
+    return Arbitraries.randomValue(
+        random ->
+            Stream.of(Log.Kind.values())
+                .map(
+                    kind ->
+                        Log.random(
+                            kind,
+                            random.nextLong(),
+                            IntStream.range(0, 1 + random.nextInt(3))
+                                .map(lane -> random.nextInt(60))
+                                .toArray()))
+                .toList());
+  }
+
+  @Property(tries = 15, seed = "20240101")
+  void jobOnDirectEqualsTheModel(@ForAll("logs") List<Log> logs) throws IOException {
+    for (Log log : logs) {
+      check(log, "--runner=DirectRunner");
+    }
+  }
+
+  @Property(tries = 1, seed = "20240102")
+  void parallelismAndBundleSizeChangeNothing(@ForAll("logs") List<Log> logs) throws IOException {
+    for (Log log : logs) {
+      check(log, "--targetParallelism=1 --shards=1");
+      check(
+          log, "--runner=FlinkRunner --parallelism=1 --maxBundleSize=1 --autoWatermarkInterval=1");
+      check(log, "--runner=FlinkRunner --parallelism=3 --maxBundleSize=1000 --shards=5");
+    }
+  }
+
+  private Path check(Log log, String runner) throws IOException {
+    Path out = Files.createTempDirectory(dir, "out");
+    Cli.ok(
+        "run",
+        log.options(),
+        log.writeTo(Files.createTempDirectory(dir, "in")),
+        runner,
+        "--output=" + out);
+    Agreement.assertMatches(out, new Model(log), 2);
+    return out;
+  }
+}
