@@ -12,6 +12,8 @@
   <modules>
     <module>transforms</module>
     <module>pipelines</module>
+    <module>dist</module>
+    <module>broker</module>
     <module>benchmarks</module>
     <module>src/test</module>
   </modules>
@@ -25,6 +27,7 @@
     <kafka.version>3.9.1</kafka.version>
     <jackson.version>2.18.2</jackson.version>
     <slf4j.version>2.0.16</slf4j.version>
+    <faults.long>false</faults.long>
   </properties>
 
   <dependencyManagement>
@@ -117,6 +120,7 @@
               <NO_GCE_CHECK>true</NO_GCE_CHECK>
             </environmentVariables>
             <systemPropertyVariables>
+              <faults.long>${faults.long}</faults.long>
               <project.root>${maven.multiModuleProjectDirectory}</project.root>
             </systemPropertyVariables>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
@@ -167,7 +171,7 @@
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
                     <!-- Beam finds DoFn methods and state fields by annotation, so they look unused. -->
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.latecomer -XepOpt:NullAway:CustomInitializerAnnotations=org.apache.beam.sdk.transforms.DoFn.Setup -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine -XepOpt:UnusedMethod:ExemptingMethodAnnotations=org.apache.beam.sdk.transforms.DoFn.ProcessElement</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:AddressSelection:OFF -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.latecomer -XepOpt:NullAway:CustomInitializerAnnotations=org.apache.beam.sdk.transforms.DoFn.Setup -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine -XepOpt:UnusedMethod:ExemptingMethodAnnotations=org.apache.beam.sdk.transforms.DoFn.ProcessElement</arg>
                   </compilerArgs>
                   <annotationProcessorPaths>
                     <path>

@@ -2,8 +2,10 @@ package dev.latecomer.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.latecomer.config.Topic;
 import dev.latecomer.generate.SampleEvents;
 import dev.latecomer.generate.SampleFormat;
+import dev.latecomer.generate.SampleTopic;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
 import java.io.BufferedWriter;
@@ -16,6 +18,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Iterator;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.zip.GZIPOutputStream;
@@ -36,8 +39,8 @@ final class GenerateCommand implements Callable<Integer> {
       names = "--output",
       paramLabel = "FILE",
       description =
-          "A .csv, .tsv or .jsonl file, with or without .gz. Without it, CSV goes to standard"
-              + " output.")
+          "A .csv, .tsv or .jsonl file, with or without .gz; or kafka://host:port/topic, for JSON."
+              + " Without it, CSV goes to standard output.")
   private @Nullable String output;
 
   @Option(names = "--overwrite", description = "Replace the file if it exists.")
@@ -117,6 +120,17 @@ final class GenerateCommand implements Callable<Integer> {
   @Option(names = "--withArrival", description = "Add the field arrived.")
   private boolean withArrival;
 
+  @Option(
+      names = "--partitions",
+      paramLabel = "N",
+      description = "The partitions of a topic that has to be created.")
+  private int partitions = 3;
+
+  @Option(
+      names = "--live",
+      description = "Start now, and send each event to the topic when it arrives.")
+  private boolean live;
+
   @Override
   public Integer call() throws IOException {
     if (events < 0 || keys < 1 || !(rate > 0)) {
@@ -130,7 +144,7 @@ final class GenerateCommand implements Callable<Integer> {
     Iterator<SampleEvents.Sale> sales =
         new SampleEvents(
                 seed,
-                start,
+                live ? Instant.now() : start,
                 rate,
                 keys,
                 hotShare,
@@ -140,6 +154,10 @@ final class GenerateCommand implements Callable<Integer> {
                 veryLateShare,
                 veryLateBy)
             .sales();
+    if (output != null && Topic.isUrl(output)) {
+      send(sales, Topic.parse(output, Map.of()));
+      return 0;
+    }
     String name = Objects.requireNonNullElse(output, "").replaceFirst("\\.gz$", "");
     SampleFormat format =
         new SampleFormat(
@@ -160,6 +178,19 @@ final class GenerateCommand implements Callable<Integer> {
       }
     }
     return 0;
+  }
+
+  private void send(Iterator<SampleEvents.Sale> sales, Topic target) throws IOException {
+    SampleFormat format = new SampleFormat(true, ',', epochMillis, withId, withArrival);
+    try (SampleTopic topic = new SampleTopic(target, partitions)) {
+      for (long i = 0; i < events; i++) {
+        SampleEvents.Sale sale = sales.next();
+        if (live) {
+          java.util.concurrent.locks.LockSupport.parkUntil(sale.arrivalMillis());
+        }
+        topic.send(i, format.line(sale));
+      }
+    }
   }
 
   private OutputStream create(String name) {

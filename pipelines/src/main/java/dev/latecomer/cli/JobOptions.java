@@ -36,7 +36,7 @@ final class JobOptions {
                 .description(option.help().replace("%", "%%"));
         command.addOption(
             (option.isSwitch()
-                    ? spec.arity("0..1").fallbackValue("true").paramLabel("true|false")
+                    ? spec.type(Boolean.class).arity("0")
                     : spec.paramLabel(option.label()))
                 .build());
       }
@@ -48,9 +48,9 @@ final class JobOptions {
   Settings settings() {
     Map<String, String> flags = new LinkedHashMap<>();
     for (JobOption option : JobOption.values()) {
-      String value = command.findOption(option.flag()).getValue();
+      Object value = command.findOption(option.flag()).getValue();
       if (value != null) {
-        flags.put(option.key(), value);
+        flags.put(option.key(), value.toString());
       }
     }
     flags.putAll(flagsIn(command.commandLine().getUnmatchedArguments()));

@@ -1,21 +1,15 @@
 package dev.latecomer.cli;
 
 import dev.latecomer.config.Canary;
-import dev.latecomer.job.Engines;
-import dev.latecomer.job.Progress;
+import dev.latecomer.job.JobRun;
 import dev.latecomer.job.RunRequest;
 import dev.latecomer.job.Summary;
 import dev.latecomer.ledger.Ledger;
 import dev.latecomer.ledger.Verifier;
-import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
-import dev.latecomer.store.Compactor;
-import dev.latecomer.store.FolderLock;
 import dev.latecomer.store.JobFolder;
-import dev.latecomer.store.Manifest;
 import java.io.IOException;
 import java.util.concurrent.Callable;
-import org.apache.beam.sdk.Pipeline;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -28,7 +22,8 @@ import picocli.CommandLine.Mixin;
     footer = {
       "",
       "Durations are 500ms, 10s, 5m, 1h30m, 7d or ISO-8601. Beam's own options, such as"
-          + " --runner=FlinkRunner, pass through.",
+          + " --runner=FlinkRunner, pass through; so do --kafka.PROPERTY=... and"
+          + " --flinkConf.KEY=...",
       "",
       "Example:",
       "  latecomer run --input=orders.csv --timeField=time --keyField=shop --aggregate=sum:amount"
@@ -42,32 +37,29 @@ final class RunCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     RunRequest request = RunRequest.of(options.settings());
-    request.checkFolder();
-    Manifest manifest = request.survey(main.err::println);
-    Pipeline pipeline = request.pipeline(manifest);
-    FolderLock lock = lock(request.output());
-    try (lock) {
-      request.checkFolder();
-      JobFolder folder = JobFolder.create(request.output(), manifest);
-      Progress progress = new Progress(folder, main.err::println);
-      try (progress) {
-        Engines.runToEnd(pipeline);
-      }
-      Compactor.finish(folder.storage());
-      return conclude(folder, request.canary());
+    JobRun run = new JobRun(request, main.err::println);
+    try (OnSignal signal = new OnSignal(run::stop)) {
+      JobRun.Outcome outcome = run.run();
+      return signal.exitWith(
+          switch (outcome.ending()) {
+            case FINISHED -> conclude(outcome.folder(), request.canary());
+            case STOPPED -> stopped(request, request.job().isStream() ? 0 : Main.FAILED);
+            case CANARY_FAILED -> stopped(request, Main.CANARY);
+            case DETACHED -> {
+              main.out.println(
+                  "Submitted. Follow it with: latecomer monitor " + Words.shell(request.output()));
+              yield 0;
+            }
+          });
     }
   }
 
-  private static FolderLock lock(String output) {
-    try {
-      return FolderLock.tryAcquire(output, "run")
-          .orElseThrow(
-              () ->
-                  new UserError(
-                      "another run is using " + output + "; stop it, or choose another --output"));
-    } catch (IOException e) {
-      throw new UserError("--output=" + output + " cannot be written: " + Words.cause(e), e);
-    }
+  private int stopped(RunRequest request, int exitCode) {
+    main.out.println(
+        request.job().isStream()
+            ? "Stopped. Open windows stay open, and the same command resumes the job."
+            : "Stopped before the end of the input. Run again with --overwrite.");
+    return exitCode;
   }
 
   private int conclude(JobFolder folder, Canary canary) throws IOException {

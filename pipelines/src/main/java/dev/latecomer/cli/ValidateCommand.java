@@ -25,7 +25,7 @@ final class ValidateCommand implements Callable<Integer> {
             settings.get(JobOption.OUTPUT).isPresent()
                 ? settings
                 : settings.with(JobOption.OUTPUT, "unused"));
-    request.pipeline(request.survey(main.err::println));
+    request.pipeline(request.surveyOffline(main.err::println));
     main.out.println(
         "The options are valid, and the pipeline builds for "
             + request.runner().getRunner().getSimpleName()

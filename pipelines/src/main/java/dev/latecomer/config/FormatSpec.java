@@ -49,6 +49,11 @@ public record FormatSpec(
         zone(options));
   }
 
+  /** Whether enough was said to start on a stream that is still empty. */
+  public boolean needsNoSample() {
+    return timeFormat != null;
+  }
+
   static ZoneId zone(OptionReader options) {
     return options
         .parsed(

@@ -9,7 +9,16 @@ public enum JobOption {
       "input",
       "PATH",
       Scope.SOURCE,
-      "File, glob or folder of CSV, TSV or JSON, gzipped or not. Required."),
+      "File, glob or folder of CSV, TSV or JSON, gzipped or not; or kafka://host:port/topic."
+          + " Required."),
+  WATCH("watch", "", Scope.SOURCE, "Keep reading files as they appear in the input's folder."),
+  START_AT(
+      "startAt", "WHEN", Scope.SOURCE, "For Kafka: earliest, latest or a time. Default: earliest."),
+  STOP_AT(
+      "stopAt",
+      "WHEN",
+      Scope.SOURCE,
+      "For Kafka: latest or a time, which makes the input bounded. Default: never."),
   OUTPUT("output", "DIR", Scope.RUN, "The job's folder. Required."),
   OVERWRITE("overwrite", "", Scope.RUN, "Replace an earlier run in the job's folder."),
   INPUT_FORMAT("inputFormat", "FORMAT", Scope.SOURCE, "csv, tsv or json. Default: detected."),
@@ -63,6 +72,16 @@ public enum JobOption {
       "LIST",
       Scope.JOB,
       "Comma-separated count, sum:F, min:F, max:F, avg:F. Default: count."),
+  VALUE_FIELD(
+      "valueField",
+      "FIELDS",
+      Scope.SOURCE,
+      "A source's own names for the aggregated fields, in their order."),
+  PER_SOURCE(
+      "perSource",
+      "",
+      Scope.JOB,
+      "Keep each source's results apart, closing on its own watermark."),
   WINDOW(
       "window",
       "SIZE",
@@ -94,6 +113,11 @@ public enum JobOption {
       "DURATION",
       Scope.SOURCE,
       "Audit events dated further than this after their arrival. Default: 5m."),
+  IDLE_TIMEOUT(
+      "idleTimeout",
+      "DURATION",
+      Scope.SOURCE,
+      "Let windows close without a lane that has been silent this long. Default: off."),
   EMIT(
       "emit",
       "MODE",
@@ -116,6 +140,16 @@ public enum JobOption {
       "SHARE",
       Scope.RUN,
       "Exit with code 4 when more than this share is audited. Default: off."),
+  METRICS_PORT(
+      "metricsPort",
+      "PORT",
+      Scope.RUN,
+      "Serve Prometheus metrics at /metrics on this port. Default: off."),
+  METRICS_HOST(
+      "metricsHost",
+      "HOST",
+      Scope.RUN,
+      "The address that metricsPort listens on. Default: 127.0.0.1."),
   SHARDS(
       "shards",
       "N",

@@ -13,7 +13,11 @@ import org.jspecify.annotations.Nullable;
 
 /** What a job computes, checked. Its sources are in name order, which ranks their lanes. */
 public record JobSpec(
-    List<SourceSpec> sources, Columns columns, WindowPolicy policy, @Nullable Integer shards)
+    List<SourceSpec> sources,
+    Columns columns,
+    WindowPolicy policy,
+    boolean perSource,
+    @Nullable Integer shards)
     implements Serializable {
 
   public static JobSpec parse(Settings settings) {
@@ -65,6 +69,13 @@ public record JobSpec(
           "--idField cannot go with --sessionGap, because a session's bounds would depend on which"
               + " retry is counted; remove one");
     }
+    if (options.text(JobOption.ALLOWED_LATENESS).equals(Optional.of("forever"))
+        && !sources.stream().allMatch(SourceSpec::isBounded)) {
+      problems.add(
+          "--allowedLateness=forever needs an input that ends, or no window would ever be final;"
+              + " give a duration, or --stopAt");
+    }
+    boolean perSource = options.isOn(JobOption.PER_SOURCE);
     Integer shards = options.integer(JobOption.SHARDS, 1, 65_536).orElse(null);
     return WindowOptions.read(options, FormatSpec.zone(options))
         .map(
@@ -73,6 +84,7 @@ public record JobSpec(
                     List.copyOf(sources),
                     new Columns(keyFields, aggregates, keepsIds),
                     policy,
+                    perSource,
                     shards));
   }
 
@@ -82,7 +94,7 @@ public record JobSpec(
             .filter(option -> option.scope() == JobOption.Scope.SOURCE)
             .map(JobOption::key)
             .toList();
-    if (!allowed.contains(key)) {
+    if (!allowed.contains(key) && !key.startsWith(Topic.PROPERTY_PREFIX)) {
       String fix =
           JobOption.named(key).isPresent()
               ? "; it is the whole job's, so move it out of sources"
@@ -98,6 +110,19 @@ public record JobSpec(
   }
 
   public String scopeOf(String source) {
-    return "";
+    return perSource ? source : "";
+  }
+
+  public SourceSpec source(String name) {
+    return sources.stream().filter(source -> source.name().equals(name)).findFirst().orElseThrow();
+  }
+
+  /** Whether it reads a topic or watches a folder, and so can be stopped and resumed. */
+  public boolean isStream() {
+    return sources.stream().anyMatch(source -> source.stream() != null);
+  }
+
+  public boolean isBounded() {
+    return sources.stream().allMatch(SourceSpec::isBounded);
   }
 }

@@ -4,6 +4,7 @@ import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A named input with its own fields and watermark. */
 public record SourceSpec(
@@ -13,7 +14,8 @@ public record SourceSpec(
     FieldSpec fields,
     boolean lanePerFile,
     Duration watermarkDelay,
-    Duration maxFutureSkew)
+    Duration maxFutureSkew,
+    @Nullable StreamSpec stream)
     implements Serializable {
 
   static SourceSpec read(String name, OptionReader options, List<Aggregate> aggregates) {
@@ -21,13 +23,21 @@ public record SourceSpec(
     options.require(JobOption.TIME_FIELD, "the field that holds each event's time");
     options.require(
         JobOption.WATERMARK_DELAY, "how long to wait for out-of-order events, such as 30s");
+    List<String> values =
+        options.has(JobOption.VALUE_FIELD)
+            ? options.names(JobOption.VALUE_FIELD)
+            : Aggregate.fieldsOf(aggregates);
+    if (values.size() != Aggregate.fieldsOf(aggregates).size()) {
+      options.problem(
+          "--valueField must have one name for each of " + Aggregate.fieldsOf(aggregates));
+    }
     FieldSpec fields =
         new FieldSpec(
             options.text(JobOption.TIME_FIELD).orElse(""),
             options.text(JobOption.ARRIVAL_FIELD).orElse(null),
             options.names(JobOption.KEY_FIELD),
             options.names(JobOption.ID_FIELD),
-            Aggregate.fieldsOf(aggregates));
+            values);
     return new SourceSpec(
         name,
         options.text(JobOption.INPUT).orElse(""),
@@ -37,6 +47,20 @@ public record SourceSpec(
             .choice(JobOption.FILES_AS, "sequence", "partitions")
             .equals(Optional.of("partitions")),
         options.duration(JobOption.WATERMARK_DELAY).orElse(Duration.ZERO),
-        options.duration(JobOption.MAX_FUTURE_SKEW).orElse(Duration.ofMinutes(5)));
+        options.duration(JobOption.MAX_FUTURE_SKEW).orElse(Duration.ofMinutes(5)),
+        StreamSpec.read(options).orElse(null));
+  }
+
+  public boolean isBounded() {
+    return stream == null || stream.stopAt() != null;
+  }
+
+  /** Files that are all there are never silent, so only a stream has one. */
+  public Optional<Duration> idleTimeout() {
+    return Optional.ofNullable(stream).map(StreamSpec::idleTimeout);
+  }
+
+  public Optional<Topic> topic() {
+    return Optional.ofNullable(stream).map(StreamSpec::topic);
   }
 }

@@ -58,7 +58,10 @@ public final class JobPipeline {
 
   private void addScope(String scope) {
     String step = scope.isEmpty() ? "" : scope + ".";
-    boolean durable = false;
+    // A checkpoint must not outlast the rows that it vouches for. Without checkpoints, none is
+    // trusted.
+    boolean durable =
+        job.isStream() && !pipeline.getOptions().getRunner().getSimpleName().equals("DirectRunner");
     List<PCollection<List<Stamped<KV<String, LaneEvent>>>>> events = new ArrayList<>();
     Map<String, PCollection<AuditRecord>> audits = new LinkedHashMap<>();
     List<PCollection<Note>> notes = new ArrayList<>();

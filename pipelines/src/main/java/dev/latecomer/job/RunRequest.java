@@ -5,25 +5,25 @@ import dev.latecomer.config.JobOption;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.OptionReader;
 import dev.latecomer.config.Settings;
+import dev.latecomer.config.SourceSpec;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
 import dev.latecomer.source.InputFiles;
 import dev.latecomer.source.Survey;
-import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Manifest;
 import dev.latecomer.store.Storage;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.net.InetSocketAddress;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.io.FileSystems;
 import org.apache.beam.sdk.options.PipelineOptions;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Everything that {@code run} was asked, checked as far as it can be without looking at the input.
@@ -34,6 +34,7 @@ public record RunRequest(
     String output,
     boolean overwrite,
     Canary canary,
+    @Nullable InetSocketAddress metricsAddress,
     PipelineOptions runner) {
   private static final int FEWEST_SHARDS = 16;
   private static final int MOST_SHARDS = 512;
@@ -48,6 +49,7 @@ public record RunRequest(
     options.require(JobOption.OUTPUT, "a folder for the results and the audit");
     boolean overwrite = options.isOn(JobOption.OVERWRITE);
     Canary canary = Canary.read(options);
+    InetSocketAddress metrics = metricsAddress(options).orElse(null);
     problems.throwIfAny();
     FileSystems.setDefaultPipelineOptions(runner);
     return new RunRequest(
@@ -56,15 +58,39 @@ public record RunRequest(
         options.text(JobOption.OUTPUT).orElseThrow(),
         overwrite,
         canary,
+        metrics,
         runner);
+  }
+
+  public static Optional<InetSocketAddress> metricsAddress(OptionReader options) {
+    return options
+        .integer(JobOption.METRICS_PORT, 1, 65_535)
+        .map(
+            port ->
+                new InetSocketAddress(
+                    options.text(JobOption.METRICS_HOST).orElse("127.0.0.1"), port));
   }
 
   /** Looks at each source, says what was detected, and decides what the folder will record. */
   public Manifest survey(Consumer<String> say) {
+    return survey(source -> Survey.of(source, say), say);
+  }
+
+  /** The same, but looking only at files that are on this machine and all there. */
+  public Manifest surveyOffline(Consumer<String> say) {
+    return survey(
+        source ->
+            source.stream() != null || Storage.isRemote(source.input())
+                ? Survey.offline(source)
+                : Survey.of(source, say),
+        say);
+  }
+
+  private Manifest survey(Function<SourceSpec, Survey> look, Consumer<String> say) {
     Problems problems = new Problems();
     List<Survey> surveys =
         job.sources().stream()
-            .flatMap(source -> problems.attempt(() -> Survey.of(source)).stream())
+            .flatMap(source -> problems.attempt(() -> look.apply(source)).stream())
             .toList();
     problems.throwIfAny();
     surveys.forEach(survey -> say.accept("Reading " + Words.harmless(survey.detected()) + "."));
@@ -85,28 +111,5 @@ public record RunRequest(
   public Pipeline pipeline(Manifest manifest) {
     return JobPipeline.build(
         runner, JobSpec.parse(settings), manifest, InputFiles.absolute(output));
-  }
-
-  /** Throws {@link UserError} if starting afresh in the folder would harm anything. */
-  public void checkFolder() throws IOException {
-    if (!Storage.isRemote(output)
-        && Files.exists(Path.of(output))
-        && !Files.isDirectory(Path.of(output))) {
-      throw new UserError("--output=" + output + " is a file; give a folder");
-    }
-    if (JobFolder.hasManifest(output)) {
-      if (!overwrite) {
-        throw new UserError(
-            "--output="
-                + output
-                + " holds an earlier run; choose another folder, or add --overwrite to replace it");
-      }
-    } else if (JobFolder.isOccupied(output)) {
-      throw new UserError(
-          "--output="
-              + output
-              + " holds files that are not a job's, which even --overwrite leaves alone; choose a"
-              + " new or empty folder");
-    }
   }
 }

@@ -109,11 +109,7 @@ public final class Summary {
   private static String likelyCause(JobSpec job, List<LaneStatus> lanes) {
     LaneStatus worst =
         lanes.stream().max(Comparator.comparingLong(LaneStatus::tooLate)).orElseThrow();
-    SourceSpec source =
-        job.sources().stream()
-            .filter(candidate -> candidate.name().equals(worst.source()))
-            .findFirst()
-            .orElseThrow();
+    SourceSpec source = job.source(worst.source());
     String arrivalFix =
         source.fields().arrival() == null
             ? "name the field that holds the arrival time with --arrivalField, "

@@ -35,7 +35,7 @@ public final class Verifier {
   }
 
   public static Ledger verify(JobFolder folder) throws IOException {
-    boolean isAbandoned = FolderLock.isFree(folder.root(), "run");
+    boolean isAbandoned = !folder.job().isStream() && FolderLock.isFree(folder.root(), "run");
     return new Verifier(folder).verify(isAbandoned);
   }
 

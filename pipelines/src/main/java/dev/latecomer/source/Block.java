@@ -3,6 +3,7 @@ package dev.latecomer.source;
 import dev.latecomer.event.LaneEvent;
 import dev.latecomer.event.LaneEventCoder;
 import dev.latecomer.row.AuditRecord;
+import dev.latecomer.row.Decision;
 import dev.latecomer.row.Json;
 import dev.latecomer.row.LaneStatus;
 import dev.latecomer.row.Receipt;
@@ -34,6 +35,9 @@ public final class Block {
 
   public final List<Receipt> receipts = new ArrayList<>();
   public final List<LaneStatus> lanes = new ArrayList<>();
+
+  /** To be in the journal before the block leaves its reader. */
+  final List<Decision> decisions = new ArrayList<>();
 
   /** The size of the records that it holds. */
   long bytes;

@@ -13,4 +13,9 @@ interface Feed extends Closeable {
 
   /** Gives the lanes up to this many records, without waiting long for any. */
   void fill(Block block, int records, long now) throws IOException;
+
+  /** Whether it is known that the lane has nothing waiting to be read. */
+  default boolean hasNoBacklog(Lane lane) {
+    return false;
+  }
 }

@@ -29,7 +29,9 @@ public final class InputFiles {
 
   /** The input in a form that means the same from any working folder. */
   public static String absolute(String input) {
-    return Storage.isRemote(input) ? input : Path.of(input).toAbsolutePath().toString();
+    return Storage.isRemote(input) || input.isEmpty()
+        ? input
+        : Path.of(input).toAbsolutePath().normalize().toString();
   }
 
   /** The file, the folder's files or the glob's, in name order. */
@@ -52,6 +54,13 @@ public final class InputFiles {
               + String.valueOf(e.getMessage()).lines().findFirst().orElse(""),
           e);
     }
+  }
+
+  /** Whether an input with no files is a folder or a glob, and not simply a wrong name. */
+  static boolean canMatchLater(String input) {
+    return Storage.isRemote(input)
+        || Files.isDirectory(Path.of(input))
+        || FileSystems.hasGlobWildcard(input);
   }
 
   /** A path that exists is taken literally, so brackets in a name are not a glob. */

@@ -8,6 +8,7 @@ import dev.latecomer.event.Reading;
 import dev.latecomer.event.Unreadable;
 import dev.latecomer.row.Auditor;
 import dev.latecomer.row.Cursor;
+import dev.latecomer.row.Decision;
 import dev.latecomer.row.LaneId;
 import dev.latecomer.row.LaneStatus;
 import dev.latecomer.row.Receipt;
@@ -15,6 +16,9 @@ import dev.latecomer.time.Stamped;
 import dev.latecomer.time.TimeRules;
 import dev.latecomer.window.WindowAssigner;
 import dev.latecomer.window.WindowPolicy;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
 import java.util.function.Supplier;
 import org.apache.beam.sdk.values.KV;
 
@@ -38,6 +42,10 @@ final class Lane {
   private long lastRecordAt;
   private boolean hasNews = true;
   private boolean hasNewReceipt;
+  private boolean idle;
+
+  /** What an earlier reader decided about the records from here on, in order. */
+  private final Deque<Decision> decided = new ArrayDeque<>();
 
   /** The cursor tells where the record after the last accepted one is. */
   Lane(SourceContext context, LaneState state, Supplier<Cursor> cursor, long now) {
@@ -64,14 +72,20 @@ final class Lane {
    */
   void accept(Reading reading, Block block, long now) {
     long sequence = counts.read++;
+    boolean wasFuture = !decided.isEmpty() && followDecisions(sequence);
     Original original = reading.original();
     if (reading instanceof Unreadable unreadable) {
       counts.unreadable++;
       page.addUnreadable(original);
       block.rejects.add(auditor.unreadable(id, sequence, unreadable));
     } else if (reading instanceof Event event
-        && TimeRules.isFuture(
-            event.timeMillis(), event.arrivalMillis().orElse(now), maxFutureSkew)) {
+        && (wasFuture
+            || TimeRules.isFuture(
+                event.timeMillis(), event.arrivalMillis().orElse(now), maxFutureSkew))) {
+      if (event.arrivalMillis().isEmpty() && !wasFuture && source.stream() != null) {
+        block.decisions.add(
+            new Decision(Decision.Kind.FUTURE, source.name(), id.index(), sequence, 0, null));
+      }
       counts.future++;
       page.addFuture(original);
       block.rejects.add(auditor.future(id, sequence, event, watermark));
@@ -80,6 +94,7 @@ final class Lane {
     }
     block.bytes += original.length();
     lastRecordAt = now;
+    idle = false;
     hasNews = true;
     hasNewReceipt = !page.isFull();
     if (page.isFull()) {
@@ -109,6 +124,71 @@ final class Lane {
       watermarkPosition = event.original().position();
       counts.watermarkMoved();
     }
+  }
+
+  /** Takes up the journal's decisions about this lane. */
+  void follow(List<Decision> journal) {
+    journal.stream()
+        .filter(
+            decision ->
+                decision.kind() != Decision.Kind.NEXT_FILE
+                    && decision.laneIndex() == id.index()
+                    && decision.sequence() >= counts.read)
+        .forEach(decided::add);
+  }
+
+  /** Returns whether the record was found to be in the future. */
+  private boolean followDecisions(long sequence) {
+    boolean isFuture = false;
+    while (!decided.isEmpty() && decided.getFirst().sequence() <= sequence) {
+      Decision decision = decided.removeFirst();
+      if (decision.kind() == Decision.Kind.FUTURE) {
+        isFuture = true;
+      } else {
+        raise(decision.raisedTo());
+      }
+    }
+    return isFuture;
+  }
+
+  /**
+   * The stamp rises with the promise, so an old event that wakes the lane is audited, not dropped.
+   */
+  void idleUpTo(long target, Block block) {
+    hasNews |= !idle;
+    idle = true;
+    if (target > watermark) {
+      raise(target);
+      block.decisions.add(
+          new Decision(Decision.Kind.RAISED, source.name(), id.index(), counts.read, target, null));
+    }
+  }
+
+  private void raise(long target) {
+    if (target > watermark) {
+      watermark = target;
+      watermarkFile = "";
+      hasNews = true;
+    }
+  }
+
+  /** Notes offsets that retention removed before they were read. */
+  void lose(long offsets) {
+    page.addLost(offsets);
+    hasNewReceipt = true;
+    hasNews = true;
+  }
+
+  int index() {
+    return id.index();
+  }
+
+  long watermark() {
+    return watermark;
+  }
+
+  long lastRecordAt() {
+    return lastRecordAt;
   }
 
   void end() {
@@ -161,7 +241,7 @@ final class Lane {
         counts.unreadable,
         watermark,
         ended,
-        false,
+        idle,
         lastRecordAt,
         counts.descents,
         counts.worstJump(),

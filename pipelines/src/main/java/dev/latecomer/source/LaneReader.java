@@ -7,9 +7,11 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.beam.sdk.io.UnboundedSource;
+import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +33,8 @@ final class LaneReader extends UnboundedSource.UnboundedReader<Block> {
   private final LaneSource source;
   private final SourceContext context;
   private final boolean isReopenedOften;
+  private final PipelineOptions options;
+  private final Optional<IdleLanes> idleLanes;
   private LaneSource.Mark mark;
   private boolean isAtMark = true;
   private @Nullable Feed feed;
@@ -39,18 +43,20 @@ final class LaneReader extends UnboundedSource.UnboundedReader<Block> {
   private int polls;
 
   LaneReader(
-      LaneSource source, SourceContext context, LaneSource.Mark from, boolean isReopenedOften) {
+      LaneSource source, SourceContext context, LaneSource.Mark from, PipelineOptions options) {
     this.source = source;
     this.context = context;
     this.mark = from;
-    this.isReopenedOften = isReopenedOften;
+    this.options = options;
+    this.isReopenedOften = options.getRunner().getSimpleName().equals("DirectRunner");
+    this.idleLanes = context.idleLanes();
   }
 
   @Override
   public boolean start() throws IOException {
     feed = SET_ASIDE.remove(mark.token());
     if (feed == null) {
-      feed = context.open(mark.lanes(), System.currentTimeMillis());
+      feed = context.open(mark.lanes(), options, System.currentTimeMillis());
     }
     return advance();
   }
@@ -66,6 +72,12 @@ final class LaneReader extends UnboundedSource.UnboundedReader<Block> {
     Block block = new Block();
     long read = lanes.stream().mapToLong(Lane::recordsRead).sum();
     feed.fill(block, (int) Math.min(LARGEST_BLOCK, read / GROWTH + 1), System.currentTimeMillis());
+    if (idleLanes.isPresent()) {
+      idleLanes.get().step(lanes, feed::hasNoBacklog, block, System.currentTimeMillis());
+    }
+    if (!block.decisions.isEmpty()) {
+      context.journal().write(block.decisions);
+    }
     lanes.forEach(lane -> lane.report(block));
     current = block.lanes.isEmpty() ? null : block;
     return current != null;

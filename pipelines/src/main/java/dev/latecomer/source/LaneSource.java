@@ -42,7 +42,11 @@ public final class LaneSource extends UnboundedSource<Block, LaneSource.Mark> {
 
   @Override
   public List<LaneSource> split(int desired, PipelineOptions options) {
-    int count = Math.max(1, Math.min(desired, context.laneCount()));
+    // An idle lane follows the source's other lanes, so one reader must have them all.
+    int count =
+        context.source().idleTimeout().isPresent()
+            ? 1
+            : Math.max(1, Math.min(desired, context.laneCount()));
     return parts > 1
         ? List.of(this)
         : IntStream.range(0, count).mapToObj(i -> new LaneSource(context, i, count)).toList();
@@ -59,8 +63,7 @@ public final class LaneSource extends UnboundedSource<Block, LaneSource.Mark> {
                 context.startingStates().stream()
                     .filter(lane -> lane.status().index() % parts == part)
                     .toList());
-    return new LaneReader(
-        this, context, from, options.getRunner().getSimpleName().equals("DirectRunner"));
+    return new LaneReader(this, context, from, options);
   }
 
   @Override

@@ -4,16 +4,36 @@ import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.format.InputFile;
 import dev.latecomer.row.Cursor;
+import dev.latecomer.row.Decision;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Journal;
 import dev.latecomer.store.SourcePlan;
 import dev.latecomer.store.SpillSorter;
+import dev.latecomer.store.Storage;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.IntStream;
+import org.apache.beam.sdk.options.PipelineOptions;
 
 /** One source of a job, with all that its readers need to know. */
 public record SourceContext(JobSpec job, int sourceIndex, SourcePlan plan, String folder)
     implements Serializable {
+
+  public static List<SourceContext> allOf(JobFolder folder) {
+    return IntStream.range(0, folder.job().sources().size())
+        .mapToObj(
+            i ->
+                new SourceContext(
+                    folder.job(),
+                    i,
+                    folder.manifest().sources().get(i),
+                    InputFiles.absolute(folder.root())))
+        .toList();
+  }
 
   public SourceSpec source() {
     return job.sources().get(sourceIndex);
@@ -25,6 +45,17 @@ public record SourceContext(JobSpec job, int sourceIndex, SourcePlan plan, Strin
 
   List<LaneState> startingStates() {
     List<LaneState> states = new ArrayList<>();
+    if (plan.topic() != null) {
+      for (SourcePlan.Offsets partition : plan.topic().partitions()) {
+        states.add(
+            LaneState.fresh(
+                plan.name(),
+                states.size(),
+                source().topic().orElseThrow().name() + "-" + states.size(),
+                new Cursor(0, partition.start(), 0)));
+      }
+      return states;
+    }
     for (List<InputFile> files : FileReadings.lanes(source(), plan.files())) {
       states.add(
           LaneState.fresh(
@@ -36,8 +67,34 @@ public record SourceContext(JobSpec job, int sourceIndex, SourcePlan plan, Strin
     return states;
   }
 
-  Feed open(List<LaneState> states, long now) throws IOException {
-    return new FileFeed(this, states, now);
+  Feed open(List<LaneState> states, PipelineOptions options, long now) throws IOException {
+    if (source().stream() == null) {
+      return new FileFeed(this, states, now);
+    }
+    Feed feed =
+        plan.topic() != null
+            ? new KafkaFeed(this, states, options, now)
+            : new WatchFeed(this, states.get(0), now);
+    List<Decision> decisions = journal().read(plan.name());
+    feed.lanes().forEach(lane -> lane.follow(decisions));
+    return feed;
+  }
+
+  Optional<IdleLanes> idleLanes() {
+    boolean othersWait = !job.perSource() && job.sources().size() > 1;
+    return source()
+        .idleTimeout()
+        .map(
+            timeout ->
+                new IdleLanes(
+                    timeout,
+                    othersWait
+                        ? OptionalLong.of(source().watermarkDelay().plus(timeout).toMillis())
+                        : OptionalLong.empty()));
+  }
+
+  public Journal journal() {
+    return new Journal(Storage.at(folder));
   }
 
   /** One lane's records in the order in which the job judges them. */

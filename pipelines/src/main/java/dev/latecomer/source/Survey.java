@@ -1,12 +1,14 @@
 package dev.latecomer.source;
 
 import dev.latecomer.config.SourceSpec;
+import dev.latecomer.config.StreamSpec;
 import dev.latecomer.event.Event;
 import dev.latecomer.event.Original;
 import dev.latecomer.event.Reading;
 import dev.latecomer.event.Unreadable;
 import dev.latecomer.format.FormatDetector;
 import dev.latecomer.format.InputFile;
+import dev.latecomer.format.Layout;
 import dev.latecomer.format.NumberStyle;
 import dev.latecomer.format.RecordFile;
 import dev.latecomer.format.ValueFormats;
@@ -14,10 +16,15 @@ import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.Cursor;
 import dev.latecomer.store.SourcePlan;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /**
  * What a first look at a source found. Whatever makes it unusable is a {@link UserError} here,
@@ -29,15 +36,66 @@ import java.util.Set;
 public record Survey(SourcePlan plan, String detected, long distinctKeys) {
   private static final double HOPELESS_SHARE = 0.95;
 
-  public static Survey of(SourceSpec source) {
+  /** Waits, if the source is a stream with no record yet to detect its formats from. */
+  public static Survey of(SourceSpec source, Consumer<String> say) {
+    try {
+      Optional<Survey> survey = look(source);
+      if (survey.isEmpty()) {
+        say.accept(
+            "Waiting for a first record in "
+                + source.input()
+                + ", to see how it is written. Give --timeFormat to start without one.");
+      }
+      while (survey.isEmpty()) {
+        Thread.sleep(1000);
+        survey = look(source);
+      }
+      return survey.get();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } catch (InterruptedException e) {
+      throw new UncheckedIOException(new InterruptedIOException("stopped before the first record"));
+    }
+  }
+
+  /** A stand-in that opens no connection, good only for building a pipeline that will not run. */
+  public static Survey offline(SourceSpec source) {
+    SourcePlan.TopicPlan topic =
+        source
+            .topic()
+            .map(
+                any ->
+                    new SourcePlan.TopicPlan(
+                        Layout.jsonLines("UTF-8"), List.of(new SourcePlan.Offsets(0, null))))
+            .orElse(null);
+    return new Survey(
+        new SourcePlan(
+            source.name(), new FormatDetector(source).result(source.input()), List.of(), topic),
+        source.input() + " is left to the run",
+        0);
+  }
+
+  private static Optional<Survey> look(SourceSpec source) throws IOException {
+    StreamSpec stream = source.stream();
+    if (stream != null && stream.topic() != null) {
+      return TopicSurvey.of(source, stream, stream.topic());
+    }
     List<InputFile> files = InputFiles.match(source.input());
-    if (files.isEmpty()) {
+    if (files.isEmpty() && (stream == null || !InputFiles.canMatchLater(source.input()))) {
       throw new UserError(
           "--input="
               + source.input()
               + " matches no file; check the path, and quote a glob so that the shell leaves it"
               + " alone");
     }
+    boolean isTooSoon =
+        stream != null
+            && files.stream().allMatch(file -> file.size() == 0)
+            && !source.format().needsNoSample();
+    return isTooSoon ? Optional.empty() : Optional.of(ofFiles(source, files));
+  }
+
+  private static Survey ofFiles(SourceSpec source, List<InputFile> files) {
     FormatDetector detector = new FormatDetector(source);
     Set<String> layouts = new LinkedHashSet<>();
     for (InputFile file : files) {
@@ -65,10 +123,9 @@ public record Survey(SourcePlan plan, String detected, long distinctKeys) {
     refuseIfHopeless(sample);
     String what =
         (files.size() == 1 ? files.get(0).name() : Words.count(files.size(), "file"))
-            + ": "
-            + String.join(" and ", layouts);
+            + (layouts.isEmpty() ? " so far" : ": " + String.join(" and ", layouts));
     return new Survey(
-        new SourcePlan(source.name(), formats, files),
+        new SourcePlan(source.name(), formats, source.stream() == null ? files : List.of(), null),
         what + describe(source, formats),
         estimateKeys(sample));
   }

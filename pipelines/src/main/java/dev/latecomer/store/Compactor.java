@@ -1,6 +1,5 @@
 package dev.latecomer.store;
 
-import dev.latecomer.row.Receipt;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
@@ -49,11 +48,17 @@ public final class Compactor {
     }
     try (Draft merged = new Draft(storage)) {
       Receipts.Longest receipts = new Receipts.Longest();
+      Journal.Latest decisions = new Journal.Latest();
       for (Storage.Entry part : parts) {
-        Lines.read(storage, part.name(), shelf == Shelf.RECEIPTS ? receipts::add : merged::addLine);
+        Lines.read(
+            storage,
+            part.name(),
+            shelf == Shelf.RECEIPTS
+                ? receipts::add
+                : shelf == Shelf.JOURNAL ? decisions::add : merged::addLine);
       }
-      for (Receipt receipt : receipts.all()) {
-        merged.add(receipt);
+      for (Object kept : shelf == Shelf.RECEIPTS ? receipts.all() : decisions.all()) {
+        merged.add(kept);
       }
       merged.commit(shelf.newName(Lines.MERGED), true);
     } catch (NoSuchFileException mergedByAnother) {

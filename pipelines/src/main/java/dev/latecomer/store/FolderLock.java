@@ -32,7 +32,17 @@ public final class FolderLock implements Closeable {
   }
 
   /** Nothing if another holds it. An object store has no locks, so there it always succeeds. */
-  public static Optional<FolderLock> tryAcquire(String root, String purpose) throws IOException {
+  public static Optional<FolderLock> acquire(String root, String purpose) throws IOException {
+    Optional<FolderLock> lock = tryAcquire(root, purpose);
+    // A reader that asks whether the lock is free holds it for an instant.
+    for (int attempt = 0; attempt < 5 && lock.isEmpty(); attempt++) {
+      java.util.concurrent.locks.LockSupport.parkNanos(20_000_000);
+      lock = tryAcquire(root, purpose);
+    }
+    return lock;
+  }
+
+  private static Optional<FolderLock> tryAcquire(String root, String purpose) throws IOException {
     if (Storage.isRemote(root)) {
       return Optional.of(new FolderLock(null, null));
     }

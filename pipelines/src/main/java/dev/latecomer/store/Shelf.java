@@ -12,7 +12,8 @@ public enum Shelf {
   FINAL("results", "final"),
   PROVISIONAL("results", "provisional"),
   AUDIT("audit", "audit"),
-  RECEIPTS("receipts", "receipts");
+  RECEIPTS("receipts", "receipts"),
+  JOURNAL("journal", "journal");
 
   final String folder;
   private final String prefix;

@@ -1,10 +1,22 @@
 package dev.latecomer.store;
 
 import dev.latecomer.format.InputFile;
+import dev.latecomer.format.Layout;
 import dev.latecomer.format.ValueFormats;
 import java.io.Serializable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** What was found when a source was first looked at. */
-public record SourcePlan(String name, ValueFormats formats, List<InputFile> files)
-    implements Serializable {}
+/**
+ * What was found when a source was first looked at. A watched source's files are in the journal.
+ */
+public record SourcePlan(
+    String name, ValueFormats formats, List<InputFile> files, @Nullable TopicPlan topic)
+    implements Serializable {
+
+  /** How a topic's values are written, and the offsets to read, by partition number. */
+  public record TopicPlan(Layout layout, List<Offsets> partitions) implements Serializable {}
+
+  /** From {@code start} up to but not including {@code stop}, or with no end. */
+  public record Offsets(long start, @Nullable Long stop) implements Serializable {}
+}

@@ -58,7 +58,8 @@ class LaneReaderTest {
                     "5s"),
                 Map.of()));
     LaneSource source =
-        new LaneSource(new SourceContext(job, 0, Survey.of(job.sources().get(0)).plan(), ""));
+        new LaneSource(
+            new SourceContext(job, 0, Survey.of(job.sources().get(0), said -> {}).plan(), ""));
     List<Object> undisturbed = read(source, false);
     assertThat(undisturbed.size(), greaterThan(18_000));
     assertThat(read(source, true), is(undisturbed));

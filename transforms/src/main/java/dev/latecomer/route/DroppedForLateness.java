@@ -1,6 +1,6 @@
 package dev.latecomer.route;
 
-import java.util.Locale;
+import java.util.stream.Stream;
 import org.apache.beam.sdk.PipelineResult;
 import org.apache.beam.sdk.metrics.MetricResult;
 
@@ -11,13 +11,16 @@ public final class DroppedForLateness {
   public static long in(PipelineResult result) {
     long dropped = 0;
     for (MetricResult<Long> counter : result.metrics().allMetrics().getCounters()) {
-      String name = counter.getName().getName().toLowerCase(Locale.ROOT);
-      if (name.equals("droppedduetolateness")
-          || name.equals("droppedduetoclosedwindow")
-          || name.equals("statefulpardodropped")) {
+      if (isCounter(counter.getName().getName())) {
         dropped += counter.getAttempted();
       }
     }
     return dropped;
+  }
+
+  /** Whether a metric of this name, without its namespace, counts such drops on some runner. */
+  public static boolean isCounter(String name) {
+    return Stream.of("droppedDueToLateness", "droppedDueToClosedWindow", "StatefulParDoDropped")
+        .anyMatch(name::equalsIgnoreCase);
   }
 }

@@ -1,0 +1,51 @@
+package dev.latecomer.config;
+
+import dev.latecomer.problem.UserError;
+import dev.latecomer.problem.Words;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * References such as ${env:NAME} and ${file:PATH}, which are filled in only where a client is made.
+ */
+public final class Secrets {
+  private static final Pattern REFERENCE = Pattern.compile("\\$\\{(env|file):([^}]+)}");
+  private static final Pattern LITERAL_INSIDE =
+      Pattern.compile("(?i)(password|secret)\\s*=\\s*(?![\\s\"']*\\$\\{)");
+
+  private Secrets() {}
+
+  /** Whether the value is a reference, or is a JAAS line whose every secret is one. */
+  public static boolean isOnlyReferenced(String value) {
+    return REFERENCE.matcher(value).matches()
+        || (value.contains("LoginModule") && !LITERAL_INSIDE.matcher(value).find());
+  }
+
+  public static String resolve(String value) {
+    return REFERENCE
+        .matcher(value)
+        .replaceAll(
+            reference -> Matcher.quoteReplacement(lookUp(reference.group(1), reference.group(2))));
+  }
+
+  private static String lookUp(String kind, String name) {
+    if (kind.equals("env")) {
+      return Optional.ofNullable(System.getenv(name))
+          .orElseThrow(
+              () ->
+                  new UserError(
+                      "the environment variable "
+                          + name
+                          + " is not set; set it here and on every worker"));
+    }
+    try {
+      return Files.readString(Path.of(name)).strip();
+    } catch (IOException e) {
+      throw new UserError("a secret's file cannot be read: " + Words.cause(e), e);
+    }
+  }
+}

@@ -1,0 +1,64 @@
+package dev.latecomer.config;
+
+import java.io.Serializable;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeParseException;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What makes a source a stream: a topic, or a folder that is watched.
+ *
+ * @param startAt earliest, latest or an ISO-8601 instant; likewise {@code stopAt}, if there is one
+ */
+public record StreamSpec(
+    @Nullable Topic topic, String startAt, @Nullable String stopAt, @Nullable Duration idleTimeout)
+    implements Serializable {
+
+  static Optional<StreamSpec> read(OptionReader options) {
+    Optional<String> url = options.text(JobOption.INPUT).filter(Topic::isUrl);
+    boolean watch = options.isOn(JobOption.WATCH);
+    Duration idleTimeout = options.positiveDuration(JobOption.IDLE_TIMEOUT).orElse(null);
+    if (url.isEmpty()) {
+      Stream.of(JobOption.START_AT, JobOption.STOP_AT)
+          .filter(options::has)
+          .forEach(option -> options.problem(option.flag() + " is for Kafka inputs; remove it"));
+      if (watch && options.text(JobOption.FILES_AS).equals(Optional.of("partitions"))) {
+        options.problem(
+            "--watch reads files as one lane, because a new lane could reopen final windows; remove"
+                + " --filesAs=partitions, or watch each folder as a source");
+      }
+      return watch
+          ? Optional.of(new StreamSpec(null, "earliest", null, idleTimeout))
+          : Optional.empty();
+    }
+    if (watch) {
+      options.problem("--watch is for folders; a topic is always followed");
+    }
+    return Optional.of(
+        new StreamSpec(
+            options.topic(url.get()).orElse(null),
+            options.parsed(JobOption.START_AT, StreamSpec::position).orElse("earliest"),
+            options.parsed(JobOption.STOP_AT, StreamSpec::position).orElse(null),
+            idleTimeout));
+  }
+
+  private static String position(String text) {
+    try {
+      return text.equals("earliest") || text.equals("latest")
+          ? text
+          : (text.contains("T")
+                  ? OffsetDateTime.parse(text)
+                  : LocalDate.parse(text).atStartOfDay().atOffset(ZoneOffset.UTC))
+              .toInstant()
+              .toString();
+    } catch (DateTimeParseException e) {
+      throw new IllegalArgumentException(
+          "use earliest, latest, or a time such as 2024-01-31T12:00:00Z", e);
+    }
+  }
+}

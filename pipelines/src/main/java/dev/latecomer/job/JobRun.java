@@ -1,0 +1,136 @@
+package dev.latecomer.job;
+
+import dev.latecomer.config.Settings;
+import dev.latecomer.config.SourceSpec;
+import dev.latecomer.monitor.MetricsServer;
+import dev.latecomer.monitor.Monitor;
+import dev.latecomer.problem.UserError;
+import dev.latecomer.problem.Words;
+import dev.latecomer.runner.Execution;
+import dev.latecomer.source.InputFiles;
+import dev.latecomer.store.Compactor;
+import dev.latecomer.store.FolderLock;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Manifest;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.beam.sdk.Pipeline;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a job, from claiming its folder to its end. */
+public final class JobRun {
+  /** How a run ended. */
+  public enum Ending {
+    FINISHED,
+    STOPPED,
+    CANARY_FAILED,
+    DETACHED
+  }
+
+  /** How a run ended, and where its output is. */
+  public record Outcome(Ending ending, JobFolder folder) {}
+
+  private final RunRequest request;
+  private final Consumer<String> say;
+  private volatile @Nullable Execution execution;
+
+  public JobRun(RunRequest request, Consumer<String> say) {
+    this.request = request;
+    this.say = say;
+  }
+
+  public Outcome run() throws IOException {
+    Optional<JobFolder> earlier = Resumption.find(request);
+    Manifest manifest = earlier.isPresent() ? earlier.get().manifest() : request.survey(say);
+    // The name is how a later run finds this job on a cluster, and its checkpoints.
+    request
+        .runner()
+        .setJobName(
+            "latecomer-" + Long.toString(manifest.createdAt().toEpochMilli(), Character.MAX_RADIX));
+    boolean isStream = request.job().isStream();
+    try (MetricsServer metrics =
+            request.metricsAddress() == null ? null : new MetricsServer(request.metricsAddress());
+        FolderLock lock = lock();
+        Execution prepared =
+            Execution.prepare(
+                request.runner(),
+                request.settings().under(Settings.FLINK_PREFIX),
+                Optional.of(InputFiles.absolute(request.output())).filter(folder -> isStream),
+                say)) {
+      Pipeline pipeline = request.pipeline(manifest);
+      if (Resumption.find(request).isPresent() != earlier.isPresent()) {
+        throw new UserError("another run has just started in " + request.output());
+      }
+      JobFolder folder =
+          earlier.isPresent() ? earlier.get() : JobFolder.create(request.output(), manifest);
+      if (isStream) {
+        introduce(earlier.isPresent());
+      }
+      try (Monitor monitor =
+          new Monitor(folder, request.canary(), prepared::dropped, this::stop, say)) {
+        monitor.start();
+        if (metrics != null) {
+          metrics.serve(monitor);
+        }
+        execution = prepared;
+        prepared.start(pipeline);
+        if (prepared.await()) {
+          Compactor.finish(folder.storage());
+          return new Outcome(Ending.FINISHED, folder);
+        }
+        return new Outcome(
+            monitor.hasCanaryFailed()
+                ? Ending.CANARY_FAILED
+                : prepared.wasStopped() ? Ending.STOPPED : Ending.DETACHED,
+            folder);
+      }
+    }
+  }
+
+  /** Makes {@link #run} return, from another thread. False if the pipeline has not started. */
+  public boolean stop() {
+    Execution running = execution;
+    if (running != null) {
+      running.stop();
+    }
+    return running != null;
+  }
+
+  private FolderLock lock() {
+    String output = request.output();
+    try {
+      return FolderLock.acquire(output, "run")
+          .orElseThrow(
+              () ->
+                  new UserError(
+                      "another run is using " + output + "; stop it, or choose another --output"));
+    } catch (IOException e) {
+      throw new UserError("--output=" + output + " cannot be written: " + Words.cause(e), e);
+    }
+  }
+
+  private void introduce(boolean isResumed) {
+    if (isResumed && request.runner().getRunner().getSimpleName().equals("DirectRunner")) {
+      say.accept(
+          "Resuming. The Direct runner keeps no checkpoints, so it reads the input again from where"
+              + " the job began.");
+    }
+    for (SourceSpec source : request.job().sources()) {
+      if (source.idleTimeout().isPresent()) {
+        say.accept(
+            "Note: source "
+                + source.name()
+                + " has an idle timeout, so another job on the same log may judge some events"
+                + " differently.");
+      }
+      if (source.fields().arrival() == null) {
+        say.accept(
+            "Note: source "
+                + source.name()
+                + " has no arrivalField, so records with no log-append time are checked for future"
+                + " dates against the wall clock.");
+      }
+    }
+  }
+}

@@ -1,0 +1,234 @@
+package dev.latecomer.monitor;
+
+import dev.latecomer.config.Canary;
+import dev.latecomer.config.Durations;
+import dev.latecomer.problem.Words;
+import dev.latecomer.row.LaneStatus;
+import dev.latecomer.source.SourceContext;
+import dev.latecomer.source.UnreadInput;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Status;
+import dev.latecomer.time.TimeRules;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** Watches a job through its folder: says how far it has come, warns, and keeps the canary. */
+public final class Monitor implements Closeable {
+  private static final long PROGRESS_MILLIS = 5000;
+  private static final long REPEAT_MILLIS = 60_000;
+  private static final long SILENCE_MILLIS = 5000;
+
+  private final JobFolder folder;
+  private final Canary canary;
+  private final Supplier<OptionalLong> dropped;
+  private final Runnable onCanary;
+  private final Consumer<String> say;
+  private final RollingShare shares = new RollingShare();
+  private final Map<String, Long> saidAt = new ConcurrentHashMap<>();
+  private final ScheduledExecutorService clock = Executors.newScheduledThreadPool(2);
+  private final List<ScheduledFuture<?>> tasks = new ArrayList<>();
+  private long lastRead = -1;
+  private volatile int unreadInputs;
+  private volatile boolean canaryFailed;
+
+  /** {@code onCanary} stops the job when a stream's audited share is over the limit for failing. */
+  public Monitor(
+      JobFolder folder,
+      Canary canary,
+      Supplier<OptionalLong> dropped,
+      Runnable onCanary,
+      Consumer<String> say) {
+    this.folder = folder;
+    this.canary = canary;
+    this.dropped = dropped;
+    this.onCanary = onCanary;
+    this.say = say;
+  }
+
+  public void start() throws IOException {
+    saidAt.put("progress", System.currentTimeMillis());
+    observeShares(folder.lanes(), System.currentTimeMillis());
+    tasks.add(clock.scheduleWithFixedDelay(() -> guarded(this::watch), 1, 1, TimeUnit.SECONDS));
+    if (!folder.job().isBounded()) {
+      tasks.add(
+          clock.scheduleWithFixedDelay(() -> guarded(this::checkForLoss), 0, 30, TimeUnit.SECONDS));
+    }
+  }
+
+  public boolean hasCanaryFailed() {
+    return canaryFailed;
+  }
+
+  String metrics() throws IOException {
+    Exposition out = new Exposition();
+    JobMetrics.write(folder.statuses(), System.currentTimeMillis(), out);
+    out.metric(
+        "audited_share",
+        "The share of the last five minutes' records that was audited, duplicates aside.");
+    shares.recent().forEach((source, counts) -> out.sample(counts.share(), "source", source));
+    out.metric("audited_share_limit", "The job's warnIfAuditedOver.")
+        .sample(Objects.requireNonNullElse(canary.warnOver(), 1.0));
+    out.metric("unread_inputs", "Added partitions and changed files, which the job does not read.")
+        .sample(unreadInputs);
+    dropped
+        .get()
+        .ifPresent(
+            count ->
+                out.metric(
+                        "dropped_due_to_lateness_total",
+                        "Beam's own count of dropped elements. It must be 0.")
+                    .sample(count));
+    return out.toString();
+  }
+
+  private void watch() throws IOException {
+    long now = System.currentTimeMillis();
+    Map<String, Status> statuses = folder.statuses();
+    List<LaneStatus> lanes =
+        statuses.values().stream().flatMap(status -> status.lanes().stream()).toList();
+    observeShares(lanes, now);
+    if (isDue(
+        "progress", folder.job().isBounded() || lastRead <= 0 ? PROGRESS_MILLIS : REPEAT_MILLIS)) {
+      sayProgress(lanes);
+    }
+    if (!folder.job().isBounded()) {
+      statuses.values().forEach(status -> warnOfHolder(status.lanes(), now));
+      shares.recent().forEach(this::checkCanary);
+    }
+  }
+
+  private void observeShares(List<LaneStatus> lanes, long now) {
+    folder.job().sources().forEach(source -> shares.observe(source.name(), lanes, now));
+  }
+
+  private void sayProgress(List<LaneStatus> lanes) {
+    long read = lanes.stream().mapToLong(LaneStatus::read).sum();
+    if (read != lastRead && read > 0) {
+      long watermark = lanes.stream().mapToLong(LaneStatus::promise).min().orElseThrow();
+      say.accept(
+          "  "
+              + Words.count(read, "record")
+              + " read, "
+              + Words.number(lanes.stream().mapToLong(LaneStatus::late).sum())
+              + " late, "
+              + Words.number(lanes.stream().mapToLong(LaneStatus::audited).sum())
+              + " audited"
+              + (watermark > TimeRules.START_OF_TIME && watermark < TimeRules.END_OF_TIME
+                  ? "; watermark " + Instant.ofEpochMilli(watermark)
+                  : ""));
+    } else if (lastRead < 0
+        && folder.job().sources().stream()
+            .anyMatch(source -> source.stream() == null && source.fields().arrival() != null)) {
+      say.accept("  Putting the input in arrival order.");
+    }
+    lastRead = read;
+  }
+
+  private void warnOfHolder(List<LaneStatus> lanes, long now) {
+    long furthest = lanes.stream().mapToLong(LaneStatus::promise).max().orElse(0);
+    lanes.stream()
+        .min(Comparator.comparingLong(LaneStatus::promise))
+        .filter(
+            lane ->
+                lane.promise() < furthest
+                    && now - lane.lastRecordAt() > SILENCE_MILLIS
+                    && folder.job().source(lane.source()).idleTimeout().isEmpty())
+        .ifPresent(
+            lane ->
+                warn(
+                    "holder " + lane.source(),
+                    "lane "
+                        + lane.name()
+                        + " of source "
+                        + lane.source()
+                        + " has been silent for "
+                        + Durations.roughly((now - lane.lastRecordAt()) / 1000 * 1000)
+                        + ", and holds back every window; set --idleTimeout to go on without it"));
+  }
+
+  private void checkCanary(String source, RollingShare.Counts counts) {
+    if (counts.read() < RollingShare.ENOUGH_RECORDS || canaryFailed) {
+      return;
+    }
+    String finding =
+        Words.percent(counts.share())
+            + " of source "
+            + source
+            + "'s last "
+            + Words.count(counts.read(), "record")
+            + " went to the audit, which is over ";
+    if (canary.fails(counts.share())) {
+      canaryFailed = true;
+      say.accept("latecomer: " + finding + "--failIfAuditedOver.");
+      onCanary.run();
+    } else if (canary.warns(counts.share())) {
+      warn("canary " + source, finding + "--warnIfAuditedOver");
+    }
+  }
+
+  private void checkForLoss() throws IOException {
+    dropped.get().stream()
+        .filter(count -> count > 0)
+        .forEach(
+            count ->
+                warn(
+                    "dropped",
+                    "the runner has dropped "
+                        + Words.count(count, "element")
+                        + " behind the router; run latecomer verify"));
+    List<String> unread = new ArrayList<>();
+    for (SourceContext source : SourceContext.allOf(folder)) {
+      unread.addAll(UnreadInput.of(source));
+    }
+    unreadInputs = unread.size();
+    unread.forEach(finding -> warn(finding, finding));
+  }
+
+  private void warn(String subject, String message) {
+    if (isDue(subject, REPEAT_MILLIS)) {
+      say.accept("Warning: " + Words.harmless(message) + ".");
+    }
+  }
+
+  private boolean isDue(String subject, long everyMillis) {
+    long now = System.currentTimeMillis();
+    boolean isDue = now - saidAt.getOrDefault(subject, 0L) >= everyMillis;
+    if (isDue) {
+      saidAt.put(subject, now);
+    }
+    return isDue;
+  }
+
+  private interface Check {
+    void run() throws IOException;
+  }
+
+  /** An exception would end the schedule, and the monitor would fall silent. */
+  private void guarded(Check check) {
+    try {
+      check.run();
+    } catch (IOException | RuntimeException e) {
+      warn("check", Objects.requireNonNullElse(e.getMessage(), e.toString()));
+    }
+  }
+
+  @Override
+  public void close() {
+    tasks.forEach(task -> task.cancel(false));
+    clock.shutdown();
+  }
+}

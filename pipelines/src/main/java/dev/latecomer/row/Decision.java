@@ -1,0 +1,26 @@
+package dev.latecomer.row;
+
+import dev.latecomer.format.InputFile;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Something that a reader decided by the wall clock, noted before it took effect. A replay after a
+ * crash follows it, so that a record cannot be audited the first time and counted the second.
+ *
+ * @param sequence the place in the lane of the record that it is about, or of the file
+ * @param raisedTo for an idle lane, the watermark from that record on
+ */
+public record Decision(
+    Kind kind,
+    String source,
+    int laneIndex,
+    long sequence,
+    long raisedTo,
+    @Nullable InputFile file) {
+  /** What was decided. */
+  public enum Kind {
+    RAISED,
+    FUTURE,
+    NEXT_FILE
+  }
+}
