@@ -21,6 +21,11 @@
       <artifactId>flink-connector-files</artifactId>
       <version>${flink.version}</version>
     </dependency>
+    <dependency>
+      <groupId>dev.latecomer</groupId>
+      <artifactId>latecomer-broker</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 
   <build>

@@ -18,6 +18,8 @@ public final class Benchmarks {
   public static void main(String[] args) throws Exception {
     Map<String, Benchmark> all = new LinkedHashMap<>();
     all.put("main", Benchmarks::mainWorkload);
+    all.put("checkpoints", StreamBenchmarks::checkpointSize);
+    all.put("latency", StreamBenchmarks::latency);
     List<String> names = args.length == 0 ? List.of("main") : List.of(args);
     if (!all.keySet().containsAll(names)) {
       System.err.println("usage: benchmarks/run [" + String.join(" | ", all.keySet()) + "]...");

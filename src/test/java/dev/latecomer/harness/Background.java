@@ -1,0 +1,59 @@
+package dev.latecomer.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.latecomer.cli.Main;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+
+/** A command that runs on its own thread until it ends or is closed. */
+public final class Background implements AutoCloseable {
+  private final ByteArrayOutputStream said = new ByteArrayOutputStream();
+  private final FutureTask<Integer> exit;
+  private final Thread thread;
+
+  public Background(Object... arguments) {
+    PrintStream stream = new PrintStream(said, true, UTF_8);
+    exit =
+        new FutureTask<>(
+            () -> Main.execute(stream, stream, Cli.words(arguments).toArray(String[]::new)));
+    thread = new Thread(exit);
+    thread.start();
+  }
+
+  public String said() {
+    return said.toString(UTF_8);
+  }
+
+  public int exitCode() throws Exception {
+    return exit.get(90, TimeUnit.SECONDS);
+  }
+
+  /**
+   * Waits for something that the command should bring about, and shows what it said if it does not.
+   */
+  public <T> void until(Callable<T> actual, org.hamcrest.Matcher<? super T> expected) {
+    try {
+      patiently().failFast(exit::isDone).until(actual, expected);
+    } catch (RuntimeException e) {
+      throw new AssertionError(e.getMessage() + "\nThe command said: " + said(), e);
+    }
+  }
+
+  public static org.awaitility.core.ConditionFactory patiently() {
+    return org.awaitility.Awaitility.await()
+        .atMost(Duration.ofSeconds(90))
+        .dontCatchUncaughtExceptions()
+        .ignoreExceptions();
+  }
+
+  @Override
+  public void close() throws Exception {
+    thread.interrupt();
+    exitCode();
+  }
+}

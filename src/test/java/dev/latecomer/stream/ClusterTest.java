@@ -1,0 +1,130 @@
+package dev.latecomer.stream;
+
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.is;
+
+import dev.latecomer.broker.LocalBroker;
+import dev.latecomer.harness.Background;
+import dev.latecomer.harness.Cli;
+import dev.latecomer.harness.Kafka;
+import dev.latecomer.row.Json;
+import java.io.File;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** A JobManager and a TaskManager as separate processes, with nothing but Flink's jars. */
+@Timeout(900)
+class ClusterTest extends FaultTest {
+  private static final String FLINK_JARS =
+      Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+          .filter(
+              jar ->
+                  new File(jar)
+                      .getName()
+                      .matches(
+                          "(flink|frocksdbjni|snakeyaml-engine|slf4j|kryo|minlog|objenesis|chill|commons|javassist|lz4|snappy|async-profiler|jsr305)-.*"))
+          .collect(Collectors.joining(File.pathSeparator));
+
+  private static final Path JOB_JAR = Cli.ROOT.resolve("dist/target/latecomer-job.jar");
+
+  static List<String> backends() {
+    return LONG ? List.of("rocksdb", "filesystem") : List.of("rocksdb");
+  }
+
+  private Process flink(String name, String main, Object... arguments) throws IOException {
+    return java(
+        name,
+        FLINK_JARS,
+        Map.of("FLINK_CONF_DIR", dir.resolve("conf").toString()),
+        "-Djava.io.tmpdir=" + dir,
+        "org.apache.flink." + main,
+        Cli.words(arguments));
+  }
+
+  private Process taskManager() throws IOException {
+    return flink(
+        "taskmanager",
+        "runtime.taskexecutor.TaskManagerRunner",
+        "--configDir",
+        dir.resolve("conf"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("backends")
+  void jobSurvivesItsTaskManagerAndTheBrokerAndResumesAtAnotherParallelism(String backend)
+      throws Exception {
+    int port = LocalBroker.freePort();
+    write(
+        "conf/config.yaml",
+        Files.readString(Cli.ROOT.resolve("src/test/resources/flink-cluster-config.yaml"))
+            + "rest.port: "
+            + port
+            + "\njobmanager.rpc.port: "
+            + LocalBroker.freePort()
+            + "\n");
+    flink(
+        "jobmanager",
+        "runtime.entrypoint.StandaloneSessionClusterEntrypoint",
+        "--configDir",
+        dir.resolve("conf"));
+    Process taskManager = taskManager();
+    Background.patiently()
+        .until(
+            () ->
+                Json.MAPPER
+                    .readTree(URI.create("http://127.0.0.1:" + port + "/overview").toURL())
+                    .get("slots-total")
+                    .asInt(),
+            is(2));
+    List<String> onCluster =
+        slowJob(
+            "--config=" + Cli.ROOT.resolve("runner-configs/flink-cluster.yaml"),
+            "--stateBackend=" + backend);
+
+    Process job =
+        latecomer(
+            Cli.words(
+                onCluster,
+                "--parallelism=2 --flinkMaster=127.0.0.1:" + port,
+                LONG && backend.equals("filesystem") ? "" : "--filesToStage=" + JOB_JAR));
+    awaitProgress(job, 0.1);
+    taskManager.destroyForcibly().waitFor();
+    Kafka.BROKER.restart();
+    taskManager();
+    awaitProgress(job, 0.4);
+    job.destroy();
+    assertEnds(job);
+
+    Path checkpoint;
+    try (Stream<Path> files = Files.walk(out().resolve("checkpoints"))) {
+      checkpoint =
+          files
+              .filter(file -> file.endsWith("_metadata"))
+              .max(Comparator.comparingLong(file -> file.toFile().lastModified()))
+              .orElseThrow()
+              .getParent();
+    }
+    assertEnds(
+        flink(
+            "job",
+            "client.cli.CliFrontend",
+            "run -t remote -p 1 -s",
+            checkpoint,
+            JOB_JAR,
+            onCluster,
+            "--flinkMaster=[auto] --parallelism=1"));
+    assertThat(log(), containsString("The ledger balances"));
+    assertSameAsUndisturbed();
+  }
+}
