@@ -10,6 +10,10 @@ tests:
       - {series: latecomer_audited_share_limit, values: 0.01x50}
       - {series: latecomer_dropped_due_to_lateness_total, values: 0x20 1x30}
       - {series: latecomer_unread_inputs, values: 0x20 1x30}
+      - {series: latecomer_audit_oldest_pending_seconds, values: 60x20 90000x30}
+      - {series: latecomer_reconcile_last_timestamp_seconds, values: -30000x50}
+      - {series: 'latecomer_audit_pending{reason="too_late"}', values: 0x20 5x30}
+      - {series: latecomer_audit_bytes, values: 0x20 20000000000x30}
     promql_expr_test:
       - {expr: 'count(ALERTS{alertstate="firing"})', eval_time: 20m, exp_samples: []}
       - expr: 'count by (alertname) (ALERTS{alertstate="firing"})'
@@ -19,3 +23,6 @@ tests:
           - {labels: '{alertname="LatecomerAuditedShareHigh"}', value: 1}
           - {labels: '{alertname="LatecomerDroppedElements"}', value: 1}
           - {labels: '{alertname="LatecomerUnreadInput"}', value: 1}
+          - {labels: '{alertname="LatecomerBacklogOld"}', value: 1}
+          - {labels: '{alertname="LatecomerReconcileOverdue"}', value: 1}
+          - {labels: '{alertname="LatecomerAuditLarge"}', value: 1}

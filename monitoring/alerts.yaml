@@ -20,3 +20,16 @@ groups:
         expr: latecomer_unread_inputs > 0
         labels: {severity: critical}
         annotations: {summary: "A new partition or a changed file is not being read"}
+      - alert: LatecomerBacklogOld
+        expr: latecomer_audit_oldest_pending_seconds > 86400
+        for: 15m
+        labels: {severity: warning}
+        annotations: {summary: "A too-late event has waited over a day to be reconciled"}
+      - alert: LatecomerReconcileOverdue
+        expr: time() - latecomer_reconcile_last_timestamp_seconds > 6 * 3600 and ignoring(reason) latecomer_audit_pending{reason="too_late"} > 0
+        labels: {severity: warning}
+        annotations: {summary: "Events are pending, and no reconcile has finished for six hours"}
+      - alert: LatecomerAuditLarge
+        expr: latecomer_audit_bytes > 10e9
+        labels: {severity: warning}
+        annotations: {summary: "The audit holds over 10 GB"}

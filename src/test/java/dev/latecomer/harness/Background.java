@@ -46,7 +46,7 @@ public final class Background implements AutoCloseable {
 
   public static org.awaitility.core.ConditionFactory patiently() {
     return org.awaitility.Awaitility.await()
-        .atMost(Duration.ofSeconds(90))
+        .atMost(Duration.ofSeconds(75))
         .dontCatchUncaughtExceptions()
         .ignoreExceptions();
   }

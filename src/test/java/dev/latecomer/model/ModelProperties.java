@@ -1,5 +1,9 @@
 package dev.latecomer.model;
 
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.empty;
+import static org.hamcrest.Matchers.is;
+
 import dev.latecomer.harness.Cli;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -59,6 +63,29 @@ class ModelProperties {
       check(
           log, "--runner=FlinkRunner --parallelism=1 --maxBundleSize=1 --autoWatermarkInterval=1");
       check(log, "--runner=FlinkRunner --parallelism=3 --maxBundleSize=1000 --shards=5");
+    }
+  }
+
+  @Property(tries = 5, seed = "20240103")
+  void everyStrategyGivesTheBatchAnswerAndTheOthersThenChangeNothing(@ForAll("logs") List<Log> logs)
+      throws IOException {
+    for (Log log : logs) {
+      Path job = check(log, "");
+      for (String strategy : List.of("fold", "replay", "backfill")) {
+        Path out = Files.createTempDirectory(dir, strategy);
+        org.apache.commons.io.FileUtils.copyDirectory(job.toFile(), out.toFile());
+        Cli.ok("reconcile --strategy=" + strategy, out);
+        assertThat(
+            Cli.pick(
+                    Cli.rows("results", out),
+                    "key/shop windowStart windowEnd count sum_amount min_amount avg_amount")
+                .stream()
+                .sorted()
+                .toList(),
+            is(new Model(log).batchAnswer()));
+        assertThat(Cli.rows("reconcile --strategy=backfill", out), is(empty()));
+        assertThat(Cli.ledger(out), is(new Model(log).ledger()));
+      }
     }
   }
 

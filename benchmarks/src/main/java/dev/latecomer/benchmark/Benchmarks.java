@@ -20,6 +20,7 @@ public final class Benchmarks {
     all.put("main", Benchmarks::mainWorkload);
     all.put("checkpoints", StreamBenchmarks::checkpointSize);
     all.put("latency", StreamBenchmarks::latency);
+    all.put("reconcile", ReconcileBenchmark::run);
     List<String> names = args.length == 0 ? List.of("main") : List.of(args);
     if (!all.keySet().containsAll(names)) {
       System.err.println("usage: benchmarks/run [" + String.join(" | ", all.keySet()) + "]...");

@@ -1,7 +1,10 @@
 package dev.latecomer.cli;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Json;
 import dev.latecomer.row.Reason;
+import dev.latecomer.row.Resolution;
 import dev.latecomer.store.Audit;
 import dev.latecomer.store.JobFolder;
 import java.io.IOException;
@@ -30,7 +33,7 @@ final class AuditCommand implements Callable<Integer> {
 
   @Option(
       names = "--pending",
-      description = "Leave out what needs no more attention, such as duplicates.")
+      description = "Leave out duplicates, and what has been reconciled or dismissed.")
   private boolean pendingOnly;
 
   @Override
@@ -42,7 +45,9 @@ final class AuditCommand implements Callable<Integer> {
         Stream.of(
                 Printer.Column.named("reason", "lane", "position"),
                 keys,
-                Printer.Column.named("eventTime", "windowStart", "detail"))
+                Printer.Column.named("eventTime", "windowStart"),
+                Printer.Column.inside("resolution", "", List.of("outcome")),
+                Printer.Column.named("detail"))
             .flatMap(List::stream)
             .toList();
     List<Printer.Column> full =
@@ -58,19 +63,35 @@ final class AuditCommand implements Callable<Integer> {
                     "detail",
                     "record",
                     "recordBase64",
-                    "recordCut"))
+                    "recordCut"),
+                Printer.Column.inside(
+                    "resolution", "resolution.", List.of("outcome", "at", "note")))
             .flatMap(List::stream)
             .toList();
     try (Printer printer = format.printer(main.out, brief, full)) {
       Audit.read(
           folder,
-          record -> {
+          entry -> {
+            AuditRecord record = entry.record();
             if ((reasons.isEmpty() || reasons.contains(record.reason()))
-                && !(pendingOnly && record.reason() == Reason.DUPLICATE)) {
-              printer.print(Json.bytes(record));
+                && !record.isRemoved()
+                && (entry.isPending() || !pendingOnly)) {
+              printer.print(
+                  entry.resolution() == null
+                      ? Json.bytes(record)
+                      : withResolution(record, entry.resolution()));
             }
           });
     }
     return 0;
+  }
+
+  private static byte[] withResolution(AuditRecord record, Resolution resolution) {
+    ObjectNode json = Json.MAPPER.valueToTree(record);
+    json.putObject("resolution")
+        .put("outcome", resolution.outcome().toString())
+        .put("at", resolution.at().toString())
+        .put("note", resolution.note());
+    return Json.bytes(json);
   }
 }

@@ -40,6 +40,14 @@ final class JobOptions {
                     : spec.paramLabel(option.label()))
                 .build());
       }
+      return new PassThrough().transform(command);
+    }
+  }
+
+  /** Lets a command that takes no job options take the runner's. */
+  static final class PassThrough implements CommandLine.IModelTransformer {
+    @Override
+    public CommandLine.Model.CommandSpec transform(CommandLine.Model.CommandSpec command) {
       command.parser().unmatchedArgumentsAllowed(true);
       return command;
     }
@@ -48,12 +56,21 @@ final class JobOptions {
   Settings settings() {
     Map<String, String> flags = new LinkedHashMap<>();
     for (JobOption option : JobOption.values()) {
-      Object value = command.findOption(option.flag()).getValue();
+      CommandLine.Model.OptionSpec declared = command.findOption(option.flag());
+      Object value = declared == null ? null : declared.getValue();
       if (value != null) {
         flags.put(option.key(), value.toString());
       }
     }
-    flags.putAll(flagsIn(command.commandLine().getUnmatchedArguments()));
+    flagsIn(command.commandLine().getUnmatchedArguments())
+        .forEach(
+            (name, value) -> {
+              if (JobOption.named(name).isPresent()) {
+                throw new UserError(
+                    "--" + name + " is not an option of " + command.qualifiedName());
+              }
+              flags.put(name, value);
+            });
     return Settings.merge(configFiles, flags);
   }
 

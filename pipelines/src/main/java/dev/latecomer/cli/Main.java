@@ -35,6 +35,7 @@ import picocli.CommandLine.Command;
       ResultsCommand.class,
       AuditCommand.class,
       VerifyCommand.class,
+      ReconcileCommand.class,
       MonitorCommand.class,
       ValidateCommand.class,
       GenerateCommand.class,

@@ -114,7 +114,11 @@ public record JobSpec(
   }
 
   public SourceSpec source(String name) {
-    return sources.stream().filter(source -> source.name().equals(name)).findFirst().orElseThrow();
+    return sources.get(indexOf(name));
+  }
+
+  public int indexOf(String source) {
+    return sources.stream().map(SourceSpec::name).toList().indexOf(source);
   }
 
   /** Whether it reads a topic or watches a folder, and so can be stopped and resumed. */

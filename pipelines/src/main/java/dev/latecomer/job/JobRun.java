@@ -62,8 +62,7 @@ public final class JobRun {
       if (Resumption.find(request).isPresent() != earlier.isPresent()) {
         throw new UserError("another run has just started in " + request.output());
       }
-      JobFolder folder =
-          earlier.isPresent() ? earlier.get() : JobFolder.create(request.output(), manifest);
+      JobFolder folder = earlier.isPresent() ? earlier.get() : create(manifest);
       if (isStream) {
         introduce(earlier.isPresent());
       }
@@ -95,6 +94,18 @@ public final class JobRun {
       running.stop();
     }
     return running != null;
+  }
+
+  private JobFolder create(Manifest manifest) throws IOException {
+    FolderLock lock =
+        FolderLock.acquire(request.output(), "reconcile")
+            .orElseThrow(
+                () ->
+                    new UserError(
+                        "a reconcile is working on " + request.output() + "; wait for it to end"));
+    try (lock) {
+      return JobFolder.create(request.output(), manifest);
+    }
   }
 
   private FolderLock lock() {

@@ -68,6 +68,9 @@ public final class Summary {
     if (audited > 0) {
       lines.add("  latecomer audit " + where);
     }
+    if (ledger.tooLate() > 0) {
+      lines.add("  latecomer reconcile " + where);
+    }
     return lines;
   }
 

@@ -5,6 +5,7 @@ import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Reason;
 import dev.latecomer.row.Receipt;
 import dev.latecomer.store.Status;
+import dev.latecomer.time.TimeRules;
 import java.util.Collection;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -48,7 +49,9 @@ final class PageBook {
    */
   boolean add(Receipt receipt, Status status) {
     Lane lane = new Lane(receipt.source(), receipt.laneIndex());
-    boolean isSettled = receipt.watermark() < status.completeThrough();
+    boolean isSettled =
+        receipt.watermark() < status.completeThrough()
+            || receipt.watermark() == TimeRules.END_OF_TIME;
     if (receipt.from() != end(lane)) {
       if (!isSettled) {
         return false;

@@ -3,7 +3,10 @@ package dev.latecomer.ledger;
 import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Reason;
 import dev.latecomer.row.Receipt;
+import dev.latecomer.row.Resolution;
+import dev.latecomer.row.ResultJson;
 import dev.latecomer.store.Audit;
+import dev.latecomer.store.Commit;
 import dev.latecomer.store.DamagedFolder;
 import dev.latecomer.store.FolderLock;
 import dev.latecomer.store.JobFolder;
@@ -24,6 +27,7 @@ public final class Verifier {
   private final Map<String, Status> statuses;
   private long read;
   private long pairs;
+  private long reconciled;
 
   private Verifier(JobFolder folder) throws IOException {
     this.folder = folder;
@@ -50,6 +54,7 @@ public final class Verifier {
       Receipts.read(folder, this::add);
       Audit.read(folder, this::add);
       new Results(folder).finalCounts(row -> book(row.source()).add(row));
+      folder.readCommitted(Commit.Kind.ROWS, new ResultJson(folder.job().columns())::readCounts);
     } catch (DamagedFolder e) {
       gaps.add(String.valueOf(e.getMessage()));
     }
@@ -63,7 +68,7 @@ public final class Verifier {
         sum(book -> book.duplicates),
         pages.stored(Reason.UNREADABLE),
         pending,
-        0,
+        reconciled,
         complete,
         pairs,
         gaps.all());
@@ -81,10 +86,16 @@ public final class Verifier {
     }
   }
 
-  private void add(AuditRecord record) {
+  private void add(Audit.Entry entry) {
+    AuditRecord record = entry.record();
     String scope = folder.job().scopeOf(record.source());
     if (record.reason() == Reason.DUPLICATE || pages.add(record, status(scope))) {
       book(scope).add(record);
+      if (record.reason() == Reason.TOO_LATE
+          && entry.resolution() != null
+          && entry.resolution().outcome() != Resolution.Outcome.DISMISSED) {
+        reconciled++;
+      }
     }
   }
 

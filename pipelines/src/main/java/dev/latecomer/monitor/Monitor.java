@@ -34,6 +34,7 @@ public final class Monitor implements Closeable {
 
   private final JobFolder folder;
   private final Canary canary;
+  private final Backlog backlog;
   private final Supplier<OptionalLong> dropped;
   private final Runnable onCanary;
   private final Consumer<String> say;
@@ -57,6 +58,7 @@ public final class Monitor implements Closeable {
     this.dropped = dropped;
     this.onCanary = onCanary;
     this.say = say;
+    this.backlog = new Backlog(folder.root());
   }
 
   public void start() throws IOException {
@@ -92,6 +94,7 @@ public final class Monitor implements Closeable {
                         "dropped_due_to_lateness_total",
                         "Beam's own count of dropped elements. It must be 0.")
                     .sample(count));
+    backlog.write(System.currentTimeMillis(), out);
     return out.toString();
   }
 

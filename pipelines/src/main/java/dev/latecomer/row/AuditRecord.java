@@ -1,13 +1,11 @@
 package dev.latecomer.row;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.math.BigDecimal;
 import java.time.Instant;
-import java.util.Base64;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,10 +41,32 @@ public record AuditRecord(
     requireNonNull(source, "source");
   }
 
-  /** The record as it was read. */
-  public byte[] originalBytes() {
-    return record != null
-        ? record.getBytes(UTF_8)
-        : Base64.getDecoder().decode(Objects.requireNonNullElse(recordBase64, ""));
+  /** Whether retention has left only what the ledger counts. */
+  @JsonIgnore
+  public boolean isRemoved() {
+    return record == null && recordBase64 == null;
+  }
+
+  public AuditRecord removed() {
+    return new AuditRecord(
+        id,
+        reason,
+        source,
+        lane,
+        position,
+        null,
+        null,
+        windowStart,
+        windowEnd,
+        null,
+        null,
+        "",
+        null,
+        null,
+        null,
+        null,
+        null,
+        laneIndex,
+        sequence);
   }
 }

@@ -77,6 +77,17 @@ public final class Auditor implements Serializable {
   public AuditRecord tooLate(Judged<KV<String, LaneEvent>> judged) {
     Stamped<KV<String, LaneEvent>> stamped = judged.event();
     LaneEvent event = judged.value().getValue();
+    if (stamped.watermarkMillis() == TimeRules.END_OF_TIME) {
+      return write(
+          Reason.TOO_LATE,
+          LaneId.ofRank(stamped.lane()),
+          stamped.sequence(),
+          event.event(),
+          judged.window(),
+          TimeRules.END_OF_TIME,
+          null,
+          "its file appeared after the job had ended");
+    }
     WindowPolicy policy = job.policy();
     long missedBy =
         stamped.watermarkMillis()
@@ -149,7 +160,9 @@ public final class Auditor implements Serializable {
         event == null ? null : Instant.ofEpochMilli(event.timeMillis()),
         window == null ? null : Instant.ofEpochMilli(window.start().getMillis()),
         window == null ? null : Instant.ofEpochMilli(window.end().getMillis()),
-        watermark == TimeRules.START_OF_TIME ? null : Instant.ofEpochMilli(watermark),
+        watermark == TimeRules.START_OF_TIME || watermark == TimeRules.END_OF_TIME
+            ? null
+            : Instant.ofEpochMilli(watermark),
         missedBy,
         detail,
         isText ? text : null,

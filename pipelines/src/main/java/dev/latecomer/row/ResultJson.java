@@ -9,6 +9,7 @@ import dev.latecomer.config.Aggregate;
 import dev.latecomer.config.Columns;
 import dev.latecomer.event.Keys;
 import dev.latecomer.time.TimeRules;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Arrays;
@@ -42,6 +43,14 @@ public final class ResultJson {
     json.writeStartObject();
     writeFields(row, row.isFinal(), json);
     json.writeEndObject();
+  }
+
+  public byte[] stored(ResultRow row) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (JsonGenerator json = Json.generator(bytes)) {
+      writeStored(row, json);
+    }
+    return bytes.toByteArray();
   }
 
   /** The row's fields, inside an object that the caller opens and closes. */

@@ -5,6 +5,8 @@ import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,5 +50,13 @@ public final class Totals {
             .divide(BigDecimal.valueOf(divisors[index]), AVERAGE_PLACES, RoundingMode.HALF_EVEN)
             .stripTrailingZeros();
     return average.scale() < 0 ? average.setScale(0, RoundingMode.UNNECESSARY) : average;
+  }
+
+  /** Whether a reader could tell no difference between the two. */
+  @SuppressWarnings("BigDecimalEquals") // 1.0 and 1.00 do print differently.
+  public boolean printsAs(Totals other) {
+    return count == other.count
+        && IntStream.range(0, values.length)
+            .allMatch(i -> Objects.equals(printed(i), other.printed(i)));
   }
 }

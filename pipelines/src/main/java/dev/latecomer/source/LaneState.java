@@ -13,11 +13,15 @@ record LaneState(
     LaneStatus status, Receipt page, Cursor cursor, String watermarkFile, long watermarkPosition) {
 
   static LaneState fresh(String source, int index, String name, Cursor start) {
+    return at(source, index, name, start, 0, TimeRules.START_OF_TIME);
+  }
+
+  /** A lane at the start of a page, after this many records. */
+  static LaneState at(
+      String source, int index, String name, Cursor start, long read, long watermark) {
     return new LaneState(
-        new LaneStatus(
-            source, index, name, 0, 0, 0, 0, 0, TimeRules.START_OF_TIME, false, false, 0, 0, "", 0),
-        new Receipt(
-            source, index, 0, 0, start, name, name, TimeRules.START_OF_TIME, 0, 0, 0, List.of()),
+        new LaneStatus(source, index, name, read, 0, 0, 0, 0, watermark, false, false, 0, 0, "", 0),
+        new Receipt(source, index, read, read, start, name, name, watermark, 0, 0, 0, List.of()),
         start,
         "",
         0);

@@ -6,24 +6,86 @@ import dev.latecomer.config.Columns;
 import dev.latecomer.event.Keys;
 import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Json;
+import dev.latecomer.row.Reason;
+import dev.latecomer.row.Resolution;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Reads the audit. */
+/** Reads the audit, with what reconciling has made of each record. */
 public final class Audit {
+  /** A record, and its resolution if it has one. */
+  public record Entry(AuditRecord record, @Nullable Resolution resolution) {
+    /** A duplicate needs nothing done about it. */
+    public boolean isPending() {
+      return resolution == null && record.reason() != Reason.DUPLICATE;
+    }
+  }
+
+  // The order of the lines about one record.
+  private static final int COUNTED = 0;
+  private static final int OTHERWISE_RESOLVED = 1;
+  private static final int REMOVED = 2;
+  private static final int WHOLE = 3;
+
   private Audit() {}
 
   /** Visits each record once, by source, lane, place in the lane and window. */
-  public static void read(JobFolder folder, Visitor<AuditRecord> visitor) throws IOException {
+  public static void read(JobFolder folder, Visitor<Entry> visitor) throws IOException {
     try (SpillSorter sorter = new SpillSorter()) {
-      Lines.read(folder.storage(), Shelf.AUDIT, line -> sorter.add(keyOf(parse(line)), line));
-      byte[] last = null;
+      Lines.Visitor records =
+          line -> {
+            AuditRecord record = parse(line);
+            sorter.add(
+                new SortKey()
+                    .add(record.source())
+                    .add(record.laneIndex())
+                    .add(record.sequence())
+                    .add(record.windowStart() == null ? 0 : record.windowStart().toEpochMilli())
+                    .add(record.id())
+                    .add(record.isRemoved() ? REMOVED : WHOLE),
+                line);
+          };
+      Lines.read(folder.storage(), Shelf.AUDIT, records);
+      folder.readCommitted(Commit.Kind.AUDIT, records);
+      folder.readCommitted(
+          Commit.Kind.RESOLUTIONS,
+          line -> {
+            Resolution resolution = parseResolution(line);
+            sorter.add(
+                new SortKey()
+                    .add(resolution.source())
+                    .add(resolution.laneIndex())
+                    .add(resolution.sequence())
+                    .add(resolution.reason() == Reason.TOO_LATE ? resolution.windowStart() : 0)
+                    .add(resolution.id())
+                    .add(
+                        resolution.outcome() == Resolution.Outcome.COUNTED
+                            ? COUNTED
+                            : OTHERWISE_RESOLVED),
+                line);
+          });
+      byte[] last = new byte[Long.BYTES];
+      Resolution resolution = null;
+      boolean isVisited = false;
       for (SpillSorter.Item item = sorter.next(); item != null; item = sorter.next()) {
-        if (!Arrays.equals(item.key, last)) {
-          visitor.visit(parse(item.value));
+        if (!Arrays.equals(
+            item.key, 0, item.key.length - Long.BYTES, last, 0, last.length - Long.BYTES)) {
+          resolution = null;
+          isVisited = false;
         }
         last = item.key;
+        if (last[last.length - 1] < REMOVED) {
+          resolution = resolution == null ? parseResolution(item.value) : resolution;
+        } else if (!isVisited) {
+          visitor.visit(new Entry(parse(item.value), resolution));
+          isVisited = true;
+        }
       }
     }
   }
@@ -35,16 +97,26 @@ public final class Audit {
         columns.keyFields().stream().map(field -> key.getOrDefault(field, "")).toList());
   }
 
-  private static SortKey keyOf(AuditRecord record) {
-    return new SortKey()
-        .add(record.source())
-        .add(record.laneIndex())
-        .add(record.sequence())
-        .add(record.windowStart() == null ? 0 : record.windowStart().toEpochMilli())
-        .add(record.id());
+  /** The audit's files, with their sizes. */
+  public static List<Storage.Entry> files(JobFolder folder) throws IOException {
+    Set<String> added =
+        folder.commits().stream()
+            .flatMap(commit -> commit.parts().stream())
+            .filter(part -> part.kind() == Commit.Kind.AUDIT)
+            .map(Commit.Part::name)
+            .collect(Collectors.toSet());
+    return Stream.concat(
+            Shelf.AUDIT.list(folder.storage()).stream(),
+            folder.storage().list(Commit.FOLDER).stream()
+                .filter(file -> added.contains(file.name())))
+        .toList();
   }
 
-  private static AuditRecord parse(byte[] line) throws IOException {
+  public static AuditRecord parse(byte[] line) throws IOException {
     return Json.MAPPER.readValue(line, AuditRecord.class);
+  }
+
+  public static Resolution parseResolution(byte[] line) throws IOException {
+    return Json.MAPPER.readValue(line, Resolution.class);
   }
 }

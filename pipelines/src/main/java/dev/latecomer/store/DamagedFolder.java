@@ -16,4 +16,14 @@ public final class DamagedFolder extends IOException {
             + "; restore it from a copy, or run the job again",
         cause);
   }
+
+  DamagedFolder(Commit.Part part, long lines) {
+    super(
+        part.name()
+            + " has "
+            + lines
+            + " of its "
+            + part.lines()
+            + " lines; restore it from a copy");
+  }
 }

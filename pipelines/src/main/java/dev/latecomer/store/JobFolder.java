@@ -26,8 +26,10 @@ public final class JobFolder {
   private final Storage storage;
   private final Manifest manifest;
   private final JobSpec job;
+  private final List<Commit> commits;
 
-  private JobFolder(String root, Manifest manifest) {
+  private JobFolder(String root, Manifest manifest, List<Commit> commits) {
+    this.commits = commits;
     this.root = root;
     this.storage = Storage.at(root);
     this.manifest = manifest;
@@ -63,7 +65,9 @@ public final class JobFolder {
               + Manifest.FORMAT_VERSION
               + "; use the release that wrote it, or a later one");
     }
-    return read(storage, MANIFEST, Manifest.class).map(manifest -> new JobFolder(root, manifest));
+    List<Commit> commits = Commit.readAll(storage);
+    return read(storage, MANIFEST, Manifest.class)
+        .map(manifest -> new JobFolder(root, manifest, commits));
   }
 
   /** Starts a job in the folder, and removes what an earlier job stored there, but nothing else. */
@@ -72,7 +76,7 @@ public final class JobFolder {
     // The marker goes first, so that a folder caught halfway does not look complete.
     for (String folder :
         Stream.concat(
-                Stream.of(STATUS, Draft.FOLDER),
+                Stream.of(STATUS, Commit.FOLDER, Draft.FOLDER),
                 Stream.of(Shelf.values()).map(shelf -> shelf.folder))
             .distinct()
             .toList()) {
@@ -87,7 +91,7 @@ public final class JobFolder {
       draft.add(manifest);
       draft.commit(MANIFEST, true);
     }
-    return new JobFolder(root, manifest);
+    return new JobFolder(root, manifest, List.of());
   }
 
   /** Whether the folder holds anything but what a start that failed would leave. */
@@ -115,6 +119,46 @@ public final class JobFolder {
 
   public JobSpec job() {
     return job;
+  }
+
+  /** The reconciles that had been committed when it was opened. */
+  public List<Commit> commits() {
+    return commits;
+  }
+
+  /** The folder as it would be with one more commit. */
+  public JobFolder with(Commit commit) {
+    return new JobFolder(
+        root, manifest, Stream.concat(commits.stream(), Stream.of(commit)).toList());
+  }
+
+  /** The folder as if no other reconcile had been made. */
+  public JobFolder withOnly(Commit commit) {
+    return new JobFolder(root, manifest, List.of(commit));
+  }
+
+  public void readCommitted(Commit.Kind kind, Lines.Visitor visitor) throws IOException {
+    for (Commit.Part part :
+        commits.stream()
+            .flatMap(commit -> commit.parts().stream())
+            .filter(candidate -> candidate.kind() == kind)
+            .toList()) {
+      long[] lines = {0};
+      try {
+        Lines.read(
+            storage,
+            part.name(),
+            line -> {
+              lines[0]++;
+              visitor.visit(line);
+            });
+      } catch (NoSuchFileException e) {
+        throw new DamagedFolder(part, 0);
+      }
+      if (lines[0] < part.lines()) {
+        throw new DamagedFolder(part, lines[0]);
+      }
+    }
   }
 
   /** The marker of each of the job's scopes. */

@@ -22,9 +22,7 @@ public final class Receipts {
   /** Visits the longest receipt of each page, by source, lane and page. */
   public static void read(JobFolder folder, Visitor<Receipt> visitor) throws IOException {
     try (SpillSorter sorter = new SpillSorter()) {
-      Lines.read(
-          folder.storage(),
-          Shelf.RECEIPTS,
+      Lines.Visitor sort =
           line -> {
             Receipt receipt = parse(line);
             sorter.add(
@@ -35,7 +33,9 @@ public final class Receipts {
                     .addDescending(receipt.to())
                     .addDescending(receipt.lostOffsets()),
                 line);
-          });
+          };
+      Lines.read(folder.storage(), Shelf.RECEIPTS, sort);
+      folder.readCommitted(Commit.Kind.RECEIPTS, sort);
       Page last = null;
       for (SpillSorter.Item item = sorter.next(); item != null; item = sorter.next()) {
         Receipt receipt = parse(item.value);

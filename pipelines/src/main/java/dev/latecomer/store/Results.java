@@ -2,6 +2,7 @@ package dev.latecomer.store;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Reason;
 import dev.latecomer.row.ResultJson;
 import dev.latecomer.row.ResultRow;
@@ -9,6 +10,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Reads result rows: by window and then key, or for sessions by key and then window. */
@@ -58,8 +60,9 @@ public final class Results {
       long[] unmatched = {0};
       Audit.read(
           folder,
-          record -> {
-            if (record.reason() == Reason.TOO_LATE) {
+          entry -> {
+            AuditRecord record = entry.record();
+            if (entry.isPending() && record.reason() == Reason.TOO_LATE) {
               unmatched[0]++;
               events.add(
                   keyOf(
@@ -118,7 +121,32 @@ public final class Results {
     }
   }
 
+  /** Visits the current final rows, among those whose key and window the filter takes. */
+  public void finalRows(Predicate<ResultRow> byKeyAndWindow, Visitor<ResultRow> visitor)
+      throws IOException {
+    try (SpillSorter rows = new SpillSorter()) {
+      Lines.Visitor sort =
+          line -> {
+            if (byKeyAndWindow.test(json.readCounts(line))) {
+              addByRevision(json.read(line), line, rows);
+            }
+          };
+      Lines.read(folder.storage(), Shelf.FINAL, sort);
+      folder.readCommitted(Commit.Kind.ROWS, sort);
+      winners(rows, visitor);
+    }
+  }
+
+  /** Visits the newest rows that reconciling wrote. */
+  public void restatedRows(Visitor<ResultRow> visitor) throws IOException {
+    try (SpillSorter rows = new SpillSorter()) {
+      folder.readCommitted(Commit.Kind.ROWS, line -> addByRevision(json.read(line), line, rows));
+      winners(rows, visitor);
+    }
+  }
+
   private void readAll(Lines.Visitor visitor) throws IOException {
+    folder.readCommitted(Commit.Kind.ROWS, visitor);
     Lines.read(folder.storage(), Shelf.FINAL, visitor);
     Lines.read(folder.storage(), Shelf.PROVISIONAL, visitor);
   }

@@ -38,6 +38,11 @@ public record Result<K, V>(
    * phase.
    */
   public long revision() {
+    return revisionOf(count, timing, isFinal);
+  }
+
+  /** The revision of a result with this many events. */
+  public static long revisionOf(long count, Timing timing, boolean isFinal) {
     int phase = timing == Timing.RECONCILED ? 3 : isFinal ? 2 : timing == Timing.EARLY ? 0 : 1;
     return count * 4 + phase;
   }

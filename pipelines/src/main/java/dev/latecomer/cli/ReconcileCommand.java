@@ -1,0 +1,226 @@
+package dev.latecomer.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.MappingIterator;
+import dev.latecomer.config.JobOption;
+import dev.latecomer.config.Settings;
+import dev.latecomer.format.BadValue;
+import dev.latecomer.format.TimeFormat;
+import dev.latecomer.job.RunnerOptions;
+import dev.latecomer.problem.Problems;
+import dev.latecomer.problem.UserError;
+import dev.latecomer.problem.Words;
+import dev.latecomer.reconcile.Reconciler;
+import dev.latecomer.reconcile.Request;
+import dev.latecomer.row.Json;
+import dev.latecomer.row.Reason;
+import dev.latecomer.store.JobFolder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import org.apache.beam.sdk.io.FileSystems;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "reconcile",
+    description = "Fold audited events back into corrected results, and print each restated row.",
+    abbreviateSynopsis = true,
+    modelTransformer = JobOptions.PassThrough.class,
+    footer = {
+      "",
+      "It is safe to schedule, and to run beside the job. Beam's own options, such as --runner,"
+          + " pass through."
+    })
+final class ReconcileCommand implements Callable<Integer> {
+  @CommandLine.ParentCommand private Main main;
+  @Mixin private FolderOptions folderOptions;
+  @Mixin private FormatOption format;
+  @Mixin private JobOptions runnerOptions;
+
+  @Option(
+      names = "--strategy",
+      paramLabel = "NAME",
+      description =
+          "fold adds to the stored accumulators; replay recomputes the affected windows from the"
+              + " source; backfill recomputes --from to --to, with any new files. Default: fold.")
+  private Request.Strategy strategy = Request.Strategy.FOLD;
+
+  @Option(names = "--dryRun", description = "Print the restatements, and change nothing.")
+  private boolean dryRun;
+
+  @Option(
+      names = "--from",
+      paramLabel = "TIME",
+      description = "Only windows that start at or after this time or local date.")
+  private @Nullable String from;
+
+  @Option(names = "--to", paramLabel = "TIME", description = "Only windows that start before it.")
+  private @Nullable String to;
+
+  @Option(
+      names = "--lookback",
+      paramLabel = "DURATION",
+      description = "Leave windows that ended longer than this before the job's watermark.")
+  private @Nullable Duration lookback;
+
+  @Option(names = "--id", split = ",", paramLabel = "ID", description = "Only these audit records.")
+  private Set<String> ids = new HashSet<>();
+
+  @Option(
+      names = "--reason",
+      split = ",",
+      paramLabel = "R",
+      description = "Only records with this reason.")
+  private Set<Reason> reasons = new HashSet<>();
+
+  @Option(
+      names = "--accept",
+      description = "Count the chosen future-dated records at their own times.")
+  private boolean accept;
+
+  @Option(
+      names = "--repair",
+      paramLabel = "F.jsonl",
+      description =
+          "Count corrected versions of unreadable records: lines with id and record, as audit"
+              + " --format=json prints them.")
+  private @Nullable Path repairs;
+
+  @Option(
+      names = "--dismiss",
+      paramLabel = "WHY",
+      description = "Leave the chosen records uncounted for good, for this reason.")
+  private @Nullable String dismissal;
+
+  @Option(
+      names = "--retain",
+      paramLabel = "DURATION",
+      description = "Remove audit records that were resolved longer ago than this.")
+  private @Nullable Duration retain;
+
+  @Override
+  public Integer call() throws IOException {
+    Settings settings = runnerOptions.settings();
+    Problems problems = new Problems();
+    PipelineOptions runner = RunnerOptions.read(settings, problems);
+    problems.throwIfAny();
+    FileSystems.setDefaultPipelineOptions(runner);
+    JobFolder folder = folderOptions.open();
+    if (!folder.job().isStream() && !folder.isFinished()) {
+      throw new UserError(
+          "the run in "
+              + folder.root()
+              + " has not reached the end of its input; wait for it, or run it again with"
+              + " --overwrite");
+    }
+    Request request =
+        new Request(
+            strategy,
+            ids,
+            reasons,
+            time("--from", from, folder),
+            time("--to", to, folder),
+            lookback,
+            accept,
+            repairs == null ? Map.of() : readRepairs(repairs),
+            dismissal);
+    Reconciler.Report report;
+    try (ResultTable table = new ResultTable(folder.job(), format, main.out, "previous")) {
+      report =
+          new Reconciler(request, runner, settings.under(Settings.FLINK_PREFIX))
+              .run(folder.root(), dryRun, retain, row -> table.print(row, OptionalLong.empty()));
+    }
+    describe(report);
+    return 0;
+  }
+
+  private void describe(Reconciler.Report report) {
+    String resolved =
+        report.resolved().entrySet().stream()
+            .map(outcome -> Words.number(outcome.getValue()) + " " + outcome.getKey())
+            .collect(Collectors.joining(", "));
+    main.err.println(
+        (dryRun ? "Dry run, so nothing was changed. It would restate " : "Restated ")
+            + Words.count(report.rows(), "row")
+            + (resolved.isEmpty() ? "." : "; audit records: " + resolved + "."));
+    sayIfAny(report.addedFiles(), "New input files read: ", ".");
+    sayIfAny(
+        report.notFinalYet(), "Left pending until the job has finished with their windows: ", ".");
+    sayIfAny(report.beyondLookback(), "Left pending beyond --lookback: ", ".");
+    sayIfAny(
+        report.notChosen(),
+        "Left pending, not chosen: ",
+        ". See latecomer audit --pending, and --accept, --repair and --dismiss.");
+    sayIfAny(report.removed(), "Resolved audit records removed: ", ".");
+  }
+
+  private void sayIfAny(long count, String before, String after) {
+    if (count > 0) {
+      main.err.println(before + Words.number(count) + after);
+    }
+  }
+
+  private static @Nullable Instant time(String flag, @Nullable String text, JobFolder folder) {
+    try {
+      ZoneId zone =
+          folder
+              .manifest()
+              .options()
+              .get(JobOption.TIME_ZONE)
+              .map(ZoneId::of)
+              .orElse(ZoneOffset.UTC);
+      return text == null
+          ? null
+          : Instant.ofEpochMilli(new TimeFormat("iso", false, false).parser(zone).parse(text));
+    } catch (BadValue e) {
+      throw new UserError(
+          flag + "=" + text + " " + e.reason() + "; write 2024-01-31 or 2024-01-31T12:00:00Z", e);
+    }
+  }
+
+  private static Map<String, String> readRepairs(Path file) {
+    Map<String, String> records = new HashMap<>();
+    try (MappingIterator<JsonNode> lines =
+        Json.MAPPER.readerFor(JsonNode.class).readValues(Files.readAllBytes(file))) {
+      while (lines.hasNextValue()) {
+        JsonNode line = lines.nextValue();
+        if (!line.path("id").isTextual() || !line.hasNonNull("record")) {
+          throw new UserError(
+              file
+                  + ":"
+                  + lines.getCurrentLocation().getLineNr()
+                  + ": each line needs an id and a record");
+        }
+        records.put(
+            line.get("id").asText(),
+            line.get("record").isTextual()
+                ? line.get("record").asText()
+                : line.get("record").toString());
+      }
+    } catch (IOException e) {
+      throw new UserError(
+          "--repair=" + file + " cannot be read: " + Words.cause(e).lines().findFirst().orElse(""),
+          e);
+    }
+    if (records.isEmpty()) {
+      throw new UserError("--repair=" + file + " is empty");
+    }
+    return records;
+  }
+}

@@ -1,0 +1,66 @@
+package dev.latecomer.reconcile;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.latecomer.row.LaneStatus;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Results;
+import dev.latecomer.store.Status;
+import dev.latecomer.time.TimeRules;
+import dev.latecomer.window.WindowPolicy;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Which windows may be restated: those that the job has finished with, and not too long ago. */
+final class Horizon {
+  private final WindowPolicy policy;
+  private final Map<String, Status> statuses;
+  private final long oldestEnd;
+
+  /** For each key of a running session job, where its last final session ends. */
+  private final Map<List<String>, Long> settledUpTo = new HashMap<>();
+
+  /** The lookback is in event time, from the furthest that any lane has come. */
+  Horizon(JobFolder folder, @Nullable Duration lookback) throws IOException {
+    policy = folder.job().policy();
+    statuses = folder.statuses();
+    long newest =
+        statuses.values().stream()
+            .flatMap(status -> status.lanes().stream())
+            .mapToLong(LaneStatus::watermark)
+            .max()
+            .orElse(TimeRules.START_OF_TIME);
+    oldestEnd =
+        lookback == null ? TimeRules.START_OF_TIME : TimeRules.plus(newest, -lookback.toMillis());
+    if (policy.isSessions() && !statuses.values().stream().allMatch(Status::isFinished)) {
+      new Results(folder)
+          .finalRows(
+              row -> isExpired(row.source(), row.end()),
+              row -> settledUpTo.merge(List.of(row.source(), row.key()), row.end(), Math::max));
+    }
+  }
+
+  boolean isTooOld(long windowEnd) {
+    return windowEnd < oldestEnd;
+  }
+
+  /**
+   * A session that is still open has no row, and may have begun at any time. So beside a running
+   * job, a stretch is safe only if a final session of the same key reaches as far.
+   */
+  boolean isFinal(String scope, String key, long windowEnd) {
+    if (!policy.isSessions() || requireNonNull(statuses.get(scope)).isFinished()) {
+      return isExpired(scope, windowEnd);
+    }
+    return settledUpTo.getOrDefault(List.of(scope, key), Long.MIN_VALUE) >= windowEnd;
+  }
+
+  boolean isExpired(String scope, long windowEnd) {
+    return TimeRules.expiry(windowEnd, policy.allowedLateness().getMillis())
+        <= requireNonNull(statuses.get(scope)).completeThrough();
+  }
+}

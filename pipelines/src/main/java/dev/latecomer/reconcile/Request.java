@@ -1,0 +1,83 @@
+package dev.latecomer.reconcile;
+
+import dev.latecomer.problem.UserError;
+import dev.latecomer.row.AuditRecord;
+import dev.latecomer.row.Reason;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a reconcile was asked to do.
+ *
+ * @param from with {@code to}, bounds on the start of the windows to touch
+ * @param repairs corrected records, by the ids of the unreadable ones that they stand for
+ * @param dismissal the reason for leaving the chosen records uncounted for good
+ */
+public record Request(
+    Strategy strategy,
+    Set<String> ids,
+    Set<Reason> reasons,
+    @Nullable Instant from,
+    @Nullable Instant to,
+    @Nullable Duration lookback,
+    boolean accept,
+    Map<String, String> repairs,
+    @Nullable String dismissal) {
+
+  /** Where the counted part of a window's new value comes from. */
+  public enum Strategy {
+    /** The stored accumulators. */
+    FOLD,
+    /** The source, for the windows that have something to add. */
+    REPLAY,
+    /** The source and any new files, for every window in a range. */
+    BACKFILL;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  public Request {
+    if (Stream.of(accept, !repairs.isEmpty(), dismissal != null).filter(asked -> asked).count()
+        > 1) {
+      throw new UserError("give only one of --accept, --repair and --dismiss");
+    }
+    if (dismissal != null
+        && (dismissal.isBlank()
+            || strategy != Strategy.FOLD
+            || (ids.isEmpty() && reasons.isEmpty() && from == null && to == null))) {
+      throw new UserError(
+          "--dismiss takes a reason and no --strategy, and needs records chosen by --id, --reason,"
+              + " --from or --to");
+    }
+    if (from != null && to != null && !from.isBefore(to)) {
+      throw new UserError("--from must be before --to");
+    }
+  }
+
+  boolean isInRange(long windowStart) {
+    return (from == null || windowStart >= from.toEpochMilli())
+        && (to == null || windowStart < to.toEpochMilli());
+  }
+
+  /** Whether it is to be counted or dismissed. An unreadable record is in no range of time. */
+  boolean chooses(AuditRecord record) {
+    Instant time = record.windowStart() != null ? record.windowStart() : record.eventTime();
+    if ((!ids.isEmpty() && !ids.contains(record.id()))
+        || (!reasons.isEmpty() && !reasons.contains(record.reason()))
+        || (time == null ? from != null || to != null : !isInRange(time.toEpochMilli()))) {
+      return false;
+    }
+    if (!repairs.isEmpty()) {
+      return record.reason() == Reason.UNREADABLE && repairs.containsKey(record.id());
+    }
+    return dismissal != null || record.reason() == (accept ? Reason.FUTURE : Reason.TOO_LATE);
+  }
+}

@@ -1,0 +1,154 @@
+package dev.latecomer.reconcile;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.latecomer.aggregate.Result;
+import dev.latecomer.aggregate.Timing;
+import dev.latecomer.config.JobSpec;
+import dev.latecomer.problem.UserError;
+import dev.latecomer.problem.Words;
+import dev.latecomer.row.Json;
+import dev.latecomer.row.ResultJson;
+import dev.latecomer.row.ResultRow;
+import dev.latecomer.row.Totals;
+import dev.latecomer.row.TotalsFn;
+import dev.latecomer.store.Attempt;
+import dev.latecomer.store.Audit;
+import dev.latecomer.store.Commit;
+import dev.latecomer.store.Draft;
+import dev.latecomer.time.TimeRules;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.values.KV;
+
+/** Works out the new rows of one group, and writes them with the resolutions that explain them. */
+final class RestateFn extends DoFn<KV<String, Iterable<List<Piece>>>, Void> {
+  private static final long serialVersionUID = 1;
+
+  private final JobSpec job;
+  private final TotalsFn fn;
+  private final Attempt attempt;
+  private final boolean fromSource;
+  private final Instant now;
+
+  RestateFn(JobSpec job, Attempt attempt, boolean fromSource, Instant now) {
+    this.job = job;
+    this.fn = new TotalsFn(job.columns());
+    this.attempt = attempt;
+    this.fromSource = fromSource;
+    this.now = now;
+  }
+
+  @ProcessElement
+  public void restate(@Element KV<String, Iterable<List<Piece>>> group) throws IOException {
+    List<Piece> pieces = new ArrayList<>();
+    group.getValue().forEach(pieces::addAll);
+    pieces.sort(Comparator.comparing(Piece::key).thenComparingLong(Piece::start));
+    ResultJson json = new ResultJson(job.columns());
+    List<byte[]> rows = new ArrayList<>();
+    List<byte[]> resolutions = new ArrayList<>();
+    // A group has one window, or else sessions, so pieces of a key that overlap belong together.
+    for (int first = 0; first < pieces.size(); ) {
+      int next = first;
+      long end = pieces.get(first).end();
+      for (;
+          next < pieces.size()
+              && pieces.get(next).key().equals(pieces.get(first).key())
+              && pieces.get(next).start() < end;
+          next++) {
+        end = Math.max(end, pieces.get(next).end());
+      }
+      Optional<ResultRow> row = restate(pieces.subList(first, next), end, json, resolutions);
+      if (row.isPresent()) {
+        rows.add(json.stored(row.get()));
+      }
+      first = next;
+    }
+    write(Commit.Kind.ROWS, group.getKey(), rows);
+    write(Commit.Kind.RESOLUTIONS, group.getKey(), resolutions);
+  }
+
+  private Optional<ResultRow> restate(
+      List<Piece> pieces, long end, ResultJson json, List<byte[]> resolutions) throws IOException {
+    Piece first = pieces.get(0);
+    Totals previous = fn.createAccumulator();
+    Totals onTime = fn.createAccumulator();
+    Totals totals = fn.createAccumulator();
+    Set<String> ids = new HashSet<>();
+    long lateCount = 0;
+    long revision = -1;
+    long added = 0;
+    for (Piece piece : pieces.stream().sorted(Piece.EARLIEST_FIRST).toList()) {
+      Totals part = piece.totals();
+      if (piece.kind() == Piece.Kind.PREVIOUS_ROW) {
+        ResultRow row = json.read(piece.json().getBytes(UTF_8));
+        fn.absorb(previous, row.totals());
+        fn.absorb(onTime, requireNonNull(row.onTime()));
+        lateCount += row.lateCount();
+        revision = Math.max(revision, row.revision());
+        part = fromSource ? part : row.totals();
+      }
+      boolean isCounted = part.ids().isEmpty() || ids.addAll(part.ids());
+      if (isCounted) {
+        fn.absorb(totals, part);
+      }
+      if (piece.kind() == Piece.Kind.NEW_ADDITION) {
+        added += isCounted ? 1 : 0;
+        resolutions.add(
+            isCounted
+                ? piece.json().getBytes(UTF_8)
+                : Json.bytes(Audit.parseResolution(piece.json().getBytes(UTF_8)).asDuplicate()));
+      }
+    }
+    if (totals.count() - added < previous.count()) {
+      throw new UserError(
+          "the source now has "
+              + Words.count(totals.count() - added, "event")
+              + " for key "
+              + Words.quote(first.key())
+              + " at "
+              + Instant.ofEpochMilli(first.start())
+              + ", where "
+              + Words.number(previous.count())
+              + " were counted. Nothing was changed; --strategy=fold needs no input");
+    }
+    if (totals.printsAs(previous)) {
+      return Optional.empty();
+    }
+    long finalAt = TimeRules.expiry(end, job.policy().allowedLateness().getMillis());
+    return Optional.of(
+        new ResultRow(
+            first.scope(),
+            first.key(),
+            first.start(),
+            end,
+            totals,
+            lateCount,
+            Timing.RECONCILED,
+            true,
+            finalAt,
+            Math.max(Result.revisionOf(totals.count(), Timing.RECONCILED, true), revision + 1),
+            onTime,
+            new ResultRow.Restatement(previous, now)));
+  }
+
+  private void write(Commit.Kind kind, String group, List<byte[]> lines) throws IOException {
+    if (lines.isEmpty()) {
+      return;
+    }
+    try (Draft draft = new Draft(attempt.storage())) {
+      for (byte[] line : lines) {
+        draft.addLine(line);
+      }
+      draft.commit(attempt.name(kind, group), true);
+    }
+  }
+}

@@ -1,0 +1,181 @@
+package dev.latecomer.reconcile;
+
+import dev.latecomer.config.JobSpec;
+import dev.latecomer.event.LaneEvent;
+import dev.latecomer.row.Json;
+import dev.latecomer.row.TotalsFn;
+import dev.latecomer.source.Reread;
+import dev.latecomer.source.SourceContext;
+import dev.latecomer.store.Attempt;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.time.Stamped;
+import dev.latecomer.time.Verdict;
+import dev.latecomer.window.WindowAssigner;
+import dev.latecomer.window.WindowPolicy;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.coders.ListCoder;
+import org.apache.beam.sdk.coders.StringUtf8Coder;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.transforms.Create;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.Flatten;
+import org.apache.beam.sdk.transforms.GroupByKey;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.Reshuffle;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionList;
+
+/** Brings together all that bears on each key and window, in groups, and restates them. */
+final class RestatePipeline {
+  private static final Coder<KV<String, List<Piece>>> GROUPS =
+      KvCoder.of(StringUtf8Coder.of(), ListCoder.of(Piece.CODER));
+
+  private RestatePipeline() {}
+
+  static Pipeline build(
+      PipelineOptions options,
+      JobFolder folder,
+      Attempt attempt,
+      List<String> workFiles,
+      List<Reread> pages,
+      Targets targets,
+      RestateFn restate) {
+    Pipeline pipeline = Pipeline.create(options);
+    // Sessions are grouped by key alone, so they need more groups to keep each small.
+    Groups groups =
+        new Groups(
+            folder.job(),
+            folder.job().policy().isSessions()
+                ? 256
+                : Math.max(1, folder.manifest().shards() / 16));
+    PCollection<KV<String, List<Piece>>> stored =
+        pipeline
+            .apply("WorkFiles", Create.of(workFiles).withCoder(StringUtf8Coder.of()))
+            .apply("ReadWork", ParDo.of(new ReadWorkFn(attempt, groups)))
+            .setCoder(GROUPS);
+    if (!pages.isEmpty()) {
+      PCollection<KV<String, List<Piece>>> reread =
+          pipeline
+              .apply("Pages", Create.of(pages).withCoder(Json.coder(Reread.class)))
+              .apply("SpreadPages", Reshuffle.viaRandomKey())
+              .apply("Reread", ParDo.of(new RereadFn(SourceContext.allOf(folder), targets, groups)))
+              .setCoder(GROUPS);
+      stored = PCollectionList.of(stored).and(reread).apply("AllPieces", Flatten.pCollections());
+    }
+    stored.apply("Group", GroupByKey.create()).apply("Restate", ParDo.of(restate));
+    return pipeline;
+  }
+
+  private record Groups(JobSpec job, int shards) implements Serializable {
+    void output(Collection<Piece> pieces, DoFn.OutputReceiver<KV<String, List<Piece>>> out) {
+      pieces.stream()
+          .collect(
+              Collectors.groupingBy(
+                  piece ->
+                      piece.scope()
+                          + "_"
+                          + (job.policy().isSessions() ? 0 : piece.start())
+                          + "_"
+                          + Math.floorMod(piece.key().hashCode(), shards)))
+          .forEach((group, own) -> out.output(KV.of(group, own)));
+    }
+  }
+
+  private static final class ReadWorkFn extends DoFn<String, KV<String, List<Piece>>> {
+    private static final long serialVersionUID = 1;
+
+    private final Attempt attempt;
+    private final Groups groups;
+
+    ReadWorkFn(Attempt attempt, Groups groups) {
+      this.attempt = attempt;
+      this.groups = groups;
+    }
+
+    @ProcessElement
+    public void read(@Element String name, OutputReceiver<KV<String, List<Piece>>> out)
+        throws IOException {
+      List<Piece> pieces = new ArrayList<>();
+      Work.read(attempt.storage(), name, groups.job(), pieces::add);
+      groups.output(pieces, out);
+    }
+  }
+
+  /** Reads what the job admitted. What it did not admit comes from the audit, each exactly once. */
+  private static final class RereadFn extends DoFn<Reread, KV<String, List<Piece>>> {
+    private static final long serialVersionUID = 1;
+
+    private record Cell(String key, long start, long sequence) {}
+
+    private final List<SourceContext> sources;
+    private final Targets targets;
+    private final Groups groups;
+
+    RereadFn(List<SourceContext> sources, Targets targets, Groups groups) {
+      this.sources = sources;
+      this.targets = targets;
+      this.groups = groups;
+    }
+
+    @ProcessElement
+    public void read(@Element Reread task, OutputReceiver<KV<String, List<Piece>>> out)
+        throws IOException {
+      SourceContext source = sources.get(task.sourceIndex());
+      String scope = source.job().scopeOf(source.source().name());
+      WindowPolicy policy = source.job().policy();
+      WindowAssigner assigner = policy.newAssigner();
+      TotalsFn fn = new TotalsFn(source.job().columns());
+      task.read(
+          source,
+          events -> {
+            Map<Cell, Piece> pieces = new HashMap<>();
+            for (Stamped<KV<String, LaneEvent>> event : events) {
+              String key = event.value().getKey();
+              for (IntervalWindow window : assigner.windowsOf(event.value(), event.eventMillis())) {
+                long start = window.start().getMillis();
+                if (policy.judge(window, event.eventMillis(), event.watermarkMillis())
+                        != Verdict.TOO_LATE
+                    && targets.touches(scope, key, start, window.end().getMillis())) {
+                  Cell cell =
+                      new Cell(
+                          key,
+                          start,
+                          event.value().getValue().event().id().isEmpty() ? -1 : event.sequence());
+                  fn.addInput(
+                      pieces
+                          .computeIfAbsent(
+                              cell,
+                              added ->
+                                  new Piece(
+                                      Piece.Kind.SOURCE_EVENTS,
+                                      scope,
+                                      key,
+                                      start,
+                                      window.end().getMillis(),
+                                      event.watermarkMillis(),
+                                      event.lane(),
+                                      event.sequence(),
+                                      fn.createAccumulator(),
+                                      ""))
+                          .totals(),
+                      event.value().getValue());
+                }
+              }
+            }
+            groups.output(pieces.values(), out);
+          });
+    }
+  }
+}

@@ -1,0 +1,56 @@
+package dev.latecomer.reconcile;
+
+import dev.latecomer.row.AuditRecord;
+import dev.latecomer.row.Json;
+import dev.latecomer.store.Audit;
+import dev.latecomer.store.Draft;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Lines;
+import dev.latecomer.store.Storage;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Cuts resolved audit records down to the few fields that the ledger counts. */
+public final class Retention {
+  private Retention() {}
+
+  /** Returns how many it removed. A duplicate is as old as its window's end. */
+  static long apply(JobFolder folder, Instant resolvedBefore) throws IOException {
+    Set<String> due = new HashSet<>();
+    Audit.read(
+        folder,
+        entry -> {
+          Instant since =
+              entry.resolution() != null ? entry.resolution().at() : entry.record().windowEnd();
+          if (!entry.isPending()
+              && !entry.record().isRemoved()
+              && since != null
+              && !since.isAfter(resolvedBefore)) {
+            due.add(entry.record().id());
+          }
+        });
+    for (Storage.Entry file : due.isEmpty() ? List.<Storage.Entry>of() : Audit.files(folder)) {
+      try (Draft draft = new Draft(folder.storage())) {
+        boolean[] isChanged = {false};
+        Lines.read(
+            folder.storage(),
+            file.name(),
+            line -> {
+              AuditRecord record = Audit.parse(line);
+              isChanged[0] |= due.contains(record.id());
+              draft.addLine(due.contains(record.id()) ? Json.bytes(record.removed()) : line);
+            });
+        if (isChanged[0]) {
+          draft.commit(file.name(), true);
+        }
+      } catch (NoSuchFileException mergedByTheJob) {
+        // Its records are in a newer file, which the next run finds.
+      }
+    }
+    return due.size();
+  }
+}

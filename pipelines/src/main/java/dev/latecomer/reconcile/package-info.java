@@ -1,0 +1,5 @@
+/** Turning audit records back into corrected results. */
+@NullMarked
+package dev.latecomer.reconcile;
+
+import org.jspecify.annotations.NullMarked;

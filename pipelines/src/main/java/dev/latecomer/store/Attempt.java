@@ -1,0 +1,93 @@
+package dev.latecomer.store;
+
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+
+/** The files of a reconcile that has not been committed. Workers write them too. */
+public record Attempt(String root, String id) implements Serializable {
+
+  /** Starts one, and removes what killed attempts left. The caller holds the folder's lock. */
+  public static Attempt begin(JobFolder folder, String root) throws IOException {
+    // With no lock on an object store, other files may be those of an attempt that is still
+    // running.
+    if (!Storage.isRemote(root)) {
+      Set<String> committed =
+          folder.commits().stream()
+              .flatMap(commit -> commit.parts().stream())
+              .map(Commit.Part::name)
+              .collect(Collectors.toSet());
+      for (Storage.Entry file : folder.storage().list(Commit.FOLDER)) {
+        if (file.name().endsWith(".jsonl") && !committed.contains(file.name())) {
+          folder.storage().delete(file.name());
+        }
+      }
+    }
+    return new Attempt(root, UUID.randomUUID().toString().substring(24));
+  }
+
+  public Storage storage() {
+    return Storage.at(root);
+  }
+
+  /** The same part always gets the same name, so a step that a runner retries replaces its file. */
+  public String name(Commit.Kind kind, String part) {
+    return prefix(kind) + part + ".jsonl";
+  }
+
+  /** The name of a file of work for the pipeline, which is no part of the commit. */
+  public String workName(int number) {
+    return Commit.FOLDER + "/" + id + ".work." + number + ".jsonl";
+  }
+
+  /** What has been written so far. */
+  public List<Commit.Part> parts() throws IOException {
+    List<Commit.Part> parts = new ArrayList<>();
+    for (Storage.Entry file : storage().list(Commit.FOLDER)) {
+      for (Commit.Kind kind : Commit.Kind.values()) {
+        if (file.name().startsWith(prefix(kind))) {
+          long[] lines = {0};
+          Lines.read(storage(), file.name(), line -> lines[0]++);
+          if (lines[0] > 0) {
+            parts.add(new Commit.Part(kind, file.name(), lines[0]));
+          }
+        }
+      }
+    }
+    return parts;
+  }
+
+  public void commit(Commit commit) throws IOException {
+    if (Commit.readAll(storage()).stream().anyMatch(other -> other.number() >= commit.number())) {
+      throw new IOException(
+          "another reconcile finished first, so this one changed nothing; run it again");
+    }
+    try (Draft draft = new Draft(storage())) {
+      draft.add(commit);
+      draft.commit(commit.name(), true);
+    }
+  }
+
+  /** Removes those of its files that no commit names. */
+  public void tidy() throws IOException {
+    Set<String> kept =
+        Commit.readAll(storage()).stream()
+            .flatMap(commit -> commit.parts().stream())
+            .map(Commit.Part::name)
+            .collect(Collectors.toSet());
+    for (Storage.Entry file : storage().list(Commit.FOLDER)) {
+      if (file.name().startsWith(Commit.FOLDER + "/" + id + ".") && !kept.contains(file.name())) {
+        storage().delete(file.name());
+      }
+    }
+  }
+
+  private String prefix(Commit.Kind kind) {
+    return Commit.FOLDER + "/" + id + "." + kind.name().toLowerCase(Locale.ROOT) + ".";
+  }
+}
