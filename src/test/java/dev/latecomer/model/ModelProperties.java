@@ -4,6 +4,7 @@ import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.empty;
 import static org.hamcrest.Matchers.is;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.latecomer.harness.Cli;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -86,6 +87,36 @@ class ModelProperties {
         assertThat(Cli.rows("reconcile --strategy=backfill", out), is(empty()));
         assertThat(Cli.ledger(out), is(new Model(log).ledger()));
       }
+    }
+  }
+
+  @Property(tries = 6, seed = "20240104")
+  void profilePredictsWhatRunGives(@ForAll("logs") List<Log> logs) throws IOException {
+    for (Log any : logs) {
+      Log log =
+          new Log(
+              any.lanes(),
+              any.windows(),
+              any.delay(),
+              any.lateness() == Log.FOREVER ? 0 : any.lateness(),
+              false);
+      if (log.lanes().stream().allMatch(List::isEmpty)) {
+        continue;
+      }
+      JsonNode profile =
+          Cli.rows(
+                  "profile",
+                  log.options(),
+                  log.writeTo(Files.createTempDirectory(dir, "in")),
+                  "--tryDelays="
+                      + log.delay()
+                      + "ms,999d --tryLateness=999d,"
+                      + log.lateness()
+                      + "ms")
+              .get(0);
+      assertThat(
+          Cli.pick(List.of(profile.at("/candidates/0")), "late tooLate"),
+          is(Cli.pick(Cli.rows("verify", check(log, "")), "late tooLate")));
     }
   }
 

@@ -5,24 +5,13 @@ import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.is;
 
 import dev.latecomer.harness.Cli;
-import java.io.File;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Assumptions;
+import dev.latecomer.harness.Tools;
 import org.junit.jupiter.api.Test;
 
 class AlertRulesTest {
   @Test
   void rulesFireWhenTheyShouldAndNotOtherwise() throws Exception {
-    boolean isInstalled =
-        Stream.of(System.getenv("PATH").split(File.pathSeparator))
-            .anyMatch(folder -> Files.isExecutable(Path.of(folder, "promtool")));
-    if (!isInstalled && System.getenv("CI") == null) {
-      System.err.println(
-          "SKIPPED: the alert rules were not checked, because promtool is not installed.");
-      Assumptions.abort();
-    }
+    Tools.require("promtool", "the alert rules");
     Process promtool =
         new ProcessBuilder("promtool", "test", "rules", "alerts-test.yaml")
             .directory(Cli.ROOT.resolve("monitoring").toFile())

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Runs the benchmarks that are named, or the main one. */
 public final class Benchmarks {
@@ -21,6 +22,7 @@ public final class Benchmarks {
     all.put("checkpoints", StreamBenchmarks::checkpointSize);
     all.put("latency", StreamBenchmarks::latency);
     all.put("reconcile", ReconcileBenchmark::run);
+    all.put("profile", Benchmarks::profile);
     List<String> names = args.length == 0 ? List.of("main") : List.of(args);
     if (!all.keySet().containsAll(names)) {
       System.err.println("usage: benchmarks/run [" + String.join(" | ", all.keySet()) + "]...");
@@ -46,5 +48,18 @@ public final class Benchmarks {
         Bench.latecomer(
             "Latecomer on Flink, 10 million events", "1g", Bench.job(large), Bench.FLINK),
         Bench.latecomer("Latecomer on Direct, 1 million events", "1g", Bench.job(small)));
+  }
+
+  private static void profile() throws Exception {
+    List<String> job = Bench.job(Bench.input("sales.csv", 10_000_000, "--epochMillis"));
+    Bench.compare(
+        "Profiling 10 million events",
+        Bench.latecomer("run on Flink, 1 GB heap", "1g", job, Bench.FLINK),
+        Bench.latecomer(
+            "profile with 20 candidates, 512 MB heap",
+            "512m",
+            Stream.concat(Stream.of("profile"), job.stream().skip(1)).toList(),
+            "--tryDelays=0,1s,10s,30s,1m",
+            "--tryLateness=0,30s,2m,10m"));
   }
 }

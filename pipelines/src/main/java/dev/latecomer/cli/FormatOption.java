@@ -19,6 +19,10 @@ final class FormatOption {
       description = "json is one object a line. Default: table.")
   private Format format = Format.TABLE;
 
+  boolean isJson() {
+    return format == Format.JSON;
+  }
+
   boolean isTable() {
     return format == Format.TABLE;
   }

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
@@ -51,6 +52,13 @@ final class JobOptions {
       command.parser().unmatchedArgumentsAllowed(true);
       return command;
     }
+  }
+
+  /** The config files as they would be typed again, each followed by a space. */
+  String configFlags() {
+    return configFiles.stream()
+        .map(file -> Words.shell("--config=" + file) + " ")
+        .collect(Collectors.joining());
   }
 
   Settings settings() {

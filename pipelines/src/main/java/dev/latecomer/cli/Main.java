@@ -36,6 +36,8 @@ import picocli.CommandLine.Command;
       AuditCommand.class,
       VerifyCommand.class,
       ReconcileCommand.class,
+      ProfileCommand.class,
+      ReportCommand.class,
       MonitorCommand.class,
       ValidateCommand.class,
       GenerateCommand.class,

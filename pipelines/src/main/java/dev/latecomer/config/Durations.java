@@ -58,7 +58,14 @@ public final class Durations {
 
   /** The length in its two largest units, for reading. */
   public static String roughly(long millis) {
-    return millis == 0 ? "0s" : format(millis).replaceFirst("^(\\d+[a-z]+\\d+[a-z]+).*", "$1");
+    if (millis == 0 || (millis >= 1000 && millis < 60_000)) {
+      return BigDecimal.valueOf(millis / 100, 1).stripTrailingZeros().toPlainString() + "s";
+    }
+    return format(
+            millis >= 86_400_000
+                ? millis / 3_600_000 * 3_600_000
+                : millis >= 60_000 ? millis / 1000 * 1000 : millis)
+        .replaceFirst("^(\\d+[a-z]+\\d+[a-z]+).*", "$1");
   }
 
   private static BigDecimal unitMillis(String text) {

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
@@ -63,6 +64,16 @@ public record Settings(Map<String, String> values, Map<String, Map<String, Strin
     Map<String, Map<String, String>> changed = new LinkedHashMap<>();
     sources.forEach((name, own) -> changed.put(name, apply.apply(own)));
     return new Settings(apply.apply(values), changed);
+  }
+
+  /** The same, with more options of each source's own, worked out from those that it has. */
+  public Settings mappingSources(Function<Settings, Map<String, String>> more) {
+    Map<String, String> top = new LinkedHashMap<>(values);
+    Map<String, Map<String, String>> changed = new LinkedHashMap<>();
+    sources.forEach((name, own) -> changed.put(name, new LinkedHashMap<>(own)));
+    bySource()
+        .forEach((name, merged) -> changed.getOrDefault(name, top).putAll(more.apply(merged)));
+    return new Settings(top, changed);
   }
 
   /** Each source's settings: its own over the job's. */

@@ -22,7 +22,8 @@ public record SourceSpec(
     options.require(JobOption.INPUT, "a file, glob or folder");
     options.require(JobOption.TIME_FIELD, "the field that holds each event's time");
     options.require(
-        JobOption.WATERMARK_DELAY, "how long to wait for out-of-order events, such as 30s");
+        JobOption.WATERMARK_DELAY,
+        "how long to wait for out-of-order events, such as 30s; latecomer profile measures it");
     List<String> values =
         options.has(JobOption.VALUE_FIELD)
             ? options.names(JobOption.VALUE_FIELD)

@@ -24,7 +24,8 @@ final class WindowOptions {
 
   static Optional<WindowPolicy> read(OptionReader options, ZoneId zone) {
     options.require(
-        JobOption.ALLOWED_LATENESS, "how long a closed window takes corrections, such as 10m");
+        JobOption.ALLOWED_LATENESS,
+        "how long a closed window takes corrections, such as 10m; latecomer profile measures it");
     Optional<org.joda.time.Duration> lateness =
         options.parsed(JobOption.ALLOWED_LATENESS, WindowOptions::lateness);
     Optional<WindowFn<?, IntervalWindow>> windows =

@@ -133,8 +133,8 @@ public final class Summary {
           + arrivalFix
           + "or use --allowedLateness=forever.";
     }
-    return "Much was too late. If the input is in arrival order, raise --allowedLateness. If it is"
-        + " not, "
+    return "Much was too late. If the input is in arrival order, raise --allowedLateness; latecomer"
+        + " profile says how far. If it is not, "
         + arrivalFix
         + (worst.name().equals("files")
             ? "give --filesAs=partitions for files that overlap in time, "

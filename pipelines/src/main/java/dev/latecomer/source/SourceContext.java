@@ -43,6 +43,17 @@ public record SourceContext(JobSpec job, int sourceIndex, SourcePlan plan, Strin
     return startingStates().size();
   }
 
+  public List<String> laneNames() {
+    return startingStates().stream().map(lane -> lane.status().name()).toList();
+  }
+
+  /** All the records of one lane of a bounded source. */
+  public Readings wholeLane(int index) {
+    return plan.topic() != null
+        ? new TopicReadings(this, index, plan.topic().partitions().get(index).start())
+        : fileLane(index, Cursor.START, 0);
+  }
+
   List<LaneState> startingStates() {
     List<LaneState> states = new ArrayList<>();
     if (plan.topic() != null) {

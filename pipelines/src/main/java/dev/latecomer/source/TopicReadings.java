@@ -8,11 +8,12 @@ import java.util.Iterator;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
-/** One partition, from an offset up to where it ends now. */
+/** One partition, from an offset up to the job's stop, or else to where it ends now. */
 public final class TopicReadings implements Readings {
   private final TopicClient client;
   private final TopicValues values;
   private final int partition;
+  private final @Nullable Long stop;
   private @Nullable Iterator<ConsumerRecord<byte[], byte[]>> records;
   private long next;
 
@@ -25,12 +26,15 @@ public final class TopicReadings implements Readings {
             context.plan().formats());
     this.partition = partition;
     this.next = from;
+    this.stop = requireNonNull(context.plan().topic()).partitions().get(partition).stop();
   }
 
   @Override
   public @Nullable Reading next() {
     if (records == null) {
-      records = client.records(partition, next, client.offsetsAt("latest").get(partition));
+      records =
+          client.records(
+              partition, next, stop != null ? stop : client.offsetsAt("latest").get(partition));
     }
     if (!records.hasNext()) {
       return null;

@@ -1,0 +1,129 @@
+package dev.latecomer.profile;
+
+import dev.latecomer.event.Event;
+import dev.latecomer.time.TimeRules;
+import dev.latecomer.time.Verdict;
+import dev.latecomer.window.WindowAssigner;
+import dev.latecomer.window.WindowPolicy;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeMap;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+
+/** Judges each event under every setting, by the rules that the job uses. */
+final class Predictor {
+  private static final int MOST_SEGMENTS = 64;
+  private static final int MOST_WINDOWS = 4000;
+
+  private final List<Setting> settings;
+  private final WindowPolicy policy;
+  private final WindowAssigner assigner;
+  private final boolean hasValues;
+
+  /**
+   * Counts in stretches of the log, whose length doubles as it goes, so that it can be split later.
+   */
+  private final List<Misses> segments = new ArrayList<>();
+
+  private long segmentLength = 1;
+  private final TreeMap<Long, Misses> windows = new TreeMap<>();
+  private List<IntervalWindow> lastWindows = List.of();
+  private final List<Misses> lastMisses = new ArrayList<>();
+
+  /** By the size of the first aggregated value, or by count if there is none. */
+  final Misses weights;
+
+  final double[] worstWindow;
+
+  Predictor(List<Setting> settings, WindowPolicy policy, boolean hasValues) {
+    this.settings = settings;
+    this.policy = policy;
+    this.assigner = policy.newAssigner();
+    this.hasValues = hasValues;
+    this.weights = new Misses(settings.size());
+    this.worstWindow = new double[settings.size()];
+    segments.add(new Misses(settings.size()));
+  }
+
+  /** {@code largest} is the largest time that the event's lane had seen before it. */
+  void add(Event event, long largest) {
+    BigDecimal value = hasValues ? event.values()[0] : BigDecimal.ONE;
+    double weight = value == null ? 0 : Math.min(1e100, Math.abs(value.doubleValue()));
+    List<IntervalWindow> own = assigner.windowsOf(event, event.timeMillis());
+    if (own != lastWindows && !policy.isSessions()) {
+      lookUp(own);
+    }
+    Misses segment = segment();
+    for (int w = 0; w < own.size(); w++) {
+      Misses window = policy.isSessions() ? null : lastMisses.get(w);
+      segment.total++;
+      weights.total += weight;
+      if (window != null) {
+        window.total += weight;
+      }
+      long closesAt = policy.closesAt(own.get(w), event.timeMillis());
+      for (int i = 0; i < settings.size(); i++) {
+        Setting setting = settings.get(i);
+        Verdict verdict =
+            TimeRules.judge(
+                TimeRules.advance(TimeRules.START_OF_TIME, largest, setting.delay()),
+                closesAt,
+                setting.lateness());
+        if (verdict == Verdict.ON_TIME) {
+          break; // The remaining settings have delays at least as long.
+        }
+        segment.add(i, verdict, 1);
+        weights.add(i, verdict, weight);
+        if (window != null) {
+          window.add(i, verdict, weight);
+        }
+      }
+    }
+  }
+
+  private void lookUp(List<IntervalWindow> own) {
+    while (windows.size() > MOST_WINDOWS) {
+      retire(windows.pollFirstEntry().getValue());
+    }
+    lastWindows = own;
+    lastMisses.clear();
+    own.forEach(
+        window ->
+            lastMisses.add(
+                windows.computeIfAbsent(
+                    window.start().getMillis(), start -> new Misses(settings.size()))));
+  }
+
+  private void retire(Misses window) {
+    for (int i = 0; i < worstWindow.length; i++) {
+      worstWindow[i] = Math.max(worstWindow[i], window.missingAtLast(i));
+    }
+  }
+
+  private Misses segment() {
+    if (segments.get(segments.size() - 1).total >= segmentLength) {
+      if (segments.size() == MOST_SEGMENTS) {
+        for (int i = 0; i < segments.size(); i++) {
+          segments.get(i).add(segments.remove(i + 1));
+        }
+        segmentLength *= 2;
+      }
+      segments.add(new Misses(settings.size()));
+    }
+    return segments.get(segments.size() - 1);
+  }
+
+  void finish() {
+    windows.values().forEach(this::retire);
+  }
+
+  /** The counts over a part of the log, given as shares of its length. */
+  Misses counts(double from, double to) {
+    Misses sum = new Misses(settings.size());
+    segments
+        .subList((int) Math.round(from * segments.size()), (int) Math.round(to * segments.size()))
+        .forEach(sum::add);
+    return sum;
+  }
+}

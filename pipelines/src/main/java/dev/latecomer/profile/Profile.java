@@ -1,0 +1,61 @@
+package dev.latecomer.profile;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonPropertyOrder;
+import java.util.List;
+import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a log shows about its lateness.
+ *
+ * @param distribution out-of-order events by how far behind they were, at most
+ * @param valueField the field that value shares are of, if the job aggregates one
+ */
+@JsonPropertyOrder({
+  "events",
+  "outOfOrder",
+  "behindMs",
+  "arrivalLagMs",
+  "candidates",
+  "recommended"
+})
+public record Profile(
+    long events,
+    long outOfOrder,
+    Spread.Percentiles behindMs,
+    Spread.@Nullable Percentiles arrivalLagMs,
+    List<Candidate> candidates,
+    @Nullable Candidate recommended,
+    long future,
+    long unreadable,
+    @Nullable String valueField,
+    List<Spread.Summary> sources,
+    List<Spread.Summary> lanes,
+    List<Spread.Summary> by,
+    List<String> findings,
+    List<String> advice,
+    @Nullable String command,
+    @JsonIgnore SortedMap<Long, Long> distribution,
+    @JsonIgnore SortedMap<Long, Double> missingByWait) {
+
+  /**
+   * What {@code run} would give with one setting. Shares are of the value, or of the events if
+   * there is none.
+   *
+   * @param worstWindowError the largest share of one window that its final answer would lack
+   * @param firstAnswerMs with {@code finalAnswerMs}, the usual wait after a window's end
+   * @param windowsHeld the windows in state for each key
+   */
+  public record Candidate(
+      long watermarkDelayMs,
+      long allowedLatenessMs,
+      long late,
+      long tooLate,
+      double lateShare,
+      double tooLateShare,
+      @Nullable Double worstWindowError,
+      long firstAnswerMs,
+      long finalAnswerMs,
+      @Nullable Long windowsHeld) {}
+}

@@ -1,0 +1,74 @@
+package dev.latecomer.profile;
+
+import dev.latecomer.config.JobOption;
+import dev.latecomer.config.JobSpec;
+import dev.latecomer.config.Settings;
+import dev.latecomer.config.Topic;
+import dev.latecomer.problem.UserError;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a profile is asked, with the job that its options describe.
+ *
+ * @param given the options as the user gave them
+ * @param filled the same, with stand-ins for what only {@code run} needs
+ * @param by a field to break the figures down by; it is read as a part of the key
+ */
+public record Question(
+    Settings given,
+    Settings filled,
+    JobSpec job,
+    List<Setting> settings,
+    boolean isOwnGrid,
+    @Nullable String by,
+    Use use,
+    double target) {
+  private static final int MOST_SETTINGS = 1000;
+
+  public static Question of(
+      Settings given,
+      List<Duration> delays,
+      List<Duration> latenesses,
+      @Nullable String by,
+      Use use,
+      double target) {
+    Settings filled =
+        given.with(JobOption.WATERMARK_DELAY, "0").with(JobOption.ALLOWED_LATENESS, "0");
+    if (given.get(JobOption.WINDOW).isEmpty() && given.get(JobOption.SESSION_GAP).isEmpty()) {
+      filled = filled.with(JobOption.SESSION_GAP, "1ms").with(JobOption.ID_FIELD, "");
+    }
+    if (by != null) {
+      filled = filled.with(JobOption.KEY_FIELD, by).mapping(JobOption.KEY_FIELD, own -> by);
+    }
+    // A topic is read up to where it ends now.
+    filled =
+        filled.mappingSources(
+            own ->
+                own.get(JobOption.INPUT).filter(Topic::isUrl).isPresent()
+                    ? Map.of(JobOption.STOP_AT.key(), own.get(JobOption.STOP_AT).orElse("latest"))
+                    : Map.of(JobOption.WATCH.key(), "false"));
+    List<Setting> settings =
+        Setting.grid(
+            delays.stream().map(Duration::toMillis).toList(),
+            latenesses.stream().map(Duration::toMillis).toList());
+    if (settings.size() > MOST_SETTINGS) {
+      throw new UserError(
+          "--tryDelays and --tryLateness make "
+              + settings.size()
+              + " pairs, and the limit is "
+              + MOST_SETTINGS);
+    }
+    return new Question(
+        given,
+        filled,
+        JobSpec.parse(filled),
+        settings,
+        delays.isEmpty() && latenesses.isEmpty(),
+        by,
+        use,
+        target);
+  }
+}

@@ -1,0 +1,153 @@
+package dev.latecomer.report;
+
+import dev.latecomer.problem.Words;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+/** A chart in SVG, with a label for each place along its foot. */
+final class Chart {
+  static final int WIDTH = 900;
+  static final int HEIGHT = 250;
+  static final String BLUE = "#2f6fb3";
+  static final String AMBER = "#e9a23b";
+  static final String GREEN = "#2e9470";
+  static final String RED = "#c8463d";
+  static final String GREY = "#8793a1";
+
+  private static final int LEFT = 72;
+  private static final int RIGHT = WIDTH - 30;
+  private static final int TOP = 32;
+  private static final int FOOT = HEIGHT - 26;
+
+  /** One colour's part of each bar. */
+  record Series(String name, String colour, long[] values) {}
+
+  private final StringBuilder svg = new StringBuilder();
+  private final double slot;
+
+  private Chart(List<String> labels) {
+    slot = (double) (RIGHT - LEFT) / Math.max(1, labels.size());
+    int every =
+        (int) Math.ceil((labels.stream().mapToInt(String::length).max().orElse(1) * 8 + 10) / slot);
+    for (int i = 0; i < labels.size(); i += every) {
+      text(centre(i), FOOT + 18, "middle", labels.get(i));
+    }
+  }
+
+  static Chart bars(List<String> labels, List<Series> series) {
+    Chart chart = new Chart(labels);
+    long highest =
+        Math.max(
+            1,
+            IntStream.range(0, labels.size())
+                .mapToLong(i -> series.stream().mapToLong(one -> one.values()[i]).sum())
+                .max()
+                .orElse(1));
+    long power = (long) Math.pow(10, Math.max(0, Math.floor(Math.log10(highest / 4.0))));
+    long step =
+        LongStream.of(1, 2, 5, 10)
+            .map(factor -> factor * power)
+            .filter(candidate -> candidate * 4 >= highest)
+            .findFirst()
+            .orElseThrow();
+    long top = (highest + step - 1) / step * step;
+    for (long value = 0; value <= top; value += step) {
+      chart.rule((double) value / top, Words.number(value));
+    }
+    double width = Math.min(60, chart.slot * 0.82);
+    long[] below = new long[labels.size()];
+    int legend = LEFT;
+    for (Series one : series) {
+      for (int i = 0; i < below.length; i++) {
+        below[i] += one.values()[i];
+        if (one.values()[i] > 0) {
+          chart.box(
+              chart.centre(i) - width / 2,
+              height((double) below[i] / top),
+              width,
+              (double) (FOOT - TOP) * one.values()[i] / top,
+              one.colour(),
+              labels.get(i) + ": " + Words.number(one.values()[i]) + " " + one.name());
+        }
+      }
+      chart.box(legend, 4, 11, 11, one.colour(), one.name());
+      chart.text(legend + 16, 14, "start", one.name());
+      legend += 40 + one.name().length() * 7;
+    }
+    return chart;
+  }
+
+  /** Completeness on a scale of nines, where the last percent can be seen. One place is marked. */
+  static Chart completeness(List<String> labels, List<Double> missing, int marked) {
+    Chart chart = new Chart(labels);
+    List<String> scale = List.of("0%", "90%", "99%", "99.9%", "99.99%", "100%");
+    for (int i = 0; i < scale.size(); i++) {
+      chart.rule(i / 5.0, scale.get(i));
+    }
+    double[] y =
+        missing.stream()
+            .mapToDouble(share -> height(share <= 0 ? 1 : Math.min(4.7, -Math.log10(share)) / 5))
+            .toArray();
+    chart.add(
+        "<polyline fill=\"none\" stroke=\"%s\" stroke-width=\"2\" points=\"%s\"/>",
+        BLUE,
+        IntStream.range(0, y.length)
+            .mapToObj(i -> Math.round(chart.centre(i)) + "," + Math.round(y[i]))
+            .collect(Collectors.joining(" ")));
+    for (int i = 0; i < y.length; i++) {
+      chart.add(
+          "<circle cx=\"%.0f\" cy=\"%.0f\" r=\"%d\" fill=\"%s\"><title>%s</title></circle>",
+          chart.centre(i),
+          y[i],
+          i == marked ? 7 : 3,
+          i == marked ? GREEN : BLUE,
+          HtmlPage.escape(labels.get(i) + ": " + Words.percent(1 - missing.get(i))));
+      if (i == marked) {
+        chart.text(
+            chart.centre(i),
+            y[i] - 14,
+            i > y.length / 2 ? "end" : "start",
+            "recommended: " + Words.percent(1 - missing.get(i)) + " after " + labels.get(i));
+      }
+    }
+    return chart;
+  }
+
+  String svg() {
+    return svg.toString();
+  }
+
+  private double centre(int place) {
+    return LEFT + (place + 0.5) * slot;
+  }
+
+  private static double height(double share) {
+    return FOOT - share * (FOOT - TOP);
+  }
+
+  private void rule(double share, String label) {
+    add("<path d=\"M%d %.1fH%d\" stroke=\"#e6eaef\"/>", LEFT, height(share), RIGHT);
+    text(LEFT - 8, height(share) + 4, "end", label);
+  }
+
+  private void box(double x, double y, double width, double height, String colour, String tip) {
+    add(
+        "<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\""
+            + " fill=\"%s\"><title>%s</title></rect>",
+        x, y, width, Math.max(1, height), colour, HtmlPage.escape(tip));
+  }
+
+  private void text(double x, double y, String anchor, String text) {
+    add(
+        "<text x=\"%.0f\" y=\"%.0f\" text-anchor=\"%s\">%s</text>",
+        x, y, anchor, HtmlPage.escape(text));
+  }
+
+  @SuppressWarnings("AnnotateFormatMethod")
+  private void add(String format, Object... values) {
+    svg.append(String.format(Locale.ROOT, format, values));
+  }
+}

@@ -1,0 +1,103 @@
+package dev.latecomer.report;
+
+import dev.latecomer.problem.Words;
+import java.util.List;
+
+/** One page with no script and no outside reference. Every text that it is given is escaped. */
+final class HtmlPage {
+  private static final String STYLE =
+      """
+      body{font:15px/1.5 system-ui,sans-serif;color:#1d2733;background:#fff;max-width:940px;margin:32px auto;padding:0 20px}
+      h1{font-size:26px;margin:0 0 12px}h2{font-size:17px;margin:30px 0 8px}p{margin:6px 0}
+      .lead{font-size:18px;background:#eef4fb;border-left:4px solid #2f6fb3;padding:12px 16px;margin:12px 0}
+      .warn{background:#fdf3e3;border-left:4px solid #d98a00;padding:8px 16px}
+      .tiles{display:flex;flex-wrap:wrap;gap:10px;margin:16px 0}.tiles div{flex:1;border:1px solid #dde3ea;border-radius:6px;padding:8px 12px;color:#566270;font-size:13px;white-space:nowrap}
+      .tiles b{display:block;font-size:21px;color:#1d2733}
+      .scroll{overflow-x:auto}table{border-collapse:collapse;width:100%;font-size:13px;font-variant-numeric:tabular-nums}
+      th,td{text-align:right;padding:4px 8px;border-bottom:1px solid #e6eaef}th{color:#566270}th:first-child,td:first-child{text-align:left;overflow-wrap:anywhere}
+      pre{background:#f4f6f8;padding:12px;white-space:pre-wrap;overflow-wrap:anywhere;font-size:13px}
+      svg{width:100%;height:auto}svg text{font-size:12px;fill:#566270}
+      """;
+  private static final int LONGEST_CELL = 120;
+
+  private final StringBuilder html = new StringBuilder();
+
+  HtmlPage(String title) {
+    html.append(
+            "<!doctype html>\n"
+                + "<html lang=\"en\"><meta charset=\"utf-8\"><meta name=\"viewport\""
+                + " content=\"width=device-width,initial-scale=1\">")
+        .append(
+            "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src"
+                + " 'unsafe-inline'\"><title>")
+        .append(escape(title))
+        .append("</title><style>")
+        .append(STYLE)
+        .append("</style>");
+    element("h1", "", title);
+  }
+
+  static String escape(String text) {
+    return org.apache.commons.text.StringEscapeUtils.escapeHtml4(Words.harmless(text));
+  }
+
+  void element(String tag, String style, String text) {
+    html.append('<')
+        .append(tag)
+        .append(style.isEmpty() ? "" : " class=\"" + style + "\"")
+        .append('>')
+        .append(escape(text))
+        .append("</")
+        .append(tag)
+        .append(">\n");
+  }
+
+  /** Labels and figures in turn. */
+  void tiles(String... labelsAndFigures) {
+    html.append("<div class=\"tiles\">");
+    for (int i = 0; i < labelsAndFigures.length; i += 2) {
+      html.append("<div><b>")
+          .append(escape(labelsAndFigures[i + 1]))
+          .append("</b>")
+          .append(escape(labelsAndFigures[i]))
+          .append("</div>");
+    }
+    html.append("</div>\n");
+  }
+
+  void chart(String title, Chart chart) {
+    element("h2", "", title);
+    html.append("<svg role=\"img\" aria-label=\"")
+        .append(escape(title))
+        .append("\" viewBox=\"0 0 ")
+        .append(Chart.WIDTH)
+        .append(' ')
+        .append(Chart.HEIGHT)
+        .append("\">")
+        .append(chart.svg())
+        .append("</svg>\n");
+  }
+
+  void table(Table table) {
+    if (table.rows().isEmpty()) {
+      return;
+    }
+    element("h2", "", table.title());
+    html.append("<div class=\"scroll\"><table><tr>");
+    table.headings().forEach(heading -> element("th", "", heading));
+    for (List<String> row : table.rows()) {
+      html.append("<tr>");
+      row.forEach(
+          cell ->
+              element(
+                  "td",
+                  "",
+                  cell.length() > LONGEST_CELL ? cell.substring(0, LONGEST_CELL) + "..." : cell));
+    }
+    html.append("</table></div>\n");
+  }
+
+  String html() {
+    return html + "</html>\n";
+  }
+}

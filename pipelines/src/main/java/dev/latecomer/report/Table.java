@@ -1,0 +1,6 @@
+package dev.latecomer.report;
+
+import java.util.List;
+
+/** Text in rows and columns. */
+public record Table(String title, List<String> headings, List<List<String>> rows) {}
