@@ -3,7 +3,6 @@ jobmanager.rpc.address: 127.0.0.1
 jobmanager.bind-host: 127.0.0.1
 rest.address: 127.0.0.1
 rest.bind-address: 127.0.0.1
-rest.server.max-content-length: 500000000
 taskmanager.host: 127.0.0.1
 taskmanager.bind-host: 127.0.0.1
 taskmanager.numberOfTaskSlots: 2

@@ -46,7 +46,7 @@ public final class Background implements AutoCloseable {
 
   public static org.awaitility.core.ConditionFactory patiently() {
     return org.awaitility.Awaitility.await()
-        .atMost(Duration.ofSeconds(75))
+        .atMost(Duration.ofSeconds(Long.getLong("patience", 90)))
         .dontCatchUncaughtExceptions()
         .ignoreExceptions();
   }

@@ -1,10 +1,7 @@
 package dev.latecomer.cli;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.latecomer.row.AuditRecord;
-import dev.latecomer.row.Json;
 import dev.latecomer.row.Reason;
-import dev.latecomer.row.Resolution;
 import dev.latecomer.store.Audit;
 import dev.latecomer.store.JobFolder;
 import java.io.IOException;
@@ -76,22 +73,10 @@ final class AuditCommand implements Callable<Integer> {
             if ((reasons.isEmpty() || reasons.contains(record.reason()))
                 && !record.isRemoved()
                 && (entry.isPending() || !pendingOnly)) {
-              printer.print(
-                  entry.resolution() == null
-                      ? Json.bytes(record)
-                      : withResolution(record, entry.resolution()));
+              printer.print(entry.printed());
             }
           });
     }
     return 0;
-  }
-
-  private static byte[] withResolution(AuditRecord record, Resolution resolution) {
-    ObjectNode json = Json.MAPPER.valueToTree(record);
-    json.putObject("resolution")
-        .put("outcome", resolution.outcome().toString())
-        .put("at", resolution.at().toString())
-        .put("note", resolution.note());
-    return Json.bytes(json);
   }
 }

@@ -1,13 +1,10 @@
 package dev.latecomer.cli;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import dev.latecomer.config.Aggregate;
 import dev.latecomer.config.Columns;
 import dev.latecomer.config.JobSpec;
-import dev.latecomer.row.Json;
 import dev.latecomer.row.ResultJson;
 import dev.latecomer.row.ResultRow;
-import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -46,16 +43,7 @@ final class ResultTable implements Closeable {
   }
 
   void print(ResultRow row, OptionalLong pendingCount) throws IOException {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream(400);
-    try (JsonGenerator json = Json.generator(bytes)) {
-      json.writeStartObject();
-      rows.writeFields(row, false, json);
-      if (pendingCount.isPresent()) {
-        json.writeNumberField("pendingCount", pendingCount.getAsLong());
-      }
-      json.writeEndObject();
-    }
-    printer.print(bytes.toByteArray());
+    printer.print(rows.printed(row, pendingCount));
   }
 
   @Override

@@ -8,6 +8,7 @@ import dev.latecomer.ledger.Ledger;
 import dev.latecomer.ledger.Verifier;
 import dev.latecomer.problem.Words;
 import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Refusals;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
@@ -66,6 +67,7 @@ final class RunCommand implements Callable<Integer> {
     Ledger ledger = Verifier.verify(folder);
     Summary.of(folder, ledger).forEach(main.out::println);
     ledger.gaps().forEach(gap -> main.err.println("Gap: " + gap));
+    Refusals.describe(folder).forEach(refusal -> main.err.println("Warning: " + refusal));
     if (!ledger.balanced() || !ledger.complete()) {
       return Main.UNBALANCED;
     }

@@ -3,6 +3,7 @@ package dev.latecomer.cli;
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.Settings;
 import dev.latecomer.job.RunRequest;
+import dev.latecomer.job.RunnerOptions;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -19,7 +20,7 @@ final class ValidateCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    Settings settings = options.settings();
+    Settings settings = RunnerOptions.offline(options.settings());
     RunRequest request =
         RunRequest.of(
             settings.get(JobOption.OUTPUT).isPresent()

@@ -3,6 +3,8 @@ package dev.latecomer.cli;
 import dev.latecomer.ledger.Ledger;
 import dev.latecomer.ledger.Verifier;
 import dev.latecomer.row.Json;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Refusals;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +23,8 @@ final class VerifyCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Ledger ledger = Verifier.verify(folderOptions.open());
+    JobFolder folder = folderOptions.open();
+    Ledger ledger = Verifier.verify(folder);
     List<Printer.Column> columns =
         new ArrayList<>(
             Printer.Column.named(
@@ -43,6 +46,7 @@ final class VerifyCommand implements Callable<Integer> {
       printer.print(Json.bytes(ledger));
     }
     ledger.gaps().forEach(gap -> main.err.println("Gap: " + gap));
+    Refusals.describe(folder).forEach(refusal -> main.err.println("Warning: " + refusal));
     return ledger.balanced() ? 0 : Main.UNBALANCED;
   }
 }

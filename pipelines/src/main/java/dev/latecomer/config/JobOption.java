@@ -140,6 +140,13 @@ public enum JobOption {
       "SHARE",
       Scope.RUN,
       "Exit with code 4 when more than this share is audited. Default: off."),
+  RESULTS_TO(
+      "resultsTo",
+      "URLS",
+      Scope.JOB,
+      "Also send results to bigquery://project.dataset.table, kafka://host:port/topic or"
+          + " jdbc:postgresql://host/database."),
+  AUDIT_TO("auditTo", "URLS", Scope.JOB, "Also send audit records to such places."),
   METRICS_PORT(
       "metricsPort",
       "PORT",

@@ -17,7 +17,9 @@ public record JobSpec(
     Columns columns,
     WindowPolicy policy,
     boolean perSource,
-    @Nullable Integer shards)
+    @Nullable Integer shards,
+    List<Destination> resultsTo,
+    List<Destination> auditTo)
     implements Serializable {
 
   public static JobSpec parse(Settings settings) {
@@ -75,6 +77,9 @@ public record JobSpec(
           "--allowedLateness=forever needs an input that ends, or no window would ever be final;"
               + " give a duration, or --stopAt");
     }
+    List<Destination> resultsTo =
+        Destination.read(options, JobOption.RESULTS_TO, "latecomer_results");
+    List<Destination> auditTo = Destination.read(options, JobOption.AUDIT_TO, "latecomer_audit");
     boolean perSource = options.isOn(JobOption.PER_SOURCE);
     Integer shards = options.integer(JobOption.SHARDS, 1, 65_536).orElse(null);
     return WindowOptions.read(options, FormatSpec.zone(options))
@@ -85,7 +90,9 @@ public record JobSpec(
                     new Columns(keyFields, aggregates, keepsIds),
                     policy,
                     perSource,
-                    shards));
+                    shards,
+                    resultsTo,
+                    auditTo));
   }
 
   private static void checkSourceOption(String source, String key, Problems problems) {

@@ -1,5 +1,7 @@
 package dev.latecomer.job;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.latecomer.aggregate.CombineInWindows;
 import dev.latecomer.aggregate.Combined;
 import dev.latecomer.config.JobSpec;
@@ -9,6 +11,7 @@ import dev.latecomer.row.Auditor;
 import dev.latecomer.row.Json;
 import dev.latecomer.row.Totals;
 import dev.latecomer.row.TotalsFn;
+import dev.latecomer.sink.Deliveries;
 import dev.latecomer.source.Block;
 import dev.latecomer.source.LaneSource;
 import dev.latecomer.source.SourceContext;
@@ -31,6 +34,7 @@ import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionList;
 import org.apache.beam.sdk.values.TypeDescriptor;
+import org.apache.beam.sdk.values.TypeDescriptors;
 
 /** Builds the job from the library's transforms. Saved state is found by these steps' names. */
 public final class JobPipeline {
@@ -131,6 +135,25 @@ public final class JobPipeline {
                 ParDo.of(new StoreResultsFn(folder, durable, scope, job.columns())))
             .setCoder(NOTES)
             .apply(step + "UnwindowResults", Unwindow.of()));
+
+    Deliveries deliveries = new Deliveries(job, folder);
+    if (!job.resultsTo().isEmpty()) {
+      deliveries.sendResults(
+          step + "SendResults",
+          combined
+              .results()
+              .apply(step + "PrintResults", ParDo.of(new PrintRowFn(scope, job.columns()))));
+    }
+    if (!job.auditTo().isEmpty()) {
+      deliveries.sendAudit(
+          step + "SendAudit",
+          PCollectionList.of(audits.values())
+              .apply(step + "AllAudit", Flatten.pCollections())
+              .apply(
+                  step + "PrintAudit",
+                  MapElements.into(TypeDescriptors.strings())
+                      .via(record -> new String(Json.bytes(record), UTF_8))));
+    }
 
     PCollectionList.of(notes)
         .apply(step + "AllStored", Flatten.pCollections())

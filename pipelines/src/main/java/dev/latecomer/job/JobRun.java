@@ -7,6 +7,7 @@ import dev.latecomer.monitor.Monitor;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
 import dev.latecomer.runner.Execution;
+import dev.latecomer.sink.Deliveries;
 import dev.latecomer.source.InputFiles;
 import dev.latecomer.store.Compactor;
 import dev.latecomer.store.FolderLock;
@@ -42,6 +43,7 @@ public final class JobRun {
 
   public Outcome run() throws IOException {
     Optional<JobFolder> earlier = Resumption.find(request);
+    new Deliveries(request.job(), request.output()).check(request.runner());
     Manifest manifest = earlier.isPresent() ? earlier.get().manifest() : request.survey(say);
     // The name is how a later run finds this job on a cluster, and its checkpoints.
     request

@@ -47,6 +47,13 @@ public final class RunnerOptions {
     } else if (runner.contains("direct")) {
       DIRECT.forEach(given::putIfAbsent);
     }
+    if (runner.contains("dataflow")) {
+      // Beam's own default for it asks Cloud Storage about the bucket.
+      given.putIfAbsent("gcpTempLocation", given.getOrDefault("tempLocation", ""));
+      Stream.of("project", "region", "tempLocation")
+          .filter(name -> given.getOrDefault(name, "").isEmpty())
+          .forEach(name -> problems.add("--" + name + " is required on Dataflow"));
+    }
     given.putIfAbsent("appName", "latecomer");
     if (given.getOrDefault("experiments", "").contains("use_sdf_read")) {
       problems.add("--experiments=use_sdf_read gives wrong watermark stamps; remove it");
@@ -58,6 +65,16 @@ public final class RunnerOptions {
       given.forEach((name, value) -> check(name, value, problems));
       return PipelineOptionsFactory.create();
     }
+  }
+
+  /** The settings, changed so that building a pipeline asks Google for nothing. */
+  public static Settings offline(Settings settings) {
+    Map<String, String> values = new LinkedHashMap<>(settings.values());
+    values.put(
+        "credentialFactoryClass", "org.apache.beam.sdk.extensions.gcp.auth.NoopCredentialFactory");
+    values.put(
+        "pathValidatorClass", "org.apache.beam.sdk.extensions.gcp.storage.NoopPathValidator");
+    return new Settings(values, settings.sources());
   }
 
   private static PipelineOptions parse(Map<String, String> options) {

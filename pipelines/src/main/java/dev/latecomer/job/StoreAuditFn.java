@@ -3,11 +3,12 @@ package dev.latecomer.job;
 import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Reason;
 import dev.latecomer.store.Shelf;
+import dev.latecomer.store.StoreFn;
 import java.io.IOException;
 import java.util.List;
 
 /** Stores audit records. It must run in the global window, where nothing can drop them as late. */
-final class StoreAuditFn extends StoreFn<AuditRecord> {
+final class StoreAuditFn extends StoreFn<AuditRecord, Note> {
   private static final long serialVersionUID = 1;
 
   StoreAuditFn(String folder, boolean survivesPowerLoss) {

@@ -3,10 +3,11 @@ package dev.latecomer.job;
 import dev.latecomer.row.Receipt;
 import dev.latecomer.source.Block;
 import dev.latecomer.store.Shelf;
+import dev.latecomer.store.StoreFn;
 import java.io.IOException;
 
 /** Stores the readers' receipts, and passes on how far each lane has come. */
-final class StoreReceiptsFn extends StoreFn<Block> {
+final class StoreReceiptsFn extends StoreFn<Block, Note> {
   private static final long serialVersionUID = 1;
 
   StoreReceiptsFn(String folder, boolean survivesPowerLoss) {

@@ -8,11 +8,12 @@ import dev.latecomer.row.Totals;
 import dev.latecomer.row.TotalsFn;
 import dev.latecomer.store.Draft;
 import dev.latecomer.store.Shelf;
+import dev.latecomer.store.StoreFn;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** Stores result rows. */
-final class StoreResultsFn extends StoreFn<Result<String, Totals>> {
+final class StoreResultsFn extends StoreFn<Result<String, Totals>, Note> {
   private static final long serialVersionUID = 1;
 
   private final String scope;

@@ -3,7 +3,7 @@ package dev.latecomer.profile;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import java.util.List;
-import java.util.SortedMap;
+import java.util.NavigableMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,8 +36,8 @@ public record Profile(
     List<String> findings,
     List<String> advice,
     @Nullable String command,
-    @JsonIgnore SortedMap<Long, Long> distribution,
-    @JsonIgnore SortedMap<Long, Double> missingByWait) {
+    @JsonIgnore NavigableMap<Long, Long> distribution,
+    @JsonIgnore NavigableMap<Long, Double> missingByWait) {
 
   /**
    * What {@code run} would give with one setting. Shares are of the value, or of the events if

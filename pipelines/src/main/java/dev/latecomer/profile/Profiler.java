@@ -16,10 +16,10 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
@@ -153,7 +153,7 @@ public final class Profiler {
         Aggregate.fieldsOf(job.columns().aggregates()).stream().findFirst().orElse(null);
     chosen.ifPresent(
         candidate -> advisor.conclude(candidate, valueField == null ? "events" : valueField));
-    SortedMap<Long, Double> missingByWait = new TreeMap<>();
+    NavigableMap<Long, Double> missingByWait = new TreeMap<>();
     candidates.forEach(
         candidate ->
             missingByWait.put(

@@ -1,7 +1,7 @@
 package dev.latecomer.profile;
 
 import dev.latecomer.event.Event;
-import java.util.SortedMap;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.HdrHistogram.Histogram;
 import org.HdrHistogram.HistogramIterationValue;
@@ -76,8 +76,8 @@ public final class Spread {
    * The out-of-order events up to each step of the ladder and above the one before, as far as any
    * go.
    */
-  SortedMap<Long, Long> distribution() {
-    SortedMap<Long, Long> counts = new TreeMap<>();
+  NavigableMap<Long, Long> distribution() {
+    NavigableMap<Long, Long> counts = new TreeMap<>();
     for (HistogramIterationValue value : behind.recordedValues()) {
       long lowest = behind.lowestEquivalentValue(value.getValueIteratedTo());
       counts.merge(

@@ -29,13 +29,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.jspecify.annotations.Nullable;
 
 /** One reconcile: it writes its changes aside, shows them, and then commits them in one step. */
 public final class Reconciler {
   /** Far above the index of any lane that a job starts with. */
-  private static final int FIRST_ADDED_LANE = 1_000_000;
+  static final int FIRST_ADDED_LANE = 1_000_000;
 
   /** What a reconcile did, or would do, and what it left pending. */
   public record Report(
@@ -82,6 +83,8 @@ public final class Reconciler {
           if (!commit.parts().isEmpty()) {
             attempt.commit(commit);
           }
+          // Before retention, which removes the records that a sink must still be sent.
+          deliver(commit.parts().isEmpty() ? folder : folder.with(commit), attempt);
           removed = retain == null ? 0 : Retention.apply(folder.with(commit), now.minus(retain));
           new LastReconcile(now, Duration.between(now, Instant.now()).toMillis())
               .write(folder.storage());
@@ -115,21 +118,42 @@ public final class Reconciler {
     }
     boolean fromSource = request.strategy() != Request.Strategy.FOLD;
     List<Reread> pages = fromSource ? planner.gatherSource() : List.of();
+    runToEnd(
+        RestatePipeline.build(
+            runner,
+            folder,
+            attempt,
+            work.finish(),
+            pages,
+            planner.targets,
+            new RestateFn(folder.job(), attempt, fromSource, now)));
+    return planner;
+  }
+
+  private void deliver(JobFolder folder, Attempt attempt) throws IOException {
+    try {
+      Optional<Pipeline> pipeline = Redelivery.build(folder, attempt, runner);
+      if (pipeline.isPresent()) {
+        runToEnd(pipeline.get());
+        folder.markDelivered();
+      }
+    } catch (IOException | UserError e) {
+      throw new IOException(
+          "the folder is reconciled, but its sinks are not, and the next reconcile will try them"
+              + " again: "
+              + e.getMessage(),
+          e);
+    }
+  }
+
+  private void runToEnd(Pipeline pipeline) throws IOException {
     try (Execution execution = Execution.prepare(runner, flinkConf, Optional.empty(), said -> {})) {
-      execution.start(
-          RestatePipeline.build(
-              runner,
-              folder,
-              attempt,
-              work.finish(),
-              pages,
-              planner.targets,
-              new RestateFn(folder.job(), attempt, fromSource, now)));
+      execution.start(pipeline);
       if (!execution.await()) {
-        throw new IOException("the pipeline was not followed to its end, so nothing was changed");
+        throw new IOException(
+            "the pipeline was not followed to its end; do not detach from a reconcile");
       }
     }
-    return planner;
   }
 
   /** A stream finds its own new input, so only sources of plain files are looked at. */

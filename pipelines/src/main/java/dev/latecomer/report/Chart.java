@@ -23,6 +23,7 @@ final class Chart {
   private static final int FOOT = HEIGHT - 26;
 
   /** One colour's part of each bar. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
   record Series(String name, String colour, long[] values) {}
 
   private final StringBuilder svg = new StringBuilder();

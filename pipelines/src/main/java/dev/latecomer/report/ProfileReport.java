@@ -9,9 +9,9 @@ import dev.latecomer.profile.Spread;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.SortedMap;
 import java.util.stream.Stream;
 
 /** A profile as tables and as a page. */
@@ -141,7 +141,7 @@ public final class ProfileReport {
     }
     Profile.Candidate chosen = profile.recommended();
     long marked = chosen == null ? -1 : chosen.watermarkDelayMs() + chosen.allowedLatenessMs();
-    SortedMap<Long, Double> curve = profile.missingByWait();
+    NavigableMap<Long, Double> curve = profile.missingByWait();
     long whole =
         curve.keySet().stream()
             .filter(wait -> requireNonNull(curve.get(wait)) == 0)

@@ -16,6 +16,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 
 /** Writes and reads result rows, whose fields depend on the job's columns. Not thread-safe. */
 public final class ResultJson {
@@ -45,6 +46,20 @@ public final class ResultJson {
     json.writeEndObject();
   }
 
+  /** The row as the commands print it, and as sinks get it. */
+  public byte[] printed(ResultRow row, OptionalLong pendingCount) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream(400);
+    try (JsonGenerator json = Json.generator(bytes)) {
+      json.writeStartObject();
+      writeFields(row, false, json);
+      if (pendingCount.isPresent()) {
+        json.writeNumberField("pendingCount", pendingCount.getAsLong());
+      }
+      json.writeEndObject();
+    }
+    return bytes.toByteArray();
+  }
+
   public byte[] stored(ResultRow row) throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (JsonGenerator json = Json.generator(bytes)) {
@@ -53,8 +68,7 @@ public final class ResultJson {
     return bytes.toByteArray();
   }
 
-  /** The row's fields, inside an object that the caller opens and closes. */
-  public void writeFields(ResultRow row, boolean withAccumulators, JsonGenerator json)
+  private void writeFields(ResultRow row, boolean withAccumulators, JsonGenerator json)
       throws IOException {
     if (!row.source().isEmpty()) {
       json.writeStringField("source", row.source());

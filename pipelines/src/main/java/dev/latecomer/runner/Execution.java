@@ -5,7 +5,6 @@ import dev.latecomer.problem.Words;
 import dev.latecomer.route.DroppedForLateness;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -20,6 +19,7 @@ import org.apache.beam.runners.flink.FlinkPipelineOptions;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineResult;
 import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.options.StreamingOptions;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +29,7 @@ public final class Execution implements Closeable {
   private final PipelineOptions options;
   private final CompletableFuture<Boolean> isDone = new CompletableFuture<>();
   private @Nullable FlinkRest flink;
-  private @Nullable Path flinkConf;
+  private @Nullable FlinkSetup flinkSetup;
   private volatile @Nullable PipelineResult result;
   private volatile boolean isStopping;
 
@@ -56,7 +56,8 @@ public final class Execution implements Closeable {
       if (checkpointFolder.isPresent()) {
         setup.checkpointIn(checkpointFolder.get(), say);
       }
-      execution.flinkConf = setup.writeConf();
+      setup.writeConf();
+      execution.flinkSetup = setup;
     } else if (runner.equals("DirectRunner")) {
       options.as(DirectOptions.class).setBlockOnRun(false);
     }
@@ -103,6 +104,11 @@ public final class Execution implements Closeable {
   }
 
   private boolean isDetached() {
+    if (options.getRunner().getSimpleName().equals("DataflowRunner")) {
+      // A batch, which is a reconcile, must be followed to its end whatever the config says.
+      return options.as(StreamingOptions.class).isStreaming()
+          && !options.as(DirectOptions.class).isBlockOnRun();
+    }
     return options.getRunner().getSimpleName().equals("FlinkRunner")
         && !options.as(FlinkPipelineOptions.class).getAttachedMode();
   }
@@ -152,7 +158,7 @@ public final class Execution implements Closeable {
       flink.cancel();
     } else if (running != null) {
       running.cancel();
-    } else if (flinkConf != null) {
+    } else if (flinkSetup != null) {
       isDone.complete(false); // Embedded Flink ends with this process.
     }
   }
@@ -173,8 +179,8 @@ public final class Execution implements Closeable {
 
   @Override
   public void close() throws IOException {
-    if (flinkConf != null) {
-      org.apache.commons.io.FileUtils.deleteDirectory(flinkConf.toFile());
+    if (flinkSetup != null) {
+      flinkSetup.deleteConf();
     }
   }
 

@@ -20,6 +20,7 @@ import org.apache.beam.runners.flink.FlinkPipelineOptions;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.GlobalConfiguration;
+import org.jspecify.annotations.Nullable;
 
 /** Sets a Flink job up to take checkpoints, to resume from its newest, and to be found again. */
 final class FlinkSetup {
@@ -32,11 +33,12 @@ final class FlinkSetup {
           "execution.checkpointing.tolerable-failed-checkpoints", "3");
 
   private final FlinkPipelineOptions options;
+  private final @Nullable String givenFolder;
   private final Map<String, String> conf = new LinkedHashMap<>();
 
   FlinkSetup(PipelineOptions options, Map<String, String> flinkConf) {
     this.options = options.as(FlinkPipelineOptions.class);
-    String givenFolder = this.options.getFlinkConfDir();
+    this.givenFolder = this.options.getFlinkConfDir();
     Configuration given =
         givenFolder == null
             ? GlobalConfiguration.loadConfiguration()
@@ -141,13 +143,16 @@ final class FlinkSetup {
     say.accept("Resuming from " + newest.get() + ".");
   }
 
-  /**
-   * Beam takes Flink's settings only from a file. The caller deletes the folder, which is private.
-   */
-  Path writeConf() throws IOException {
+  /** Beam takes Flink's settings only from a file. Its folder is private. */
+  void writeConf() throws IOException {
     Path folder = Files.createTempDirectory("latecomer-flink");
     Files.write(folder.resolve("config.yaml"), Json.bytes(conf));
     options.setFlinkConfDir(folder.toString());
-    return folder;
+  }
+
+  /** Undoes {@link #writeConf}, so that the options can serve another pipeline. */
+  void deleteConf() throws IOException {
+    org.apache.commons.io.FileUtils.deleteDirectory(new File(options.getFlinkConfDir()));
+    options.setFlinkConfDir(givenFolder);
   }
 }

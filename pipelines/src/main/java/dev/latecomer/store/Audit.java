@@ -2,6 +2,7 @@ package dev.latecomer.store;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.latecomer.config.Columns;
 import dev.latecomer.event.Keys;
 import dev.latecomer.row.AuditRecord;
@@ -21,6 +22,19 @@ import org.jspecify.annotations.Nullable;
 public final class Audit {
   /** A record, and its resolution if it has one. */
   public record Entry(AuditRecord record, @Nullable Resolution resolution) {
+    /** As the commands print it, and as sinks get it. */
+    public byte[] printed() {
+      if (resolution == null) {
+        return Json.bytes(record);
+      }
+      ObjectNode json = Json.MAPPER.valueToTree(record);
+      json.putObject("resolution")
+          .put("outcome", resolution.outcome().toString())
+          .put("at", resolution.at().toString())
+          .put("note", resolution.note());
+      return Json.bytes(json);
+    }
+
     /** A duplicate needs nothing done about it. */
     public boolean isPending() {
       return resolution == null && record.reason() != Reason.DUPLICATE;

@@ -22,6 +22,8 @@ public final class JobFolder {
   static final String MANIFEST = "job.json";
   static final String STATUS = "status";
 
+  private static final String DELIVERED = STATUS + "/delivered.json";
+
   private final String root;
   private final Storage storage;
   private final Manifest manifest;
@@ -158,6 +160,18 @@ public final class JobFolder {
       if (lines[0] < part.lines()) {
         throw new DamagedFolder(part, lines[0]);
       }
+    }
+  }
+
+  /** The number of the last commit that the job's sinks have been sent. */
+  public int deliveredThrough() throws IOException {
+    return read(storage, DELIVERED, Integer.class).orElse(0);
+  }
+
+  public void markDelivered() throws IOException {
+    try (Draft draft = new Draft(storage)) {
+      draft.add(commits.stream().mapToInt(Commit::number).max().orElse(0));
+      draft.commit(DELIVERED, true);
     }
   }
 

@@ -13,7 +13,8 @@ public enum Shelf {
   PROVISIONAL("results", "provisional"),
   AUDIT("audit", "audit"),
   RECEIPTS("receipts", "receipts"),
-  JOURNAL("journal", "journal");
+  JOURNAL("journal", "journal"),
+  REFUSED("refused", "refused");
 
   final String folder;
   private final String prefix;

@@ -1,8 +1,5 @@
-package dev.latecomer.job;
+package dev.latecomer.store;
 
-import dev.latecomer.store.Draft;
-import dev.latecomer.store.Shelf;
-import dev.latecomer.store.Storage;
 import java.io.IOException;
 import java.util.EnumMap;
 import java.util.Map;
@@ -12,14 +9,14 @@ import org.apache.beam.sdk.transforms.DoFn;
  * Stores its elements in a job's folder, in one file for each bundle and shelf. A runner holds the
  * watermark until a bundle ends, so the watermark of its empty output says what has been stored.
  */
-abstract class StoreFn<T> extends DoFn<T, Note> {
+public abstract class StoreFn<InputT, OutputT> extends DoFn<InputT, OutputT> {
   private static final long serialVersionUID = 1;
 
   private final String folder;
   private final boolean survivesPowerLoss;
   private transient Map<Shelf, Draft> drafts;
 
-  StoreFn(String folder, boolean survivesPowerLoss) {
+  protected StoreFn(String folder, boolean survivesPowerLoss) {
     this.folder = folder;
     this.survivesPowerLoss = survivesPowerLoss;
   }
@@ -29,7 +26,7 @@ abstract class StoreFn<T> extends DoFn<T, Note> {
     drafts = new EnumMap<>(Shelf.class);
   }
 
-  final Draft draft(Shelf shelf) throws IOException {
+  protected final Draft draft(Shelf shelf) throws IOException {
     Draft draft = drafts.get(shelf);
     if (draft == null) {
       draft = new Draft(Storage.at(folder));

@@ -1,0 +1,4 @@
+package dev.latecomer.row;
+
+/** A row that a destination would not take, and why. */
+public record Refusal(String destination, String cause, String row) {}

@@ -1,0 +1,80 @@
+package dev.latecomer.sink;
+
+import dev.latecomer.config.JobSpec;
+import dev.latecomer.problem.Problems;
+import dev.latecomer.row.Refusal;
+import dev.latecomer.store.Shelf;
+import dev.latecomer.store.StoreFn;
+import dev.latecomer.window.Unwindow;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.values.PCollection;
+
+/** A job's sinks. What they refuse is kept in the job's folder. */
+public record Deliveries(JobSpec job, String folder) {
+
+  /** Throws one {@link UserError} for all that cannot be used. */
+  public void check(PipelineOptions options) {
+    Problems problems = new Problems();
+    Stream.concat(resultSinks().stream(), auditSinks().stream())
+        .forEach(
+            sink ->
+                problems.attempt(
+                    () -> {
+                      sink.check(options);
+                      return sink;
+                    }));
+    problems.throwIfAny();
+  }
+
+  public void sendResults(String step, PCollection<String> rows) {
+    send(step, rows, resultSinks());
+  }
+
+  public void sendAudit(String step, PCollection<String> records) {
+    send(step, records, auditSinks());
+  }
+
+  private List<Sink> resultSinks() {
+    return job.resultsTo().stream()
+        .map(
+            destination ->
+                Sink.to(destination, Shape.ofResults(job.columns(), job.policy().isSessions())))
+        .toList();
+  }
+
+  private List<Sink> auditSinks() {
+    return job.auditTo().stream()
+        .map(destination -> Sink.to(destination, Shape.ofAudit(job.columns())))
+        .toList();
+  }
+
+  private void send(String step, PCollection<String> rows, List<Sink> sinks) {
+    // In their own windows, a sink that groups would drop late rows.
+    PCollection<String> unwindowed = rows.apply(step + ".Unwindow", Unwindow.of());
+    for (int i = 0; i < sinks.size(); i++) {
+      List<PCollection<Refusal>> refusals = unwindowed.apply(step + "." + i, sinks.get(i)).getAll();
+      for (int part = 0; part < refusals.size(); part++) {
+        refusals
+            .get(part)
+            .apply(step + "." + i + ".KeepRefused" + part, ParDo.of(new KeepFn(folder)));
+      }
+    }
+  }
+
+  private static final class KeepFn extends StoreFn<Refusal, Void> {
+    private static final long serialVersionUID = 1;
+
+    KeepFn(String folder) {
+      super(folder, true);
+    }
+
+    @ProcessElement
+    public void keep(@Element Refusal refusal) throws IOException {
+      draft(Shelf.REFUSED).add(refusal);
+    }
+  }
+}

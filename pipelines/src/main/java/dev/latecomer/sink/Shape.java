@@ -1,0 +1,123 @@
+package dev.latecomer.sink;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.latecomer.config.Aggregate;
+import dev.latecomer.config.Columns;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The columns of a table of results or audit records, and where in a row's JSON each value is. */
+public record Shape(boolean isAudit, boolean hasSessions, List<Column> columns)
+    implements Serializable {
+  /** The identity of a result's source and key, whatever a database makes of their characters. */
+  static final String KEY_ID = "keyId";
+
+  private static final int LONGEST_NAME = 50;
+
+  /** The types that tables need. */
+  public enum Type {
+    TEXT,
+    TIME,
+    INTEGER,
+    DECIMAL,
+    BOOLEAN
+  }
+
+  /** A column. */
+  public record Column(String name, Type type, List<String> path) implements Serializable {
+    /** The value as text, or null. */
+    @Nullable String in(JsonNode row) {
+      if (name.equals(KEY_ID)) {
+        return UUID.nameUUIDFromBytes(
+                (row.path("source").asText() + row.path("key")).getBytes(UTF_8))
+            .toString();
+      }
+      JsonNode value = row;
+      for (String step : path) {
+        value = value.path(step);
+      }
+      return value.isNull() || value.isMissingNode()
+          ? null
+          : value.isNumber() ? value.decimalValue().toPlainString() : value.asText();
+    }
+  }
+
+  public static Shape ofResults(Columns job, boolean hasSessions) {
+    List<Column> columns = new ArrayList<>();
+    add(columns, Type.TEXT, KEY_ID, "source");
+    addKeys(columns, job);
+    add(columns, Type.TIME, "windowStart", "windowEnd", "finalAt", "reconciledAt");
+    add(columns, Type.INTEGER, "count", "lateCount", "revision", "onTime/count", "previous/count");
+    add(columns, Type.TEXT, "timing");
+    add(columns, Type.BOOLEAN, "final");
+    for (Aggregate aggregate : job.aggregates()) {
+      Stream.of(
+              List.of(aggregate.column()),
+              List.of("onTime", aggregate.column()),
+              List.of("previous", aggregate.column()))
+          .forEach(path -> add(columns, Type.DECIMAL, path));
+    }
+    return new Shape(false, hasSessions, columns);
+  }
+
+  public static Shape ofAudit(Columns job) {
+    List<Column> columns = new ArrayList<>();
+    add(
+        columns,
+        Type.TEXT,
+        "id",
+        "reason",
+        "source",
+        "lane",
+        "detail",
+        "record",
+        "recordBase64",
+        "resolution/outcome",
+        "resolution/note");
+    addKeys(columns, job);
+    add(columns, Type.TIME, "eventTime", "windowStart", "windowEnd", "watermark", "resolution/at");
+    add(columns, Type.INTEGER, "position", "missedByMs");
+    add(columns, Type.BOOLEAN, "recordCut");
+    return new Shape(true, false, columns);
+  }
+
+  /** What a table lacks, given its columns' types by name and the type that each should have. */
+  List<String> misfits(Map<String, String> found, Function<Type, String> typeName) {
+    return columns.stream()
+        .filter(column -> !typeName.apply(column.type()).equals(found.get(column.name())))
+        .map(column -> column.name() + " " + typeName.apply(column.type()))
+        .toList();
+  }
+
+  private static void addKeys(List<Column> columns, Columns job) {
+    job.keyFields().forEach(field -> add(columns, Type.TEXT, List.of("key", field)));
+  }
+
+  private static void add(List<Column> columns, Type type, String... paths) {
+    Stream.of(paths).forEach(path -> add(columns, type, List.of(path.split("/", -1))));
+  }
+
+  /**
+   * A name from a user's data is cut down to letters, digits and _, and numbered if it is then
+   * taken.
+   */
+  private static void add(List<Column> columns, Type type, List<String> path) {
+    String plain = String.join("_", path).replaceAll("\\W", "_");
+    String name = plain.substring(0, Math.min(plain.length(), LONGEST_NAME));
+    columns.add(
+        new Column(
+            columns.stream().anyMatch(other -> other.name().equalsIgnoreCase(name))
+                ? name + "_" + columns.size()
+                : name,
+            type,
+            path));
+  }
+}

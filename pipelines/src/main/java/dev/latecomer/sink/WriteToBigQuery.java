@@ -1,0 +1,211 @@
+package dev.latecomer.sink;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.api.services.bigquery.model.Clustering;
+import com.google.api.services.bigquery.model.Table;
+import com.google.api.services.bigquery.model.TableFieldSchema;
+import com.google.api.services.bigquery.model.TableReference;
+import com.google.api.services.bigquery.model.TableRow;
+import com.google.api.services.bigquery.model.TableSchema;
+import com.google.api.services.bigquery.model.TimePartitioning;
+import dev.latecomer.config.Destination;
+import dev.latecomer.problem.UserError;
+import dev.latecomer.row.Json;
+import dev.latecomer.row.Refusal;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.beam.sdk.io.gcp.bigquery.BigQueryIO;
+import org.apache.beam.sdk.io.gcp.bigquery.BigQueryOptions;
+import org.apache.beam.sdk.io.gcp.bigquery.BigQueryServices;
+import org.apache.beam.sdk.io.gcp.bigquery.BigQueryServicesImpl;
+import org.apache.beam.sdk.io.gcp.bigquery.TableRowJsonCoder;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.MapElements;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionList;
+import org.apache.beam.sdk.values.PCollectionTuple;
+import org.apache.beam.sdk.values.TupleTag;
+import org.apache.beam.sdk.values.TupleTagList;
+import org.apache.beam.sdk.values.TypeDescriptor;
+
+/** Appends every row through the Storage Write API. A view picks the current answer. */
+public final class WriteToBigQuery extends Sink {
+  private static final long serialVersionUID = 1;
+
+  /** A request over 10 MB fails all its rows, and Beam adds a row to up to 2 MB of others. */
+  private static final int LARGEST_ROW_BYTES = 7_000_000;
+
+  private static volatile Supplier<BigQueryServices> services = BigQueryServicesImpl::new;
+
+  private final Destination.BigQuery table;
+  private final Shape shape;
+
+  public WriteToBigQuery(Destination.BigQuery table, Shape shape) {
+    this.table = table;
+    this.shape = shape;
+  }
+
+  /**
+   * Makes every such transform that this process builds use other services, such as Beam's fake.
+   */
+  public static void useServices(BigQueryServices replacement) {
+    services = () -> replacement;
+  }
+
+  @Override
+  public void check(PipelineOptions options) {
+    Table existing;
+    try (BigQueryServices.DatasetService datasets =
+        services.get().getDatasetService(options.as(BigQueryOptions.class))) {
+      datasets.getDataset(table.project(), table.dataset());
+      existing = datasets.getTable(reference());
+    } catch (Exception e) {
+      throw new UserError(
+          table
+              + " cannot be used: "
+              + String.valueOf(e.getMessage()).lines().findFirst().orElse("")
+              + "; check the credentials, and that the dataset exists",
+          e);
+    }
+    if (existing != null) {
+      List<TableFieldSchema> fields =
+          existing.getSchema() == null ? List.of() : existing.getSchema().getFields();
+      List<String> misfits =
+          shape.misfits(
+              fields.stream()
+                  .collect(
+                      Collectors.toMap(
+                          TableFieldSchema::getName,
+                          field ->
+                              field
+                                  .getType()
+                                  .replace("INT64", "INTEGER")
+                                  .replaceFirst("^BOOL$", "BOOLEAN"))),
+              WriteToBigQuery::typeName);
+      if (!misfits.isEmpty()) {
+        throw wrongShape(table, misfits);
+      }
+    }
+  }
+
+  @Override
+  public PCollectionList<Refusal> expand(PCollection<String> rows) {
+    String destination = table.toString();
+    ToTableRowFn convert = new ToTableRowFn(shape, destination);
+    TupleTag<TableRow> fitting = new TupleTag<>("fitting");
+    PCollectionTuple converted =
+        rows.apply(
+            "ToTableRows",
+            ParDo.of(convert).withOutputTags(fitting, TupleTagList.of(convert.oversized)));
+    PCollection<Refusal> failed =
+        converted
+            .get(fitting)
+            .setCoder(TableRowJsonCoder.of())
+            .apply(
+                "Append",
+                BigQueryIO.writeTableRows()
+                    .to(reference())
+                    .withSchema(
+                        new TableSchema()
+                            .setFields(
+                                shape.columns().stream()
+                                    .map(
+                                        column ->
+                                            new TableFieldSchema()
+                                                .setName(column.name())
+                                                .setType(typeName(column.type()))
+                                                .setMode("NULLABLE"))
+                                    .toList()))
+                    // By ingestion time, because a table partitioned by event time refuses far-off
+                    // dates.
+                    .withTimePartitioning(new TimePartitioning().setType("MONTH"))
+                    .withClustering(
+                        new Clustering()
+                            .setFields(
+                                shape.isAudit()
+                                    ? List.of("reason", "id")
+                                    : List.of("windowStart", Shape.KEY_ID)))
+                    .withMethod(BigQueryIO.Write.Method.STORAGE_API_AT_LEAST_ONCE)
+                    .withCreateDisposition(BigQueryIO.Write.CreateDisposition.CREATE_IF_NEEDED)
+                    .withWriteDisposition(BigQueryIO.Write.WriteDisposition.WRITE_APPEND)
+                    .withoutValidation()
+                    .withTestServices(services.get()))
+            // Unless these are read, they are lost.
+            .getFailedStorageApiInserts()
+            .apply(
+                "Refusals",
+                MapElements.into(TypeDescriptor.of(Refusal.class))
+                    .via(
+                        error ->
+                            new Refusal(
+                                destination,
+                                String.valueOf(error.getErrorMessage()),
+                                new String(Json.bytes(error.getRow()), UTF_8))));
+    return PCollectionList.of(failed.setCoder(Json.coder(Refusal.class)))
+        .and(converted.get(convert.oversized).setCoder(Json.coder(Refusal.class)));
+  }
+
+  private TableReference reference() {
+    return new TableReference()
+        .setProjectId(table.project())
+        .setDatasetId(table.dataset())
+        .setTableId(table.table());
+  }
+
+  private static String typeName(Shape.Type type) {
+    return switch (type) {
+      case TEXT -> "STRING";
+      case TIME -> "TIMESTAMP";
+      case INTEGER -> "INTEGER";
+      case DECIMAL -> "BIGNUMERIC";
+      case BOOLEAN -> "BOOLEAN";
+    };
+  }
+
+  /** Every value goes as text: a number in a TIMESTAMP column changes unit with its Java type. */
+  private static final class ToTableRowFn extends DoFn<String, TableRow> {
+    private static final long serialVersionUID = 1;
+
+    private final TupleTag<Refusal> oversized = new TupleTag<>("oversized");
+    private final Shape shape;
+    private final String destination;
+
+    ToTableRowFn(Shape shape, String destination) {
+      this.shape = shape;
+      this.destination = destination;
+    }
+
+    @ProcessElement
+    public void convert(
+        @Element String line, OutputReceiver<TableRow> out, MultiOutputReceiver outputs)
+        throws IOException {
+      JsonNode json = Json.MAPPER.readTree(line);
+      TableRow row = new TableRow();
+      long bytes = 0;
+      for (Shape.Column column : shape.columns()) {
+        String value = column.in(json);
+        if (value != null) {
+          row.set(column.name(), value);
+          bytes += value.getBytes(UTF_8).length;
+        }
+      }
+      if (bytes > LARGEST_ROW_BYTES) {
+        outputs
+            .get(oversized)
+            .output(
+                new Refusal(
+                    destination,
+                    "the row is over 7 MB, and would fail the rows sent with it",
+                    line));
+      } else {
+        out.output(row);
+      }
+    }
+  }
+}

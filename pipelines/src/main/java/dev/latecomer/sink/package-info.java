@@ -1,0 +1,5 @@
+/** Transforms that send results and audit records on, as the JSON that the commands print. */
+@NullMarked
+package dev.latecomer.sink;
+
+import org.jspecify.annotations.NullMarked;

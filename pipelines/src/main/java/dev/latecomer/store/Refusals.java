@@ -1,0 +1,41 @@
+package dev.latecomer.store;
+
+import dev.latecomer.problem.Words;
+import dev.latecomer.row.Json;
+import dev.latecomer.row.Refusal;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The rows that sinks would not take. They are still in the folder's own results and audit. */
+public final class Refusals {
+  private Refusals() {}
+
+  /** A sentence for each destination that refused any. */
+  public static List<String> describe(JobFolder folder) throws IOException {
+    Map<String, Long> counts = new TreeMap<>();
+    Map<String, String> causes = new HashMap<>();
+    Lines.read(
+        folder.storage(),
+        Shelf.REFUSED,
+        line -> {
+          Refusal refusal = Json.MAPPER.readValue(line, Refusal.class);
+          counts.merge(refusal.destination(), 1L, Long::sum);
+          causes.putIfAbsent(refusal.destination(), refusal.cause().lines().findFirst().orElse(""));
+        });
+    return counts.entrySet().stream()
+        .map(
+            count ->
+                Words.harmless(
+                    count.getKey()
+                        + " refused "
+                        + Words.count(count.getValue(), "write")
+                        + ", kept in "
+                        + folder.root()
+                        + "/refused. The first cause: "
+                        + causes.get(count.getKey())))
+        .toList();
+  }
+}

@@ -1,0 +1,80 @@
+package dev.latecomer.sink;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.contains;
+
+import dev.latecomer.config.Topic;
+import dev.latecomer.harness.Cli;
+import dev.latecomer.harness.Kafka;
+import dev.latecomer.source.TopicClient;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.junit.jupiter.api.Test;
+
+class KafkaSinkTest extends SinkTest {
+  private Kafka results;
+  private Kafka audit;
+
+  @Override
+  String options() throws Exception {
+    results = Kafka.topic(1);
+    audit = Kafka.topic(1);
+    return "--resultsTo=" + results.url() + " --auditTo=" + audit.url();
+  }
+
+  private static List<ConsumerRecord<byte[], byte[]>> all(Kafka kafka) {
+    try (var client = new TopicClient(Topic.parse(kafka.url(), Map.of()))) {
+      List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
+      client.records(0, 0, client.offsetsAt("latest").get(0)).forEachRemaining(records::add);
+      return records;
+    }
+  }
+
+  private static String header(ConsumerRecord<byte[], byte[]> record, String name) {
+    return record.headers().lastHeader(name) == null
+        ? "-"
+        : new String(record.headers().lastHeader(name).value(), UTF_8);
+  }
+
+  @Override
+  Collection<String> resultsSeen() {
+    return current(
+        all(results).stream().map(record -> Cli.parse(new String(record.value(), UTF_8))).toList(),
+        "key/shop");
+  }
+
+  @Override
+  Collection<String> auditSeen() {
+    return withoutRepeats(
+        all(audit).stream()
+            .map(
+                record ->
+                    new String(record.key(), UTF_8)
+                        + " "
+                        + header(record, "reason")
+                        + " "
+                        + header(record, "resolution_outcome")
+                        + " "
+                        + new String(record.value(), UTF_8)));
+  }
+
+  @Test
+  void recordTooLargeForTheBrokerIsCutAndResultsAreKeyed() throws Exception {
+    run(sales("00:01,a,1 bad," + "x".repeat(2_000_000) + ",1"), options(), "--emit=final").exits(0);
+    assertThat(
+        all(audit).stream()
+            .map(record -> header(record, "recordCut") + " " + header(record, "position"))
+            .toList(),
+        contains("true 3"));
+    assertThat(
+        all(results).stream()
+            .map(record -> new String(record.key(), UTF_8) + header(record, "revision"))
+            .toList(),
+        contains(
+            "{\"key\":{\"shop\":\"a\"},\"windowStart\":\"2024-01-01T00:00:00Z\",\"windowEnd\":\"2024-01-01T00:00:10Z\"}6"));
+  }
+}
