@@ -89,6 +89,12 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- The Dataflow runner registers options that name a Hamcrest type, so every run loads it. -->
+    <dependency>
+      <groupId>org.hamcrest</groupId>
+      <artifactId>hamcrest</artifactId>
+      <scope>runtime</scope>
+    </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.latecomer.aggregate.CombineInWindows;
 import dev.latecomer.aggregate.Combined;
+import dev.latecomer.aggregate.Result;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.event.LaneEvent;
 import dev.latecomer.row.AuditRecord;
@@ -19,6 +20,7 @@ import dev.latecomer.store.Manifest;
 import dev.latecomer.time.Stamped;
 import dev.latecomer.window.Unwindow;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -136,24 +138,7 @@ public final class JobPipeline {
             .setCoder(NOTES)
             .apply(step + "UnwindowResults", Unwindow.of()));
 
-    Deliveries deliveries = new Deliveries(job, folder);
-    if (!job.resultsTo().isEmpty()) {
-      deliveries.sendResults(
-          step + "SendResults",
-          combined
-              .results()
-              .apply(step + "PrintResults", ParDo.of(new PrintRowFn(scope, job.columns()))));
-    }
-    if (!job.auditTo().isEmpty()) {
-      deliveries.sendAudit(
-          step + "SendAudit",
-          PCollectionList.of(audits.values())
-              .apply(step + "AllAudit", Flatten.pCollections())
-              .apply(
-                  step + "PrintAudit",
-                  MapElements.into(TypeDescriptors.strings())
-                      .via(record -> new String(Json.bytes(record), UTF_8))));
-    }
+    addSinks(step, scope, combined.results(), audits.values());
 
     PCollectionList.of(notes)
         .apply(step + "AllStored", Flatten.pCollections())
@@ -162,6 +147,29 @@ public final class JobPipeline {
             step + "KeepStatus",
             ParDo.of(
                 new KeepStatusFn(folder, scope, lanes, job.policy().runnerSlack().getMillis())));
+  }
+
+  private void addSinks(
+      String step,
+      String scope,
+      PCollection<Result<String, Totals>> results,
+      Collection<PCollection<AuditRecord>> audits) {
+    Deliveries deliveries = new Deliveries(job, folder);
+    if (!job.resultsTo().isEmpty()) {
+      deliveries.sendResults(
+          step + "SendResults",
+          results.apply(step + "PrintResults", ParDo.of(new PrintRowFn(scope, job.columns()))));
+    }
+    if (!job.auditTo().isEmpty()) {
+      deliveries.sendAudit(
+          step + "SendAudit",
+          PCollectionList.of(audits)
+              .apply(step + "AllAudit", Flatten.pCollections())
+              .apply(
+                  step + "PrintAudit",
+                  MapElements.into(TypeDescriptors.strings())
+                      .via(record -> new String(Json.bytes(record), UTF_8))));
+    }
   }
 
   private CombineInWindows<String, LaneEvent, Totals> combine() {

@@ -55,7 +55,7 @@ public final class WriteToPostgres extends Sink {
         .orElse("");
   }
 
-  private static final class UpsertFn extends DoFn<String, Void> {
+  static final class UpsertFn extends DoFn<String, Void> {
     private static final long serialVersionUID = 1;
     private static final int BATCH = 500;
     private static final int ATTEMPTS = 6;
