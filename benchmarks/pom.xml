@@ -22,6 +22,18 @@
       <version>${flink.version}</version>
     </dependency>
     <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-streams</artifactId>
+      <version>${kafka.version}</version>
+      <exclusions>
+        <!-- Its classes clash with Flink's fork, and the baseline keeps its store in memory. -->
+        <exclusion>
+          <groupId>org.rocksdb</groupId>
+          <artifactId>rocksdbjni</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>dev.latecomer</groupId>
       <artifactId>latecomer-broker</artifactId>
       <version>${project.version}</version>

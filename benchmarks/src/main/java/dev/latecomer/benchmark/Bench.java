@@ -69,7 +69,7 @@ final class Bench {
         Stream.of(List.of("./latecomer"), arguments, List.of(more)).flatMap(List::stream).toList());
   }
 
-  /** A baseline, with the same heap and collector as the launcher's. */
+  /** A baseline, with the same heap, collector and page size as the launcher's. */
   static Contender java(String name, String heap, Class<?> main, Object... arguments) {
     return new Contender(
         name,
@@ -79,6 +79,7 @@ final class Bench {
                     "java",
                     "-Xmx" + heap,
                     "-XX:+UseParallelGC",
+                    "-XX:+UseTransparentHugePages",
                     "--add-opens=java.base/java.util=ALL-UNNAMED",
                     "--add-opens=java.base/java.lang=ALL-UNNAMED",
                     "-cp",
@@ -94,10 +95,13 @@ final class Bench {
   static double[] compare(String title, Contender... contenders)
       throws IOException, InterruptedException {
     double[][] seconds = new double[contenders.length][ROUNDS];
+    long[] written = new long[contenders.length];
     for (int round = 0; round < ROUNDS; round++) {
       for (int i = 0; i < contenders.length; i++) {
         clear(OUT);
         seconds[i][round] = run(contenders[i]);
+        written[i] =
+            Files.exists(OUT) ? org.apache.commons.io.FileUtils.sizeOfDirectory(OUT.toFile()) : 0;
       }
     }
     System.out.println("\n" + title);
@@ -107,12 +111,13 @@ final class Bench {
       medians[i] = seconds[i][ROUNDS / 2];
       System.out.printf(
           Locale.ROOT,
-          "  %-46s %6.1f s  (%.1f to %.1f)  ratio %.2f%n",
+          "  %-46s %6.1f s  (%.1f to %.1f)  ratio %.2f%s%n",
           contenders[i].name(),
           medians[i],
           seconds[i][0],
           seconds[i][ROUNDS - 1],
-          medians[i] / medians[0]);
+          medians[i] / medians[0],
+          written[i] == 0 ? "" : "  wrote " + written[i] / 1_000_000 + " MB");
     }
     return medians;
   }

@@ -2,7 +2,6 @@ package dev.latecomer.benchmark;
 
 import static java.util.Objects.requireNonNull;
 
-import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,14 +17,28 @@ public final class Benchmarks {
 
   public static void main(String[] args) throws Exception {
     Map<String, Benchmark> all = new LinkedHashMap<>();
-    all.put("main", Benchmarks::mainWorkload);
+    all.put("main", SpeedBenchmarks::main);
+    all.put("csv", SpeedBenchmarks::csv);
+    all.put("json", SpeedBenchmarks::json);
+    all.put("kafka", SpeedBenchmarks::kafka);
+    all.put("keys", SpeedBenchmarks::manyKeys);
+    all.put("hot", SpeedBenchmarks::hotKey);
+    all.put("sliding", SpeedBenchmarks::sliding);
+    all.put("sessions", SpeedBenchmarks::sessions);
+    all.put("ids", SpeedBenchmarks::ids);
+    all.put("start", SpeedBenchmarks::start);
+    all.put("scale", ScaleBenchmarks::run);
     all.put("checkpoints", StreamBenchmarks::checkpointSize);
     all.put("latency", StreamBenchmarks::latency);
     all.put("reconcile", ReconcileBenchmark::run);
     all.put("profile", Benchmarks::profile);
-    List<String> names = args.length == 0 ? List.of("main") : List.of(args);
+    List<String> names =
+        args.length == 0
+            ? List.of("main")
+            : args[0].equals("all") ? List.copyOf(all.keySet()) : List.of(args);
     if (!all.keySet().containsAll(names)) {
-      System.err.println("usage: benchmarks/run [" + String.join(" | ", all.keySet()) + "]...");
+      System.err.println(
+          "usage: benchmarks/run all | [" + String.join(" | ", all.keySet()) + "]...");
       System.exit(2);
     }
     System.out.println(
@@ -37,17 +50,6 @@ public final class Benchmarks {
       requireNonNull(all.get(name)).run();
     }
     System.exit(0);
-  }
-
-  private static void mainWorkload() throws Exception {
-    Path large = Bench.input("sales.csv", 10_000_000, "--epochMillis");
-    Path small = Bench.input("sales.csv", 1_000_000, "--epochMillis");
-    Bench.compare(
-        "CSV, 1,000 keys, 1-minute windows, 1 GB heap",
-        Bench.java("native Flink, 10 million events", "1g", NativeFlinkJob.class, large, Bench.OUT),
-        Bench.latecomer(
-            "Latecomer on Flink, 10 million events", "1g", Bench.job(large), Bench.FLINK),
-        Bench.latecomer("Latecomer on Direct, 1 million events", "1g", Bench.job(small)));
   }
 
   private static void profile() throws Exception {

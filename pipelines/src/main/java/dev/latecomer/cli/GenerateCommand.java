@@ -60,6 +60,14 @@ final class GenerateCommand implements Callable<Integer> {
       description = "The share that goes to one shop.")
   private double hotShare;
 
+  @Option(
+      names = "--retryShare",
+      paramLabel = "SHARE",
+      converter = Share.class,
+      defaultValue = "0",
+      description = "The share that repeats the event before it, id and all.")
+  private double retryShare;
+
   @Option(names = "--seed", paramLabel = "N", description = "The same seed gives the same events.")
   private long seed = 1;
 
@@ -148,6 +156,7 @@ final class GenerateCommand implements Callable<Integer> {
                 rate,
                 keys,
                 hotShare,
+                retryShare,
                 jitter,
                 lateShare,
                 lateBy,

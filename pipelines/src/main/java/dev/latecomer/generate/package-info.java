@@ -1,5 +1,7 @@
 /** Seeded sample events. */
+@Internal
 @NullMarked
 package dev.latecomer.generate;
 
+import org.apache.beam.sdk.annotations.Internal;
 import org.jspecify.annotations.NullMarked;

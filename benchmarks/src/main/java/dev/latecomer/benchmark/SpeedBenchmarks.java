@@ -1,0 +1,157 @@
+package dev.latecomer.benchmark;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.latecomer.benchmark.NativeFlinkJob.Shape;
+import dev.latecomer.broker.LocalBroker;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/** Latecomer beside native Flink and Kafka Streams. */
+final class SpeedBenchmarks {
+  private static final int TEN_MILLION = 10_000_000;
+
+  private SpeedBenchmarks() {}
+
+  static void main() throws Exception {
+    Path large = Bench.input("sales.csv", TEN_MILLION, "--epochMillis");
+    Path small = Bench.input("sales.csv", 1_000_000, "--epochMillis");
+    Bench.compare(
+        "10 million CSV events, 1,000 keys",
+        nativeFlink(Shape.CSV, large, "1g"),
+        onFlink(large, "1g"),
+        Bench.latecomer("Latecomer on Direct, 1 million events", "1g", Bench.job(small)));
+  }
+
+  static void csv() throws Exception {
+    Path input = Bench.input("sales.csv", 5 * TEN_MILLION, "--epochMillis");
+    Bench.compare(
+        "50 million CSV events, 1,000 keys",
+        nativeFlink(Shape.CSV, input, "1g"),
+        onFlink(input, "1g"),
+        Bench.java("only reading and splitting", "1g", ReadAndSplit.class, input));
+  }
+
+  static void json() throws Exception {
+    Path input = Bench.input("sales.jsonl", 3 * TEN_MILLION);
+    Bench.compare(
+        "30 million JSON lines", nativeFlink(Shape.JSON, input, "1g"), onFlink(input, "1g"));
+  }
+
+  /** Three million draws from this many keys give each window a million. */
+  static void manyKeys() throws Exception {
+    Path input =
+        Bench.input("keys.csv", 9_000_000, "--epochMillis", "--keys=1070000", "--rate=50000");
+    Bench.compare(
+        "9 million events, 1 million keys in each window, 4 GB heap",
+        nativeFlink(Shape.CSV, input, "4g"),
+        onFlink(input, "4g"));
+  }
+
+  static void hotKey() throws Exception {
+    Path input = Bench.input("hot.csv", TEN_MILLION, "--epochMillis", "--hotShare=50%");
+    Bench.compare(
+        "10 million events, half of them for one key",
+        nativeFlink(Shape.CSV, input, "1g"),
+        onFlink(input, "1g"));
+  }
+
+  static void sliding() throws Exception {
+    Path input = Bench.input("sales.csv", TEN_MILLION, "--epochMillis");
+    Bench.compare(
+        "10 million events, sliding 10m by 1m",
+        nativeFlink(Shape.SLIDING, input, "1g"),
+        onFlink(input, "1g", "--window=10m", "--slide=1m"));
+  }
+
+  /** Each key has an event a second on average, so a session has about 20. */
+  static void sessions() throws Exception {
+    Path input = Bench.input("sales.csv", TEN_MILLION / 2, "--epochMillis");
+    Bench.compare(
+        "5 million events, sessions with a 3 s gap",
+        nativeFlink(Shape.SESSIONS, input, "1g"),
+        onFlink(input, "1g", "--window=", "--sessionGap=3s"));
+  }
+
+  static void ids() throws Exception {
+    Path input =
+        Bench.input("ids.csv", TEN_MILLION, "--epochMillis", "--withId", "--retryShare=1%");
+    Bench.compare(
+        "10 million events with idField, 1% of them retries",
+        nativeFlink(Shape.IDS, input, "1g"), onFlink(input, "1g", "--idField=id"));
+  }
+
+  static void start() throws Exception {
+    Bench.compare(
+        "The README's example, beside the native job on an empty file",
+        nativeFlink(Shape.CSV, Files.writeString(Bench.WORK.resolve("empty.csv"), ""), "1g"),
+        Bench.latecomer(
+            "Latecomer on Direct",
+            "1g",
+            List.of("run", "--config=examples/sales.yaml", "--output=" + Bench.OUT)));
+  }
+
+  static void kafka() throws Exception {
+    Path input = Bench.input("sales.jsonl", TEN_MILLION);
+    try (LocalBroker broker = StreamBenchmarks.broker()) {
+      fill(broker, "sales", input);
+      Bench.compare(
+          "10 million JSON events from Kafka, in 2 partitions",
+          Bench.java(
+              "Kafka Streams",
+              "1g",
+              KafkaStreamsJob.class,
+              broker.address(),
+              "sales",
+              TEN_MILLION,
+              Bench.OUT),
+          onFlink("kafka://" + broker.address() + "/sales", "1g", "--stopAt=latest"));
+    }
+  }
+
+  /** Records are keyed by shop, which Kafka Streams needs in order to skip its repartitioning. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The baseline fails if a record is missing.
+  private static void fill(LocalBroker broker, String topic, Path input) throws Exception {
+    Map<String, Object> config =
+        Map.of("bootstrap.servers", broker.address(), "batch.size", 1 << 17, "linger.ms", 20);
+    NativeParsers.JsonSales sales = new NativeParsers.JsonSales();
+    try (Admin admin = Admin.create(config);
+        KafkaProducer<byte[], byte[]> producer =
+            new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
+        Stream<String> lines = Files.lines(input)) {
+      admin
+          .createTopics(
+              Stream.of(topic, KafkaStreamsJob.RESULTS, KafkaStreamsJob.LATE)
+                  .map(name -> new NewTopic(name, 2, (short) 1))
+                  .toList())
+          .all()
+          .get();
+      lines
+          .map(line -> line.getBytes(UTF_8))
+          .forEach(
+              json ->
+                  producer.send(
+                      new ProducerRecord<>(topic, sales.parse(json).key().getBytes(UTF_8), json)));
+    }
+  }
+
+  private static Bench.Contender nativeFlink(Shape shape, Path input, String heap) {
+    return Bench.java("native Flink", heap, NativeFlinkJob.class, shape, input, Bench.OUT);
+  }
+
+  private static Bench.Contender onFlink(Object input, String heap, String... options) {
+    return Bench.latecomer(
+        "Latecomer on Flink",
+        heap,
+        Stream.concat(Bench.job(input).stream(), Stream.of(Bench.FLINK)).toList(),
+        options);
+  }
+}
