@@ -8,7 +8,7 @@
   </parent>
 
   <artifactId>latecomer-dist</artifactId>
-  <description>The one jar that a Flink cluster runs.</description>
+  <description>The one jar that a Flink cluster runs, and the archive to install.</description>
 
   <dependencies>
     <dependency>
@@ -55,8 +55,32 @@
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>dev.latecomer.cli.Main</mainClass>
+                  <manifestEntries>
+                    <Implementation-Version>${project.version}</Implementation-Version>
+                  </manifestEntries>
                 </transformer>
               </transformers>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.7.1</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <finalName>latecomer-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <tarLongFileMode>posix</tarLongFileMode>
+              <descriptors>
+                <descriptor>archive.xml</descriptor>
+              </descriptors>
             </configuration>
           </execution>
         </executions>

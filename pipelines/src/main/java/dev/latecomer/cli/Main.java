@@ -41,6 +41,7 @@ import picocli.CommandLine.Command;
       MonitorCommand.class,
       ValidateCommand.class,
       GenerateCommand.class,
+      CompletionCommand.class,
       CommandLine.HelpCommand.class
     },
     exitCodeListHeading = "%nExit codes:%n",

@@ -26,7 +26,7 @@ public record Aggregate(Kind kind, String field, int valueIndex) implements Seri
     return kind.name().toLowerCase(Locale.ROOT) + "_" + field;
   }
 
-  static List<Aggregate> parseAll(String text) {
+  public static List<Aggregate> parseAll(String text) {
     List<String> fields = new ArrayList<>();
     Set<Aggregate> aggregates = new LinkedHashSet<>();
     for (String item : text.split(",", -1)) {

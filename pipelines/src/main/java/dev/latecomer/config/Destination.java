@@ -40,8 +40,17 @@ public sealed interface Destination extends Serializable {
     }
   }
 
+  static List<Destination> forResults(OptionReader options) {
+    return read(options, JobOption.RESULTS_TO, "latecomer_results");
+  }
+
+  static List<Destination> forAudit(OptionReader options) {
+    return read(options, JobOption.AUDIT_TO, "latecomer_audit");
+  }
+
   /** Messages leave the text out, in case it has a password in it. */
-  static List<Destination> read(OptionReader options, JobOption option, String defaultTable) {
+  private static List<Destination> read(
+      OptionReader options, JobOption option, String defaultTable) {
     List<Destination> all = new ArrayList<>();
     for (String url :
         options

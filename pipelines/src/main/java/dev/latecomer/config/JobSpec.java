@@ -77,9 +77,8 @@ public record JobSpec(
           "--allowedLateness=forever needs an input that ends, or no window would ever be final;"
               + " give a duration, or --stopAt");
     }
-    List<Destination> resultsTo =
-        Destination.read(options, JobOption.RESULTS_TO, "latecomer_results");
-    List<Destination> auditTo = Destination.read(options, JobOption.AUDIT_TO, "latecomer_audit");
+    List<Destination> resultsTo = Destination.forResults(options);
+    List<Destination> auditTo = Destination.forAudit(options);
     boolean perSource = options.isOn(JobOption.PER_SOURCE);
     Integer shards = options.integer(JobOption.SHARDS, 1, 65_536).orElse(null);
     return WindowOptions.read(options, FormatSpec.zone(options))

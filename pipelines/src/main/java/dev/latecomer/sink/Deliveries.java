@@ -2,18 +2,19 @@ package dev.latecomer.sink;
 
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.problem.Problems;
-import dev.latecomer.row.Refusal;
 import dev.latecomer.store.Shelf;
 import dev.latecomer.store.StoreFn;
 import dev.latecomer.window.Unwindow;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.beam.sdk.annotations.Internal;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.values.PCollection;
 
 /** A job's sinks. What they refuse is kept in the job's folder. */
+@Internal
 public record Deliveries(JobSpec job, String folder) {
 
   /** Throws one {@link UserError} for all that cannot be used. */

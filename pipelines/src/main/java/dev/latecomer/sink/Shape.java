@@ -15,15 +15,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The columns of a table of results or audit records, and where in a row's JSON each value is. */
-public record Shape(boolean isAudit, boolean hasSessions, List<Column> columns)
-    implements Serializable {
+record Shape(boolean isAudit, boolean hasSessions, List<Column> columns) implements Serializable {
   /** The identity of a result's source and key, whatever a database makes of their characters. */
   static final String KEY_ID = "keyId";
 
   private static final int LONGEST_NAME = 50;
 
   /** The types that tables need. */
-  public enum Type {
+  enum Type {
     TEXT,
     TIME,
     INTEGER,
@@ -32,7 +31,7 @@ public record Shape(boolean isAudit, boolean hasSessions, List<Column> columns)
   }
 
   /** A column. */
-  public record Column(String name, Type type, List<String> path) implements Serializable {
+  record Column(String name, Type type, List<String> path) implements Serializable {
     /** The value as text, or null. */
     @Nullable String in(JsonNode row) {
       if (name.equals(KEY_ID)) {
@@ -50,7 +49,7 @@ public record Shape(boolean isAudit, boolean hasSessions, List<Column> columns)
     }
   }
 
-  public static Shape ofResults(Columns job, boolean hasSessions) {
+  static Shape ofResults(Columns job, boolean hasSessions) {
     List<Column> columns = new ArrayList<>();
     add(columns, Type.TEXT, KEY_ID, "source");
     addKeys(columns, job);
@@ -68,7 +67,7 @@ public record Shape(boolean isAudit, boolean hasSessions, List<Column> columns)
     return new Shape(false, hasSessions, columns);
   }
 
-  public static Shape ofAudit(Columns job) {
+  static Shape ofAudit(Columns job) {
     List<Column> columns = new ArrayList<>();
     add(
         columns,

@@ -2,7 +2,6 @@ package dev.latecomer.sink;
 
 import dev.latecomer.config.Destination;
 import dev.latecomer.problem.UserError;
-import dev.latecomer.row.Refusal;
 import java.util.List;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.transforms.PTransform;
@@ -12,10 +11,10 @@ import org.apache.beam.sdk.values.PCollectionList;
 /**
  * Sends rows of JSON to one destination, at least once. Its output is the rows that were refused.
  */
-public abstract class Sink extends PTransform<PCollection<String>, PCollectionList<Refusal>> {
+abstract class Sink extends PTransform<PCollection<String>, PCollectionList<Refusal>> {
   private static final long serialVersionUID = 1;
 
-  public static Sink to(Destination destination, Shape shape) {
+  static Sink to(Destination destination, Shape shape) {
     if (destination instanceof Destination.BigQuery table) {
       return new WriteToBigQuery(table, shape);
     }
@@ -25,7 +24,7 @@ public abstract class Sink extends PTransform<PCollection<String>, PCollectionLi
   }
 
   /** Throws {@link UserError} if the destination cannot be reached or has the wrong shape. */
-  public abstract void check(PipelineOptions options);
+  abstract void check(PipelineOptions options);
 
   static UserError wrongShape(Destination destination, List<String> misfits) {
     return new UserError(

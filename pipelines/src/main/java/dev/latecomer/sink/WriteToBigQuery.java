@@ -13,11 +13,11 @@ import com.google.api.services.bigquery.model.TimePartitioning;
 import dev.latecomer.config.Destination;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.row.Json;
-import dev.latecomer.row.Refusal;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.apache.beam.sdk.annotations.Internal;
 import org.apache.beam.sdk.io.gcp.bigquery.BigQueryIO;
 import org.apache.beam.sdk.io.gcp.bigquery.BigQueryOptions;
 import org.apache.beam.sdk.io.gcp.bigquery.BigQueryServices;
@@ -35,6 +35,7 @@ import org.apache.beam.sdk.values.TupleTagList;
 import org.apache.beam.sdk.values.TypeDescriptor;
 
 /** Appends every row through the Storage Write API. A view picks the current answer. */
+@Internal
 public final class WriteToBigQuery extends Sink {
   private static final long serialVersionUID = 1;
 
@@ -46,7 +47,7 @@ public final class WriteToBigQuery extends Sink {
   private final Destination.BigQuery table;
   private final Shape shape;
 
-  public WriteToBigQuery(Destination.BigQuery table, Shape shape) {
+  WriteToBigQuery(Destination.BigQuery table, Shape shape) {
     this.table = table;
     this.shape = shape;
   }
@@ -59,7 +60,7 @@ public final class WriteToBigQuery extends Sink {
   }
 
   @Override
-  public void check(PipelineOptions options) {
+  void check(PipelineOptions options) {
     Table existing;
     try (BigQueryServices.DatasetService datasets =
         services.get().getDatasetService(options.as(BigQueryOptions.class))) {

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.latecomer.config.Topic;
 import dev.latecomer.format.Limits;
 import dev.latecomer.row.Json;
-import dev.latecomer.row.Refusal;
 import dev.latecomer.source.TopicClient;
 import java.io.IOException;
 import java.util.Arrays;
@@ -26,7 +25,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** Results keyed by key and window, or the audit as a dead-letter topic of the original bytes. */
-public final class WriteToKafka extends Sink {
+final class WriteToKafka extends Sink {
   private static final long serialVersionUID = 1;
 
   /** A broker takes about 1 MB by default, and refusing one record would stop the job for good. */
@@ -35,13 +34,13 @@ public final class WriteToKafka extends Sink {
   private final Topic topic;
   private final Shape shape;
 
-  public WriteToKafka(Topic topic, Shape shape) {
+  WriteToKafka(Topic topic, Shape shape) {
     this.topic = topic;
     this.shape = shape;
   }
 
   @Override
-  public void check(PipelineOptions options) {
+  void check(PipelineOptions options) {
     try (TopicClient client = new TopicClient(topic)) {
       client.partitionCount();
     }

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.latecomer.config.Destination;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.row.Json;
-import dev.latecomer.row.Refusal;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -19,18 +18,18 @@ import org.apache.beam.sdk.values.PCollectionList;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a table that always holds the current answer, or each audit record once. */
-public final class WriteToPostgres extends Sink {
+final class WriteToPostgres extends Sink {
   private static final long serialVersionUID = 1;
 
   private final PostgresTable table;
 
-  public WriteToPostgres(Destination.Postgres destination, Shape shape) {
+  WriteToPostgres(Destination.Postgres destination, Shape shape) {
     this.table = new PostgresTable(destination, shape);
   }
 
   /** Also creates the table, so it must be called before the pipeline runs. */
   @Override
-  public void check(PipelineOptions options) {
+  void check(PipelineOptions options) {
     try (Connection connection = table.connect()) {
       List<String> misfits = table.prepare(connection);
       if (!misfits.isEmpty()) {

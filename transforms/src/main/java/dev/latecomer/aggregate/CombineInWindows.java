@@ -1,9 +1,9 @@
 package dev.latecomer.aggregate;
 
-import dev.latecomer.route.Admission;
-import dev.latecomer.route.Batches;
 import dev.latecomer.route.Judged;
-import dev.latecomer.route.Router;
+import dev.latecomer.route.internal.Admission;
+import dev.latecomer.route.internal.Batches;
+import dev.latecomer.route.internal.Router;
 import dev.latecomer.time.Stamped;
 import dev.latecomer.window.Unwindow;
 import dev.latecomer.window.WindowPolicy;

@@ -1,14 +1,20 @@
 package dev.latecomer.aggregate;
 
 import dev.latecomer.route.Judged;
-import dev.latecomer.route.NamedOutputs;
-import java.util.List;
+import dev.latecomer.route.internal.NamedOutputs;
+import java.util.Map;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PInput;
+import org.apache.beam.sdk.values.POutput;
+import org.apache.beam.sdk.values.PValue;
+import org.apache.beam.sdk.values.TupleTag;
 import org.jspecify.annotations.Nullable;
 
 /** The outputs of {@link CombineInWindows}. Results are in their windows; the rest are global. */
-public final class Combined<K, InputT, OutputT> extends NamedOutputs {
+public final class Combined<K, InputT, OutputT> implements POutput {
   private final PCollection<Result<K, OutputT>> results;
   private final PCollection<Result<K, OutputT>> corrections;
   private final PCollection<Judged<KV<K, InputT>>> late;
@@ -21,10 +27,7 @@ public final class Combined<K, InputT, OutputT> extends NamedOutputs {
       PCollection<Judged<KV<K, InputT>>> late,
       PCollection<Judged<KV<K, InputT>>> tooLate,
       @Nullable PCollection<Judged<KV<K, InputT>>> duplicates) {
-    super(
-        duplicates == null
-            ? List.of(results, corrections, late, tooLate)
-            : List.of(results, corrections, late, tooLate, duplicates));
+
     this.results = results;
     this.corrections = corrections;
     this.late = late;
@@ -60,4 +63,19 @@ public final class Combined<K, InputT, OutputT> extends NamedOutputs {
     }
     return duplicates;
   }
+
+  @Override
+  public Pipeline getPipeline() {
+    return results.getPipeline();
+  }
+
+  @Override
+  public Map<TupleTag<?>, PValue> expand() {
+    return duplicates == null
+        ? NamedOutputs.of(results, corrections, late, tooLate)
+        : NamedOutputs.of(results, corrections, late, tooLate, duplicates);
+  }
+
+  @Override
+  public void finishSpecifyingOutput(String name, PInput input, PTransform<?, ?> transform) {}
 }

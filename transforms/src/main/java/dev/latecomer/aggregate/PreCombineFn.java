@@ -1,7 +1,7 @@
 package dev.latecomer.aggregate;
 
-import dev.latecomer.route.Admission;
 import dev.latecomer.route.Judged;
+import dev.latecomer.route.internal.Admission;
 import dev.latecomer.time.Stamped;
 import dev.latecomer.window.WindowPolicy;
 import java.util.ArrayList;

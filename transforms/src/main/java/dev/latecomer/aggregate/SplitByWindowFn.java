@@ -1,6 +1,6 @@
 package dev.latecomer.aggregate;
 
-import dev.latecomer.route.Admission;
+import dev.latecomer.route.internal.Admission;
 import dev.latecomer.time.Stamped;
 import dev.latecomer.window.WindowPolicy;
 import java.util.ArrayList;

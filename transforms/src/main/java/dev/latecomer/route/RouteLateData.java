@@ -1,5 +1,8 @@
 package dev.latecomer.route;
 
+import dev.latecomer.route.internal.Admission;
+import dev.latecomer.route.internal.Batches;
+import dev.latecomer.route.internal.Router;
 import dev.latecomer.time.Stamped;
 import dev.latecomer.window.WindowPolicy;
 import java.util.List;

@@ -1,10 +1,17 @@
 package dev.latecomer.route;
 
-import java.util.List;
+import dev.latecomer.route.internal.NamedOutputs;
+import java.util.Map;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PInput;
+import org.apache.beam.sdk.values.POutput;
+import org.apache.beam.sdk.values.PValue;
+import org.apache.beam.sdk.values.TupleTag;
 
 /** The outputs of {@link RouteLateData}, all in the global window. */
-public final class Routed<T> extends NamedOutputs {
+public final class Routed<T> implements POutput {
   private final PCollection<T> admitted;
   private final PCollection<Judged<T>> admittedByWindow;
   private final PCollection<Judged<T>> late;
@@ -15,7 +22,7 @@ public final class Routed<T> extends NamedOutputs {
       PCollection<Judged<T>> admittedByWindow,
       PCollection<Judged<T>> late,
       PCollection<Judged<T>> tooLate) {
-    super(List.of(admitted, admittedByWindow, late, tooLate));
+
     this.admitted = admitted;
     this.admittedByWindow = admittedByWindow;
     this.late = late;
@@ -44,4 +51,17 @@ public final class Routed<T> extends NamedOutputs {
   public PCollection<Judged<T>> tooLate() {
     return tooLate;
   }
+
+  @Override
+  public Pipeline getPipeline() {
+    return admitted.getPipeline();
+  }
+
+  @Override
+  public Map<TupleTag<?>, PValue> expand() {
+    return NamedOutputs.of(admitted, admittedByWindow, late, tooLate);
+  }
+
+  @Override
+  public void finishSpecifyingOutput(String name, PInput input, PTransform<?, ?> transform) {}
 }

@@ -1,4 +1,4 @@
-package dev.latecomer.route;
+package dev.latecomer.route.internal;
 
 import dev.latecomer.time.Stamped;
 import dev.latecomer.time.TimeRules;

@@ -1,4 +1,4 @@
-package dev.latecomer.route;
+package dev.latecomer.route.internal;
 
 import dev.latecomer.time.Stamped;
 import dev.latecomer.time.StampedCoder;
@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.List;
-import org.apache.beam.sdk.annotations.Internal;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.CustomCoder;
 import org.apache.beam.sdk.coders.ListCoder;
@@ -19,7 +18,6 @@ import org.apache.beam.sdk.util.VarInt;
  * @param windows the windows that still accept them, in order of their ends
  * @param lateWindows how many of those windows, from the first, they are late for
  */
-@Internal
 public record Admission<T>(List<IntervalWindow> windows, int lateWindows, List<Stamped<T>> events) {
 
   public static <T> Coder<Admission<T>> coder(Coder<T> valueCoder) {

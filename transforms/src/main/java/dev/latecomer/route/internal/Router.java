@@ -1,5 +1,6 @@
-package dev.latecomer.route;
+package dev.latecomer.route.internal;
 
+import dev.latecomer.route.Judged;
 import dev.latecomer.time.Stamped;
 import dev.latecomer.time.Verdict;
 import dev.latecomer.window.WindowAssigner;
@@ -8,7 +9,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.beam.sdk.annotations.Internal;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.ListCoder;
 import org.apache.beam.sdk.transforms.DoFn;
@@ -24,7 +24,6 @@ import org.apache.beam.sdk.values.TupleTagList;
  * before any step in that window can see it. It takes batches because a Beam element costs far more
  * than a verdict does.
  */
-@Internal
 public final class Router<T> extends DoFn<List<Stamped<T>>, List<Admission<T>>> {
   private static final long serialVersionUID = 1;
 

@@ -1,10 +1,9 @@
-package dev.latecomer.route;
+package dev.latecomer.route.internal;
 
 import dev.latecomer.time.Stamped;
 import dev.latecomer.time.StampedCoder;
 import dev.latecomer.window.WindowPolicy;
 import java.util.List;
-import org.apache.beam.sdk.annotations.Internal;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.ListCoder;
 import org.apache.beam.sdk.transforms.DoFn;
@@ -14,7 +13,6 @@ import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
 
 /** Brings each kind of input to the one form that the router takes: batches of stamped elements. */
-@Internal
 public final class Batches {
   private Batches() {}
 

@@ -1,15 +1,19 @@
-package dev.latecomer.store;
+package dev.latecomer.sink;
 
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.Json;
-import dev.latecomer.row.Refusal;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Lines;
+import dev.latecomer.store.Shelf;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.beam.sdk.annotations.Internal;
 
 /** The rows that sinks would not take. They are still in the folder's own results and audit. */
+@Internal
 public final class Refusals {
   private Refusals() {}
 

@@ -1,0 +1,29 @@
+package dev.latecomer.cli;
+
+import picocli.AutoComplete;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "completion",
+    description = "Print a completion script for bash or zsh.",
+    footer = {"", "To use it: source <(latecomer completion)"})
+final class CompletionCommand implements Runnable {
+  @CommandLine.ParentCommand private Main main;
+  @Spec private CommandLine.Model.CommandSpec command;
+
+  @Override
+  public void run() {
+    CommandLine root = command.root().commandLine();
+    // Picocli adds the job's options only to the command that it is about to parse.
+    for (CommandLine each : root.getSubcommands().values()) {
+      CommandLine.IModelTransformer declare = each.getCommandSpec().modelTransformer();
+      if (declare != null) {
+        declare.transform(each.getCommandSpec());
+      }
+    }
+    main.out.print(AutoComplete.bash(root.getCommandName(), root));
+    main.out.flush();
+  }
+}

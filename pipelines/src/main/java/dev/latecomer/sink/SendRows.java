@@ -1,0 +1,118 @@
+package dev.latecomer.sink;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.latecomer.config.Aggregate;
+import dev.latecomer.config.Columns;
+import dev.latecomer.config.Destination;
+import dev.latecomer.config.JobOption;
+import dev.latecomer.config.OptionReader;
+import dev.latecomer.config.Settings;
+import dev.latecomer.config.Topic;
+import dev.latecomer.problem.Problems;
+import dev.latecomer.window.Unwindow;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.transforms.PTransform;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionList;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends result rows or audit records, as the JSON that the commands print, to BigQuery, Kafka or
+ * PostgreSQL at least once. Its output is the rows that the destination refused, which the caller
+ * must keep.
+ *
+ * <pre>{@code
+ * rows.apply(SendRows.results(url).withKeyFields("shop").withAggregates("sum:amount"));
+ * }</pre>
+ */
+public final class SendRows extends PTransform<PCollection<String>, PCollectionList<Refusal>> {
+  private static final long serialVersionUID = 1;
+
+  private final boolean isAudit;
+  private final Map<String, String> options;
+  private final Columns columns;
+  private final boolean hasSessions;
+
+  private SendRows(
+      boolean isAudit, Map<String, String> options, Columns columns, boolean hasSessions) {
+    this.isAudit = isAudit;
+    this.options = Map.copyOf(options);
+    this.columns = columns;
+    this.hasSessions = hasSessions;
+  }
+
+  /** Takes one destination, written as for {@code --resultsTo}. */
+  public static SendRows results(String url) {
+    return new SendRows(
+        false,
+        Map.of(JobOption.RESULTS_TO.key(), url),
+        new Columns(List.of(), List.of(), false),
+        false);
+  }
+
+  /** Takes one destination, written as for {@code --auditTo}. */
+  public static SendRows audit(String url) {
+    return new SendRows(
+        true,
+        Map.of(JobOption.AUDIT_TO.key(), url),
+        new Columns(List.of(), List.of(), false),
+        false);
+  }
+
+  /** The names inside each row's {@code key}. */
+  public SendRows withKeyFields(String... names) {
+    return new SendRows(
+        isAudit, options, new Columns(List.of(names), columns.aggregates(), false), hasSessions);
+  }
+
+  /** The rows' aggregates, written as for {@code --aggregate}. */
+  public SendRows withAggregates(String aggregates) {
+    return new SendRows(
+        isAudit,
+        options,
+        new Columns(columns.keyFields(), Aggregate.parseAll(aggregates), false),
+        hasSessions);
+  }
+
+  /** Says that a row also replaces those of its key whose windows it contains. */
+  public SendRows withSessions() {
+    return new SendRows(isAudit, options, columns, true);
+  }
+
+  /** A client property. A secret must be a reference, such as <code>${env:NAME}</code>. */
+  public SendRows withKafkaProperty(String name, String value) {
+    Map<String, String> more = new HashMap<>(options);
+    more.put(Topic.PROPERTY_PREFIX + name, value);
+    return new SendRows(isAudit, more, columns, hasSessions);
+  }
+
+  /** Fails if the destination does not answer, or is a table of the wrong shape. */
+  @Override
+  public void validate(@Nullable PipelineOptions pipelineOptions) {
+    sink().check(requireNonNull(pipelineOptions));
+  }
+
+  @Override
+  public PCollectionList<Refusal> expand(PCollection<String> rows) {
+    // In their own windows, a sink that groups would drop late rows.
+    return rows.apply("Unwindow", Unwindow.of()).apply("Write", sink());
+  }
+
+  private Sink sink() {
+    Problems problems = new Problems();
+    OptionReader reader = new OptionReader(new Settings(options, Map.of()), problems, "");
+    List<Destination> destinations =
+        isAudit ? Destination.forAudit(reader) : Destination.forResults(reader);
+    problems.throwIfAny();
+    if (destinations.size() != 1) {
+      throw new IllegalArgumentException("SendRows takes exactly one destination");
+    }
+    return Sink.to(
+        destinations.get(0),
+        isAudit ? Shape.ofAudit(columns) : Shape.ofResults(columns, hasSessions));
+  }
+}

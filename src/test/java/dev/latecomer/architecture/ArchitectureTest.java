@@ -1,0 +1,94 @@
+package dev.latecomer.architecture;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.is;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.latecomer.harness.Cli;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+  /** Each package may import only those before it. */
+  private static final List<String> ORDER =
+      List.of(
+          "time",
+          "window",
+          "route",
+          "aggregate",
+          "testing",
+          "problem",
+          "config",
+          "event",
+          "format",
+          "row",
+          "store",
+          "source",
+          "ledger",
+          "runner",
+          "sink",
+          "monitor",
+          "profile",
+          "job",
+          "reconcile",
+          "report",
+          "generate",
+          "cli");
+
+  static final JavaClasses PRODUCT =
+      new ClassFileImporter()
+          .withImportOption(
+              location -> !location.contains("test-classes") && !location.contains("/broker/"))
+          .importPackages("dev.latecomer");
+
+  @Test
+  void importsRunOneWay() {
+    for (int i = 0; i < ORDER.size() - 1; i++) {
+      noClasses()
+          .that()
+          .resideInAPackage("dev.latecomer." + ORDER.get(i) + "..")
+          .should()
+          .dependOnClassesThat()
+          .resideInAnyPackage(
+              ORDER.stream()
+                  .skip(i + 1)
+                  .map(later -> "dev.latecomer." + later + "..")
+                  .toArray(String[]::new))
+          .check(PRODUCT);
+    }
+  }
+
+  @Test
+  void everyPackageHasItsPlaceAndTheManualListsThemInOrder() throws IOException {
+    assertThat(
+        PRODUCT.stream()
+            .map(type -> type.getPackageName().split("\\.")[2])
+            .collect(Collectors.toSet()),
+        is(Set.copyOf(ORDER)));
+    assertThat(
+        Pattern.compile("(?m)^\\| `([a-z]+)` \\|")
+            .matcher(Files.readString(Cli.ROOT.resolve("docs/architecture.md")))
+            .results()
+            .map(row -> row.group(1))
+            .toList(),
+        is(ORDER));
+  }
+
+  @Test
+  void jobUsesOnlyTheLibrarysPublicPart() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("dev.latecomer.route..", "dev.latecomer.aggregate")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("dev.latecomer..internal")
+        .check(PRODUCT);
+  }
+}
