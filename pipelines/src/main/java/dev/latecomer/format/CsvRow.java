@@ -53,7 +53,7 @@ final class CsvRow implements Splitter {
     if (hasStrayQuote) {
       // Only this line is given up, so that the quote cannot take the following records with it.
       found.spansLines = false;
-      if (!found.endLineAt(buffer, from, Splitter.lineEnd(buffer, from, limit), limit, isAll)) {
+      if (!found.endLineAt(buffer, from, Bytes.lineEnd(buffer, from, limit), limit, isAll)) {
         return false;
       }
     }
@@ -118,12 +118,12 @@ final class CsvRow implements Splitter {
       return true;
     }
     // Two stray quotes can pair up into valid CSV. Then the lines between them are whole records.
-    int second = Splitter.lineEnd(bytes, from, end);
+    int second = Bytes.lineEnd(bytes, from, end);
     while (second < end && (bytes[second] == '\r' || bytes[second] == '\n')) {
       second++;
     }
     CsvRow inner = new CsvRow((char) delimiter);
-    return inner.scan(bytes, second, Splitter.lineEnd(bytes, second, end), true, new Extent())
+    return inner.scan(bytes, second, Bytes.lineEnd(bytes, second, end), true, new Extent())
             == Scan.DONE
         && inner.size == usualSize
         && looksLikeRecord.test(inner);
@@ -148,9 +148,7 @@ final class CsvRow implements Splitter {
         }
         add(start + 1, close, true);
       } else {
-        while (at < limit && !endsCell(buffer[at])) {
-          at++;
-        }
+        at = Bytes.lineEndOr(delimiter, buffer, at, limit);
         int end = at;
         while (end > start && buffer[end - 1] == ' ') {
           end--;

@@ -20,7 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns a record into an event, or says why it is not one. Not thread-safe. */
 public final class EventParser {
-  private final FieldSpec spec;
+  private final int firstKey;
+private final int firstId;
+private final int firstValue;
   private final List<String> names;
   private final ValueFormats formats;
   private final NumberStyle[] styles;
@@ -28,7 +30,10 @@ public final class EventParser {
   private final @Nullable TimeParser arrivals;
 
   public EventParser(SourceSpec source, ValueFormats formats) {
-    this.spec = source.fields();
+    FieldSpec spec = source.fields();
+this.firstKey = spec.firstKey();
+this.firstId = spec.firstId();
+this.firstValue = spec.firstValue();
     this.names = spec.all();
     this.formats = formats;
     this.styles = formats.numbers().toArray(NumberStyle[]::new);
@@ -47,11 +52,11 @@ public final class EventParser {
       long time = time(fields, 0, times);
       OptionalLong arrival =
           arrivals == null ? transportArrival : OptionalLong.of(time(fields, 1, arrivals));
-      String key = joined(fields, spec.firstKey(), spec.firstId(), false);
-      String id = joined(fields, spec.firstId(), spec.firstValue(), true);
+      String key = joined(fields, firstKey, firstId, false);
+      String id = joined(fields, firstId, firstValue, true);
       @Nullable BigDecimal[] values = new BigDecimal[styles.length];
       for (int i = 0; i < values.length; i++) {
-        values[i] = number(fields, spec.firstValue() + i, styles[i]);
+        values[i] = number(fields, firstValue + i, styles[i]);
       }
       return new Event(time, arrival, key, id, values, record);
     } catch (BadValue e) {
@@ -108,7 +113,7 @@ public final class EventParser {
   private String label(Fields fields, int field) throws BadValue {
     CharSequence written = fields.text(field);
     if (written instanceof Utf8View ascii && ascii.length() <= Limits.KEY_CHARS) {
-      return field < spec.firstId() ? ascii.shared() : ascii.toString();
+      return field < firstId ? ascii.shared() : ascii.toString();
     }
     String text = written.toString();
     if (text.length() > Limits.KEY_CHARS) {

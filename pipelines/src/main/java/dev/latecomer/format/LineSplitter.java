@@ -4,7 +4,7 @@ package dev.latecomer.format;
 final class LineSplitter implements Splitter {
   @Override
   public boolean find(byte[] buffer, int from, int limit, boolean isAll, Extent found) {
-    int end = Splitter.lineEnd(buffer, from, limit);
+    int end = Bytes.lineEnd(buffer, from, limit);
     int first = from;
     while (first < end && (buffer[first] == ' ' || buffer[first] == '\t')) {
       first++;

@@ -83,10 +83,10 @@ final class RecordScanner {
             0,
             Limits.KEPT_BYTES,
             true);
-    at = Splitter.lineEnd(buffer, at, limit);
+    at = Bytes.lineEnd(buffer, at, limit);
     while (!found.endLineAt(buffer, at, at, limit, isAll)) {
       refill();
-      at = Splitter.lineEnd(buffer, at, limit);
+      at = Bytes.lineEnd(buffer, at, limit);
     }
     at = found.next;
     return start;

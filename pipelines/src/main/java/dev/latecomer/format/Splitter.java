@@ -42,11 +42,5 @@ interface Splitter {
     }
   }
 
-  static int lineEnd(byte[] buffer, int from, int limit) {
-    int at = from;
-    while (at < limit && buffer[at] != '\n' && buffer[at] != '\r') {
-      at++;
-    }
-    return at;
-  }
+  
 }

@@ -7,14 +7,15 @@ import java.util.Arrays;
 
 /** A reusable view of bytes as text, so that a time or a number is read without making a string. */
 final class Utf8View implements CharSequence {
-  private static final int REMEMBERED = 4096;
+  private static final int SLOT_BITS = 12;
+private static final int REMEMBERED = 1 << SLOT_BITS;
   private static final int LONGEST_REMEMBERED = 64;
 
   private byte[] bytes = new byte[0];
   private int from;
   private int to;
-  private final byte[][] recentBytes = new byte[REMEMBERED][];
-  private final String[] recentTexts = new String[REMEMBERED];
+  private final long[] recentHashes = new long[REMEMBERED];
+private final String[] recentTexts = new String[REMEMBERED];
 
   void set(byte[] buffer, int start, int end) {
     bytes = buffer;
@@ -24,11 +25,7 @@ final class Utf8View implements CharSequence {
 
   /** Only then do the characters of this view mean anything. */
   boolean isAscii() {
-    int all = 0;
-    for (int i = from; i < to; i++) {
-      all |= bytes[i];
-    }
-    return all >= 0;
+    return Bytes.isAscii(bytes, from, to);
   }
 
   boolean contains(char ascii) {
@@ -47,17 +44,23 @@ final class Utf8View implements CharSequence {
     if (to - from > LONGEST_REMEMBERED) {
       return toString();
     }
-    int hash = 0;
-    for (int i = from; i < to; i++) {
-      hash = hash * 31 + bytes[i];
-    }
-    int slot = (hash ^ (hash >>> 12)) & (REMEMBERED - 1);
-    byte[] known = recentBytes[slot];
-    if (known == null || !Arrays.equals(known, 0, known.length, bytes, from, to)) {
-      recentBytes[slot] = Arrays.copyOfRange(bytes, from, to);
-      recentTexts[slot] = toString();
-    }
-    return recentTexts[slot];
+    long hash = Bytes.hash(bytes, from, to);
+int slot = (int) (hash >>> (Long.SIZE - SLOT_BITS));
+if (isIn(slot, hash)) {
+  return recentTexts[slot];
+}
+if (isIn(slot ^ 1, hash)) {
+  return recentTexts[slot ^ 1];
+}
+slot ^= recentTexts[slot] == null ? 0 : 1;
+recentHashes[slot] = hash;
+recentTexts[slot] = toString();
+return recentTexts[slot];
+}
+
+private boolean isIn(int slot, long hash) {
+String text = recentTexts[slot];
+return recentHashes[slot] == hash && text != null && text.length() == length() && (length() <= Long.BYTES || text.contentEquals(this));
   }
 
   String decoded() throws BadValue {

@@ -146,7 +146,7 @@ public final class JobPipeline {
         .apply(
             step + "KeepStatus",
             ParDo.of(
-                new KeepStatusFn(folder, scope, lanes, job.policy().runnerSlack().getMillis())));
+                new KeepStatusFn(folder, scope, lanes, job)));
   }
 
   private void addSinks(

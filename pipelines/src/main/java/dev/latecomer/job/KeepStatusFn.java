@@ -1,4 +1,5 @@
 package dev.latecomer.job;
+import dev.latecomer.config.JobSpec;
 
 import static java.util.Objects.requireNonNull;
 
@@ -42,6 +43,7 @@ final class KeepStatusFn extends DoFn<KV<String, Note>, Void> {
   private final String scope;
   private final int laneCount;
   private final long runnerSlack;
+private final boolean isStream;
   private transient @Nullable Status unwritten;
   private transient long tidyAt;
 
@@ -55,11 +57,12 @@ final class KeepStatusFn extends DoFn<KV<String, Note>, Void> {
   @TimerId("reached")
   private final TimerSpec reachedSpec = TimerSpecs.timer(TimeDomain.EVENT_TIME);
 
-  KeepStatusFn(String folder, String scope, int laneCount, long runnerSlack) {
+  KeepStatusFn(String folder, String scope, int laneCount, JobSpec job) {
     this.folder = folder;
     this.scope = scope;
     this.laneCount = laneCount;
-    this.runnerSlack = runnerSlack;
+    this.runnerSlack = job.policy().runnerSlack().getMillis();
+this.isStream = job.isStream();
   }
 
   @ProcessElement
@@ -145,7 +148,7 @@ final class KeepStatusFn extends DoFn<KV<String, Note>, Void> {
     }
     unwritten = null;
     if (System.currentTimeMillis() >= tidyAt) {
-      Compactor.tidy(storage);
+      Compactor.tidy(storage, isStream);
       tidyAt = System.currentTimeMillis() + TIDY_EVERY_MILLIS;
     }
   }

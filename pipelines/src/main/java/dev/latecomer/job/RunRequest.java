@@ -98,7 +98,7 @@ public record RunRequest(
     int shards =
         Objects.requireNonNullElse(
             job.shards(),
-            (int) Math.max(FEWEST_SHARDS, Math.min(MOST_SHARDS, keys / KEYS_PER_SHARD)));
+            (int) Math.max(fewestShards(), Math.min(MOST_SHARDS, keys / KEYS_PER_SHARD)));
     return new Manifest(
         Manifest.FORMAT_VERSION,
         Instant.now(),
@@ -112,4 +112,11 @@ public record RunRequest(
     return JobPipeline.build(
         runner, JobSpec.parse(settings), manifest, InputFiles.absolute(output));
   }
+
+/** Each shard costs a little, and a bounded job in this process will never be rescaled. */
+private int fewestShards() {
+  boolean isHere = !runner.getRunner().getSimpleName().equals("DataflowRunner")
+      && settings.forRunner().getOrDefault("flinkMaster", "[local]").equals("[local]");
+  return isHere && !job.isStream() ? Math.min(FEWEST_SHARDS, 2 * Runtime.getRuntime().availableProcessors()) : FEWEST_SHARDS;
+}
 }

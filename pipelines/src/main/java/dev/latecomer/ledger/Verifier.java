@@ -1,4 +1,8 @@
 package dev.latecomer.ledger;
+import java.util.concurrent.ExecutionException;
+import java.io.InterruptedIOException;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 
 import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Reason;
@@ -51,9 +55,7 @@ public final class Verifier {
               + " it again with --overwrite");
     }
     try {
-      Receipts.read(folder, this::add);
-      Audit.read(folder, this::add);
-      new Results(folder).finalCounts(row -> book(row.source()).add(row));
+      readBothSides();
       folder.readCommitted(Commit.Kind.ROWS, new ResultJson(folder.job().columns())::readCounts);
     } catch (DamagedFolder e) {
       gaps.add(String.valueOf(e.getMessage()));
@@ -74,7 +76,40 @@ public final class Verifier {
         gaps.all());
   }
 
-  private void add(Receipt receipt) {
+  /** The rows are read on another core. Each visit takes the lock on the books. */
+private void readBothSides() throws IOException {
+  FutureTask<Boolean> rows = new FutureTask<>(() -> {
+    new Results(folder).finalCounts(this::add);
+    return true;
+  });
+  new Thread(rows, "verify-rows").start();
+  try {
+    Receipts.read(folder, this::add);
+    Audit.read(folder, this::add);
+  } finally {
+    await(rows);
+  }
+}
+
+private static void await(Future<?> task) throws IOException {
+  try {
+    task.get();
+  } catch (InterruptedException e) {
+    Thread.currentThread().interrupt();
+    throw new InterruptedIOException("verifying was stopped");
+  } catch (ExecutionException e) {
+    if (e.getCause() instanceof RuntimeException failure) {
+      throw failure;
+    }
+    throw e.getCause() instanceof IOException failure ? failure : new IOException(e.getCause());
+  }
+}
+
+private synchronized void add(Results.Counts row) {
+  book(row.source()).add(row);
+}
+
+private synchronized void add(Receipt receipt) {
     String scope = folder.job().scopeOf(receipt.source());
     if (pages.add(receipt, status(scope))) {
       read += receipt.to() - receipt.from();
@@ -86,7 +121,7 @@ public final class Verifier {
     }
   }
 
-  private void add(Audit.Entry entry) {
+  private synchronized void add(Audit.Entry entry) {
     AuditRecord record = entry.record();
     String scope = folder.job().scopeOf(record.source());
     if (record.reason() == Reason.DUPLICATE || pages.add(record, status(scope))) {

@@ -1,4 +1,5 @@
 package dev.latecomer.row;
+import com.fasterxml.jackson.core.io.SerializedString;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParseException;
@@ -22,19 +23,37 @@ import java.util.OptionalLong;
 public final class ResultJson {
   private static final int REMEMBERED_TIMES = 4096;
 
+// Names are encoded once, because a job writes millions of rows.
+private static final SerializedString KEY = new SerializedString("key");
+private static final SerializedString WINDOW_START = new SerializedString("windowStart");
+private static final SerializedString WINDOW_END = new SerializedString("windowEnd");
+private static final SerializedString COUNT = new SerializedString("count");
+private static final SerializedString LATE_COUNT = new SerializedString("lateCount");
+private static final SerializedString TIMING = new SerializedString("timing");
+private static final SerializedString FINAL = new SerializedString("final");
+private static final SerializedString FINAL_AT = new SerializedString("finalAt");
+private static final SerializedString REVISION = new SerializedString("revision");
+private static final SerializedString ON_TIME = new SerializedString("onTime");
+private static final SerializedString PREVIOUS = new SerializedString("previous");
+
+private final List<SerializedString> keyNames;
+private final List<SerializedString> aggregateNames;
+
   private final Columns columns;
   private final List<String> names;
   private final TotalsFn fn;
   private final boolean hasAverage;
 
   // Many rows share each window, and java.time is slow to format and to parse.
-  private final Map<Long, String> formatted = new HashMap<>();
+  private final Map<Long, SerializedString> formatted = new HashMap<>();
   private final Map<String, Long> parsed = new HashMap<>();
 
   public ResultJson(Columns columns) {
     this.columns = columns;
     this.names = columns.aggregates().stream().map(Aggregate::column).toList();
-    this.fn = new TotalsFn(columns);
+    this.keyNames = columns.keyFields().stream().map(SerializedString::new).toList();
+this.aggregateNames = names.stream().map(SerializedString::new).toList();
+this.fn = new TotalsFn(columns);
     this.hasAverage =
         columns.aggregates().stream().anyMatch(aggregate -> aggregate.kind() == Aggregate.Kind.AVG);
   }
@@ -73,27 +92,29 @@ public final class ResultJson {
     if (!row.source().isEmpty()) {
       json.writeStringField("source", row.source());
     }
-    json.writeObjectFieldStart("key");
-    List<String> parts = Keys.split(row.key(), columns.keyFields().size());
-    for (int i = 0; i < parts.size(); i++) {
-      json.writeStringField(columns.keyFields().get(i), parts.get(i));
-    }
-    json.writeEndObject();
-    json.writeStringField("windowStart", format(row.start()));
-    json.writeStringField("windowEnd", format(row.end()));
-    json.writeNumberField("count", row.totals().count);
-    json.writeNumberField("lateCount", row.lateCount());
-    writeAggregates(row.totals(), json);
-    json.writeStringField("timing", row.timing().name());
-    json.writeBooleanField("final", row.isFinal());
-    json.writeStringField(
-        "finalAt", row.finalAt() == TimeRules.END_OF_TIME ? null : format(row.finalAt()));
-    json.writeNumberField("revision", row.revision());
-    if (row.onTime() != null) {
-      writePart("onTime", row.onTime(), withAccumulators, json);
+    name(KEY, json).writeStartObject();
+List<String> parts = Keys.split(row.key(), keyNames.size());
+for (int i = 0; i < parts.size(); i++) {
+name(keyNames.get(i), json).writeString(parts.get(i));
+}
+json.writeEndObject();
+name(WINDOW_START, json).writeString(format(row.start()));
+name(WINDOW_END, json).writeString(format(row.end()));
+name(COUNT, json).writeNumber(row.totals().count);
+name(LATE_COUNT, json).writeNumber(row.lateCount());
+writeAggregates(row.totals(), json);
+name(TIMING, json).writeString(row.timing().name());
+name(FINAL, json).writeBoolean(row.isFinal());
+if (row.finalAt() == TimeRules.END_OF_TIME) {
+name(FINAL_AT, json).writeNull();
+} else {
+name(FINAL_AT, json).writeString(format(row.finalAt()));
+}
+name(REVISION, json).writeNumber(row.revision());
+if (row.onTime() != null) { writePart(ON_TIME, row.onTime(), withAccumulators, json);
     }
     if (row.restatement() != null) {
-      writePart("previous", row.restatement().previous(), withAccumulators, json);
+      writePart(PREVIOUS, row.restatement().previous(), withAccumulators, json);
       json.writeStringField("reconciledAt", row.restatement().at().toString());
     }
     if (withAccumulators) {
@@ -101,10 +122,14 @@ public final class ResultJson {
     }
   }
 
-  private void writePart(String name, Totals part, boolean withAccumulators, JsonGenerator json)
-      throws IOException {
-    json.writeObjectFieldStart(name);
-    json.writeNumberField("count", part.count);
+  private static JsonGenerator name(SerializedString name, JsonGenerator json) throws IOException {
+json.writeFieldName(name);
+return json;
+}
+
+private void writePart(SerializedString name, Totals part, boolean withAccumulators, JsonGenerator json) throws IOException {
+name(name, json).writeStartObject();
+name(COUNT, json).writeNumber(part.count);
     writeAggregates(part, json);
     if (withAccumulators) {
       writeAccumulator(part, List.of(), json);
@@ -114,7 +139,7 @@ public final class ResultJson {
 
   private void writeAggregates(Totals totals, JsonGenerator json) throws IOException {
     for (int i = 0; i < names.size(); i++) {
-      json.writeNumberField(names.get(i), totals.printed(i));
+      name(aggregateNames.get(i), json).writeNumber(totals.printed(i));
     }
   }
 
@@ -265,11 +290,11 @@ public final class ResultJson {
     }
   }
 
-  private String format(long millis) {
+  private SerializedString format(long millis) {
     if (formatted.size() > REMEMBERED_TIMES) {
       formatted.clear();
     }
-    return formatted.computeIfAbsent(millis, time -> Instant.ofEpochMilli(time).toString());
+    return formatted.computeIfAbsent(millis, time -> new SerializedString(Instant.ofEpochMilli(time).toString()));
   }
 
   private long parse(JsonParser json) throws IOException {

@@ -112,7 +112,10 @@ public record SourceContext(JobSpec job, int sourceIndex, SourcePlan plan, Strin
   public Readings fileLane(int index, Cursor from, long alreadyRead) {
     List<List<InputFile>> lanes = FileReadings.lanes(source(), plan.files());
     Readings inFileOrder = new FileReadings(lanes.get(index), source(), plan.formats(), from);
-    return source().fields().arrival() == null
+    if (lanes.size() < Runtime.getRuntime().availableProcessors()) {
+  inFileOrder = new ReadAhead(inFileOrder);
+}
+return source().fields().arrival() == null
         ? inFileOrder
         : new ArrivalOrder(inFileOrder, alreadyRead, SpillSorter.DEFAULT_BUDGET / lanes.size());
   }

@@ -1,4 +1,5 @@
 package dev.latecomer.store;
+import java.util.Arrays;
 
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -17,11 +18,13 @@ public final class Compactor {
   private Compactor() {}
 
   /** Leaves fewer than {@value #FAN_IN} files of each size class under 16 MiB on each shelf. */
-  public static void tidy(Storage storage) throws IOException {
+  public static void tidy(Storage storage, boolean isStream) throws IOException {
+// Only a stream makes so many files that copying large ones is worth it.
+long[] ceilings = isStream ? SIZE_CLASSES : Arrays.copyOf(SIZE_CLASSES, 2);
     for (Shelf shelf : Shelf.values()) {
       long floor = 0;
       List<Storage.Entry> files = shelf.list(storage);
-      for (long ceiling : SIZE_CLASSES) {
+      for (long ceiling : ceilings) {
         if (merge(storage, shelf, within(files, floor, ceiling), FAN_IN)) {
           files = shelf.list(storage);
         }

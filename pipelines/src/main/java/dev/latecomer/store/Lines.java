@@ -1,4 +1,5 @@
 package dev.latecomer.store;
+import dev.latecomer.format.Bytes;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import java.io.IOException;
@@ -50,7 +51,8 @@ public final class Lines {
           count >= 0;
           count = in.read(buffer, filled, buffer.length - filled)) {
         int start = 0;
-        for (int at = filled; at < filled + count; at++) {
+        int end = filled + count;
+for (int at = Bytes.lineEnd(buffer, filled, end); at < end; at = Bytes.lineEnd(buffer, at + 1, end)) {
           if (buffer[at] == '\n') {
             if (at > start) {
               visitor.visit(Arrays.copyOfRange(buffer, start, at));

@@ -52,7 +52,7 @@ class StorageTest {
         Shelf.AUDIT,
         line -> {
           seen.add(new String(line, UTF_8));
-          Compactor.tidy(storage);
+          Compactor.tidy(storage, true);
         });
     assertThat(seen, hasSize(40));
     assertThat(Shelf.AUDIT.list(storage), hasSize(1));

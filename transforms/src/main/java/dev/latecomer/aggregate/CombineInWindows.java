@@ -117,14 +117,13 @@ public final class CombineInWindows<K, InputT, OutputT>
     if (!(Batches.valueCoder(batches) instanceof KvCoder<K, InputT> coder)) {
       throw new IllegalArgumentException("The input's elements need a KvCoder");
     }
-    TalliesCoder<K, AccumT> talliesCoder;
+    Coder<Tallies<K, AccumT>> talliesCoder;
     Coder<Result<K, OutputT>> resultCoder;
     try {
       CoderRegistry registry = batches.getPipeline().getCoderRegistry();
       coder.getKeyCoder().verifyDeterministic();
       talliesCoder =
-          new TalliesCoder<>(
-              coder.getKeyCoder(), typedFn.getAccumulatorCoder(registry, coder.getValueCoder()));
+          new Packed<>(new TalliesCoder<>(coder.getKeyCoder(), typedFn.getAccumulatorCoder(registry, coder.getValueCoder())));
       resultCoder =
           Result.coder(
               coder.getKeyCoder(), typedFn.getDefaultOutputCoder(registry, coder.getValueCoder()));
@@ -212,9 +211,9 @@ public final class CombineInWindows<K, InputT, OutputT>
     TupleTag<List<Admission<KV<K, InputT>>>> firsts = new TupleTag<>("firsts");
     PCollectionTuple outputs =
         admitted
-            .apply("SplitByWindow", ParDo.of(new SplitByWindowFn<K, InputT>(grouping)))
-            .setCoder(KvCoder.of(StringUtf8Coder.of(), Admission.coder(coder)))
-            .apply("WindowIds", policy.into(element -> element.getValue().windows().get(0)))
+            .apply("SplitByWindow", ParDo.of(new SplitByWindowFn<>(grouping, coder)))
+            .setCoder(KvCoder.of(StringUtf8Coder.of(), Parcel.CODER))
+            .apply("WindowIds", policy.into(element -> element.getValue().window()))
             .apply(
                 "Deduplicate",
                 ParDo.of(deduplicate)

@@ -1,4 +1,5 @@
 package dev.latecomer.aggregate;
+import java.io.IOException;
 
 import dev.latecomer.route.Judged;
 import dev.latecomer.route.internal.Admission;
@@ -40,24 +41,24 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("UnusedVariable") // Beam reads the state and timer fields by their annotations.
 final class DeduplicateFn<K, InputT>
-    extends DoFn<KV<String, Admission<KV<K, InputT>>>, List<Admission<KV<K, InputT>>>> {
+    extends DoFn<KV<String, Parcel>, List<Admission<KV<K, InputT>>>> {
   private static final long serialVersionUID = 1;
   private static final Comparator<Stamped<?>> EARLIEST_FIRST =
-      Comparator.<Stamped<?>>comparingLong(Stamped::watermarkMillis)
-          .thenComparingLong(Stamped::lane)
-          .thenComparingLong(Stamped::sequence);
+      (one, other) -> one.watermarkMillis() != other.watermarkMillis() ? Long.compare(one.watermarkMillis(), other.watermarkMillis())
+ : one.lane() != other.lane() ? Long.compare(one.lane(), other.lane()) : Long.compare(one.sequence(), other.sequence());
 
   final TupleTag<Judged<KV<K, InputT>>> duplicates = new TupleTag<>("duplicates");
 
   private final SerializableFunction<? super InputT, @Nullable String> idOf;
   private final WindowPolicy policy;
   private final boolean waitForOrder;
+private final Packed<List<Stamped<KV<K, InputT>>>> eventsCoder;
 
   @StateId("counted")
   private final StateSpec<SetState<KV<K, String>>> countedSpec;
 
   @StateId("waiting")
-  private final StateSpec<BagState<List<Stamped<KV<K, InputT>>>>> waitingSpec;
+  private final StateSpec<BagState<Parcel>> waitingSpec = StateSpecs.bag(Parcel.CODER);
 
   @StateId("releaseAt")
   private final StateSpec<ValueState<Long>> releaseAtSpec = StateSpecs.value(VarLongCoder.of());
@@ -74,27 +75,27 @@ final class DeduplicateFn<K, InputT>
     this.policy = policy;
     this.waitForOrder = waitForOrder;
     this.countedSpec = StateSpecs.set(KvCoder.of(coder.getKeyCoder(), StringUtf8Coder.of()));
-    this.waitingSpec = StateSpecs.bag(ListCoder.of(StampedCoder.of(coder)));
+    this.eventsCoder = Parcel.eventsCoder(coder);
   }
 
   @ProcessElement
   public void hold(
-      @Element KV<String, Admission<KV<K, InputT>>> element,
-      IntervalWindow window,
-      @StateId("counted") SetState<KV<K, String>> counted,
-      @StateId("waiting") BagState<List<Stamped<KV<K, InputT>>>> waiting,
-      @StateId("releaseAt") ValueState<Long> releaseAt,
-      @TimerId("release") Timer release,
-      OutputReceiver<List<Admission<KV<K, InputT>>>> out,
-      MultiOutputReceiver outputs) {
-    List<Stamped<KV<K, InputT>>> events = element.getValue().events();
-    if (!waitForOrder) {
-      countFirsts(events, window, counted, out, outputs);
-      return;
-    }
-    waiting.add(events);
-    long next = nextRelease(events, window);
-    Long scheduled = releaseAt.read();
+      @Element KV<String, Parcel> element,
+IntervalWindow window,
+@StateId("counted") SetState<KV<K, String>> counted,
+@StateId("waiting") BagState<Parcel> waiting,
+@StateId("releaseAt") ValueState<Long> releaseAt,
+@TimerId("release") Timer release,
+OutputReceiver<List<Admission<KV<K, InputT>>>> out,
+MultiOutputReceiver outputs) throws IOException {
+Parcel parcel = element.getValue();
+if (!waitForOrder) {
+countFirsts(eventsCoder.unpack(parcel.events()), window, counted, out, outputs);
+return;
+}
+waiting.add(parcel);
+long next = parcel.latest();
+Long scheduled = releaseAt.read();
     if (scheduled == null || next < scheduled) {
       releaseAt.write(next);
       release.set(Instant.ofEpochMilli(next));
@@ -106,37 +107,43 @@ final class DeduplicateFn<K, InputT>
       OnTimerContext context,
       IntervalWindow window,
       @StateId("counted") SetState<KV<K, String>> counted,
-      @StateId("waiting") BagState<List<Stamped<KV<K, InputT>>>> waiting,
-      @StateId("releaseAt") ValueState<Long> releaseAt,
-      @TimerId("release") Timer release,
-      OutputReceiver<List<Admission<KV<K, InputT>>>> out,
-      MultiOutputReceiver outputs) {
-    long passed = context.fireTimestamp().getMillis();
-    List<Stamped<KV<K, InputT>>> ready = new ArrayList<>();
-    List<Stamped<KV<K, InputT>>> rest = new ArrayList<>();
-    for (List<Stamped<KV<K, InputT>>> events : waiting.read()) {
-      events.forEach(event -> (event.watermarkMillis() <= passed ? ready : rest).add(event));
-    }
-    waiting.clear();
-    releaseAt.clear();
-    if (!rest.isEmpty()) {
-      long next = nextRelease(rest, window);
-      waiting.add(rest);
-      releaseAt.write(next);
-      release.set(Instant.ofEpochMilli(next));
-    }
-    ready.sort(EARLIEST_FIRST);
+      @StateId("waiting") BagState<Parcel> waiting,
+@StateId("releaseAt") ValueState<Long> releaseAt,
+@TimerId("release") Timer release,
+OutputReceiver<List<Admission<KV<K, InputT>>>> out,
+MultiOutputReceiver outputs) throws IOException {
+long passed = context.fireTimestamp().getMillis();
+List<Stamped<KV<K, InputT>>> ready = new ArrayList<>();
+List<Parcel> rest = new ArrayList<>();
+for (Parcel parcel : waiting.read()) {
+  if (parcel.earliest() > passed) {
+    rest.add(parcel);
+    continue;
+  }
+  List<Stamped<KV<K, InputT>>> later = new ArrayList<>();
+  for (Stamped<KV<K, InputT>> event : eventsCoder.unpack(parcel.events())) {
+    (event.watermarkMillis() <= passed ? ready : later).add(event);
+  }
+  if (!later.isEmpty()) {
+    rest.add(Parcel.of(window, parcel.isLate(), later, eventsCoder));
+  }
+}
+waiting.clear();
+releaseAt.clear();
+if (!rest.isEmpty()) {
+long next = nextRelease(rest);
+rest.forEach(waiting::add);
+releaseAt.write(next);
+release.set(Instant.ofEpochMilli(next));
+}
+ready.sort(EARLIEST_FIRST);
     countFirsts(ready, window, counted, out, outputs);
   }
 
   /** The last on-time stamp if there is one, so that the on-time pane waits for no late event. */
-  private long nextRelease(List<Stamped<KV<K, InputT>>> events, IntervalWindow window) {
-    boolean anyOnTime = events.stream().anyMatch(event -> isOnTime(event, window));
-    return events.stream()
-        .filter(event -> !anyOnTime || isOnTime(event, window))
-        .mapToLong(Stamped::watermarkMillis)
-        .max()
-        .orElseThrow();
+  private static long nextRelease(List<Parcel> parcels) {
+boolean anyOnTime = parcels.stream().anyMatch(parcel -> !parcel.isLate());
+return parcels.stream().filter(parcel -> !anyOnTime || !parcel.isLate()).mapToLong(Parcel::latest).max().orElseThrow();
   }
 
   private boolean isOnTime(Stamped<?> event, IntervalWindow window) {

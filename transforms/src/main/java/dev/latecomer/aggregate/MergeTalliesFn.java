@@ -14,9 +14,9 @@ final class MergeTalliesFn<K, AccumT>
   private static final long serialVersionUID = 1;
 
   private final CombineFn<?, AccumT, ?> fn;
-  private final TalliesCoder<K, AccumT> coder;
+  private final Coder<Tallies<K, AccumT>> coder;
 
-  MergeTalliesFn(CombineFn<?, AccumT, ?> fn, TalliesCoder<K, AccumT> coder) {
+  MergeTalliesFn(CombineFn<?, AccumT, ?> fn, Coder<Tallies<K, AccumT>> coder) {
     this.fn = fn;
     this.coder = coder;
   }

@@ -1,4 +1,5 @@
 package dev.latecomer.aggregate;
+import java.util.List;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -48,13 +49,15 @@ public record Result<K, V>(
   }
 
   public static <K, V> Coder<Result<K, V>> coder(Coder<K> keyCoder, Coder<V> valueCoder) {
-    return new ResultCoder<>(keyCoder, valueCoder);
+    return new Packed<>(new ResultCoder<>(keyCoder, valueCoder));
   }
 
   private static final class ResultCoder<K, V> extends CustomCoder<Result<K, V>> {
     private static final long serialVersionUID = 1;
 
-    private final Coder<K> keyCoder;
+    private static final List<Timing> TIMINGS = List.of(Timing.EARLY, Timing.ON_TIME, Timing.LATE, Timing.RECONCILED);
+
+private final Coder<K> keyCoder;
     private final Coder<V> valueCoder;
 
     ResultCoder(Coder<K> keyCoder, Coder<V> valueCoder) {
@@ -67,24 +70,27 @@ public record Result<K, V>(
       keyCoder.encode(result.key(), out);
       IntervalWindow.getCoder().encode(result.window(), out);
       valueCoder.encode(result.value(), out);
-      NullableCoder.of(valueCoder).encode(result.onTimeValue(), out);
+      boolean isAllOnTime = result.onTimeValue() == result.value();
+BooleanCoder.of().encode(isAllOnTime, out);
+if (!isAllOnTime) {
+NullableCoder.of(valueCoder).encode(result.onTimeValue(), out);
+}
       VarInt.encode(result.count(), out);
       VarInt.encode(result.lateCount(), out);
-      StringUtf8Coder.of().encode(result.timing().name(), out);
+      out.write(TIMINGS.indexOf(result.timing()));
       BooleanCoder.of().encode(result.isFinal(), out);
       InstantCoder.of().encode(result.finalAt(), out);
     }
 
     @Override
     public Result<K, V> decode(InputStream in) throws IOException {
-      return new Result<>(
-          keyCoder.decode(in),
-          IntervalWindow.getCoder().decode(in),
-          valueCoder.decode(in),
-          NullableCoder.of(valueCoder).decode(in),
+      K key = keyCoder.decode(in);
+IntervalWindow window = IntervalWindow.getCoder().decode(in);
+V value = valueCoder.decode(in);
+return new Result<>(key, window, value, BooleanCoder.of().decode(in) ? value : NullableCoder.of(valueCoder).decode(in),
           VarInt.decodeLong(in),
           VarInt.decodeLong(in),
-          Timing.valueOf(StringUtf8Coder.of().decode(in)),
+          TIMINGS.get(in.read()),
           BooleanCoder.of().decode(in),
           InstantCoder.of().decode(in));
     }

@@ -1,61 +1,53 @@
 package dev.latecomer.aggregate;
-
-import dev.latecomer.route.internal.Admission;
-import dev.latecomer.time.Stamped;
-import dev.latecomer.window.WindowPolicy;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import org.apache.beam.sdk.transforms.DoFn;
-import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
-import org.apache.beam.sdk.values.KV;
 import org.joda.time.Duration;
 import org.joda.time.Instant;
+import java.io.IOException;
+import org.apache.beam.sdk.coders.KvCoder;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.ArrayList;
+import org.apache.beam.sdk.transforms.DoFn;
+import dev.latecomer.window.WindowPolicy;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import java.util.Map;
+import dev.latecomer.route.internal.Admission;
+import org.apache.beam.sdk.values.KV;
+import dev.latecomer.time.Stamped;
 
-/**
- * Regroups a batch into one admission for each group and window, which is what deduplication keys
- * on.
- */
-final class SplitByWindowFn<K, InputT>
-    extends DoFn<List<Admission<KV<K, InputT>>>, KV<String, Admission<KV<K, InputT>>>> {
+/** Regroups a batch into parcels for each group and window, which is what deduplication keys on. */
+final class SplitByWindowFn<K, InputT> extends DoFn<List<Admission<KV<K, InputT>>>, KV<String, Parcel>> {
   private static final long serialVersionUID = 1;
 
   private final Grouping<K> grouping;
+  private final Packed<List<Stamped<KV<K, InputT>>>> eventsCoder;
 
-  SplitByWindowFn(Grouping<K> grouping) {
+  SplitByWindowFn(Grouping<K> grouping, KvCoder<K, InputT> coder) {
     this.grouping = grouping;
+    this.eventsCoder = Parcel.eventsCoder(coder);
   }
 
   @ProcessElement
-  public void split(
-      @Element List<Admission<KV<K, InputT>>> admissions,
-      OutputReceiver<KV<String, Admission<KV<K, InputT>>>> out) {
-    Map<Object, String> groups = new HashMap<>();
+  public void split(@Element List<Admission<KV<K, InputT>>> admissions, OutputReceiver<KV<String, Parcel>> out) throws IOException {
     for (Admission<KV<K, InputT>> admission : admissions) {
-      Map<String, List<Stamped<KV<K, InputT>>>> byGroup = new LinkedHashMap<>();
-      for (Stamped<KV<K, InputT>> event : admission.events()) {
-        K key = event.value().getKey();
-        String group =
-            groups.computeIfAbsent(grouping.identity(key), identity -> grouping.groupOf(key));
-        byGroup.computeIfAbsent(group, added -> new ArrayList<>()).add(event);
+      List<IntervalWindow> windows = admission.windows();
+      for (Map.Entry<String, List<Stamped<KV<K, InputT>>>> group : byGroup(admission).entrySet()) {
+        Parcel parcel = Parcel.of(windows.get(0), false, group.getValue(), eventsCoder);
+        for (int i = 0; i < windows.size(); i++) {
+          // While they are on their way, the events must hold the watermark at their stamps.
+          out.outputWithTimestamp(
+              KV.of(group.getKey(), parcel.to(windows.get(i), i < admission.lateWindows())),
+              Instant.ofEpochMilli(Math.min(parcel.earliest(), windows.get(i).maxTimestamp().getMillis())));
+        }
       }
-      byGroup.forEach(
-          (group, events) -> {
-            // While they are on their way, the events must hold the watermark at their stamps.
-            long earliest = events.stream().mapToLong(Stamped::watermarkMillis).min().orElseThrow();
-            for (int i = 0; i < admission.windows().size(); i++) {
-              IntervalWindow window = admission.windows().get(i);
-              out.outputWithTimestamp(
-                  KV.of(
-                      group,
-                      new Admission<>(
-                          List.of(window), i < admission.lateWindows() ? 1 : 0, events)),
-                  Instant.ofEpochMilli(Math.min(earliest, window.maxTimestamp().getMillis())));
-            }
-          });
     }
+  }
+
+  private Map<String, List<Stamped<KV<K, InputT>>>> byGroup(Admission<KV<K, InputT>> admission) {
+    Map<String, List<Stamped<KV<K, InputT>>>> byGroup = new LinkedHashMap<>();
+    for (Stamped<KV<K, InputT>> event : admission.events()) {
+      byGroup.computeIfAbsent(grouping.groupOf(event.value().getKey()), added -> new ArrayList<>()).add(event);
+    }
+    return byGroup;
   }
 
   /** Events go back to their stamps, or to a time in their window if they are late. */

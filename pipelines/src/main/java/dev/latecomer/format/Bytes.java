@@ -1,0 +1,71 @@
+package dev.latecomer.format;
+import java.util.Arrays;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
+/** Searches bytes eight at a time, which spares a mispredicted branch for each short field. */
+public final class Bytes {
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final long ONES = 0x0101010101010101L;
+  private static final long HIGH_BITS = ONES << 7;
+
+  private Bytes() {}
+
+  /** The place of the first line feed, carriage return or {@code other}; or else the limit. */
+  public static int lineEndOr(byte other, byte[] bytes, int from, int limit) {
+    long others = (other & 0xFF) * ONES;
+    for (int at = from; at < limit; at += Long.BYTES) {
+      long word = wordAt(bytes, at);
+      long found = zeros(word ^ others) | zeros(word ^ ('\n' * ONES)) | zeros(word ^ ('\r' * ONES));
+      if (found != 0) {
+        return Math.min(limit, at + (Long.numberOfTrailingZeros(found) >>> 3));
+      }
+    }
+    return limit;
+  }
+
+  /** The place of the first line feed or carriage return, or else the limit. */
+  public static int lineEnd(byte[] bytes, int from, int limit) {
+    return lineEndOr((byte) '\n', bytes, from, limit);
+  }
+
+  static boolean isAscii(byte[] bytes, int from, int to) {
+    long all = 0;
+    int at = from;
+    while (to - at > Long.BYTES) {
+      all |= wordAt(bytes, at);
+      at += Long.BYTES;
+    }
+    return ((all | lastWord(bytes, at, to)) & HIGH_BITS) == 0;
+  }
+
+  /** Two texts of the same length, up to eight bytes, have the same hash only if they are equal. */
+  static long hash(byte[] bytes, int from, int to) {
+    long hash = 0;
+    int at = from;
+    while (to - at > Long.BYTES) {
+      hash = Long.rotateLeft((hash + wordAt(bytes, at)) * 0x9E3779B97F4A7C15L, 31);
+      at += Long.BYTES;
+    }
+    return (hash + lastWord(bytes, at, to)) * 0x9E3779B97F4A7C15L;
+  }
+
+  /** Its lowest set bit is in the word's first zero byte. */
+  private static long zeros(long word) {
+    return (word - ONES) & ~word & HIGH_BITS;
+  }
+
+  private static long lastWord(byte[] bytes, int from, int to) {
+    return from == to ? 0 : wordAt(bytes, from) & (-1L >>> (Long.SIZE - Byte.SIZE * (to - from)));
+  }
+
+  /** Eight bytes, with zeros for any beyond the array. */
+  private static long wordAt(byte[] bytes, int at) {
+    return at <= bytes.length - Long.BYTES
+        ? (long) WORDS.get(bytes, at)
+        : (long) WORDS.get(Arrays.copyOfRange(bytes, at, at + Long.BYTES), 0);
+  }
+}

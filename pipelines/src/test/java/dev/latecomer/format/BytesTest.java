@@ -1,0 +1,45 @@
+package dev.latecomer.format;
+import org.junit.jupiter.api.Test;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.hamcrest.MatcherAssert.assertThat;
+
+import static org.hamcrest.Matchers.is;
+
+import java.util.Random;
+
+class BytesTest {
+  private static final byte[] ALPHABET = {0, 1, '\t', '\n', 11, '\r', ',', '-', 'a', 'b', 'c', -118, -1};
+
+  @Test
+  void agreesWithLookingAtEachByteWhereverASliceStartsAndEnds() {
+    Random random = new Random(1);
+    for (int round = 0; round < 20_000; round++) {
+      byte[] bytes = new byte[random.nextInt(30)];
+      for (int i = 0; i < bytes.length; i++) {
+        bytes[i] = random.nextInt(4) == 0 ? ALPHABET[random.nextInt(ALPHABET.length)] : (byte) 'x';
+      }
+      int from = random.nextInt(bytes.length + 1);
+      int to = from + random.nextInt(bytes.length - from + 1);
+      byte[] slice = Arrays.copyOfRange(bytes, from, to);
+
+      assertThat(
+          Bytes.lineEndOr((byte) ',', bytes, from, to),
+          is(IntStream.range(from, to).filter(i -> ",\r\n".indexOf(bytes[i]) >= 0).findFirst().orElse(to)));
+      assertThat(Bytes.isAscii(bytes, from, to), is(IntStream.range(from, to).allMatch(i -> bytes[i] >= 0)));
+      assertThat(Bytes.hash(bytes, from, to), is(Bytes.hash(slice, 0, slice.length)));
+    }
+  }
+
+  @Test
+  void sharedKeysAreNeverMistakenForEachOther() {
+    Random random = new Random(2);
+    Utf8View view = new Utf8View();
+    for (int round = 0; round < 100_000; round++) {
+      String key = "k".repeat(random.nextInt(12)) + random.nextInt(2000) + "\0".repeat(random.nextInt(2));
+      view.set(key.getBytes(UTF_8), 0, key.length());
+      assertThat(view.shared(), is(key));
+    }
+  }
+}

@@ -1,0 +1,63 @@
+package dev.latecomer.job;
+import static org.hamcrest.Matchers.is;
+import static org.hamcrest.Matchers.contains;
+import static org.hamcrest.Matchers.hasItems;
+import dev.latecomer.harness.JobTest;
+import dev.latecomer.harness.Cli;
+import java.nio.file.Path;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.provider.ValueSource;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Files;
+import static org.hamcrest.MatcherAssert.assertThat;
+
+/**
+ * A folder as format version 1 stored it, with every audit reason and one reconcile. Its sales are
+ * powers of two, so each sum shows which of them it holds.
+ */
+class StoredFormatTest extends JobTest {
+  private static final Path STORED = Cli.ROOT.resolve("src/test/resources/format-1");
+
+  @BeforeEach
+  void copyTheFolder() throws IOException {
+    org.apache.commons.io.FileUtils.copyDirectory(STORED.resolve("folder").toFile(), out().toFile());
+    Path manifest = out().resolve("job.json");
+    Files.writeString(manifest, Files.readString(manifest).replace("\"/data/", "\"" + STORED + "/"));
+  }
+
+  @Test
+  void opensWholeAndBalances() {
+    assertThat(Cli.ledger(out()), is("11 4 1 3 1 1 1"));
+    assertThat(
+        answers(),
+        contains(
+            "lima 00:00 1 2.00 2 ON_TIME 0",
+            "oslo 00:00 3 137.00 45.6666666667 RECONCILED 0",
+            "oslo 00:10 1 4.00 4 ON_TIME 2",
+            "lima 00:30 1 64.00 64 ON_TIME 0"));
+    assertThat(
+        Cli.pick(Cli.rows("audit", out()), "position reason resolution/outcome"),
+        contains(
+            "4 duplicate -", "7 unreadable -", "8 future -", "10 too_late counted", "11 too_late -", "12 too_late -"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"fold", "replay", "backfill"})
+  void reconcilesWhatWasPendingAndKnowsTheRetry(String strategy) {
+    Cli.ok("reconcile", out(), "--strategy=" + strategy);
+
+    assertThat(
+        answers(),
+        hasItems(
+            "oslo 00:00 3 137.00 45.6666666667 RECONCILED 0", "oslo 00:10 2 260.00 130 RECONCILED 0"));
+    assertThat(Cli.pick(Cli.rows("verify", out()), "read reconciled"), contains("11 3"));
+  }
+
+  private List<String> answers() {
+    return shortened(
+        Cli.pick(Cli.rows("results", out()), "key/shop windowStart count sum_amount avg_amount timing pendingCount"));
+  }
+}

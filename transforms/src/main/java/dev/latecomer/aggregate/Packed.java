@@ -1,0 +1,104 @@
+package dev.latecomer.aggregate;
+import java.io.IOException;
+import org.apache.beam.sdk.coders.ByteArrayCoder;
+import java.io.InputStream;
+import org.apache.beam.sdk.coders.StructuredCoder;
+import java.util.List;
+import java.io.OutputStream;
+import java.util.Arrays;
+import org.apache.beam.sdk.coders.Coder;
+
+/**
+ * Encodes a value of many small fields as one run of bytes. A runner's streams are several calls
+ * deep, and Java's own take a lock, which for each byte costs more than the encoding does.
+ */
+final class Packed<T> extends StructuredCoder<T> {
+  private static final long serialVersionUID = 1;
+
+  private final Coder<T> coder;
+
+  Packed(Coder<T> coder) {
+    this.coder = coder;
+  }
+
+  byte[] pack(T value) throws IOException {
+    Output out = new Output();
+    coder.encode(value, out);
+    return Arrays.copyOf(out.bytes, out.size);
+  }
+
+  T unpack(byte[] bytes) throws IOException {
+    return coder.decode(new Input(bytes));
+  }
+
+  @Override
+  public void encode(T value, OutputStream out) throws IOException {
+    ByteArrayCoder.of().encode(pack(value), out);
+  }
+
+  @Override
+  public T decode(InputStream in) throws IOException {
+    return unpack(ByteArrayCoder.of().decode(in));
+  }
+
+  @Override
+  public List<? extends Coder<?>> getCoderArguments() {
+    return List.of(coder);
+  }
+
+  @Override
+  public void verifyDeterministic() throws NonDeterministicException {
+    coder.verifyDeterministic();
+  }
+
+  private static final class Output extends OutputStream {
+    private byte[] bytes = new byte[256];
+    private int size;
+
+    @Override
+    public void write(int value) {
+      makeRoom(1);
+      bytes[size++] = (byte) value;
+    }
+
+    @Override
+    public void write(byte[] source, int from, int length) {
+      makeRoom(length);
+      System.arraycopy(source, from, bytes, size, length);
+      size += length;
+    }
+
+    private void makeRoom(int more) {
+      if (more > bytes.length - size) {
+        bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size, more), bytes.length * 2));
+      }
+    }
+  }
+
+  private static final class Input extends InputStream {
+    private final byte[] bytes;
+    private int at;
+
+    Input(byte[] bytes) {
+      this.bytes = bytes;
+    }
+
+    @Override
+    public int read() {
+      return at < bytes.length ? bytes[at++] & 0xFF : -1;
+    }
+
+    @Override
+    public int read(byte[] target, int from, int length) {
+      int count = Math.min(length, available());
+      System.arraycopy(bytes, at, target, from, count);
+      at += count;
+      return count == 0 && length > 0 ? -1 : count;
+    }
+
+    @Override
+    public int available() {
+      return bytes.length - at;
+    }
+  }
+}
