@@ -28,6 +28,8 @@ final class ReadAhead implements Readings {
     final @Nullable Reading[] readings;
     final long[] cursors;
     int size;
+    // Kept here, off the cache line that the other core reads the lane from.
+    int taken;
     @Nullable Exception failure;
 
     Stretch(int capacity) {
@@ -54,7 +56,6 @@ final class ReadAhead implements Readings {
   private final Readings lane;
   private Cursor beforeCurrent;
   private Stretch current = new Stretch(0);
-  private int taken;
   private @Nullable CompletableFuture<Stretch> coming;
 
   ReadAhead(Readings lane) {
@@ -64,24 +65,23 @@ final class ReadAhead implements Readings {
 
   @Override
   public @Nullable Reading next() throws IOException {
-    return taken < current.size || advance() ? current.readings[taken++] : null;
+    return current.taken < current.size || advance() ? current.readings[current.taken++] : null;
   }
 
   private boolean advance() throws IOException {
     if (!current.isLast()) {
       beforeCurrent = cursor();
       current = coming == null ? read(FIRST_STRETCH) : coming.join();
-      taken = 0;
       int capacity = Math.min(LONGEST_STRETCH, current.size * 2);
       coming = current.isLast() ? null : CompletableFuture.supplyAsync(() -> read(capacity), THREADS);
     }
-    if (taken == current.size && current.failure instanceof IOException failure) {
+    if (current.taken == current.size && current.failure instanceof IOException failure) {
       throw failure;
     }
-    if (taken == current.size && current.failure instanceof RuntimeException failure) {
+    if (current.taken == current.size && current.failure instanceof RuntimeException failure) {
       throw failure;
     }
-    return taken < current.size;
+    return current.taken < current.size;
   }
 
   private Stretch read(int capacity) {
@@ -103,7 +103,7 @@ final class ReadAhead implements Readings {
 
   @Override
   public Cursor cursor() {
-    return taken == 0 ? beforeCurrent : current.cursorAfter(taken - 1);
+    return current.taken == 0 ? beforeCurrent : current.cursorAfter(current.taken - 1);
   }
 
   @Override
