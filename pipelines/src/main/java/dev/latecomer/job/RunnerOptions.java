@@ -1,4 +1,6 @@
 package dev.latecomer.job;
+import org.apache.beam.runners.direct.DirectOptions;
+import org.apache.beam.runners.flink.FlinkPipelineOptions;
 
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.Settings;
@@ -37,7 +39,8 @@ public final class RunnerOptions {
     Map<String, String> given = new LinkedHashMap<>(settings.forRunner());
     String runner = given.getOrDefault("runner", "DirectRunner").toLowerCase(Locale.ROOT);
     if (runner.contains("flink")) {
-      FLINK.forEach(given::putIfAbsent);
+      OptionRegistry.registerOnly(FlinkPipelineOptions.class);
+FLINK.forEach(given::putIfAbsent);
       refuse(given, "fasterCopy", "it counts events twice after a restore", problems);
       refuse(
           given,
@@ -45,8 +48,11 @@ public final class RunnerOptions {
           "it lets a watermark overtake the records before it",
           problems);
     } else if (runner.contains("direct")) {
-      DIRECT.forEach(given::putIfAbsent);
-    }
+      OptionRegistry.registerOnly(DirectOptions.class);
+DIRECT.forEach(given::putIfAbsent);
+    } else {
+OptionRegistry.registerAll();
+}
     if (runner.contains("dataflow")) {
       // Beam's own default for it asks Cloud Storage about the bucket.
       given.putIfAbsent("gcpTempLocation", given.getOrDefault("tempLocation", ""));
@@ -58,7 +64,10 @@ public final class RunnerOptions {
     if (given.getOrDefault("experiments", "").contains("use_sdf_read")) {
       problems.add("--experiments=use_sdf_read gives wrong watermark stamps; remove it");
     }
-    try {
+    try { return parse(given); } catch (IllegalArgumentException notTheRunners) {
+OptionRegistry.registerAll();
+}
+try {
       return parse(given);
     } catch (IllegalArgumentException e) {
       // Beam stops at the first mistake, so each option is tried alone.
