@@ -24,8 +24,8 @@ import org.junit.jupiter.api.Test;
 class PublicApiTest {
   private static final List<Class<?>> API =
       ArchitectureTest.PRODUCT.stream()
-          .<Class<?>>map(JavaClass::reflect)
           .filter(PublicApiTest::isApi)
+          .<Class<?>>map(JavaClass::reflect)
           .toList();
 
   @Test
@@ -58,11 +58,11 @@ class PublicApiTest {
     assertThat(mentioned, is(API.stream().map(Class::getName).collect(Collectors.toSet())));
   }
 
-  private static boolean isApi(Class<?> type) {
-    return Modifier.isPublic(type.getModifiers())
-        && !type.isAnnotationPresent(Internal.class)
-        && !type.getPackage().isAnnotationPresent(Internal.class)
-        && (type.getEnclosingClass() == null || isApi(type.getEnclosingClass()));
+  private static boolean isApi(JavaClass type) {
+    return Modifier.isPublic(type.reflect().getModifiers())
+        && !type.isAnnotatedWith(Internal.class.getName())
+        && !type.getPackage().isAnnotatedWith(Internal.class.getName())
+        && type.getEnclosingClass().map(PublicApiTest::isApi).orElse(true);
   }
 
   private static Stream<String> signatures() {

@@ -1,18 +1,20 @@
 package dev.latecomer.job;
-import static org.hamcrest.Matchers.is;
+
+import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.hasItems;
-import dev.latecomer.harness.JobTest;
+import static org.hamcrest.Matchers.is;
+
 import dev.latecomer.harness.Cli;
-import java.nio.file.Path;
+import dev.latecomer.harness.JobTest;
 import java.io.IOException;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Files;
-import static org.hamcrest.MatcherAssert.assertThat;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * A folder as format version 1 stored it, with every audit reason and one reconcile. Its sales are
@@ -23,9 +25,11 @@ class StoredFormatTest extends JobTest {
 
   @BeforeEach
   void copyTheFolder() throws IOException {
-    org.apache.commons.io.FileUtils.copyDirectory(STORED.resolve("folder").toFile(), out().toFile());
+    org.apache.commons.io.FileUtils.copyDirectory(
+        STORED.resolve("folder").toFile(), out().toFile());
     Path manifest = out().resolve("job.json");
-    Files.writeString(manifest, Files.readString(manifest).replace("\"/data/", "\"" + STORED + "/"));
+    Files.writeString(
+        manifest, Files.readString(manifest).replace("\"/data/", "\"" + STORED + "/"));
   }
 
   @Test
@@ -41,7 +45,12 @@ class StoredFormatTest extends JobTest {
     assertThat(
         Cli.pick(Cli.rows("audit", out()), "position reason resolution/outcome"),
         contains(
-            "4 duplicate -", "7 unreadable -", "8 future -", "10 too_late counted", "11 too_late -", "12 too_late -"));
+            "4 duplicate -",
+            "7 unreadable -",
+            "8 future -",
+            "10 too_late counted",
+            "11 too_late -",
+            "12 too_late -"));
   }
 
   @ParameterizedTest
@@ -52,12 +61,15 @@ class StoredFormatTest extends JobTest {
     assertThat(
         answers(),
         hasItems(
-            "oslo 00:00 3 137.00 45.6666666667 RECONCILED 0", "oslo 00:10 2 260.00 130 RECONCILED 0"));
+            "oslo 00:00 3 137.00 45.6666666667 RECONCILED 0",
+            "oslo 00:10 2 260.00 130 RECONCILED 0"));
     assertThat(Cli.pick(Cli.rows("verify", out()), "read reconciled"), contains("11 3"));
   }
 
   private List<String> answers() {
     return shortened(
-        Cli.pick(Cli.rows("results", out()), "key/shop windowStart count sum_amount avg_amount timing pendingCount"));
+        Cli.pick(
+            Cli.rows("results", out()),
+            "key/shop windowStart count sum_amount avg_amount timing pendingCount"));
   }
 }

@@ -132,21 +132,24 @@ class PostgresSinkTest extends SinkTest {
   }
 
   @Test
-void anotherPipelineSendsRowsThroughThePublicTransform() throws Exception {
-  options();
-  run(sales("00:01,a,1 00:02,b,2 00:11,a,4 00:03,a,8")).exits(0);
-  List<String> history = Cli.ok("results --history --format=json", out()).out().lines().toList();
-  org.apache.beam.sdk.Pipeline pipeline = org.apache.beam.sdk.Pipeline.create();
+  void anotherPipelineSendsRowsThroughThePublicTransform() throws Exception {
+    options();
+    run(sales("00:01,a,1 00:02,b,2 00:11,a,4 00:03,a,8")).exits(0);
+    List<String> history = Cli.ok("results --history --format=json", out()).out().lines().toList();
+    org.apache.beam.sdk.Pipeline pipeline = org.apache.beam.sdk.Pipeline.create();
 
-  pipeline
-      .apply(org.apache.beam.sdk.transforms.Create.of(history))
-      .apply(SendRows.results(url() + "&table=r").withKeyFields("shop").withAggregates("sum:amount"));
-  pipeline.run().waitUntilFinish();
+    pipeline
+        .apply(org.apache.beam.sdk.transforms.Create.of(history))
+        .apply(
+            SendRows.results(url() + "&table=r")
+                .withKeyFields("shop")
+                .withAggregates("sum:amount"));
+    pipeline.run().waitUntilFinish();
 
-  assertThat(resultsSeen(), containsInAnyOrder("a 2 9 10", "b 1 2 6", "a 1 4 6"));
-}
+    assertThat(resultsSeen(), containsInAnyOrder("a 2 9 10", "b 1 2 6", "a 1 4 6"));
+  }
 
-@Test
+  @Test
   void fieldNamesAndZeroBytesStayData() throws Exception {
     run(
             write("in.jsonl", "{\"time\":1704067201,\"x\\\";--\":\"a\\u0000\",\"amount\":1}\n"),

@@ -16,13 +16,6 @@ final class CompletionCommand implements Runnable {
   @Override
   public void run() {
     CommandLine root = command.root().commandLine();
-    // Picocli adds the job's options only to the command that it is about to parse.
-    for (CommandLine each : root.getSubcommands().values()) {
-      CommandLine.IModelTransformer declare = each.getCommandSpec().modelTransformer();
-      if (declare != null) {
-        declare.transform(each.getCommandSpec());
-      }
-    }
     main.out.print(AutoComplete.bash(root.getCommandName(), root));
     main.out.flush();
   }

@@ -1,9 +1,9 @@
 package dev.latecomer.format;
-import java.util.Arrays;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 
 /** Searches bytes eight at a time, which spares a mispredicted branch for each short field. */
 public final class Bytes {
@@ -42,9 +42,32 @@ public final class Bytes {
     return ((all | lastWord(bytes, at, to)) & HIGH_BITS) == 0;
   }
 
-  /** Two texts of the same length, up to eight bytes, have the same hash only if they are equal. */
+  /**
+   * The value of one to sixteen decimal digits, or a negative number if any byte is not a digit.
+   */
+  static long digits(byte[] bytes, int from, int to) {
+    if (to - from <= Long.BYTES) {
+      return fewDigits(bytes, from, to);
+    }
+    long high = fewDigits(bytes, from, to - Long.BYTES);
+    long low = fewDigits(bytes, to - Long.BYTES, to);
+    return (high | low) < 0 ? -1 : high * 100_000_000 + low;
+  }
+
+  /** Pads with zeros in front, and then joins neighbours: into pairs, fours and all eight. */
+  private static long fewDigits(byte[] bytes, int from, int to) {
+    long word = (wordAt(bytes, from) ^ ('0' * ONES)) << (Long.SIZE - Byte.SIZE * (to - from));
+    if (((word | (word + (0x80 - 10) * ONES)) & HIGH_BITS) != 0) {
+      return -1;
+    }
+    word = (word * 10 + (word >>> 8)) & 0x00FF00FF00FF00FFL;
+    word = (word * 100 + (word >>> 16)) & 0x0000FFFF0000FFFFL;
+    return (word * 10_000 + (word >>> 32)) & 0xFFFFFFFFL;
+  }
+
+  /** Two texts of under eight bytes have the same hash only if they are equal. */
   static long hash(byte[] bytes, int from, int to) {
-    long hash = 0;
+    long hash = (long) (to - from) << (Long.SIZE - Byte.SIZE);
     int at = from;
     while (to - at > Long.BYTES) {
       hash = Long.rotateLeft((hash + wordAt(bytes, at)) * 0x9E3779B97F4A7C15L, 31);

@@ -38,15 +38,23 @@ final class EpochTimes implements TimeParser {
     if (length == 0 || length > SAFE_DIGITS || digitsBelowSeconds > 3) {
       return exactly(text.toString());
     }
+    long value = text instanceof Utf8View cell ? cell.digits() : digits(text);
+    if (value < 0) {
+      return exactly(text.toString());
+    }
+    return digitsBelowSeconds == 0 ? value * 1000 : value;
+  }
+
+  private static long digits(CharSequence text) {
     long value = 0;
-    for (int i = 0; i < length; i++) {
+    for (int i = 0; i < text.length(); i++) {
       int digit = text.charAt(i) - '0';
       if (digit < 0 || digit > 9) {
-        return exactly(text.toString());
+        return -1;
       }
       value = value * 10 + digit;
     }
-    return digitsBelowSeconds == 0 ? value * 1000 : value;
+    return value;
   }
 
   private long exactly(String text) throws BadValue {

@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 /** Turns a record into an event, or says why it is not one. Not thread-safe. */
 public final class EventParser {
   private final int firstKey;
-private final int firstId;
-private final int firstValue;
+  private final int firstId;
+  private final int firstValue;
   private final List<String> names;
   private final ValueFormats formats;
   private final NumberStyle[] styles;
@@ -31,9 +31,9 @@ private final int firstValue;
 
   public EventParser(SourceSpec source, ValueFormats formats) {
     FieldSpec spec = source.fields();
-this.firstKey = spec.firstKey();
-this.firstId = spec.firstId();
-this.firstValue = spec.firstValue();
+    this.firstKey = spec.firstKey();
+    this.firstId = spec.firstId();
+    this.firstValue = spec.firstValue();
     this.names = spec.all();
     this.formats = formats;
     this.styles = formats.numbers().toArray(NumberStyle[]::new);

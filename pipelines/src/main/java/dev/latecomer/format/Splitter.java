@@ -41,6 +41,4 @@ interface Splitter {
       return true;
     }
   }
-
-  
 }

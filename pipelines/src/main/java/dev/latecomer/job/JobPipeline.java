@@ -143,10 +143,7 @@ public final class JobPipeline {
     PCollectionList.of(notes)
         .apply(step + "AllStored", Flatten.pCollections())
         .apply(step + "OneKeeper", WithKeys.of(""))
-        .apply(
-            step + "KeepStatus",
-            ParDo.of(
-                new KeepStatusFn(folder, scope, lanes, job)));
+        .apply(step + "KeepStatus", ParDo.of(new KeepStatusFn(folder, scope, lanes, job)));
   }
 
   private void addSinks(

@@ -1,8 +1,8 @@
 package dev.latecomer.job;
-import dev.latecomer.config.JobSpec;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.latecomer.config.JobSpec;
 import dev.latecomer.row.Json;
 import dev.latecomer.row.LaneStatus;
 import dev.latecomer.store.Compactor;
@@ -43,7 +43,7 @@ final class KeepStatusFn extends DoFn<KV<String, Note>, Void> {
   private final String scope;
   private final int laneCount;
   private final long runnerSlack;
-private final boolean isStream;
+  private final boolean isStream;
   private transient @Nullable Status unwritten;
   private transient long tidyAt;
 
@@ -62,7 +62,7 @@ private final boolean isStream;
     this.scope = scope;
     this.laneCount = laneCount;
     this.runnerSlack = job.policy().runnerSlack().getMillis();
-this.isStream = job.isStream();
+    this.isStream = job.isStream();
   }
 
   @ProcessElement

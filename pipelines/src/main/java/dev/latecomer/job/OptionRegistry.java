@@ -1,12 +1,12 @@
 package dev.latecomer.job;
-import java.io.IOException;
-import org.apache.beam.sdk.options.PipelineOptions;
-import java.util.Collections;
-import org.apache.beam.sdk.options.PipelineOptionsFactory;
 
+import java.io.IOException;
 import java.net.URL;
+import java.util.Collections;
 import java.util.Enumeration;
 import java.util.ServiceLoader;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.options.PipelineOptionsFactory;
 import org.apache.beam.sdk.options.PipelineOptionsRegistrar;
 
 /**

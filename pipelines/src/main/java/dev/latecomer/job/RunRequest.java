@@ -113,10 +113,13 @@ public record RunRequest(
         runner, JobSpec.parse(settings), manifest, InputFiles.absolute(output));
   }
 
-/** Each shard costs a little, and a bounded job in this process will never be rescaled. */
-private int fewestShards() {
-  boolean isHere = !runner.getRunner().getSimpleName().equals("DataflowRunner")
-      && settings.forRunner().getOrDefault("flinkMaster", "[local]").equals("[local]");
-  return isHere && !job.isStream() ? Math.min(FEWEST_SHARDS, 2 * Runtime.getRuntime().availableProcessors()) : FEWEST_SHARDS;
-}
+  /** Each shard costs a little, and a bounded job in this process will never be rescaled. */
+  private int fewestShards() {
+    boolean isHere =
+        !runner.getRunner().getSimpleName().equals("DataflowRunner")
+            && settings.forRunner().getOrDefault("flinkMaster", "[local]").equals("[local]");
+    return isHere && !job.isStream()
+        ? Math.min(FEWEST_SHARDS, 2 * Runtime.getRuntime().availableProcessors())
+        : FEWEST_SHARDS;
+  }
 }

@@ -1,6 +1,4 @@
 package dev.latecomer.job;
-import org.apache.beam.runners.direct.DirectOptions;
-import org.apache.beam.runners.flink.FlinkPipelineOptions;
 
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.Settings;
@@ -12,6 +10,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.beam.runners.direct.DirectOptions;
+import org.apache.beam.runners.flink.FlinkPipelineOptions;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.options.PipelineOptionsFactory;
 
@@ -40,7 +40,7 @@ public final class RunnerOptions {
     String runner = given.getOrDefault("runner", "DirectRunner").toLowerCase(Locale.ROOT);
     if (runner.contains("flink")) {
       OptionRegistry.registerOnly(FlinkPipelineOptions.class);
-FLINK.forEach(given::putIfAbsent);
+      FLINK.forEach(given::putIfAbsent);
       refuse(given, "fasterCopy", "it counts events twice after a restore", problems);
       refuse(
           given,
@@ -49,10 +49,10 @@ FLINK.forEach(given::putIfAbsent);
           problems);
     } else if (runner.contains("direct")) {
       OptionRegistry.registerOnly(DirectOptions.class);
-DIRECT.forEach(given::putIfAbsent);
+      DIRECT.forEach(given::putIfAbsent);
     } else {
-OptionRegistry.registerAll();
-}
+      OptionRegistry.registerAll();
+    }
     if (runner.contains("dataflow")) {
       // Beam's own default for it asks Cloud Storage about the bucket.
       given.putIfAbsent("gcpTempLocation", given.getOrDefault("tempLocation", ""));
@@ -64,10 +64,12 @@ OptionRegistry.registerAll();
     if (given.getOrDefault("experiments", "").contains("use_sdf_read")) {
       problems.add("--experiments=use_sdf_read gives wrong watermark stamps; remove it");
     }
-    try { return parse(given); } catch (IllegalArgumentException notTheRunners) {
-OptionRegistry.registerAll();
-}
-try {
+    try {
+      return parse(given);
+    } catch (IllegalArgumentException notTheRunners) {
+      OptionRegistry.registerAll();
+    }
+    try {
       return parse(given);
     } catch (IllegalArgumentException e) {
       // Beam stops at the first mistake, so each option is tried alone.

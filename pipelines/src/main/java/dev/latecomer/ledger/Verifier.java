@@ -1,8 +1,4 @@
 package dev.latecomer.ledger;
-import java.util.concurrent.ExecutionException;
-import java.io.InterruptedIOException;
-import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
 
 import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Reason;
@@ -18,8 +14,12 @@ import dev.latecomer.store.Receipts;
 import dev.latecomer.store.Results;
 import dev.latecomer.store.Status;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.function.ToLongFunction;
 
 /** Recomputes the ledger: what was read from the receipts, and all else from stored rows. */
@@ -77,39 +77,41 @@ public final class Verifier {
   }
 
   /** The rows are read on another core. Each visit takes the lock on the books. */
-private void readBothSides() throws IOException {
-  FutureTask<Boolean> rows = new FutureTask<>(() -> {
-    new Results(folder).finalCounts(this::add);
-    return true;
-  });
-  new Thread(rows, "verify-rows").start();
-  try {
-    Receipts.read(folder, this::add);
-    Audit.read(folder, this::add);
-  } finally {
-    await(rows);
-  }
-}
-
-private static void await(Future<?> task) throws IOException {
-  try {
-    task.get();
-  } catch (InterruptedException e) {
-    Thread.currentThread().interrupt();
-    throw new InterruptedIOException("verifying was stopped");
-  } catch (ExecutionException e) {
-    if (e.getCause() instanceof RuntimeException failure) {
-      throw failure;
+  private void readBothSides() throws IOException {
+    FutureTask<Boolean> rows =
+        new FutureTask<>(
+            () -> {
+              new Results(folder).finalCounts(this::add);
+              return true;
+            });
+    new Thread(rows, "verify-rows").start();
+    try {
+      Receipts.read(folder, this::add);
+      Audit.read(folder, this::add);
+    } finally {
+      await(rows);
     }
-    throw e.getCause() instanceof IOException failure ? failure : new IOException(e.getCause());
   }
-}
 
-private synchronized void add(Results.Counts row) {
-  book(row.source()).add(row);
-}
+  private static void await(Future<?> task) throws IOException {
+    try {
+      task.get();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("verifying was stopped");
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof RuntimeException failure) {
+        throw failure;
+      }
+      throw e.getCause() instanceof IOException failure ? failure : new IOException(e.getCause());
+    }
+  }
 
-private synchronized void add(Receipt receipt) {
+  private synchronized void add(Results.Counts row) {
+    book(row.source()).add(row);
+  }
+
+  private synchronized void add(Receipt receipt) {
     String scope = folder.job().scopeOf(receipt.source());
     if (pages.add(receipt, status(scope))) {
       read += receipt.to() - receipt.from();

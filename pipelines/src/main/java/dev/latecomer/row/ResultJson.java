@@ -1,10 +1,10 @@
 package dev.latecomer.row;
-import com.fasterxml.jackson.core.io.SerializedString;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.SerializedString;
 import dev.latecomer.aggregate.Timing;
 import dev.latecomer.config.Aggregate;
 import dev.latecomer.config.Columns;
@@ -23,21 +23,21 @@ import java.util.OptionalLong;
 public final class ResultJson {
   private static final int REMEMBERED_TIMES = 4096;
 
-// Names are encoded once, because a job writes millions of rows.
-private static final SerializedString KEY = new SerializedString("key");
-private static final SerializedString WINDOW_START = new SerializedString("windowStart");
-private static final SerializedString WINDOW_END = new SerializedString("windowEnd");
-private static final SerializedString COUNT = new SerializedString("count");
-private static final SerializedString LATE_COUNT = new SerializedString("lateCount");
-private static final SerializedString TIMING = new SerializedString("timing");
-private static final SerializedString FINAL = new SerializedString("final");
-private static final SerializedString FINAL_AT = new SerializedString("finalAt");
-private static final SerializedString REVISION = new SerializedString("revision");
-private static final SerializedString ON_TIME = new SerializedString("onTime");
-private static final SerializedString PREVIOUS = new SerializedString("previous");
+  // Names are encoded once, because a job writes millions of rows.
+  private static final SerializedString KEY = new SerializedString("key");
+  private static final SerializedString WINDOW_START = new SerializedString("windowStart");
+  private static final SerializedString WINDOW_END = new SerializedString("windowEnd");
+  private static final SerializedString COUNT = new SerializedString("count");
+  private static final SerializedString LATE_COUNT = new SerializedString("lateCount");
+  private static final SerializedString TIMING = new SerializedString("timing");
+  private static final SerializedString FINAL = new SerializedString("final");
+  private static final SerializedString FINAL_AT = new SerializedString("finalAt");
+  private static final SerializedString REVISION = new SerializedString("revision");
+  private static final SerializedString ON_TIME = new SerializedString("onTime");
+  private static final SerializedString PREVIOUS = new SerializedString("previous");
 
-private final List<SerializedString> keyNames;
-private final List<SerializedString> aggregateNames;
+  private final List<SerializedString> keyNames;
+  private final List<SerializedString> aggregateNames;
 
   private final Columns columns;
   private final List<String> names;
@@ -52,8 +52,8 @@ private final List<SerializedString> aggregateNames;
     this.columns = columns;
     this.names = columns.aggregates().stream().map(Aggregate::column).toList();
     this.keyNames = columns.keyFields().stream().map(SerializedString::new).toList();
-this.aggregateNames = names.stream().map(SerializedString::new).toList();
-this.fn = new TotalsFn(columns);
+    this.aggregateNames = names.stream().map(SerializedString::new).toList();
+    this.fn = new TotalsFn(columns);
     this.hasAverage =
         columns.aggregates().stream().anyMatch(aggregate -> aggregate.kind() == Aggregate.Kind.AVG);
   }
@@ -93,25 +93,26 @@ this.fn = new TotalsFn(columns);
       json.writeStringField("source", row.source());
     }
     name(KEY, json).writeStartObject();
-List<String> parts = Keys.split(row.key(), keyNames.size());
-for (int i = 0; i < parts.size(); i++) {
-name(keyNames.get(i), json).writeString(parts.get(i));
-}
-json.writeEndObject();
-name(WINDOW_START, json).writeString(format(row.start()));
-name(WINDOW_END, json).writeString(format(row.end()));
-name(COUNT, json).writeNumber(row.totals().count);
-name(LATE_COUNT, json).writeNumber(row.lateCount());
-writeAggregates(row.totals(), json);
-name(TIMING, json).writeString(row.timing().name());
-name(FINAL, json).writeBoolean(row.isFinal());
-if (row.finalAt() == TimeRules.END_OF_TIME) {
-name(FINAL_AT, json).writeNull();
-} else {
-name(FINAL_AT, json).writeString(format(row.finalAt()));
-}
-name(REVISION, json).writeNumber(row.revision());
-if (row.onTime() != null) { writePart(ON_TIME, row.onTime(), withAccumulators, json);
+    List<String> parts = Keys.split(row.key(), keyNames.size());
+    for (int i = 0; i < parts.size(); i++) {
+      name(keyNames.get(i), json).writeString(parts.get(i));
+    }
+    json.writeEndObject();
+    name(WINDOW_START, json).writeString(format(row.start()));
+    name(WINDOW_END, json).writeString(format(row.end()));
+    name(COUNT, json).writeNumber(row.totals().count);
+    name(LATE_COUNT, json).writeNumber(row.lateCount());
+    writeAggregates(row.totals(), json);
+    name(TIMING, json).writeString(row.timing().name());
+    name(FINAL, json).writeBoolean(row.isFinal());
+    if (row.finalAt() == TimeRules.END_OF_TIME) {
+      name(FINAL_AT, json).writeNull();
+    } else {
+      name(FINAL_AT, json).writeString(format(row.finalAt()));
+    }
+    name(REVISION, json).writeNumber(row.revision());
+    if (row.onTime() != null) {
+      writePart(ON_TIME, row.onTime(), withAccumulators, json);
     }
     if (row.restatement() != null) {
       writePart(PREVIOUS, row.restatement().previous(), withAccumulators, json);
@@ -123,13 +124,15 @@ if (row.onTime() != null) { writePart(ON_TIME, row.onTime(), withAccumulators, j
   }
 
   private static JsonGenerator name(SerializedString name, JsonGenerator json) throws IOException {
-json.writeFieldName(name);
-return json;
-}
+    json.writeFieldName(name);
+    return json;
+  }
 
-private void writePart(SerializedString name, Totals part, boolean withAccumulators, JsonGenerator json) throws IOException {
-name(name, json).writeStartObject();
-name(COUNT, json).writeNumber(part.count);
+  private void writePart(
+      SerializedString name, Totals part, boolean withAccumulators, JsonGenerator json)
+      throws IOException {
+    name(name, json).writeStartObject();
+    name(COUNT, json).writeNumber(part.count);
     writeAggregates(part, json);
     if (withAccumulators) {
       writeAccumulator(part, List.of(), json);
@@ -294,7 +297,8 @@ name(COUNT, json).writeNumber(part.count);
     if (formatted.size() > REMEMBERED_TIMES) {
       formatted.clear();
     }
-    return formatted.computeIfAbsent(millis, time -> new SerializedString(Instant.ofEpochMilli(time).toString()));
+    return formatted.computeIfAbsent(
+        millis, time -> new SerializedString(Instant.ofEpochMilli(time).toString()));
   }
 
   private long parse(JsonParser json) throws IOException {

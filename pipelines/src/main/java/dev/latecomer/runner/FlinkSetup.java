@@ -61,7 +61,8 @@ final class FlinkSetup {
       return Optional.empty();
     }
     if (options.getFlinkMaster().startsWith("[")) {
-      conf.putIfAbsent("rest.bind-address", "127.0.0.1");
+      Stream.of("rest.bind-address", "jobmanager.bind-host", "taskmanager.bind-host")
+          .forEach(address -> conf.putIfAbsent(address, "127.0.0.1"));
       if (!isStream) {
         return Optional.empty();
       }

@@ -1,12 +1,12 @@
 package dev.latecomer.source;
-import java.util.concurrent.CompletableFuture;
-import dev.latecomer.row.Cursor;
-import org.jspecify.annotations.Nullable;
-import java.io.IOException;
-import dev.latecomer.event.Reading;
 
+import dev.latecomer.event.Reading;
+import dev.latecomer.row.Cursor;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Parses the next stretch of a lane on another core while this one is being counted. Its readings,
@@ -73,7 +73,8 @@ final class ReadAhead implements Readings {
       beforeCurrent = cursor();
       current = coming == null ? read(FIRST_STRETCH) : coming.join();
       int capacity = Math.min(LONGEST_STRETCH, current.size * 2);
-      coming = current.isLast() ? null : CompletableFuture.supplyAsync(() -> read(capacity), THREADS);
+      coming =
+          current.isLast() ? null : CompletableFuture.supplyAsync(() -> read(capacity), THREADS);
     }
     if (current.taken == current.size && current.failure instanceof IOException failure) {
       throw failure;

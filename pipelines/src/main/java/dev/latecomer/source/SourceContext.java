@@ -113,9 +113,9 @@ public record SourceContext(JobSpec job, int sourceIndex, SourcePlan plan, Strin
     List<List<InputFile>> lanes = FileReadings.lanes(source(), plan.files());
     Readings inFileOrder = new FileReadings(lanes.get(index), source(), plan.formats(), from);
     if (lanes.size() < Runtime.getRuntime().availableProcessors()) {
-  inFileOrder = new ReadAhead(inFileOrder);
-}
-return source().fields().arrival() == null
+      inFileOrder = new ReadAhead(inFileOrder);
+    }
+    return source().fields().arrival() == null
         ? inFileOrder
         : new ArrivalOrder(inFileOrder, alreadyRead, SpillSorter.DEFAULT_BUDGET / lanes.size());
   }

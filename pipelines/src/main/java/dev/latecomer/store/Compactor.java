@@ -1,8 +1,8 @@
 package dev.latecomer.store;
-import java.util.Arrays;
 
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -19,8 +19,8 @@ public final class Compactor {
 
   /** Leaves fewer than {@value #FAN_IN} files of each size class under 16 MiB on each shelf. */
   public static void tidy(Storage storage, boolean isStream) throws IOException {
-// Only a stream makes so many files that copying large ones is worth it.
-long[] ceilings = isStream ? SIZE_CLASSES : Arrays.copyOf(SIZE_CLASSES, 2);
+    // Only a stream makes so many files that copying large ones is worth it.
+    long[] ceilings = isStream ? SIZE_CLASSES : Arrays.copyOf(SIZE_CLASSES, 2);
     for (Shelf shelf : Shelf.values()) {
       long floor = 0;
       List<Storage.Entry> files = shelf.list(storage);

@@ -1,7 +1,7 @@
 package dev.latecomer.store;
-import dev.latecomer.format.Bytes;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.latecomer.format.Bytes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
@@ -52,7 +52,9 @@ public final class Lines {
           count = in.read(buffer, filled, buffer.length - filled)) {
         int start = 0;
         int end = filled + count;
-for (int at = Bytes.lineEnd(buffer, filled, end); at < end; at = Bytes.lineEnd(buffer, at + 1, end)) {
+        for (int at = Bytes.lineEnd(buffer, filled, end);
+            at < end;
+            at = Bytes.lineEnd(buffer, at + 1, end)) {
           if (buffer[at] == '\n') {
             if (at > start) {
               visitor.visit(Arrays.copyOfRange(buffer, start, at));

@@ -1,16 +1,18 @@
 package dev.latecomer.format;
-import org.junit.jupiter.api.Test;
-import java.util.Arrays;
-import java.util.stream.IntStream;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.hamcrest.MatcherAssert.assertThat;
-
 import static org.hamcrest.Matchers.is;
 
+import java.util.Arrays;
 import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 class BytesTest {
-  private static final byte[] ALPHABET = {0, 1, '\t', '\n', 11, '\r', ',', '-', 'a', 'b', 'c', -118, -1};
+  private static final byte[] ALPHABET = {
+    0, 1, '\t', '\n', 11, '\r', ',', '-', 'a', 'b', 'c', -118, -1
+  };
 
   @Test
   void agreesWithLookingAtEachByteWhereverASliceStartsAndEnds() {
@@ -26,9 +28,32 @@ class BytesTest {
 
       assertThat(
           Bytes.lineEndOr((byte) ',', bytes, from, to),
-          is(IntStream.range(from, to).filter(i -> ",\r\n".indexOf(bytes[i]) >= 0).findFirst().orElse(to)));
-      assertThat(Bytes.isAscii(bytes, from, to), is(IntStream.range(from, to).allMatch(i -> bytes[i] >= 0)));
+          is(
+              IntStream.range(from, to)
+                  .filter(i -> ",\r\n".indexOf(bytes[i]) >= 0)
+                  .findFirst()
+                  .orElse(to)));
+      assertThat(
+          Bytes.isAscii(bytes, from, to),
+          is(IntStream.range(from, to).allMatch(i -> bytes[i] >= 0)));
       assertThat(Bytes.hash(bytes, from, to), is(Bytes.hash(slice, 0, slice.length)));
+    }
+  }
+
+  @Test
+  void digitsAreReadAndAnyOtherByteIsNoticed() {
+    String number = "9876543210012399";
+    for (int length = 1; length <= number.length(); length++) {
+      byte[] bytes = ("x" + number.substring(0, length) + ",").getBytes(UTF_8);
+      assertThat(
+          Bytes.digits(bytes, 1, 1 + length), is(Long.parseLong(number.substring(0, length))));
+      for (int at = 1; at <= length; at++) {
+        byte[] changed = bytes.clone();
+        for (int other = 0; other < 256; other++) {
+          changed[at] = (byte) other;
+          assertThat(Bytes.digits(changed, 1, 1 + length) >= 0, is(other >= '0' && other <= '9'));
+        }
+      }
     }
   }
 
@@ -37,7 +62,8 @@ class BytesTest {
     Random random = new Random(2);
     Utf8View view = new Utf8View();
     for (int round = 0; round < 100_000; round++) {
-      String key = "k".repeat(random.nextInt(12)) + random.nextInt(2000) + "\0".repeat(random.nextInt(2));
+      String key =
+          "k".repeat(random.nextInt(12)) + random.nextInt(2000) + "\0".repeat(random.nextInt(2));
       view.set(key.getBytes(UTF_8), 0, key.length());
       assertThat(view.shared(), is(key));
     }

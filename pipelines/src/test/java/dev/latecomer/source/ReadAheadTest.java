@@ -1,16 +1,17 @@
 package dev.latecomer.source;
-import dev.latecomer.row.Cursor;
-import dev.latecomer.event.Original;
-import dev.latecomer.event.Unreadable;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.io.IOException;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.latecomer.event.Reading;
-import static org.junit.jupiter.api.Assertions.assertThrows;
-import static org.hamcrest.MatcherAssert.assertThat;
 
+import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.nullValue;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import dev.latecomer.event.Original;
+import dev.latecomer.event.Reading;
+import dev.latecomer.event.Unreadable;
+import dev.latecomer.row.Cursor;
+import java.io.IOException;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ReadAheadTest {
   /** Record n is on line n. */

@@ -123,7 +123,10 @@ public final class CombineInWindows<K, InputT, OutputT>
       CoderRegistry registry = batches.getPipeline().getCoderRegistry();
       coder.getKeyCoder().verifyDeterministic();
       talliesCoder =
-          new Packed<>(new TalliesCoder<>(coder.getKeyCoder(), typedFn.getAccumulatorCoder(registry, coder.getValueCoder())));
+          new Packed<>(
+              new TalliesCoder<>(
+                  coder.getKeyCoder(),
+                  typedFn.getAccumulatorCoder(registry, coder.getValueCoder())));
       resultCoder =
           Result.coder(
               coder.getKeyCoder(), typedFn.getDefaultOutputCoder(registry, coder.getValueCoder()));

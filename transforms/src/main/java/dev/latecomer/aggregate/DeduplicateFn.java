@@ -1,17 +1,15 @@
 package dev.latecomer.aggregate;
-import java.io.IOException;
 
 import dev.latecomer.route.Judged;
 import dev.latecomer.route.internal.Admission;
 import dev.latecomer.time.Stamped;
-import dev.latecomer.time.StampedCoder;
 import dev.latecomer.time.Verdict;
 import dev.latecomer.window.WindowPolicy;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import org.apache.beam.sdk.coders.KvCoder;
-import org.apache.beam.sdk.coders.ListCoder;
 import org.apache.beam.sdk.coders.StringUtf8Coder;
 import org.apache.beam.sdk.coders.VarLongCoder;
 import org.apache.beam.sdk.state.BagState;
@@ -44,15 +42,19 @@ final class DeduplicateFn<K, InputT>
     extends DoFn<KV<String, Parcel>, List<Admission<KV<K, InputT>>>> {
   private static final long serialVersionUID = 1;
   private static final Comparator<Stamped<?>> EARLIEST_FIRST =
-      (one, other) -> one.watermarkMillis() != other.watermarkMillis() ? Long.compare(one.watermarkMillis(), other.watermarkMillis())
- : one.lane() != other.lane() ? Long.compare(one.lane(), other.lane()) : Long.compare(one.sequence(), other.sequence());
+      (one, other) ->
+          one.watermarkMillis() != other.watermarkMillis()
+              ? Long.compare(one.watermarkMillis(), other.watermarkMillis())
+              : one.lane() != other.lane()
+                  ? Long.compare(one.lane(), other.lane())
+                  : Long.compare(one.sequence(), other.sequence());
 
   final TupleTag<Judged<KV<K, InputT>>> duplicates = new TupleTag<>("duplicates");
 
   private final SerializableFunction<? super InputT, @Nullable String> idOf;
   private final WindowPolicy policy;
   private final boolean waitForOrder;
-private final Packed<List<Stamped<KV<K, InputT>>>> eventsCoder;
+  private final Packed<List<Stamped<KV<K, InputT>>>> eventsCoder;
 
   @StateId("counted")
   private final StateSpec<SetState<KV<K, String>>> countedSpec;
@@ -81,21 +83,22 @@ private final Packed<List<Stamped<KV<K, InputT>>>> eventsCoder;
   @ProcessElement
   public void hold(
       @Element KV<String, Parcel> element,
-IntervalWindow window,
-@StateId("counted") SetState<KV<K, String>> counted,
-@StateId("waiting") BagState<Parcel> waiting,
-@StateId("releaseAt") ValueState<Long> releaseAt,
-@TimerId("release") Timer release,
-OutputReceiver<List<Admission<KV<K, InputT>>>> out,
-MultiOutputReceiver outputs) throws IOException {
-Parcel parcel = element.getValue();
-if (!waitForOrder) {
-countFirsts(eventsCoder.unpack(parcel.events()), window, counted, out, outputs);
-return;
-}
-waiting.add(parcel);
-long next = parcel.latest();
-Long scheduled = releaseAt.read();
+      IntervalWindow window,
+      @StateId("counted") SetState<KV<K, String>> counted,
+      @StateId("waiting") BagState<Parcel> waiting,
+      @StateId("releaseAt") ValueState<Long> releaseAt,
+      @TimerId("release") Timer release,
+      OutputReceiver<List<Admission<KV<K, InputT>>>> out,
+      MultiOutputReceiver outputs)
+      throws IOException {
+    Parcel parcel = element.getValue();
+    if (!waitForOrder) {
+      countFirsts(eventsCoder.unpack(parcel.events()), window, counted, out, outputs);
+      return;
+    }
+    waiting.add(parcel);
+    long next = parcel.latest();
+    Long scheduled = releaseAt.read();
     if (scheduled == null || next < scheduled) {
       releaseAt.write(next);
       release.set(Instant.ofEpochMilli(next));
@@ -108,42 +111,47 @@ Long scheduled = releaseAt.read();
       IntervalWindow window,
       @StateId("counted") SetState<KV<K, String>> counted,
       @StateId("waiting") BagState<Parcel> waiting,
-@StateId("releaseAt") ValueState<Long> releaseAt,
-@TimerId("release") Timer release,
-OutputReceiver<List<Admission<KV<K, InputT>>>> out,
-MultiOutputReceiver outputs) throws IOException {
-long passed = context.fireTimestamp().getMillis();
-List<Stamped<KV<K, InputT>>> ready = new ArrayList<>();
-List<Parcel> rest = new ArrayList<>();
-for (Parcel parcel : waiting.read()) {
-  if (parcel.earliest() > passed) {
-    rest.add(parcel);
-    continue;
-  }
-  List<Stamped<KV<K, InputT>>> later = new ArrayList<>();
-  for (Stamped<KV<K, InputT>> event : eventsCoder.unpack(parcel.events())) {
-    (event.watermarkMillis() <= passed ? ready : later).add(event);
-  }
-  if (!later.isEmpty()) {
-    rest.add(Parcel.of(window, parcel.isLate(), later, eventsCoder));
-  }
-}
-waiting.clear();
-releaseAt.clear();
-if (!rest.isEmpty()) {
-long next = nextRelease(rest);
-rest.forEach(waiting::add);
-releaseAt.write(next);
-release.set(Instant.ofEpochMilli(next));
-}
-ready.sort(EARLIEST_FIRST);
+      @StateId("releaseAt") ValueState<Long> releaseAt,
+      @TimerId("release") Timer release,
+      OutputReceiver<List<Admission<KV<K, InputT>>>> out,
+      MultiOutputReceiver outputs)
+      throws IOException {
+    long passed = context.fireTimestamp().getMillis();
+    List<Stamped<KV<K, InputT>>> ready = new ArrayList<>();
+    List<Parcel> rest = new ArrayList<>();
+    for (Parcel parcel : waiting.read()) {
+      if (parcel.earliest() > passed) {
+        rest.add(parcel);
+        continue;
+      }
+      List<Stamped<KV<K, InputT>>> later = new ArrayList<>();
+      for (Stamped<KV<K, InputT>> event : eventsCoder.unpack(parcel.events())) {
+        (event.watermarkMillis() <= passed ? ready : later).add(event);
+      }
+      if (!later.isEmpty()) {
+        rest.add(Parcel.of(window, parcel.isLate(), later, eventsCoder));
+      }
+    }
+    waiting.clear();
+    releaseAt.clear();
+    if (!rest.isEmpty()) {
+      long next = nextRelease(rest);
+      rest.forEach(waiting::add);
+      releaseAt.write(next);
+      release.set(Instant.ofEpochMilli(next));
+    }
+    ready.sort(EARLIEST_FIRST);
     countFirsts(ready, window, counted, out, outputs);
   }
 
   /** The last on-time stamp if there is one, so that the on-time pane waits for no late event. */
   private static long nextRelease(List<Parcel> parcels) {
-boolean anyOnTime = parcels.stream().anyMatch(parcel -> !parcel.isLate());
-return parcels.stream().filter(parcel -> !anyOnTime || !parcel.isLate()).mapToLong(Parcel::latest).max().orElseThrow();
+    boolean anyOnTime = parcels.stream().anyMatch(parcel -> !parcel.isLate());
+    return parcels.stream()
+        .filter(parcel -> !anyOnTime || !parcel.isLate())
+        .mapToLong(Parcel::latest)
+        .max()
+        .orElseThrow();
   }
 
   private boolean isOnTime(Stamped<?> event, IntervalWindow window) {

@@ -1,22 +1,26 @@
 package dev.latecomer.aggregate;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.CoderException;
 import org.apache.beam.sdk.coders.StringUtf8Coder;
 import org.apache.beam.sdk.util.CoderUtils;
-import java.util.stream.IntStream;
-import java.util.Arrays;
-import java.io.Serializable;
-import org.apache.beam.sdk.coders.Coder;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 /**
  * Maps a key to the group that Beam keeps state and triggers for: the key itself, or one of a fixed
- * number of shards. It hashes a string, or else the encoded key; both are the same in every process.
+ * number of shards. It hashes a string, or else the encoded key; both are the same in every
+ * process.
  */
 final class Grouping<K> implements Serializable {
   static final int PER_KEY = 0;
 
   private static final long serialVersionUID = 1;
-  private static final String[] NAMES = IntStream.range(0, 1024).mapToObj(Integer::toString).toArray(String[]::new);
+  private static final String[] NAMES =
+      IntStream.range(0, 1024).mapToObj(Integer::toString).toArray(String[]::new);
 
   private final Coder<K> keyCoder;
   private final int shards;

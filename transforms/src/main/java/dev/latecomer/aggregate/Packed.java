@@ -1,12 +1,13 @@
 package dev.latecomer.aggregate;
+
 import java.io.IOException;
-import org.apache.beam.sdk.coders.ByteArrayCoder;
 import java.io.InputStream;
-import org.apache.beam.sdk.coders.StructuredCoder;
-import java.util.List;
 import java.io.OutputStream;
 import java.util.Arrays;
+import java.util.List;
+import org.apache.beam.sdk.coders.ByteArrayCoder;
 import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.StructuredCoder;
 
 /**
  * Encodes a value of many small fields as one run of bytes. A runner's streams are several calls

@@ -1,16 +1,17 @@
 package dev.latecomer.aggregate;
+
+import dev.latecomer.time.Stamped;
+import dev.latecomer.time.StampedCoder;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.List;
 import org.apache.beam.sdk.coders.AtomicCoder;
+import org.apache.beam.sdk.coders.BooleanCoder;
+import org.apache.beam.sdk.coders.ByteArrayCoder;
+import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.ListCoder;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
-import org.apache.beam.sdk.coders.ByteArrayCoder;
-import org.apache.beam.sdk.coders.BooleanCoder;
-import java.io.InputStream;
-import java.util.List;
-import java.io.OutputStream;
-import dev.latecomer.time.StampedCoder;
-import dev.latecomer.time.Stamped;
-import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.util.VarInt;
 
 /**
@@ -27,7 +28,12 @@ record Parcel(IntervalWindow window, boolean isLate, long earliest, long latest,
     return new Packed<>(ListCoder.of(StampedCoder.of(valueCoder)));
   }
 
-  static <T> Parcel of(IntervalWindow window, boolean isLate, List<Stamped<T>> events, Packed<List<Stamped<T>>> coder) throws IOException {
+  static <T> Parcel of(
+      IntervalWindow window,
+      boolean isLate,
+      List<Stamped<T>> events,
+      Packed<List<Stamped<T>>> coder)
+      throws IOException {
     long earliest = Long.MAX_VALUE;
     long latest = Long.MIN_VALUE;
     for (Stamped<T> event : events) {

@@ -1,5 +1,4 @@
 package dev.latecomer.aggregate;
-import java.util.HashMap;
 
 import dev.latecomer.route.Judged;
 import dev.latecomer.route.internal.Admission;
@@ -7,6 +6,7 @@ import dev.latecomer.time.Stamped;
 import dev.latecomer.window.WindowPolicy;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,18 +24,18 @@ final class PreCombineFn<K, InputT, AccumT>
     extends DoFn<
         List<Admission<KV<K, InputT>>>, KV<String, KV<IntervalWindow, Tallies<K, AccumT>>>> {
   private static final long serialVersionUID = 1;
-private static final int USUAL_TABLE = 8192;
+  private static final int USUAL_TABLE = 8192;
 
   final TupleTag<Judged<KV<K, InputT>>> late = new TupleTag<>("late");
 
   /** The tallies of each window, by group. */
-private static final class Cells<K, AccumT> {
-  final Map<IntervalWindow, Map<String, Tallies<K, AccumT>>> byWindow = new LinkedHashMap<>();
+  private static final class Cells<K, AccumT> {
+    final Map<IntervalWindow, Map<String, Tallies<K, AccumT>>> byWindow = new LinkedHashMap<>();
 
-  Map<String, Tallies<K, AccumT>> of(IntervalWindow window) {
-    return byWindow.computeIfAbsent(window, added -> new HashMap<>());
+    Map<String, Tallies<K, AccumT>> of(IntervalWindow window) {
+      return byWindow.computeIfAbsent(window, added -> new HashMap<>());
+    }
   }
-}
 
   private final CombineFn<? super InputT, AccumT, ?> fn;
   private final Grouping<K> grouping;
@@ -67,33 +67,38 @@ private static final class Cells<K, AccumT> {
     }
     // On its way, a tally must hold the watermark short of the end of any session that it will
     // join.
-    cells.byWindow.forEach((window, groups) -> groups.forEach((group, tallies) ->
-  out.outputWithTimestamp(KV.of(group, KV.of(window, tallies)), sessions ? window.start() : window.maxTimestamp())));
+    cells.byWindow.forEach(
+        (window, groups) ->
+            groups.forEach(
+                (group, tallies) ->
+                    out.outputWithTimestamp(
+                        KV.of(group, KV.of(window, tallies)),
+                        sessions ? window.start() : window.maxTimestamp())));
   }
 
   /** Adds each event once, however many sliding windows share it. */
-  private void combineShared(
-      Admission<KV<K, InputT>> admission, Cells<K, AccumT> cells) {
-Map<Object, Tally<K, AccumT>> byKey = new HashMap<>(Math.min(2 * admission.events().size(), USUAL_TABLE));
-for (Stamped<KV<K, InputT>> event : admission.events()) {
-tallyOf(event.value().getKey(), byKey).add(event.value().getValue(), fn);
-}
-int last = admission.windows().size() - 1;
-for (int i = 0; i <= last; i++) {
-  Map<String, Tallies<K, AccumT>> groups = cells.of(admission.windows().get(i));
-  for (Map.Entry<Object, Tally<K, AccumT>> key : byKey.entrySet()) {
-    Tallies<K, AccumT> tallies = groups.computeIfAbsent(grouping.groupOf(key.getValue().key), added -> new Tallies<>());
-    if (i == last) {
-      tallies.adopt(key.getKey(), key.getValue(), i < admission.lateWindows(), fn);
-    } else {
-      tallies.absorb(key.getKey(), key.getValue(), i < admission.lateWindows(), fn);
+  private void combineShared(Admission<KV<K, InputT>> admission, Cells<K, AccumT> cells) {
+    Map<Object, Tally<K, AccumT>> byKey =
+        new HashMap<>(Math.min(2 * admission.events().size(), USUAL_TABLE));
+    for (Stamped<KV<K, InputT>> event : admission.events()) {
+      tallyOf(event.value().getKey(), byKey).add(event.value().getValue(), fn);
+    }
+    int last = admission.windows().size() - 1;
+    for (int i = 0; i <= last; i++) {
+      Map<String, Tallies<K, AccumT>> groups = cells.of(admission.windows().get(i));
+      for (Map.Entry<Object, Tally<K, AccumT>> key : byKey.entrySet()) {
+        Tallies<K, AccumT> tallies =
+            groups.computeIfAbsent(grouping.groupOf(key.getValue().key), added -> new Tallies<>());
+        if (i == last) {
+          tallies.adopt(key.getKey(), key.getValue(), i < admission.lateWindows(), fn);
+        } else {
+          tallies.absorb(key.getKey(), key.getValue(), i < admission.lateWindows(), fn);
+        }
+      }
     }
   }
-}
-}
 
-  private void combineSessions(
-      List<Admission<KV<K, InputT>>> admissions, Cells<K, AccumT> cells) {
+  private void combineSessions(List<Admission<KV<K, InputT>>> admissions, Cells<K, AccumT> cells) {
     Map<Object, List<Admission<KV<K, InputT>>>> byKey = new LinkedHashMap<>();
     for (Admission<KV<K, InputT>> single : admissions) {
       byKey
@@ -112,7 +117,8 @@ for (int i = 0; i <= last; i++) {
         if (window.intersects(session)) {
           session = session.span(window);
         } else {
-          cells.of(session).put(group, tallies); session = window;
+          cells.of(session).put(group, tallies);
+          session = window;
           tallies = new Tallies<>();
         }
         tallyOf(key, single.lateWindows() > 0 ? tallies.late : tallies.onTime)

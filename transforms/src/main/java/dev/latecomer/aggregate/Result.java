@@ -1,15 +1,14 @@
 package dev.latecomer.aggregate;
-import java.util.List;
 
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.List;
 import org.apache.beam.sdk.coders.BooleanCoder;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.CustomCoder;
 import org.apache.beam.sdk.coders.InstantCoder;
 import org.apache.beam.sdk.coders.NullableCoder;
-import org.apache.beam.sdk.coders.StringUtf8Coder;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 import org.apache.beam.sdk.util.VarInt;
 import org.joda.time.Instant;
@@ -55,9 +54,10 @@ public record Result<K, V>(
   private static final class ResultCoder<K, V> extends CustomCoder<Result<K, V>> {
     private static final long serialVersionUID = 1;
 
-    private static final List<Timing> TIMINGS = List.of(Timing.EARLY, Timing.ON_TIME, Timing.LATE, Timing.RECONCILED);
+    private static final List<Timing> TIMINGS =
+        List.of(Timing.EARLY, Timing.ON_TIME, Timing.LATE, Timing.RECONCILED);
 
-private final Coder<K> keyCoder;
+    private final Coder<K> keyCoder;
     private final Coder<V> valueCoder;
 
     ResultCoder(Coder<K> keyCoder, Coder<V> valueCoder) {
@@ -71,10 +71,10 @@ private final Coder<K> keyCoder;
       IntervalWindow.getCoder().encode(result.window(), out);
       valueCoder.encode(result.value(), out);
       boolean isAllOnTime = result.onTimeValue() == result.value();
-BooleanCoder.of().encode(isAllOnTime, out);
-if (!isAllOnTime) {
-NullableCoder.of(valueCoder).encode(result.onTimeValue(), out);
-}
+      BooleanCoder.of().encode(isAllOnTime, out);
+      if (!isAllOnTime) {
+        NullableCoder.of(valueCoder).encode(result.onTimeValue(), out);
+      }
       VarInt.encode(result.count(), out);
       VarInt.encode(result.lateCount(), out);
       out.write(TIMINGS.indexOf(result.timing()));
@@ -85,9 +85,13 @@ NullableCoder.of(valueCoder).encode(result.onTimeValue(), out);
     @Override
     public Result<K, V> decode(InputStream in) throws IOException {
       K key = keyCoder.decode(in);
-IntervalWindow window = IntervalWindow.getCoder().decode(in);
-V value = valueCoder.decode(in);
-return new Result<>(key, window, value, BooleanCoder.of().decode(in) ? value : NullableCoder.of(valueCoder).decode(in),
+      IntervalWindow window = IntervalWindow.getCoder().decode(in);
+      V value = valueCoder.decode(in);
+      return new Result<>(
+          key,
+          window,
+          value,
+          BooleanCoder.of().decode(in) ? value : NullableCoder.of(valueCoder).decode(in),
           VarInt.decodeLong(in),
           VarInt.decodeLong(in),
           TIMINGS.get(in.read()),

@@ -1,21 +1,23 @@
 package dev.latecomer.aggregate;
-import org.joda.time.Duration;
-import org.joda.time.Instant;
+
+import dev.latecomer.route.internal.Admission;
+import dev.latecomer.time.Stamped;
+import dev.latecomer.window.WindowPolicy;
 import java.io.IOException;
-import org.apache.beam.sdk.coders.KvCoder;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.ArrayList;
-import org.apache.beam.sdk.transforms.DoFn;
-import dev.latecomer.window.WindowPolicy;
-import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 import java.util.Map;
-import dev.latecomer.route.internal.Admission;
+import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 import org.apache.beam.sdk.values.KV;
-import dev.latecomer.time.Stamped;
+import org.joda.time.Duration;
+import org.joda.time.Instant;
 
 /** Regroups a batch into parcels for each group and window, which is what deduplication keys on. */
-final class SplitByWindowFn<K, InputT> extends DoFn<List<Admission<KV<K, InputT>>>, KV<String, Parcel>> {
+final class SplitByWindowFn<K, InputT>
+    extends DoFn<List<Admission<KV<K, InputT>>>, KV<String, Parcel>> {
   private static final long serialVersionUID = 1;
 
   private final Grouping<K> grouping;
@@ -27,7 +29,9 @@ final class SplitByWindowFn<K, InputT> extends DoFn<List<Admission<KV<K, InputT>
   }
 
   @ProcessElement
-  public void split(@Element List<Admission<KV<K, InputT>>> admissions, OutputReceiver<KV<String, Parcel>> out) throws IOException {
+  public void split(
+      @Element List<Admission<KV<K, InputT>>> admissions, OutputReceiver<KV<String, Parcel>> out)
+      throws IOException {
     for (Admission<KV<K, InputT>> admission : admissions) {
       List<IntervalWindow> windows = admission.windows();
       for (Map.Entry<String, List<Stamped<KV<K, InputT>>>> group : byGroup(admission).entrySet()) {
@@ -36,7 +40,8 @@ final class SplitByWindowFn<K, InputT> extends DoFn<List<Admission<KV<K, InputT>
           // While they are on their way, the events must hold the watermark at their stamps.
           out.outputWithTimestamp(
               KV.of(group.getKey(), parcel.to(windows.get(i), i < admission.lateWindows())),
-              Instant.ofEpochMilli(Math.min(parcel.earliest(), windows.get(i).maxTimestamp().getMillis())));
+              Instant.ofEpochMilli(
+                  Math.min(parcel.earliest(), windows.get(i).maxTimestamp().getMillis())));
         }
       }
     }
@@ -45,7 +50,9 @@ final class SplitByWindowFn<K, InputT> extends DoFn<List<Admission<KV<K, InputT>
   private Map<String, List<Stamped<KV<K, InputT>>>> byGroup(Admission<KV<K, InputT>> admission) {
     Map<String, List<Stamped<KV<K, InputT>>>> byGroup = new LinkedHashMap<>();
     for (Stamped<KV<K, InputT>> event : admission.events()) {
-      byGroup.computeIfAbsent(grouping.groupOf(event.value().getKey()), added -> new ArrayList<>()).add(event);
+      byGroup
+          .computeIfAbsent(grouping.groupOf(event.value().getKey()), added -> new ArrayList<>())
+          .add(event);
     }
     return byGroup;
   }

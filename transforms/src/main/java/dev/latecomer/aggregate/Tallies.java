@@ -24,14 +24,14 @@ final class Tallies<K, AccumT> {
   }
 
   /** Adds a tally's events, and may keep the tally, which the caller must not use again. */
-void adopt(Object identity, Tally<K, AccumT> tally, boolean isLate, CombineFn<?, AccumT, ?> fn) {
-  Tally<K, AccumT> mine = (isLate ? late : onTime).putIfAbsent(identity, tally);
-  if (mine != null) {
-    mine.absorb(tally, fn);
+  void adopt(Object identity, Tally<K, AccumT> tally, boolean isLate, CombineFn<?, AccumT, ?> fn) {
+    Tally<K, AccumT> mine = (isLate ? late : onTime).putIfAbsent(identity, tally);
+    if (mine != null) {
+      mine.absorb(tally, fn);
+    }
   }
-}
 
-void absorb(Tallies<K, AccumT> other, CombineFn<?, AccumT, ?> fn) {
+  void absorb(Tallies<K, AccumT> other, CombineFn<?, AccumT, ?> fn) {
     other.onTime.forEach((identity, tally) -> absorb(identity, tally, false, fn));
     other.late.forEach((identity, tally) -> absorb(identity, tally, true, fn));
   }
