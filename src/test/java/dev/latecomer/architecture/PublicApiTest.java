@@ -6,6 +6,7 @@ import static org.hamcrest.Matchers.is;
 import com.tngtech.archunit.core.domain.JavaClass;
 import dev.latecomer.harness.Cli;
 import java.io.IOException;
+import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
 import java.lang.reflect.Member;
 import java.lang.reflect.Modifier;
@@ -95,7 +96,7 @@ class PublicApiTest {
     String text =
         member instanceof Field field
             ? field.toGenericString()
-            : ((java.lang.reflect.Executable) member).toGenericString();
+            : ((Executable) member).toGenericString();
     return text.replace(member.getDeclaringClass().getName() + ".", "")
         .replaceAll("\\b(public|final) ", "");
   }

@@ -9,6 +9,8 @@ import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import org.awaitility.Awaitility;
+import org.hamcrest.Matcher;
 
 /** A command that runs on its own thread until it ends or is closed. */
 public final class Background implements AutoCloseable {
@@ -36,7 +38,7 @@ public final class Background implements AutoCloseable {
   /**
    * Waits for something that the command should bring about, and shows what it said if it does not.
    */
-  public <T> void until(Callable<T> actual, org.hamcrest.Matcher<? super T> expected) {
+  public <T> void until(Callable<T> actual, Matcher<? super T> expected) {
     try {
       patiently().failFast(exit::isDone).until(actual, expected);
     } catch (RuntimeException e) {
@@ -45,7 +47,7 @@ public final class Background implements AutoCloseable {
   }
 
   public static org.awaitility.core.ConditionFactory patiently() {
-    return org.awaitility.Awaitility.await()
+    return Awaitility.await()
         .atMost(Duration.ofSeconds(Long.getLong("patience", 90)))
         .dontCatchUncaughtExceptions()
         .ignoreExceptions();

@@ -2,12 +2,16 @@ package dev.latecomer.job;
 
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.is;
+import static org.hamcrest.Matchers.not;
 
 import dev.latecomer.config.JobOption;
 import dev.latecomer.harness.Cli;
 import java.io.IOException;
 import java.nio.file.Files;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class OptionsDocTest {
   @Test
@@ -18,5 +22,30 @@ class OptionsDocTest {
       assertThat(manual, containsString("| `" + option.key() + "` | " + option.help() + " |"));
       assertThat(help, containsString(option.flag()));
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "",
+        "run",
+        "results",
+        "audit",
+        "verify",
+        "reconcile",
+        "profile",
+        "report",
+        "monitor",
+        "validate",
+        "generate",
+        "completion",
+        "help"
+      })
+  void everyCommandHasHelpInPlainWords(String command) {
+    String help = Cli.ok(command, "--help").out();
+
+    assertThat(help, containsString("-h, --help"));
+    assertThat(help, not(containsString("picocli")));
+    assertThat(Cli.ok("help", command).out(), is(help));
   }
 }

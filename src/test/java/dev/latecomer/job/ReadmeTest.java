@@ -21,7 +21,7 @@ class ReadmeTest extends JobTest {
     String command =
         readme.lines().filter(line -> line.startsWith("./latecomer run")).findFirst().orElseThrow();
     Process process =
-        new ProcessBuilder(Cli.words(command, "--output=" + out()))
+        new ProcessBuilder(Cli.words("env LATECOMER_FAST_START=off", command, "--output=" + out()))
             .directory(Cli.ROOT.toFile())
             .redirectError(ProcessBuilder.Redirect.DISCARD)
             .start();

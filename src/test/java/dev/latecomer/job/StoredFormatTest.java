@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,8 +26,7 @@ class StoredFormatTest extends JobTest {
 
   @BeforeEach
   void copyTheFolder() throws IOException {
-    org.apache.commons.io.FileUtils.copyDirectory(
-        STORED.resolve("folder").toFile(), out().toFile());
+    FileUtils.copyDirectory(STORED.resolve("folder").toFile(), out().toFile());
     Path manifest = out().resolve("job.json");
     Files.writeString(
         manifest, Files.readString(manifest).replace("\"/data/", "\"" + STORED + "/"));

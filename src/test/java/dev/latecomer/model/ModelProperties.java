@@ -19,6 +19,7 @@ import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import net.jqwik.api.lifecycle.AfterTry;
 import net.jqwik.api.lifecycle.BeforeTry;
+import org.apache.commons.io.FileUtils;
 
 /** Random logs give what the naive model gives. Each try covers every kind of window. */
 class ModelProperties {
@@ -31,7 +32,7 @@ class ModelProperties {
 
   @AfterTry
   void deleteFolder() throws IOException {
-    org.apache.commons.io.FileUtils.deleteDirectory(dir.toFile());
+    FileUtils.deleteDirectory(dir.toFile());
   }
 
   @Provide
@@ -74,7 +75,7 @@ class ModelProperties {
       Path job = check(log, "");
       for (String strategy : List.of("fold", "replay", "backfill")) {
         Path out = Files.createTempDirectory(dir, strategy);
-        org.apache.commons.io.FileUtils.copyDirectory(job.toFile(), out.toFile());
+        FileUtils.copyDirectory(job.toFile(), out.toFile());
         Cli.ok("reconcile --strategy=" + strategy, out);
         assertThat(
             Cli.pick(

@@ -30,11 +30,12 @@ import java.util.zip.GZIPInputStream;
 import org.apache.beam.runners.dataflow.util.PackageUtil;
 import org.apache.beam.runners.dataflow.util.Stager;
 import org.apache.beam.sdk.options.PipelineOptions;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** The real DataflowRunner, submitting to a mock of the service on loopback. */
-@org.junit.jupiter.api.Tag("sinks")
+@Tag("sinks")
 @Timeout(60)
 public class DataflowTest extends JobTest {
   private static final String CONFIG =

@@ -3,15 +3,20 @@ package dev.latecomer.sink;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
+import static org.hamcrest.Matchers.containsString;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.latecomer.config.Topic;
 import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.Kafka;
+import dev.latecomer.problem.UserError;
 import dev.latecomer.source.TopicClient;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.transforms.Create;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;
 
@@ -76,5 +81,17 @@ class KafkaSinkTest extends SinkTest {
             .toList(),
         contains(
             "{\"key\":{\"shop\":\"a\"},\"windowStart\":\"2024-01-01T00:00:00Z\",\"windowEnd\":\"2024-01-01T00:00:10Z\"}6"));
+  }
+
+  @Test
+  void publicTransformRefusesALiteralSecret() {
+    var rows = Pipeline.create().apply(Create.of("{}"));
+    SendRows send =
+        SendRows.audit("kafka://127.0.0.1:1/audit")
+            .withKafkaProperty("ssl.key.password", "hunter2");
+
+    assertThat(
+        assertThrows(UserError.class, () -> rows.apply(send)).getMessage(),
+        containsString("ssl.key.password"));
   }
 }

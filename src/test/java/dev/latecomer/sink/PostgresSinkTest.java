@@ -25,6 +25,9 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.transforms.Create;
+import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -49,7 +52,7 @@ class PostgresSinkTest extends SinkTest {
   static void stopServer() throws Exception {
     if (home != null) {
       control("stop");
-      org.apache.commons.io.FileUtils.deleteDirectory(home.toFile());
+      FileUtils.deleteDirectory(home.toFile());
     }
   }
 
@@ -134,19 +137,27 @@ class PostgresSinkTest extends SinkTest {
   @Test
   void anotherPipelineSendsRowsThroughThePublicTransform() throws Exception {
     options();
-    run(sales("00:01,a,1 00:02,b,2 00:11,a,4 00:03,a,8")).exits(0);
-    List<String> history = Cli.ok("results --history --format=json", out()).out().lines().toList();
-    org.apache.beam.sdk.Pipeline pipeline = org.apache.beam.sdk.Pipeline.create();
+    run(
+            sales("00:01,a,1 00:08,a,2 00:20,b,4 00:05,a,8"),
+            "--window= --sessionGap=5s --allowedLateness=1m")
+        .exits(0);
+    List<String> rows =
+        new ArrayList<>(Cli.ok("results --format=json", out()).out().lines().toList());
+    // An earlier part of the first session.
+    rows.add(
+        rows.get(0).replace("00:00:13Z", "00:00:06Z").replace("\"revision\":14", "\"revision\":5"));
+    Pipeline pipeline = Pipeline.create();
 
     pipeline
-        .apply(org.apache.beam.sdk.transforms.Create.of(history))
+        .apply(Create.of(rows))
         .apply(
             SendRows.results(url() + "&table=r")
                 .withKeyFields("shop")
-                .withAggregates("sum:amount"));
+                .withAggregates("sum:amount")
+                .withSessions());
     pipeline.run().waitUntilFinish();
 
-    assertThat(resultsSeen(), containsInAnyOrder("a 2 9 10", "b 1 2 6", "a 1 4 6"));
+    assertThat(resultsSeen(), containsInAnyOrder("a 3 11 14", "b 1 4 6"));
   }
 
   @Test

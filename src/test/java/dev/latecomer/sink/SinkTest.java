@@ -21,13 +21,14 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * A job with corrections that is stopped, resumed and reconciled, as each sink's reader sees it.
  */
-@org.junit.jupiter.api.Tag("sinks")
+@Tag("sinks")
 abstract class SinkTest extends JobTest {
   static final String ODD_KEY = "a'); DROP TABLE r; --";
 

@@ -5,15 +5,21 @@ import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
 
 import dev.latecomer.harness.Cli;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 @Timeout(900)
 class CrashTest extends FaultTest {
+  /** In the short form, {@link ClusterTest} has RocksDB. */
+  static List<String> backends() {
+    return LONG ? List.of("filesystem", "rocksdb") : List.of("filesystem");
+  }
+
   @ParameterizedTest
-  @ValueSource(strings = {"filesystem", "rocksdb"})
+  @MethodSource("backends")
   void killedJobResumesToTheSameAnswer(String backend) throws Exception {
     int kills = LONG ? 5 : 1;
     for (int round = 1; round <= kills; round++) {

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 
 /** Starts whole processes, times them, and keeps their inputs from one run to the next. */
 final class Bench {
@@ -100,8 +101,7 @@ final class Bench {
       for (int i = 0; i < contenders.length; i++) {
         clear(OUT);
         seconds[i][round] = run(contenders[i]);
-        written[i] =
-            Files.exists(OUT) ? org.apache.commons.io.FileUtils.sizeOfDirectory(OUT.toFile()) : 0;
+        written[i] = Files.exists(OUT) ? FileUtils.sizeOfDirectory(OUT.toFile()) : 0;
       }
     }
     System.out.println("\n" + title);
@@ -149,6 +149,6 @@ final class Bench {
   }
 
   static void clear(Path folder) throws IOException {
-    org.apache.commons.io.FileUtils.deleteDirectory(folder.toFile());
+    FileUtils.deleteDirectory(folder.toFile());
   }
 }

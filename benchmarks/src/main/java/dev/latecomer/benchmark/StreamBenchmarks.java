@@ -22,7 +22,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Checkpoint size and latency, against a real broker. */
@@ -41,41 +43,45 @@ final class StreamBenchmarks {
 
   /** The size of the newest checkpoint once the job has caught up, after a span and after ten. */
   static void checkpointSize() throws Exception {
-    System.out.println("\nCheckpoint size, 1,000 keys, 1-minute windows, with idField");
     try (LocalBroker broker = broker()) {
-      long first = 0;
-      for (int events : new int[] {120_000, 1_200_000}) {
-        String topic = "kafka://" + broker.address() + "/span" + events;
-        Bench.run(
-            Bench.latecomer(
-                "generate",
-                "1g",
-                List.of(
-                    "generate",
-                    "--output=" + topic,
-                    "--events=" + events,
-                    "--keys=1000",
-                    "--rate=100",
-                    "--withId")));
-        Process job = start(topic, "--idField=id");
-        try {
-          awaitRead(job, events);
-          Thread.sleep(4000);
-        } finally {
-          job.destroy();
-          job.waitFor();
-        }
-        long bytes =
-            org.apache.commons.io.FileUtils.sizeOfDirectory(
-                Bench.OUT.resolve("checkpoints").toFile());
-        first = first == 0 ? bytes : first;
-        System.out.printf(
-            Locale.ROOT,
-            "  %4d minutes of event time: %,d bytes, ratio %.2f%n",
-            events / 6000,
-            bytes,
-            (double) bytes / first);
+      checkpointSize(broker, "plain");
+      checkpointSize(broker, "with-ids", "--idField=id");
+    }
+  }
+
+  private static void checkpointSize(LocalBroker broker, String name, String... options)
+      throws Exception {
+    System.out.println("\nCheckpoint size, 1,000 keys, 100 events a second, " + name);
+    long first = 0;
+    for (int events : new int[] {120_000, 1_200_000}) {
+      String topic = "kafka://" + broker.address() + "/" + name + events;
+      Bench.run(
+          Bench.latecomer(
+              "generate",
+              "1g",
+              List.of(
+                  "generate",
+                  "--output=" + topic,
+                  "--events=" + events,
+                  "--keys=1000",
+                  "--rate=100",
+                  "--withId")));
+      Process job = start(topic, options);
+      try {
+        awaitRead(job, events);
+        Thread.sleep(4000);
+      } finally {
+        job.destroy();
+        job.waitFor();
       }
+      long bytes = FileUtils.sizeOfDirectory(Bench.OUT.resolve("checkpoints").toFile());
+      first = first == 0 ? bytes : first;
+      System.out.printf(
+          Locale.ROOT,
+          "  %4d minutes of event time: %,d bytes, ratio %.2f%n",
+          events / 6000,
+          bytes,
+          (double) bytes / first);
     }
   }
 
@@ -131,7 +137,7 @@ final class StreamBenchmarks {
     for (long i = 0; i < (WARM_UP_SECONDS + MEASURED_SECONDS + 1L) * RATE; i++) {
       long time = start + i * 1000 / RATE;
       if (time > System.currentTimeMillis()) {
-        java.util.concurrent.locks.LockSupport.parkUntil(time);
+        LockSupport.parkUntil(time);
       }
       if (i % (RATE / 2) == 2
           && i / RATE >= WARM_UP_SECONDS

@@ -2,6 +2,7 @@ package dev.latecomer.cli;
 
 import java.io.PrintStream;
 import java.util.List;
+import java.util.Locale;
 import picocli.CommandLine.Option;
 
 /** How a command prints its data. */
@@ -10,7 +11,12 @@ final class FormatOption {
   enum Format {
     TABLE,
     CSV,
-    JSON
+    JSON;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
   }
 
   @Option(

@@ -21,6 +21,7 @@ import java.util.Iterator;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.concurrent.locks.LockSupport;
 import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -195,7 +196,7 @@ final class GenerateCommand implements Callable<Integer> {
       for (long i = 0; i < events; i++) {
         SampleEvents.Sale sale = sales.next();
         if (live) {
-          java.util.concurrent.locks.LockSupport.parkUntil(sale.arrivalMillis());
+          LockSupport.parkUntil(sale.arrivalMillis());
         }
         topic.send(i, format.line(sale));
       }

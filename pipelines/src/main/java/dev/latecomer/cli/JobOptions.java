@@ -36,9 +36,7 @@ final class JobOptions {
                 .type(String.class)
                 .description(option.help().replace("%", "%%"));
         command.addOption(
-            (option.isSwitch()
-                    ? spec.type(Boolean.class).arity("0")
-                    : spec.paramLabel(option.label()))
+            (option.isSwitch() ? spec.type(Boolean.class) : spec.paramLabel(option.label()))
                 .build());
       }
       return new PassThrough().transform(command);

@@ -20,12 +20,12 @@ import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 /** The {@code latecomer} command. */
 @Command(
     name = "latecomer",
     description = "Event-time aggregation that never loses a late event.",
-    mixinStandardHelpOptions = true,
     scope = CommandLine.ScopeType.INHERIT,
     versionProvider = Main.Version.class,
     usageHelpWidth = 100,
@@ -42,7 +42,7 @@ import picocli.CommandLine.Command;
       ValidateCommand.class,
       GenerateCommand.class,
       CompletionCommand.class,
-      CommandLine.HelpCommand.class
+      HelpCommand.class
     },
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {
@@ -57,6 +57,20 @@ public final class Main {
   static final int BAD_USE = 2;
   static final int UNBALANCED = 3;
   static final int CANARY = 4;
+
+  // Picocli's standard ones have variables in their names, and those are switched off below.
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = CommandLine.ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean wantsHelp;
+
+  @Option(
+      names = {"-V", "--version"},
+      versionHelp = true,
+      description = "Print the version.")
+  boolean wantsVersion;
 
   final PrintStream out;
   final PrintStream err;

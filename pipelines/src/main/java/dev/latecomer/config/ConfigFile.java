@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
+import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
 import java.io.IOException;
@@ -88,7 +89,7 @@ final class ConfigFile {
     if (!yaml.currentToken().isScalarValue()) {
       throw mistake(name + " takes plain values; write sum:amount with no space after the colon");
     }
-    if (((com.fasterxml.jackson.dataformat.yaml.YAMLParser) yaml).isCurrentAlias()) {
+    if (((YAMLParser) yaml).isCurrentAlias()) {
       throw mistake(
           name
               + " is a YAML alias, which is not supported; write the value out, in quotes if it"

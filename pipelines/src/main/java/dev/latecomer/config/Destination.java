@@ -7,6 +7,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -82,7 +83,7 @@ public sealed interface Destination extends Serializable {
   }
 
   private static Postgres postgres(
-      String url, String query, String defaultTable, java.util.function.Consumer<String> problem) {
+      String url, String query, String defaultTable, Consumer<String> problem) {
     Map<String, String> properties = new TreeMap<>();
     Pattern.compile("([^&=]+)=([^&]*)")
         .matcher(query)

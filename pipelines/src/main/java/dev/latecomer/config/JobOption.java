@@ -161,7 +161,7 @@ public enum JobOption {
       "shards",
       "N",
       Scope.JOB,
-      "Groups of keys that share state. Default: from the keys in a sample, at least 16."),
+      "Groups of keys that share state. Default: from the keys in a sample, up to 512."),
   RUNNER_SLACK(
       "runnerSlack",
       "DURATION",

@@ -11,6 +11,7 @@ import java.nio.CharBuffer;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import org.apache.commons.io.input.ReaderInputStream;
 
 /** Detects a text's encoding, and presents every encoding as UTF-8. */
 public final class Encodings {
@@ -48,7 +49,7 @@ public final class Encodings {
     InputStream utf8 =
         charset.equals(UTF_8)
             ? in
-            : org.apache.commons.io.input.ReaderInputStream.builder()
+            : ReaderInputStream.builder()
                 .setReader(new InputStreamReader(in, charset))
                 .setCharset(UTF_8)
                 .get();

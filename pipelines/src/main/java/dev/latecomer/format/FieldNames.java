@@ -2,6 +2,7 @@ package dev.latecomer.format;
 
 import dev.latecomer.config.FieldSpec;
 import dev.latecomer.problem.Words;
+import java.text.Normalizer;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
@@ -27,8 +28,7 @@ final class FieldNames {
   }
 
   static String folded(String name) {
-    return java.text.Normalizer.normalize(
-            name.replace((char) 0xA0, ' ').strip(), java.text.Normalizer.Form.NFC)
+    return Normalizer.normalize(name.replace((char) 0xA0, ' ').strip(), Normalizer.Form.NFC)
         .toLowerCase(Locale.ROOT);
   }
 

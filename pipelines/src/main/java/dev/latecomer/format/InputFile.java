@@ -9,6 +9,7 @@ import java.io.InputStream;
 import java.io.Serializable;
 import java.nio.channels.Channels;
 import org.apache.beam.sdk.io.FileSystems;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 
 /**
  * One file of a source.
@@ -30,9 +31,7 @@ public record InputFile(String path, String name, long size) implements Serializ
       in.mark(2);
       boolean isGzip = in.read() == 0x1F && in.read() == 0x8B;
       in.reset();
-      return isGzip
-          ? new org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream(in, true)
-          : in;
+      return isGzip ? new GzipCompressorInputStream(in, true) : in;
     } catch (IOException e) {
       in.close();
       throw e;

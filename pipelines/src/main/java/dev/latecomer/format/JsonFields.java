@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import dev.latecomer.event.Original;
 import dev.latecomer.problem.Words;
 import java.io.IOException;
@@ -103,7 +104,7 @@ final class JsonFields implements Fields {
       if (json.nextToken() != null) {
         throw new BadValue("more follows the JSON object; put each object on its own line");
       }
-    } catch (com.fasterxml.jackson.core.exc.StreamConstraintsException e) {
+    } catch (StreamConstraintsException e) {
       throw new BadValue(
           "it is over a limit: " + e.getOriginalMessage().replaceFirst(", from `.*`", ""));
     } catch (JsonProcessingException e) {

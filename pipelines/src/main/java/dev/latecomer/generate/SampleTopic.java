@@ -18,6 +18,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +55,7 @@ public final class SampleTopic implements Closeable {
           .all()
           .get();
     } catch (ExecutionException e) {
-      if (!(e.getCause() instanceof org.apache.kafka.common.errors.TopicExistsException)) {
+      if (!(e.getCause() instanceof TopicExistsException)) {
         throw new UserError(
             topic + " cannot be created: " + requireNonNull(e.getCause()).getMessage(), e);
       }

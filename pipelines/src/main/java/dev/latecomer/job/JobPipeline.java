@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.io.Read;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.transforms.FlatMapElements;
 import org.apache.beam.sdk.transforms.Flatten;
@@ -78,8 +79,7 @@ public final class JobPipeline {
       if (job.scopeOf(name).equals(scope)) {
         lanes += source.laneCount();
         PCollection<Block> blocks =
-            pipeline.apply(
-                "Read." + name, org.apache.beam.sdk.io.Read.from(new LaneSource(source)));
+            pipeline.apply("Read." + name, Read.from(new LaneSource(source)));
         events.add(
             blocks
                 .apply(

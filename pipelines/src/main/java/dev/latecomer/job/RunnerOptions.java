@@ -4,6 +4,7 @@ import dev.latecomer.config.JobOption;
 import dev.latecomer.config.Settings;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.problem.Words;
+import java.lang.reflect.Method;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Locale;
@@ -132,7 +133,7 @@ public final class RunnerOptions {
             Stream.of(PipelineOptions.class),
             PipelineOptionsFactory.getRegisteredOptions().stream())
         .flatMap(type -> Stream.of(type.getMethods()))
-        .map(java.lang.reflect.Method::getName)
+        .map(Method::getName)
         .filter(method -> method.matches("set[A-Z].*"))
         .sorted()
         .forEach(

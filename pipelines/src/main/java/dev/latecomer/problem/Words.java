@@ -13,6 +13,7 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.ToIntFunction;
+import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Phrases that messages share. */
 public final class Words {
@@ -77,7 +78,7 @@ public final class Words {
     String typed = name.toLowerCase(Locale.ROOT);
     ToIntFunction<String> distance =
         candidate ->
-            org.apache.commons.text.similarity.LevenshteinDistance.getDefaultInstance()
+            LevenshteinDistance.getDefaultInstance()
                 .apply(typed, candidate.toLowerCase(Locale.ROOT));
     return candidates.stream()
         .min(Comparator.comparingInt(distance))

@@ -1,5 +1,7 @@
 package dev.latecomer.profile;
 
+import java.util.Locale;
+
 /** What the results are for, which decides what "promptest" means. */
 public enum Use {
   GENERAL("updates", ""),
@@ -22,5 +24,10 @@ public enum Use {
   Use(String emit, String reason) {
     this.emit = emit;
     this.reason = reason;
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
   }
 }

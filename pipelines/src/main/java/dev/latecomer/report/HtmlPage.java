@@ -2,6 +2,7 @@ package dev.latecomer.report;
 
 import dev.latecomer.problem.Words;
 import java.util.List;
+import org.apache.commons.text.StringEscapeUtils;
 
 /** One page with no script and no outside reference. Every text that it is given is escaped. */
 final class HtmlPage {
@@ -38,7 +39,7 @@ final class HtmlPage {
   }
 
   static String escape(String text) {
-    return org.apache.commons.text.StringEscapeUtils.escapeHtml4(Words.harmless(text));
+    return StringEscapeUtils.escapeHtml4(Words.harmless(text));
   }
 
   void element(String tag, String style, String text) {

@@ -12,6 +12,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.io.FileSystems;
 import org.apache.beam.sdk.io.fs.EmptyMatchTreatment;
+import org.apache.commons.io.FileUtils;
 
 /**
  * Where a job's Flink checkpoints are: a folder for the job, and in it one for each submission.
@@ -58,7 +59,7 @@ record Checkpoints(String root) {
                       !Path.of(checkpoint).startsWith(folder)
                           && folder.getFileName().toString().matches("[0-9a-f]{32}"))
               .toList()) {
-        org.apache.commons.io.FileUtils.deleteDirectory(old.toFile());
+        FileUtils.deleteDirectory(old.toFile());
       }
     }
   }

@@ -13,6 +13,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.apache.beam.runners.direct.DirectOptions;
 import org.apache.beam.runners.flink.FlinkPipelineOptions;
@@ -142,8 +143,7 @@ public final class Execution implements Closeable {
         cancel();
         ended.get(1, TimeUnit.SECONDS);
       } catch (IOException | TimeoutException | ExecutionException e) {
-        java.util.concurrent.locks.LockSupport.parkNanos(
-            e instanceof IOException ? 300_000_000 : 0);
+        LockSupport.parkNanos(e instanceof IOException ? 300_000_000 : 0);
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
         break;

@@ -18,6 +18,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.beam.runners.flink.FlinkPipelineOptions;
 import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.commons.io.FileUtils;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.GlobalConfiguration;
 import org.jspecify.annotations.Nullable;
@@ -153,7 +154,7 @@ final class FlinkSetup {
 
   /** Undoes {@link #writeConf}, so that the options can serve another pipeline. */
   void deleteConf() throws IOException {
-    org.apache.commons.io.FileUtils.deleteDirectory(new File(options.getFlinkConfDir()));
+    FileUtils.deleteDirectory(new File(options.getFlinkConfDir()));
     options.setFlinkConfDir(givenFolder);
   }
 }

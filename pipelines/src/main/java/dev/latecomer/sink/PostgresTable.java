@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.postgresql.Driver;
 
 /**
  * The SQL for one table. Its names are of letters, digits and _, and every value is a parameter.
@@ -28,7 +29,7 @@ record PostgresTable(Destination.Postgres destination, Shape shape) implements S
     properties.putAll(
         Map.of("connectTimeout", "8", "socketTimeout", "120", "ApplicationName", "latecomer"));
     destination.properties().forEach((name, value) -> properties.put(name, Secrets.resolve(value)));
-    Connection connection = new org.postgresql.Driver().connect(destination.url(), properties);
+    Connection connection = new Driver().connect(destination.url(), properties);
     if (connection == null) {
       throw new SQLException("its URL cannot be parsed");
     }

@@ -13,6 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.beam.sdk.io.UnboundedSource;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
+import org.joda.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** Reads some lanes of a source in blocks. Its watermark is the lowest of theirs. */
@@ -92,8 +93,8 @@ final class LaneReader extends UnboundedSource.UnboundedReader<Block> {
   }
 
   @Override
-  public org.joda.time.Instant getCurrentTimestamp() {
-    return org.joda.time.Instant.ofEpochMilli(timestamp);
+  public Instant getCurrentTimestamp() {
+    return Instant.ofEpochMilli(timestamp);
   }
 
   /**
@@ -101,8 +102,8 @@ final class LaneReader extends UnboundedSource.UnboundedReader<Block> {
    * same task, as after rescaling, must promise nothing, or its watermark would pass for both.
    */
   @Override
-  public org.joda.time.Instant getWatermark() {
-    return org.joda.time.Instant.ofEpochMilli(
+  public Instant getWatermark() {
+    return Instant.ofEpochMilli(
         polls < 3 && !isReopenedOften ? TimeRules.START_OF_TIME : promise());
   }
 

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import org.joda.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** Counts one page of a lane for its {@link Receipt}. */
@@ -61,8 +62,7 @@ final class Page {
       } else {
         admittedAndTooLate.put(
             new IntervalWindow(
-                org.joda.time.Instant.ofEpochMilli(count.start()),
-                org.joda.time.Instant.ofEpochMilli(count.end())),
+                Instant.ofEpochMilli(count.start()), Instant.ofEpochMilli(count.end())),
             new long[] {count.admitted(), count.tooLate()});
       }
     }

@@ -23,6 +23,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /**
@@ -118,7 +119,7 @@ public final class TopicClient implements Closeable {
         long giveUpAt = System.currentTimeMillis() + PATIENCE_SECONDS * 4000L;
         while (!batch.hasNext() && consumer.position(partition) < to) {
           if (System.currentTimeMillis() > giveUpAt) {
-            throw new org.apache.kafka.common.errors.TimeoutException();
+            throw new TimeoutException();
           }
           batch =
               consumer.poll(Duration.ofMillis(200)).records(partition).stream()
@@ -147,7 +148,7 @@ public final class TopicClient implements Closeable {
   public static <T> T ask(Topic topic, Supplier<T> call) {
     try {
       return call.get();
-    } catch (org.apache.kafka.common.errors.TimeoutException e) {
+    } catch (TimeoutException e) {
       throw new UserError(
           topic
               + " did not answer; check the address, and --kafka.security.protocol if the broker"

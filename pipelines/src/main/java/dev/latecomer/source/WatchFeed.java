@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 
 /** One lane of files, taken as they appear in a folder. */
 final class WatchFeed implements Feed {
@@ -51,7 +52,7 @@ final class WatchFeed implements Feed {
       } else if (block.size() > 0 || !takeNext(now)) {
         isCaughtUp = waiting.isEmpty() && block.size() == 0;
         // The Direct runner would ask again at once.
-        java.util.concurrent.locks.LockSupport.parkNanos(block.size() > 0 ? 0 : PAUSE_NANOS);
+        LockSupport.parkNanos(block.size() > 0 ? 0 : PAUSE_NANOS);
         return;
       }
     }

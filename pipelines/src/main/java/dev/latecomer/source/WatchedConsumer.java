@@ -14,6 +14,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /**
@@ -96,7 +97,7 @@ final class WatchedConsumer extends KafkaConsumer<byte[], byte[]> {
     checkedAt = now;
     try {
       return endOffsets(assignment(), PATIENCE);
-    } catch (org.apache.kafka.common.errors.TimeoutException e) {
+    } catch (TimeoutException e) {
       return Map.of();
     }
   }
@@ -104,7 +105,7 @@ final class WatchedConsumer extends KafkaConsumer<byte[], byte[]> {
   private long positionOr(TopicPartition partition, long known) {
     try {
       return position(partition, Duration.ZERO);
-    } catch (org.apache.kafka.common.errors.TimeoutException e) {
+    } catch (TimeoutException e) {
       return known;
     }
   }

@@ -10,6 +10,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,7 +37,7 @@ public final class FolderLock implements Closeable {
     Optional<FolderLock> lock = tryAcquire(root, purpose);
     // A reader that asks whether the lock is free holds it for an instant.
     for (int attempt = 0; attempt < 5 && lock.isEmpty(); attempt++) {
-      java.util.concurrent.locks.LockSupport.parkNanos(20_000_000);
+      LockSupport.parkNanos(20_000_000);
       lock = tryAcquire(root, purpose);
     }
     return lock;

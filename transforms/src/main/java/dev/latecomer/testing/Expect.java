@@ -14,6 +14,7 @@ import org.apache.beam.sdk.values.PCollection;
 import org.hamcrest.BaseMatcher;
 import org.hamcrest.Description;
 import org.hamcrest.Matcher;
+import org.hamcrest.MatcherAssert;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,8 +67,7 @@ public final class Expect {
     PAssert.that(output.getName(), unwindowed)
         .satisfies(
             actual -> {
-              org.hamcrest.MatcherAssert.assertThat(
-                  actual, org.hamcrest.Matchers.containsInAnyOrder(matchers));
+              MatcherAssert.assertThat(actual, org.hamcrest.Matchers.containsInAnyOrder(matchers));
               return null;
             });
   }

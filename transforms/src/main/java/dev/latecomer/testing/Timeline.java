@@ -2,6 +2,7 @@ package dev.latecomer.testing;
 
 import dev.latecomer.time.Stamped;
 import dev.latecomer.time.StampedCoder;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.KvCoder;
@@ -96,7 +97,7 @@ public final class Timeline<K, V> {
 
   /** The instant that a timeline means by this text. */
   public static Instant at(String time) {
-    java.util.regex.Matcher parts = TIME.matcher(time);
+    Matcher parts = TIME.matcher(time);
     if (!parts.matches()) {
       throw new IllegalArgumentException(
           "\"" + time + "\" is not a timeline time; write 01:30, 01:30.250 or 2:01:30");
