@@ -13,6 +13,7 @@ import java.util.regex.Pattern;
 /** Durations as users write them: 500ms, 10s, 1h30m, 7d or ISO-8601. */
 public final class Durations {
   private static final Duration LONGEST = Duration.ofDays(365_250);
+  private static final Pattern TWO_PARTS = Pattern.compile("\\d+[a-z]+\\d+[a-z]+");
   private static final Pattern PART =
       Pattern.compile("\\G(\\d{1,15}(?:\\.\\d{1,9})?)(ms|s|m|h|d|w)");
   private static final Map<String, Long> UNIT_MILLIS =
@@ -61,11 +62,13 @@ public final class Durations {
     if (millis == 0 || (millis >= 1000 && millis < 60_000)) {
       return BigDecimal.valueOf(millis / 100, 1).stripTrailingZeros().toPlainString() + "s";
     }
-    return format(
+    String exact =
+        format(
             millis >= 86_400_000
                 ? millis / 3_600_000 * 3_600_000
-                : millis >= 60_000 ? millis / 1000 * 1000 : millis)
-        .replaceFirst("^(\\d+[a-z]+\\d+[a-z]+).*", "$1");
+                : millis >= 60_000 ? millis / 1000 * 1000 : millis);
+    Matcher first = TWO_PARTS.matcher(exact);
+    return first.lookingAt() ? first.group() : exact;
   }
 
   private static BigDecimal unitMillis(String text) {

@@ -32,6 +32,23 @@ public final class Bytes {
     return lineEndOr((byte) '\n', bytes, from, limit);
   }
 
+  /**
+   * The place of the first quote, backslash, control character or byte beyond ASCII; or the limit.
+   */
+  static int plainTextEnd(byte[] bytes, int from, int limit) {
+    for (int at = from; at < limit; at += Long.BYTES) {
+      long word = wordAt(bytes, at);
+      long found =
+          zeros(word ^ ('"' * ONES))
+              | zeros(word ^ ('\\' * ONES))
+              | ((word | (word - ' ' * ONES)) & HIGH_BITS);
+      if (found != 0) {
+        return Math.min(limit, at + (Long.numberOfTrailingZeros(found) >>> 3));
+      }
+    }
+    return limit;
+  }
+
   static boolean isAscii(byte[] bytes, int from, int to) {
     long all = 0;
     int at = from;

@@ -78,6 +78,12 @@ final class JsonFields implements Fields {
   /** How poor each match is: by its depth, and far more by a name that differs in case. */
   private final int[] distances;
 
+  private final FlatJson flat = new FlatJson();
+  private final Utf8View view = new Utf8View();
+
+  /** In a flat record, the member that holds each field; otherwise -1. */
+  private final int[] members;
+
   private Original current = Original.whole("", 0, new byte[0]);
 
   JsonFields(List<String> wanted) {
@@ -85,6 +91,7 @@ final class JsonFields implements Fields {
     texts = new String[wanted.size()];
     tokens = new JsonToken[wanted.size()];
     distances = new int[wanted.size()];
+    members = new int[wanted.size()];
     for (int i = 0; i < wanted.size(); i++) {
       top.paths.put(i, wanted.get(i));
     }
@@ -96,6 +103,31 @@ final class JsonFields implements Fields {
     Arrays.fill(texts, "");
     Arrays.fill(tokens, JsonToken.NOT_AVAILABLE);
     Arrays.fill(distances, Integer.MAX_VALUE);
+    Arrays.fill(members, -1);
+    int count = flat.scan(record);
+    if (count > 0) {
+      readFlat(count);
+    } else {
+      parse(record);
+    }
+  }
+
+  private void readFlat(int count) {
+    for (int member = 0; member < count; member++) {
+      flat.name(member, view);
+      Step step = top.step(view.shared());
+      int distance = step.isExact() ? 1 : Limits.NESTING;
+      for (int field : step.fields()) {
+        if (distance <= distances[field]) {
+          distances[field] = distance;
+          tokens[field] = flat.token(member);
+          members[field] = member;
+        }
+      }
+    }
+  }
+
+  private void parse(Original record) throws BadValue {
     try (JsonParser json = open(record)) {
       if (json.nextToken() != JsonToken.START_OBJECT) {
         throw new BadValue("it is not a JSON object");
@@ -144,6 +176,10 @@ final class JsonFields implements Fields {
 
   @Override
   public CharSequence text(int field) throws BadValue {
+    if (members[field] >= 0) {
+      flat.value(members[field], view);
+      return view;
+    }
     if (tokens[field].isStructStart()) {
       throw new BadValue(
           wanted.get(field)

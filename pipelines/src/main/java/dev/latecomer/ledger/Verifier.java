@@ -87,7 +87,7 @@ public final class Verifier {
     new Thread(rows, "verify-rows").start();
     try {
       Receipts.read(folder, this::add);
-      Audit.read(folder, this::add);
+      Audit.readBriefly(folder, this::add);
     } finally {
       await(rows);
     }

@@ -2,6 +2,7 @@ package dev.latecomer.store;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.latecomer.config.Columns;
 import dev.latecomer.event.Keys;
@@ -47,10 +48,25 @@ public final class Audit {
   private static final int REMOVED = 2;
   private static final int WHOLE = 3;
 
+  private static final ObjectReader RECORDS = Json.MAPPER.readerFor(AuditRecord.class);
+
   private Audit() {}
 
   /** Visits each record once, by source, lane, place in the lane and window. */
   public static void read(JobFolder folder, Visitor<Entry> visitor) throws IOException {
+    read(folder, false, visitor);
+  }
+
+  /**
+   * The same, twice as fast, for a visitor that needs only each record's id, reason, place, key and
+   * window.
+   */
+  public static void readBriefly(JobFolder folder, Visitor<Entry> visitor) throws IOException {
+    read(folder, true, visitor);
+  }
+
+  private static void read(JobFolder folder, boolean isBrief, Visitor<Entry> visitor)
+      throws IOException {
     try (SpillSorter sorter = new SpillSorter()) {
       Lines.Visitor records =
           line -> {
@@ -63,7 +79,7 @@ public final class Audit {
                     .add(record.windowStart() == null ? 0 : record.windowStart().toEpochMilli())
                     .add(record.id())
                     .add(record.isRemoved() ? REMOVED : WHOLE),
-                line);
+                isBrief ? BriefRecords.encode(record) : line);
           };
       Lines.read(folder.storage(), Shelf.AUDIT, records);
       folder.readCommitted(Commit.Kind.AUDIT, records);
@@ -97,7 +113,8 @@ public final class Audit {
         if (last[last.length - 1] < REMOVED) {
           resolution = resolution == null ? parseResolution(item.value) : resolution;
         } else if (!isVisited) {
-          visitor.visit(new Entry(parse(item.value), resolution));
+          visitor.visit(
+              new Entry(isBrief ? BriefRecords.decode(item.value) : parse(item.value), resolution));
           isVisited = true;
         }
       }
@@ -127,7 +144,7 @@ public final class Audit {
   }
 
   public static AuditRecord parse(byte[] line) throws IOException {
-    return Json.MAPPER.readValue(line, AuditRecord.class);
+    return RECORDS.readValue(line);
   }
 
   public static Resolution parseResolution(byte[] line) throws IOException {

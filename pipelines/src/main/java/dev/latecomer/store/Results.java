@@ -58,7 +58,7 @@ public final class Results {
         SpillSorter events = new SpillSorter()) {
       readAll(line -> addByRevision(json.read(line), line, rows));
       long[] unmatched = {0};
-      Audit.read(
+      Audit.readBriefly(
           folder,
           entry -> {
             AuditRecord record = entry.record();
