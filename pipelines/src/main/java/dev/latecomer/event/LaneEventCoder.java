@@ -11,19 +11,27 @@ public final class LaneEventCoder extends AtomicCoder<LaneEvent> {
   public static final LaneEventCoder INSTANCE = new LaneEventCoder();
 
   private static final long serialVersionUID = 1;
+  private static final int OWN_FILE = 0;
+  private static final int OTHER_FILE = 1;
 
   private LaneEventCoder() {}
 
   @Override
   public void encode(LaneEvent event, OutputStream out) throws IOException {
     ReadingCoder.INSTANCE.encode(event.event(), out);
-    Wire.writeText(event.watermarkFile(), out);
+    // A path is longer than most records, and it is nearly always the event's own.
+    boolean isOwnFile = event.watermarkFile().equals(event.event().original().lane());
+    out.write(isOwnFile ? OWN_FILE : OTHER_FILE);
+    if (!isOwnFile) {
+      Wire.writeText(event.watermarkFile(), out);
+    }
     VarInt.encode(event.watermarkPosition(), out);
   }
 
   @Override
   public LaneEvent decode(InputStream in) throws IOException {
-    return new LaneEvent(
-        (Event) ReadingCoder.INSTANCE.decode(in), Wire.readText(in), VarInt.decodeLong(in));
+    Event event = (Event) ReadingCoder.INSTANCE.decode(in);
+    String watermarkFile = in.read() == OWN_FILE ? event.original().lane() : Wire.readText(in);
+    return new LaneEvent(event, watermarkFile, VarInt.decodeLong(in));
   }
 }

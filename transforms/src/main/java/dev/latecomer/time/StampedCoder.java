@@ -30,17 +30,20 @@ public final class StampedCoder<T> extends StructuredCoder<Stamped<T>> {
   public void encode(Stamped<T> stamped, OutputStream out) throws IOException {
     valueCoder.encode(stamped.value(), out);
     VarInt.encode(stamped.eventMillis(), out);
-    VarInt.encode(stamped.watermarkMillis(), out);
+    // The difference is shorter than a second time. If it overflows, decoding overflows back.
+    VarInt.encode(stamped.eventMillis() - stamped.watermarkMillis(), out);
     VarInt.encode(stamped.lane(), out);
     VarInt.encode(stamped.sequence(), out);
   }
 
   @Override
   public Stamped<T> decode(InputStream in) throws IOException {
+    T value = valueCoder.decode(in);
+    long eventMillis = VarInt.decodeLong(in);
     return new Stamped<>(
-        valueCoder.decode(in),
-        VarInt.decodeLong(in),
-        VarInt.decodeLong(in),
+        value,
+        eventMillis,
+        eventMillis - VarInt.decodeLong(in),
         VarInt.decodeLong(in),
         VarInt.decodeLong(in));
   }
