@@ -30,6 +30,11 @@ public final class FuzzTarget {
 
   private FuzzTarget() {}
 
+  /** Jazzer instruments classes as they load, which would count against the first input's time. */
+  public static void fuzzerInitialize() throws IOException {
+    fuzzerTestOneInput("time,shop,amount\n2024-01-31T10:00:00Z,a,1\n".getBytes(UTF_8));
+  }
+
   public static void fuzzerTestOneInput(byte[] bytes) throws IOException {
     String text = new String(bytes, UTF_8);
     TIMES.forEach(parser -> TimeDetector.reads(parser, text));
