@@ -31,7 +31,7 @@ final class JsonFields implements Fields {
 
   /** What is wanted under one name: some fields' values, or something deeper. */
   @SuppressWarnings("ArrayRecordComponent") // Read for every field of every record.
-  private record Step(int[] fields, @Nullable Level inside, boolean isExact) {}
+  private record Step(int[] fields, @Nullable Level inside, int distance) {}
 
   /** The paths still to be matched inside one object. */
   private static final class Level {
@@ -56,12 +56,11 @@ final class JsonFields implements Fields {
                 .filter(path -> FieldNames.folded(path.getValue()).equals(folded))
                 .mapToInt(Map.Entry::getKey)
                 .toArray();
+        boolean isExact =
+            paths.values().stream()
+                .anyMatch(path -> path.equals(name) || path.startsWith(name + "."));
         step =
-            new Step(
-                fields,
-                inside.paths.isEmpty() ? null : inside,
-                paths.values().stream()
-                    .anyMatch(path -> path.equals(name) || path.startsWith(name + ".")));
+            new Step(fields, inside.paths.isEmpty() ? null : inside, isExact ? 1 : Limits.NESTING);
         if (steps.size() < REMEMBERED_NAMES) {
           steps.put(name, step);
         }
@@ -116,11 +115,8 @@ final class JsonFields implements Fields {
     for (int member = 0; member < count; member++) {
       flat.name(member, view);
       Step step = top.step(view.shared());
-      int distance = step.isExact() ? 1 : Limits.NESTING;
       for (int field : step.fields()) {
-        if (distance <= distances[field]) {
-          distances[field] = distance;
-          tokens[field] = flat.token(member);
+        if (claim(field, step.distance(), flat.token(member))) {
           members[field] = member;
         }
       }
@@ -157,12 +153,10 @@ final class JsonFields implements Fields {
   private void readObject(JsonParser json, Level level, int distanceSoFar) throws IOException {
     for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
       Step step = level.step(name);
-      int distance = distanceSoFar + (step.isExact() ? 1 : Limits.NESTING);
+      int distance = distanceSoFar + step.distance();
       JsonToken token = json.nextToken();
       for (int field : step.fields()) {
-        if (distance <= distances[field]) {
-          distances[field] = distance;
-          tokens[field] = token;
+        if (claim(field, distance, token)) {
           texts[field] = token == JsonToken.VALUE_NULL ? "" : json.getText();
         }
       }
@@ -172,6 +166,16 @@ final class JsonFields implements Fields {
         json.skipChildren();
       }
     }
+  }
+
+  /** Gives the field to this member, unless an earlier one matches it better. */
+  private boolean claim(int field, int distance, JsonToken token) {
+    if (distance > distances[field]) {
+      return false;
+    }
+    distances[field] = distance;
+    tokens[field] = token;
+    return true;
   }
 
   @Override
