@@ -12,6 +12,17 @@ public enum JobOption {
       "File, glob or folder of CSV, TSV or JSON, gzipped or not; or kafka://host:port/topic."
           + " Required."),
   WATCH("watch", "", Scope.SOURCE, "Keep reading files as they appear in the input's folder."),
+  REPEATED_FILES(
+      "repeatedFiles",
+      "HOW",
+      Scope.SOURCE,
+      "With watch: skip or count a file whose content was read before. Default: skip."),
+  CHANGED_FILES(
+      "changedFiles",
+      "HOW",
+      Scope.SOURCE,
+      "With watch: hold (leave it unread, and warn) or new (read it), for a known name with other"
+          + " content. Default: hold."),
   START_AT(
       "startAt", "WHEN", Scope.SOURCE, "For Kafka: earliest, latest or a time. Default: earliest."),
   STOP_AT(
@@ -26,6 +37,16 @@ public enum JobOption {
   ENCODING(
       "encoding", "CHARSET", Scope.SOURCE, "Such as UTF-8 or windows-1252. Default: detected."),
   COLUMNS("columns", "NAMES", Scope.SOURCE, "Column names, for CSV that has no header."),
+  ESCAPE(
+      "escape",
+      "HOW",
+      Scope.SOURCE,
+      "quote (a quote inside a CSV cell is doubled) or backslash. Default: quote."),
+  RECORDS_AT(
+      "recordsAt",
+      "PATH",
+      Scope.SOURCE,
+      "The JSON array that holds the records, such as data.items. Default: detected."),
   DECIMAL_MARK(
       "decimalMark", "MARK", Scope.SOURCE, "point or comma. Default: detected for each field."),
   FILES_AS(

@@ -20,6 +20,12 @@ import org.apache.commons.io.FileUtils;
  * @param root the job's own folder of checkpoints
  */
 record Checkpoints(String root) {
+  /**
+   * Names the steps and coders that saved state depends on. Checkpoints under another name, or
+   * under none, are never restored: the job goes on from its receipts instead.
+   */
+  static final String STATE_LAYOUT = "state-2";
+
   private static final Pattern COMPLETE = Pattern.compile("(.*/chk-(\\d+))/_metadata");
 
   /** Checkpoint numbers go on rising across restores, so the highest is the newest. */

@@ -33,6 +33,7 @@ public final class Execution implements Closeable {
   private @Nullable FlinkSetup flinkSetup;
   private volatile @Nullable PipelineResult result;
   private volatile boolean isStopping;
+  private boolean restoresCheckpoint;
 
   private Execution(PipelineOptions options) {
     this.options = options;
@@ -55,7 +56,7 @@ public final class Execution implements Closeable {
       FlinkSetup setup = new FlinkSetup(options, flinkConf);
       execution.flink = setup.rest(checkpointFolder.isPresent()).orElse(null);
       if (checkpointFolder.isPresent()) {
-        setup.checkpointIn(checkpointFolder.get(), say);
+        execution.restoresCheckpoint = setup.checkpointIn(checkpointFolder.get(), say);
       }
       setup.writeConf();
       execution.flinkSetup = setup;
@@ -63,6 +64,11 @@ public final class Execution implements Closeable {
       options.as(DirectOptions.class).setBlockOnRun(false);
     }
     return execution;
+  }
+
+  /** Whether the runner brings back the open windows by itself. */
+  public boolean restoresCheckpoint() {
+    return restoresCheckpoint;
   }
 
   public void start(Pipeline pipeline) {

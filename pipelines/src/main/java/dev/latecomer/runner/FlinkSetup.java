@@ -106,7 +106,8 @@ final class FlinkSetup {
     return Optional.of(rest);
   }
 
-  void checkpointIn(String folder, Consumer<String> say) throws IOException {
+  /** Returns whether the job will restore a checkpoint, as far as this process can tell. */
+  boolean checkpointIn(String folder, Consumer<String> say) throws IOException {
     STREAM_DEFAULTS.forEach(conf::putIfAbsent);
     String base =
         Objects.requireNonNullElse(options.getStateBackendStoragePath(), folder + "/checkpoints")
@@ -115,7 +116,9 @@ final class FlinkSetup {
         new Checkpoints(
             (Storage.isRemote(base) ? base : Path.of(base).toAbsolutePath())
                 + "/"
-                + options.getJobName());
+                + options.getJobName()
+                + "/"
+                + Checkpoints.STATE_LAYOUT);
     options.setStateBackend(Objects.requireNonNullElse(options.getStateBackend(), "filesystem"));
     options.setStateBackendStoragePath(Checkpoints.uri(checkpoints.root()));
     options.setCheckpointingInterval(
@@ -129,13 +132,13 @@ final class FlinkSetup {
             ? Optional.of(options.getSavepointPath())
             : checkpoints.newest();
     if (newest.isEmpty()) {
-      return;
+      return false;
     }
     if (isUnderFlinkClient()) {
       say.accept(
-          "Without -s, flink run reads the input again from its start. The newest checkpoint is "
+          "Without -s, flink run reads the open windows' records again. The newest checkpoint is "
               + newest.get());
-      return;
+      return false;
     }
     if (options.getSavepointPath() == null) {
       checkpoints.keepOnly(newest.get());
@@ -143,6 +146,7 @@ final class FlinkSetup {
     }
     conf.put("execution.state-recovery.path", options.getSavepointPath());
     say.accept("Resuming from " + newest.get() + ".");
+    return true;
   }
 
   /** Beam takes Flink's settings only from a file. Its folder is private. */
