@@ -8,6 +8,7 @@ import static dev.latecomer.testing.Expect.finalLate;
 import static dev.latecomer.testing.Expect.finalOnTime;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.is;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.latecomer.aggregate.CombineInWindows;
 import dev.latecomer.aggregate.Result;
@@ -62,6 +63,40 @@ class ProcessingTimeTest {
         finalOnTime("a", "00:00", 3L),
         finalOnTime("b", "00:00", 4L));
     assertThat(Engine.run(pipeline), is(0L));
+  }
+
+  @Test
+  void earlyResultsHaveEventsWithIdsThatTheWatermarkHasNotPassed() {
+    Pipeline pipeline = Engine.DIRECT.newPipeline();
+    var sums =
+        way.apply(
+            pipeline,
+            timeline()
+                .event("00:01", "a", 10L)
+                .elapse("01:01")
+                .watermark("00:01")
+                .event("00:02", "a", 20L)
+                .event("00:01", "a", 11L)
+                .elapse("01:01"),
+            CombineInWindows.<String, Long, Long>perKey(
+                    Sum.ofLongs(), POLICY.withEarlyEvery(Duration.standardMinutes(1)))
+                .withDeduplication(value -> "" + value / 10));
+    exactly(
+        sums.results(),
+        early("a", "00:00", 10L),
+        early("a", "00:00", 30L),
+        finalOnTime("a", "00:00", 30L));
+    assertThat(Engine.run(pipeline), is(0L));
+  }
+
+  @Test
+  void paceIsRefusedWithFinalOnlyInEitherOrder() {
+    assertThrows(
+        IllegalArgumentException.class,
+        () -> POLICY.withFinalOnly().withEarlyEvery(Duration.millis(1)));
+    assertThrows(
+        IllegalArgumentException.class,
+        () -> POLICY.withLateEvery(Duration.millis(1)).withFinalOnly());
   }
 
   @Test

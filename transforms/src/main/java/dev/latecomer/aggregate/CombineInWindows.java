@@ -5,7 +5,6 @@ import dev.latecomer.route.internal.Admission;
 import dev.latecomer.route.internal.Batches;
 import dev.latecomer.route.internal.Router;
 import dev.latecomer.time.Stamped;
-import dev.latecomer.window.Unwindow;
 import dev.latecomer.window.WindowPolicy;
 import java.util.List;
 import org.apache.beam.sdk.coders.CannotProvideCoderException;
@@ -140,56 +139,79 @@ public final class CombineInWindows<K, InputT, OutputT>
     Grouping<K> grouping = new Grouping<>(coder.getKeyCoder(), shards);
 
     Router.Outputs<KV<K, InputT>> routed = Router.route(batches, coder, policy);
-    PCollection<List<Admission<KV<K, InputT>>>> admitted = routed.admitted();
-    PCollection<Judged<KV<K, InputT>>> duplicates = null;
-    if (idOf != null) {
-      Deduplicated<K, InputT> deduplicated =
-          deduplicate(
-              admitted, new DeduplicateFn<>(idOf, policy, coder, stampedBySource), grouping, coder);
-      admitted = deduplicated.firsts();
-      duplicates = deduplicated.duplicates();
-    }
 
-    PreCombineFn<K, InputT, AccumT> preCombine =
-        new PreCombineFn<>(typedFn, grouping, policy.isSessions());
     TupleTag<KV<String, KV<IntervalWindow, Tallies<K, AccumT>>>> partials =
         new TupleTag<>("partials");
-    PCollectionTuple preCombined =
-        admitted.apply(
-            "PreCombine",
-            ParDo.of(preCombine).withOutputTags(partials, TupleTagList.of(preCombine.late)));
-    PCollection<Judged<KV<K, InputT>>> late =
-        preCombined.get(preCombine.late).setCoder(Judged.coder(coder));
+    PCollectionTuple preCombined;
+    PCollection<Judged<KV<K, InputT>>> late;
+    PCollection<Judged<KV<K, InputT>>> duplicates = null;
+    if (idOf == null) {
+      PreCombineFn<K, InputT, AccumT> preCombine =
+          new PreCombineFn<>(typedFn, grouping, policy.isSessions());
+      preCombined =
+          routed
+              .admitted()
+              .apply(
+                  "PreCombine",
+                  ParDo.of(preCombine).withOutputTags(partials, TupleTagList.of(preCombine.late)));
+      late = preCombined.get(preCombine.late);
+    } else {
+      DeduplicateFn<K, InputT, AccumT> deduplicate =
+          new DeduplicateFn<>(typedFn, idOf, policy, grouping, coder, stampedBySource);
+      preCombined =
+          byWindow(routed.admitted(), grouping, coder)
+              .apply(
+                  "DeduplicateIds",
+                  ParDo.of(deduplicate)
+                      .withOutputTags(
+                          partials, TupleTagList.of(deduplicate.late).and(deduplicate.duplicates)));
+      late = preCombined.get(deduplicate.late);
+      duplicates = preCombined.get(deduplicate.duplicates).setCoder(Judged.coder(coder));
+    }
+    late.setCoder(Judged.coder(coder));
 
-    LabelPanesFn<K, AccumT, OutputT> labeller =
-        new LabelPanesFn<>(typedFn, policy, grouping.isSharded());
-    PCollectionTuple labelled =
+    PCollection<KV<String, Tallies<K, AccumT>>> panes =
         preCombined
             .get(partials)
             .setCoder(
                 KvCoder.of(
                     StringUtf8Coder.of(), KvCoder.of(IntervalWindow.getCoder(), talliesCoder)))
             .apply("Window", policy.into(partial -> partial.getValue().getKey()))
-            .apply("Combine", Combine.perKey(new MergeTalliesFn<>(typedFn, talliesCoder)))
-            .apply(
-                "LabelPanes",
-                ParDo.of(labeller)
-                    .withOutputTags(
-                        labeller.results,
-                        TupleTagList.of(labeller.corrections).and(labeller.maybeRepeated)));
+            .apply("Combine", Combine.perKey(new MergeTalliesFn<>(typedFn, talliesCoder)));
+    KV<PCollection<Result<K, OutputT>>, PCollection<Result<K, OutputT>>> labelled =
+        label(panes, typedFn, coder.getKeyCoder(), resultCoder);
+    return new Combined<>(
+        labelled.getKey(), labelled.getValue(), late, routed.tooLate(), duplicates);
+  }
+
+  /** The results, and the corrections among them. */
+  private <AccumT> KV<PCollection<Result<K, OutputT>>, PCollection<Result<K, OutputT>>> label(
+      PCollection<KV<String, Tallies<K, AccumT>>> panes,
+      CombineFn<InputT, AccumT, OutputT> typedFn,
+      Coder<K> keyCoder,
+      Coder<Result<K, OutputT>> resultCoder) {
+    boolean mayRepeat = shards != Grouping.PER_KEY || idOf != null;
+    LabelPanesFn<K, AccumT, OutputT> labeller = new LabelPanesFn<>(typedFn, policy, mayRepeat);
+    PCollectionTuple labelled =
+        panes.apply(
+            "LabelPanes",
+            ParDo.of(labeller)
+                .withOutputTags(
+                    labeller.results,
+                    TupleTagList.of(labeller.corrections).and(labeller.maybeRepeated)));
     PCollection<Result<K, OutputT>> results = labelled.get(labeller.results).setCoder(resultCoder);
     PCollection<Result<K, OutputT>> corrections =
         labelled.get(labeller.corrections).setCoder(resultCoder);
     labelled
         .get(labeller.maybeRepeated)
         .setCoder(KvCoder.of(StringUtf8Coder.of(), ListCoder.of(resultCoder)));
-    if (grouping.isSharded() && !policy.isFinalOnly()) {
+    if (mayRepeat && !policy.isFinalOnly()) {
       PCollectionTuple changed =
           labelled
               .get(labeller.maybeRepeated)
               .apply(
                   "DropRepeats",
-                  ParDo.of(new DropRepeatsFn<>(labeller, coder.getKeyCoder()))
+                  ParDo.of(new DropRepeatsFn<>(labeller, keyCoder))
                       .withOutputTags(labeller.results, TupleTagList.of(labeller.corrections)));
       results =
           PCollectionList.of(results)
@@ -200,31 +222,16 @@ public final class CombineInWindows<K, InputT, OutputT>
               .and(changed.get(labeller.corrections).setCoder(resultCoder))
               .apply("AllCorrections", Flatten.pCollections());
     }
-    return new Combined<>(results, corrections, late, routed.tooLate(), duplicates);
+    return KV.of(results, corrections);
   }
 
-  private record Deduplicated<K, V>(
-      PCollection<List<Admission<KV<K, V>>>> firsts, PCollection<Judged<KV<K, V>>> duplicates) {}
-
-  private Deduplicated<K, InputT> deduplicate(
+  private PCollection<KV<KV<String, IntervalWindow>, Parcel>> byWindow(
       PCollection<List<Admission<KV<K, InputT>>>> admitted,
-      DeduplicateFn<K, InputT> deduplicate,
       Grouping<K> grouping,
       KvCoder<K, InputT> coder) {
-    TupleTag<List<Admission<KV<K, InputT>>>> firsts = new TupleTag<>("firsts");
-    PCollectionTuple outputs =
-        admitted
-            .apply("SplitByWindow", ParDo.of(new SplitByWindowFn<>(grouping, coder)))
-            .setCoder(KvCoder.of(StringUtf8Coder.of(), Parcel.CODER))
-            .apply("WindowIds", policy.into(element -> element.getValue().window()))
-            .apply(
-                "Deduplicate",
-                ParDo.of(deduplicate)
-                    .withOutputTags(firsts, TupleTagList.of(deduplicate.duplicates)));
-    outputs.get(firsts).setCoder(admitted.getCoder());
-    outputs.get(deduplicate.duplicates).setCoder(Judged.coder(coder));
-    return new Deduplicated<>(
-        outputs.get(firsts).apply("UnwindowFirsts", Unwindow.of()),
-        outputs.get(deduplicate.duplicates).apply("UnwindowDuplicates", Unwindow.of()));
+    return admitted
+        .apply("SplitByWindow", ParDo.of(new SplitByWindowFn<>(grouping, coder)))
+        .setCoder(
+            KvCoder.of(KvCoder.of(StringUtf8Coder.of(), IntervalWindow.getCoder()), Parcel.CODER));
   }
 }

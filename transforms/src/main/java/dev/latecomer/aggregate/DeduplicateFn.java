@@ -1,14 +1,17 @@
 package dev.latecomer.aggregate;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.latecomer.route.Judged;
-import dev.latecomer.route.internal.Admission;
 import dev.latecomer.time.Stamped;
+import dev.latecomer.time.TimeRules;
 import dev.latecomer.time.Verdict;
 import dev.latecomer.window.WindowPolicy;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.coders.StringUtf8Coder;
 import org.apache.beam.sdk.coders.VarLongCoder;
@@ -21,25 +24,33 @@ import org.apache.beam.sdk.state.Timer;
 import org.apache.beam.sdk.state.TimerSpec;
 import org.apache.beam.sdk.state.TimerSpecs;
 import org.apache.beam.sdk.state.ValueState;
+import org.apache.beam.sdk.transforms.Combine.CombineFn;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.SerializableFunction;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.TupleTag;
+import org.joda.time.Duration;
 import org.joda.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counts the first event of each key and id in a window. Its state is the window's, and ends with
- * it.
+ * Counts the first event of each key and id in a window.
  *
- * <p>"First" must not depend on which lane the runner happens to read faster. So stamped events
- * wait until the watermark has passed their stamp, when nothing earlier can still come, and are
- * then taken in order of stamp, lane and sequence.
+ * <p>"First" must not depend on which lane the runner happens to read faster. So a stamped event is
+ * settled only when the watermark has passed its stamp and nothing earlier can still come. Until
+ * then it is in the {@linkplain Tallies#unsettled unsettled} tallies, so that early results and
+ * corrections do not wait.
+ *
+ * <p>It runs in the global window, with the event's window in its key. Inside a window, Beam's own
+ * clean-up timer would hold the watermark at the window's end until the window expired.
  */
 @SuppressWarnings("UnusedVariable") // Beam reads the state and timer fields by their annotations.
-final class DeduplicateFn<K, InputT>
-    extends DoFn<KV<String, Parcel>, List<Admission<KV<K, InputT>>>> {
+final class DeduplicateFn<K, InputT, AccumT>
+    extends DoFn<
+        KV<KV<String, IntervalWindow>, Parcel>,
+        KV<String, KV<IntervalWindow, Tallies<K, AccumT>>>> {
   private static final long serialVersionUID = 1;
   private static final Comparator<Stamped<?>> EARLIEST_FIRST =
       (one, other) ->
@@ -50,74 +61,134 @@ final class DeduplicateFn<K, InputT>
                   : Long.compare(one.sequence(), other.sequence());
 
   final TupleTag<Judged<KV<K, InputT>>> duplicates = new TupleTag<>("duplicates");
+  final TupleTag<Judged<KV<K, InputT>>> late = new TupleTag<>("late");
 
+  private final CombineFn<? super InputT, AccumT, ?> fn;
   private final SerializableFunction<? super InputT, @Nullable String> idOf;
   private final WindowPolicy policy;
+  private final Grouping<K> grouping;
   private final boolean waitForOrder;
   private final Packed<List<Stamped<KV<K, InputT>>>> eventsCoder;
 
   @StateId("counted")
   private final StateSpec<SetState<KV<K, String>>> countedSpec;
 
+  /** The ids in the unsettled tallies. */
+  @StateId("shown")
+  private final StateSpec<SetState<KV<K, String>>> shownSpec;
+
   @StateId("waiting")
   private final StateSpec<BagState<Parcel>> waitingSpec = StateSpecs.bag(Parcel.CODER);
 
-  @StateId("releaseAt")
-  private final StateSpec<ValueState<Long>> releaseAtSpec = StateSpecs.value(VarLongCoder.of());
+  /** When the timer last fired, which numbers the unsettled tallies, and when it fires next. */
+  @StateId("schedule")
+  private final StateSpec<ValueState<KV<Long, Long>>> scheduleSpec =
+      StateSpecs.value(KvCoder.of(VarLongCoder.of(), VarLongCoder.of()));
 
-  @TimerId("release")
-  private final TimerSpec releaseSpec = TimerSpecs.timer(TimeDomain.EVENT_TIME);
+  @TimerId("settle")
+  private final TimerSpec settleSpec = TimerSpecs.timer(TimeDomain.EVENT_TIME);
 
   DeduplicateFn(
+      CombineFn<? super InputT, AccumT, ?> fn,
       SerializableFunction<? super InputT, @Nullable String> idOf,
       WindowPolicy policy,
+      Grouping<K> grouping,
       KvCoder<K, InputT> coder,
       boolean waitForOrder) {
+    this.fn = fn;
     this.idOf = idOf;
     this.policy = policy;
+    this.grouping = grouping;
     this.waitForOrder = waitForOrder;
     this.countedSpec = StateSpecs.set(KvCoder.of(coder.getKeyCoder(), StringUtf8Coder.of()));
+    this.shownSpec = StateSpecs.set(KvCoder.of(coder.getKeyCoder(), StringUtf8Coder.of()));
     this.eventsCoder = Parcel.eventsCoder(coder);
   }
 
   @ProcessElement
   public void hold(
-      @Element KV<String, Parcel> element,
-      IntervalWindow window,
+      @Element KV<KV<String, IntervalWindow>, Parcel> element,
       @StateId("counted") SetState<KV<K, String>> counted,
+      @StateId("shown") SetState<KV<K, String>> shown,
       @StateId("waiting") BagState<Parcel> waiting,
-      @StateId("releaseAt") ValueState<Long> releaseAt,
-      @TimerId("release") Timer release,
-      OutputReceiver<List<Admission<KV<K, InputT>>>> out,
+      @StateId("schedule") ValueState<KV<Long, Long>> schedule,
+      @TimerId("settle") Timer timer,
+      OutputReceiver<KV<String, KV<IntervalWindow, Tallies<K, AccumT>>>> out,
       MultiOutputReceiver outputs)
       throws IOException {
     Parcel parcel = element.getValue();
-    if (!waitForOrder) {
-      countFirsts(eventsCoder.unpack(parcel.events()), window, counted, out, outputs);
-      return;
+    IntervalWindow window = element.getKey().getValue();
+    KV<Long, Long> times =
+        Objects.requireNonNullElse(schedule.read(), KV.of(Long.MIN_VALUE, Long.MAX_VALUE));
+    Tallies<K, AccumT> tallies = new Tallies<>();
+    long due = forgetAt(window);
+    if (waitForOrder) {
+      waiting.add(parcel);
+      due = parcel.latest();
+      if (isShown(
+          window, Math.max(times.getKey(), timer.getCurrentRelativeTime().getMillis() - 1))) {
+        Tallies<K, AccumT> unsettled = new Tallies<>();
+        show(parcel, window, counted, shown, unsettled);
+        tallies.setUnsettled(times.getKey(), unsettled);
+      } else if (!policy.isFinalOnly()) {
+        due = Math.min(due, window.maxTimestamp().getMillis());
+      }
+    } else {
+      settle(eventsCoder.unpack(parcel.events()), window, counted, tallies, outputs);
     }
-    waiting.add(parcel);
-    long next = parcel.latest();
-    Long scheduled = releaseAt.read();
-    if (scheduled == null || next < scheduled) {
-      releaseAt.write(next);
-      release.set(Instant.ofEpochMilli(next));
+    if (due < times.getValue()) {
+      schedule.write(KV.of(times.getKey(), due));
+      timer.set(Instant.ofEpochMilli(due));
+    }
+    emit(element.getKey(), tallies, out);
+  }
+
+  @OnTimer("settle")
+  public void release(
+      OnTimerContext context,
+      @Key KV<String, IntervalWindow> group,
+      @StateId("counted") SetState<KV<K, String>> counted,
+      @StateId("shown") SetState<KV<K, String>> shown,
+      @StateId("waiting") BagState<Parcel> waiting,
+      @StateId("schedule") ValueState<KV<Long, Long>> schedule,
+      @TimerId("settle") Timer timer,
+      OutputReceiver<KV<String, KV<IntervalWindow, Tallies<K, AccumT>>>> out,
+      MultiOutputReceiver outputs)
+      throws IOException {
+    IntervalWindow window = group.getValue();
+    // A generation must rise even on a runner that lets its watermark overtake a stamp.
+    long passed =
+        Math.max(context.fireTimestamp().getMillis(), requireNonNull(schedule.read()).getKey() + 1);
+    List<Stamped<KV<K, InputT>>> ready = new ArrayList<>();
+    List<Parcel> rest = takeReady(waiting, passed, ready);
+    Tallies<K, AccumT> tallies = new Tallies<>();
+    ready.sort(EARLIEST_FIRST);
+    settle(ready, window, counted, tallies, outputs);
+    Tallies<K, AccumT> unsettled = new Tallies<>();
+    if (isShown(window, passed)) {
+      shown.clear();
+      for (Parcel parcel : rest) {
+        show(parcel, window, counted, shown, unsettled);
+      }
+    }
+    // In one element, or a pane between the two would count an event as settled and as unsettled.
+    tallies.setUnsettled(passed, unsettled);
+    emit(group, tallies, out);
+    if (passed >= forgetAt(window)) {
+      counted.clear();
+      shown.clear();
+      schedule.clear();
+    } else {
+      long due = nextRelease(window, passed, rest);
+      schedule.write(KV.of(passed, due));
+      timer.set(Instant.ofEpochMilli(due));
     }
   }
 
-  @OnTimer("release")
-  public void release(
-      OnTimerContext context,
-      IntervalWindow window,
-      @StateId("counted") SetState<KV<K, String>> counted,
-      @StateId("waiting") BagState<Parcel> waiting,
-      @StateId("releaseAt") ValueState<Long> releaseAt,
-      @TimerId("release") Timer release,
-      OutputReceiver<List<Admission<KV<K, InputT>>>> out,
-      MultiOutputReceiver outputs)
+  /** Moves the events whose stamps have been passed to {@code ready}, and returns what stays. */
+  private List<Parcel> takeReady(
+      BagState<Parcel> waiting, long passed, List<Stamped<KV<K, InputT>>> ready)
       throws IOException {
-    long passed = context.fireTimestamp().getMillis();
-    List<Stamped<KV<K, InputT>>> ready = new ArrayList<>();
     List<Parcel> rest = new ArrayList<>();
     for (Parcel parcel : waiting.read()) {
       if (parcel.earliest() > passed) {
@@ -129,58 +200,106 @@ final class DeduplicateFn<K, InputT>
         (event.watermarkMillis() <= passed ? ready : later).add(event);
       }
       if (!later.isEmpty()) {
-        rest.add(Parcel.of(window, parcel.isLate(), later, eventsCoder));
+        rest.add(Parcel.of(later, eventsCoder));
       }
     }
     waiting.clear();
-    releaseAt.clear();
-    if (!rest.isEmpty()) {
-      long next = nextRelease(rest);
-      rest.forEach(waiting::add);
-      releaseAt.write(next);
-      release.set(Instant.ofEpochMilli(next));
+    rest.forEach(waiting::add);
+    return rest;
+  }
+
+  /** As late as can be, but on-time events must be settled before their window closes. */
+  private long nextRelease(IntervalWindow window, long passed, List<Parcel> rest) {
+    if (rest.isEmpty()) {
+      return forgetAt(window);
     }
-    ready.sort(EARLIEST_FIRST);
-    countFirsts(ready, window, counted, out, outputs);
+    long latest = rest.stream().mapToLong(Parcel::latest).max().orElseThrow();
+    long closing = window.maxTimestamp().getMillis();
+    return passed < closing ? Math.min(latest, closing) : latest;
   }
 
-  /** The last on-time stamp if there is one, so that the on-time pane waits for no late event. */
-  private static long nextRelease(List<Parcel> parcels) {
-    boolean anyOnTime = parcels.stream().anyMatch(parcel -> !parcel.isLate());
-    return parcels.stream()
-        .filter(parcel -> !anyOnTime || !parcel.isLate())
-        .mapToLong(Parcel::latest)
-        .max()
-        .orElseThrow();
+  /** Whether a pane could fire now, and so must have the events that are still waiting. */
+  private boolean isShown(IntervalWindow window, long passed) {
+    return !policy.isFinalOnly()
+        && (policy.firesEarly() || passed >= window.maxTimestamp().getMillis());
   }
 
-  private boolean isOnTime(Stamped<?> event, IntervalWindow window) {
-    return policy.judge(window, event.eventMillis(), event.watermarkMillis()) == Verdict.ON_TIME;
+  private long forgetAt(IntervalWindow window) {
+    return Math.min(
+        TimeRules.plus(policy.finalAt(window), policy.runnerSlack().getMillis()) - 1,
+        GlobalWindow.INSTANCE.maxTimestamp().getMillis());
   }
 
-  private void countFirsts(
+  private void settle(
       List<Stamped<KV<K, InputT>>> events,
       IntervalWindow window,
       SetState<KV<K, String>> counted,
-      OutputReceiver<List<Admission<KV<K, InputT>>>> out,
+      Tallies<K, AccumT> tallies,
       MultiOutputReceiver outputs) {
-    List<Stamped<KV<K, InputT>>> onTime = new ArrayList<>();
-    List<Stamped<KV<K, InputT>>> late = new ArrayList<>();
     for (Stamped<KV<K, InputT>> event : events) {
-      String id = idOf.apply(event.value().getValue());
-      if (id != null && !id.isEmpty()) {
-        KV<K, String> seen = KV.of(event.value().getKey(), id);
-        if (counted.contains(seen).read()) {
-          outputs.get(duplicates).output(new Judged<>(event, window));
-          continue;
-        }
-        counted.add(seen);
+      KV<K, String> id = idIn(event);
+      if (id != null && !isNew(id, counted)) {
+        outputs.get(duplicates).output(new Judged<>(event, window));
+      } else if (add(event, window, tallies)) {
+        outputs.get(late).output(new Judged<>(event, window));
       }
-      (isOnTime(event, window) ? onTime : late).add(event);
     }
-    out.output(
-        List.of(
-            new Admission<>(List.of(window), 0, onTime),
-            new Admission<>(List.of(window), 1, late)));
+  }
+
+  private void show(
+      Parcel parcel,
+      IntervalWindow window,
+      SetState<KV<K, String>> counted,
+      SetState<KV<K, String>> shown,
+      Tallies<K, AccumT> unsettled)
+      throws IOException {
+    for (Stamped<KV<K, InputT>> event : eventsCoder.unpack(parcel.events())) {
+      KV<K, String> id = idIn(event);
+      if (id == null || (!counted.contains(id).read() && isNew(id, shown))) {
+        add(event, window, unsettled);
+      }
+    }
+  }
+
+  /** Returns whether the event is late. */
+  private boolean add(
+      Stamped<KV<K, InputT>> event, IntervalWindow window, Tallies<K, AccumT> tallies) {
+    boolean isLate =
+        policy.judge(window, event.eventMillis(), event.watermarkMillis()) != Verdict.ON_TIME;
+    K key = event.value().getKey();
+    (isLate ? tallies.late : tallies.onTime)
+        .computeIfAbsent(grouping.identity(key), added -> Tally.empty(key, fn))
+        .add(event.value().getValue(), fn);
+    return isLate;
+  }
+
+  private @Nullable KV<K, String> idIn(Stamped<KV<K, InputT>> event) {
+    String id = idOf.apply(event.value().getValue());
+    return id == null || id.isEmpty() ? null : KV.of(event.value().getKey(), id);
+  }
+
+  private boolean isNew(KV<K, String> id, SetState<KV<K, String>> ids) {
+    boolean isNew = !ids.contains(id).read();
+    if (isNew) {
+      ids.add(id);
+    }
+    return isNew;
+  }
+
+  private void emit(
+      KV<String, IntervalWindow> group,
+      Tallies<K, AccumT> tallies,
+      OutputReceiver<KV<String, KV<IntervalWindow, Tallies<K, AccumT>>>> out) {
+    if (!tallies.isEmpty()) {
+      out.outputWithTimestamp(
+          KV.of(group.getKey(), KV.of(group.getValue(), tallies)), group.getValue().maxTimestamp());
+    }
+  }
+
+  /** A late tally goes back to a time in its window. */
+  @Override
+  @SuppressWarnings("deprecation")
+  public Duration getAllowedTimestampSkew() {
+    return WindowPolicy.FOREVER;
   }
 }

@@ -9,7 +9,7 @@ import org.apache.beam.sdk.state.StateSpecs;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.values.KV;
 
-/** Lets a shard's provisional result through only if its key has changed since the last one. */
+/** Lets a provisional result through only if its key has changed since the last one. */
 @SuppressWarnings("UnusedVariable") // Beam reads the state field by its annotation.
 final class DropRepeatsFn<K, OutputT>
     extends DoFn<KV<String, List<Result<K, OutputT>>>, Result<K, OutputT>> {

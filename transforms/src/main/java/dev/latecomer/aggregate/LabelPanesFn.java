@@ -23,18 +23,21 @@ final class LabelPanesFn<K, AccumT, OutputT>
   final TupleTag<Result<K, OutputT>> results = new TupleTag<>("results");
   final TupleTag<Result<K, OutputT>> corrections = new TupleTag<>("corrections");
 
-  /** A shard fires for all its keys when one changes, so these results may hold nothing new. */
+  /**
+   * A shard fires for all its keys when one changes, and an event with an id fires again when it is
+   * settled. So these results may hold nothing new.
+   */
   final TupleTag<KV<String, List<Result<K, OutputT>>>> maybeRepeated =
       new TupleTag<>("maybeRepeated");
 
   private final CombineFn<?, AccumT, OutputT> fn;
   private final WindowPolicy policy;
-  private final boolean sharded;
+  private final boolean mayRepeat;
 
-  LabelPanesFn(CombineFn<?, AccumT, OutputT> fn, WindowPolicy policy, boolean sharded) {
+  LabelPanesFn(CombineFn<?, AccumT, OutputT> fn, WindowPolicy policy, boolean mayRepeat) {
     this.fn = fn;
     this.policy = policy;
-    this.sharded = sharded;
+    this.mayRepeat = mayRepeat;
   }
 
   // Results are made for keys, not for panes. Flink can fire a second, empty last pane, and a
@@ -45,7 +48,8 @@ final class LabelPanesFn<K, AccumT, OutputT>
       IntervalWindow window,
       PaneInfo pane,
       MultiOutputReceiver out) {
-    Tallies<K, AccumT> tallies = element.getValue();
+    Tallies<K, AccumT> tallies =
+        pane.isLast() ? element.getValue() : element.getValue().withUnsettled(fn);
     if (pane.isLast()) {
       // Beam calls a last pane LATE even when nothing came late.
       forEachKey(
@@ -80,7 +84,7 @@ final class LabelPanesFn<K, AccumT, OutputT>
           (key, late) ->
               provisional.add(result(tallies.onTime.get(key), late, window, Timing.LATE, false)));
     }
-    if (!sharded) {
+    if (!mayRepeat) {
       provisional.forEach(result -> emit(result, out));
     } else if (!provisional.isEmpty()) {
       out.get(maybeRepeated).output(KV.of(element.getKey(), provisional));

@@ -7,11 +7,9 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.List;
 import org.apache.beam.sdk.coders.AtomicCoder;
-import org.apache.beam.sdk.coders.BooleanCoder;
 import org.apache.beam.sdk.coders.ByteArrayCoder;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.ListCoder;
-import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 import org.apache.beam.sdk.util.VarInt;
 
 /**
@@ -21,31 +19,21 @@ import org.apache.beam.sdk.util.VarInt;
  * @param earliest with {@code latest}, the range of their stamps
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-record Parcel(IntervalWindow window, boolean isLate, long earliest, long latest, byte[] events) {
+record Parcel(long earliest, long latest, byte[] events) {
   static final Coder<Parcel> CODER = new ParcelCoder();
 
   static <T> Packed<List<Stamped<T>>> eventsCoder(Coder<T> valueCoder) {
     return new Packed<>(ListCoder.of(StampedCoder.of(valueCoder)));
   }
 
-  static <T> Parcel of(
-      IntervalWindow window,
-      boolean isLate,
-      List<Stamped<T>> events,
-      Packed<List<Stamped<T>>> coder)
-      throws IOException {
+  static <T> Parcel of(List<Stamped<T>> events, Packed<List<Stamped<T>>> coder) throws IOException {
     long earliest = Long.MAX_VALUE;
     long latest = Long.MIN_VALUE;
     for (Stamped<T> event : events) {
       earliest = Math.min(earliest, event.watermarkMillis());
       latest = Math.max(latest, event.watermarkMillis());
     }
-    return new Parcel(window, isLate, earliest, latest, coder.pack(events));
-  }
-
-  /** The same events, for another of their windows. */
-  Parcel to(IntervalWindow other, boolean isLateThere) {
-    return new Parcel(other, isLateThere, earliest, latest, events);
+    return new Parcel(earliest, latest, coder.pack(events));
   }
 
   private static final class ParcelCoder extends AtomicCoder<Parcel> {
@@ -53,8 +41,7 @@ record Parcel(IntervalWindow window, boolean isLate, long earliest, long latest,
 
     @Override
     public void encode(Parcel parcel, OutputStream out) throws IOException {
-      IntervalWindow.getCoder().encode(parcel.window(), out);
-      BooleanCoder.of().encode(parcel.isLate(), out);
+
       VarInt.encode(parcel.earliest(), out);
       VarInt.encode(parcel.latest(), out);
       ByteArrayCoder.of().encode(parcel.events(), out);
@@ -63,11 +50,7 @@ record Parcel(IntervalWindow window, boolean isLate, long earliest, long latest,
     @Override
     public Parcel decode(InputStream in) throws IOException {
       return new Parcel(
-          IntervalWindow.getCoder().decode(in),
-          BooleanCoder.of().decode(in),
-          VarInt.decodeLong(in),
-          VarInt.decodeLong(in),
-          ByteArrayCoder.of().decode(in));
+          VarInt.decodeLong(in), VarInt.decodeLong(in), ByteArrayCoder.of().decode(in));
     }
   }
 }

@@ -17,7 +17,7 @@ import org.joda.time.Instant;
 
 /** Regroups a batch into parcels for each group and window, which is what deduplication keys on. */
 final class SplitByWindowFn<K, InputT>
-    extends DoFn<List<Admission<KV<K, InputT>>>, KV<String, Parcel>> {
+    extends DoFn<List<Admission<KV<K, InputT>>>, KV<KV<String, IntervalWindow>, Parcel>> {
   private static final long serialVersionUID = 1;
 
   private final Grouping<K> grouping;
@@ -30,18 +30,20 @@ final class SplitByWindowFn<K, InputT>
 
   @ProcessElement
   public void split(
-      @Element List<Admission<KV<K, InputT>>> admissions, OutputReceiver<KV<String, Parcel>> out)
+      @Element List<Admission<KV<K, InputT>>> admissions,
+      OutputReceiver<KV<KV<String, IntervalWindow>, Parcel>> out)
       throws IOException {
     for (Admission<KV<K, InputT>> admission : admissions) {
       List<IntervalWindow> windows = admission.windows();
       for (Map.Entry<String, List<Stamped<KV<K, InputT>>>> group : byGroup(admission).entrySet()) {
-        Parcel parcel = Parcel.of(windows.get(0), false, group.getValue(), eventsCoder);
+        Parcel parcel = Parcel.of(group.getValue(), eventsCoder);
         for (int i = 0; i < windows.size(); i++) {
-          // While they are on their way, the events must hold the watermark at their stamps.
+          // While they are on their way, the events must hold the watermark at their stamps. An
+          // earlier time would be behind the watermark, where the Direct runner lets it hold
+          // nothing.
           out.outputWithTimestamp(
-              KV.of(group.getKey(), parcel.to(windows.get(i), i < admission.lateWindows())),
-              Instant.ofEpochMilli(
-                  Math.min(parcel.earliest(), windows.get(i).maxTimestamp().getMillis())));
+              KV.of(KV.of(group.getKey(), windows.get(i)), parcel),
+              Instant.ofEpochMilli(parcel.earliest()));
         }
       }
     }
@@ -57,7 +59,7 @@ final class SplitByWindowFn<K, InputT>
     return byGroup;
   }
 
-  /** Events go back to their stamps, or to a time in their window if they are late. */
+  /** Events go back to their stamps. */
   @Override
   @SuppressWarnings("deprecation")
   public Duration getAllowedTimestampSkew() {

@@ -6,10 +6,14 @@ import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
 import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.NullableCoder;
 import org.apache.beam.sdk.coders.StructuredCoder;
 import org.apache.beam.sdk.util.VarInt;
 
-/** Encodes {@link Tallies}. Saved state is in this form. */
+/**
+ * Encodes {@link Tallies}. Saved state is in this form. The unsettled part is left out if there is
+ * none, so this must be used inside {@link Packed}, which knows where the bytes end.
+ */
 final class TalliesCoder<K, AccumT> extends StructuredCoder<Tallies<K, AccumT>> {
   private static final long serialVersionUID = 1;
 
@@ -31,6 +35,10 @@ final class TalliesCoder<K, AccumT> extends StructuredCoder<Tallies<K, AccumT>> 
         VarInt.encode(tally.count, out);
       }
     }
+    if (tallies.generation != Long.MIN_VALUE || tallies.unsettled != null) {
+      VarInt.encode(tallies.generation, out);
+      NullableCoder.of(this).encode(tallies.unsettled, out);
+    }
   }
 
   @Override
@@ -43,6 +51,10 @@ final class TalliesCoder<K, AccumT> extends StructuredCoder<Tallies<K, AccumT>> 
             keyCoder.structuralValue(key),
             new Tally<>(key, accumulatorCoder.decode(in), VarInt.decodeLong(in)));
       }
+    }
+    if (in.available() > 0) {
+      tallies.generation = VarInt.decodeLong(in);
+      tallies.unsettled = NullableCoder.of(this).decode(in);
     }
     return tallies;
   }

@@ -52,6 +52,11 @@ public final class WindowPolicy implements Serializable {
       @Nullable Duration lateEvery,
       boolean finalOnly,
       Duration runnerSlack) {
+    if (finalOnly && (earlyEvery != null || lateEvery != null)) {
+      throw new IllegalArgumentException(
+          "withEarlyEvery and withLateEvery pace provisional results, and withFinalOnly has none;"
+              + " remove one or the other");
+    }
     this.windowFn = windowFn;
     this.allowedLateness = allowedLateness;
     this.earlyEvery = earlyEvery;
@@ -106,7 +111,7 @@ public final class WindowPolicy implements Serializable {
         windowFn, allowedLateness, earlyEvery, capped("lateEvery", pace), finalOnly, runnerSlack);
   }
 
-  /** Fires once, when a window expires. */
+  /** Fires once, when a window expires. It cannot go with a pace for provisional results. */
   public WindowPolicy withFinalOnly() {
     return new WindowPolicy(windowFn, allowedLateness, earlyEvery, lateEvery, true, runnerSlack);
   }
@@ -134,6 +139,11 @@ public final class WindowPolicy implements Serializable {
 
   public boolean isSessions() {
     return isSessions;
+  }
+
+  /** Whether results fire before a window closes. */
+  public boolean firesEarly() {
+    return earlyEvery != null;
   }
 
   public boolean isFinalOnly() {
