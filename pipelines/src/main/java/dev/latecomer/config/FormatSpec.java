@@ -7,7 +7,9 @@ import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the user said about how a source is written. Whatever is null is to be detected. */
@@ -16,6 +18,8 @@ public record FormatSpec(
     @Nullable Character delimiter,
     @Nullable String encoding,
     List<String> columns,
+    @Nullable String escape,
+    @Nullable String recordsAt,
     @Nullable String timeFormat,
     @Nullable String arrivalFormat,
     @Nullable String decimalMark,
@@ -38,15 +42,46 @@ public record FormatSpec(
                     delimiter.isPresent() || !columns.isEmpty()
                         ? Optional.of(false)
                         : Optional.empty());
+    Optional<String> escape = options.choice(JobOption.ESCAPE, "quote", "backslash");
+    Optional<String> recordsAt = options.text(JobOption.RECORDS_AT);
+    if (escape.isPresent() && (isJson.orElse(false) || recordsAt.isPresent())) {
+      options.problem("--escape is for CSV, and JSON has its own escapes; leave it out");
+    }
+    if (recordsAt.isPresent() && !isJson.orElse(true)) {
+      options.problem(
+          "--recordsAt names an array in JSON, but --inputFormat, --delimiter or --columns says"
+              + " that the input is CSV; leave out one or the other");
+    }
+    if (recordsAt.isPresent() && options.text(JobOption.INPUT).filter(Topic::isUrl).isPresent()) {
+      options.problem(
+          "--recordsAt is for files: a topic's value is one record, known by its offset. Send each"
+              + " record as a value of its own, or name a field of one item, such as items.0.time");
+    }
     return new FormatSpec(
         isJson.orElse(null),
         delimiter.orElse(null),
         options.parsed(JobOption.ENCODING, FormatSpec::encoding).orElse(null),
         columns,
+        escape.orElse(null),
+        recordsAt.orElse(null),
         options.text(JobOption.TIME_FORMAT).orElse(null),
         options.text(JobOption.ARRIVAL_FORMAT).orElse(null),
         options.choice(JobOption.DECIMAL_MARK, "point", "comma").orElse(null),
         zone(options));
+  }
+
+  public boolean hasBackslashEscapes() {
+    return "backslash".equals(escape);
+  }
+
+  /** Those of the given options that mean something only for CSV. */
+  public List<JobOption> csvOptions() {
+    return Stream.of(
+            delimiter == null ? null : JobOption.DELIMITER,
+            columns.isEmpty() ? null : JobOption.COLUMNS,
+            escape == null ? null : JobOption.ESCAPE)
+        .filter(Objects::nonNull)
+        .toList();
   }
 
   /** Whether enough was said to start on a stream that is still empty. */

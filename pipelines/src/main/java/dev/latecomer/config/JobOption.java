@@ -61,8 +61,8 @@ public enum JobOption {
       "timeFormat",
       "FORMAT",
       Scope.SOURCE,
-      "iso, epochSeconds, epochMillis, epochMicros, epochNanos, dayFirst, monthFirst or a java.time"
-          + " pattern. Default: detected."),
+      "iso, epochSeconds, epochMillis, epochMicros, epochNanos, dayFirst, monthFirst, yearFirst or"
+          + " a java.time pattern. Default: detected."),
   TIME_ZONE(
       "timeZone",
       "ZONE",

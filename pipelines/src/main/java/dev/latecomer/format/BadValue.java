@@ -4,8 +4,24 @@ package dev.latecomer.format;
 public final class BadValue extends Exception {
   private static final long serialVersionUID = 1;
 
+  private final boolean blamesFormat;
+
   BadValue(String cause) {
+    this(cause, true);
+  }
+
+  private BadValue(String cause, boolean blamesFormat) {
     super(cause, null, false, false);
+    this.blamesFormat = blamesFormat;
+  }
+
+  /** A time that fits its format, and that no other format would make readable. */
+  static BadValue inAnyFormat(String cause) {
+    return new BadValue(cause, false);
+  }
+
+  boolean blamesFormat() {
+    return blamesFormat;
   }
 
   public String reason() {

@@ -8,9 +8,14 @@ import java.util.List;
 final class CsvFields implements Fields {
   private final CsvRow row;
   private final List<String> header;
+  private final List<String> wanted;
+  private final TextCheck text;
   private final int[] columns;
+  private boolean isAscii;
 
-  CsvFields(CsvRow row, List<String> header, List<String> wanted) {
+  CsvFields(CsvRow row, List<String> header, List<String> wanted, TextCheck text) {
+    this.wanted = wanted;
+    this.text = text;
     this.row = row;
     this.header = header;
     this.columns =
@@ -20,6 +25,10 @@ final class CsvFields implements Fields {
 
   @Override
   public void load(Original record) throws BadValue {
+    isAscii = Bytes.isAscii(record.buffer(), record.from(), record.to());
+    if (!isAscii) {
+      text.check(record);
+    }
     row.load(record);
     if (row.size() != header.size()
         && (row.size() < header.size() || row.filledSize() > header.size())) {
@@ -28,13 +37,17 @@ final class CsvFields implements Fields {
               + Words.count(row.size(), "field")
               + " where the header has "
               + header.size()
-              + (row.size() > header.size() ? "; quote any value that holds the delimiter" : ""));
+              + (row.fitsWithBackslashes()
+                  ? CsvRow.USE_BACKSLASH
+                  : row.size() > header.size()
+                      ? "; quote any value that holds the delimiter"
+                      : ""));
     }
   }
 
   @Override
-  public CharSequence text(int field) throws BadValue {
-    return row.cell(columns[field]);
+  public CharSequence text(int field) {
+    return row.cell(columns[field], isAscii);
   }
 
   @Override
@@ -43,8 +56,8 @@ final class CsvFields implements Fields {
   }
 
   @Override
-  public boolean has(int field) {
-    return true;
+  public Match match(int field) {
+    return header.get(columns[field]).equals(wanted.get(field)) ? Match.EXACT : Match.STAND_IN;
   }
 
   @Override

@@ -19,7 +19,11 @@ final class CsvRow implements Splitter {
     STRAY_QUOTE
   }
 
+  static final String USE_BACKSLASH =
+      "; a backslash seems to escape quotes or delimiters here, so set --escape=backslash";
+
   private final byte delimiter;
+  private final boolean hasBackslashEscapes;
   private final Utf8View view = new Utf8View();
   private final Extent scratch = new Extent();
   private byte[] bytes = new byte[0];
@@ -33,7 +37,8 @@ final class CsvRow implements Splitter {
   private int usualSize;
   private Predicate<CsvRow> looksLikeRecord = row -> false;
 
-  CsvRow(char delimiter) {
+  CsvRow(char delimiter, boolean hasBackslashEscapes) {
+    this.hasBackslashEscapes = hasBackslashEscapes;
     this.delimiter = (byte) delimiter;
   }
 
@@ -73,9 +78,28 @@ final class CsvRow implements Splitter {
     }
     if (hasStrayQuote) {
       throw new BadValue(
-          "a quote on this line is not closed where a field ends; write a quote inside a quoted"
-              + " field twice");
+          "a quote on this line is not closed where a field ends"
+              + (hasBackslashEscapes
+                  ? "; with --escape=backslash, write \\\" for a quote and \\\\ for a backslash"
+                  : fitsWithBackslashes()
+                      ? USE_BACKSLASH
+                      : "; write a quote inside a quoted field twice"));
     }
+  }
+
+  /** Whether the current record, which is faulty, would be sound with backslash escapes. */
+  boolean fitsWithBackslashes() {
+    view.set(bytes, recordStart, recordEnd);
+    if (hasBackslashEscapes || !view.contains('\\')) {
+      return false;
+    }
+    CsvRow other = new CsvRow((char) delimiter, true);
+    // With no line end, a quoted cell that goes on in the next line only asks for more.
+    boolean isOpen = other.scan(bytes, recordStart, recordEnd, true, new Extent()) != Scan.DONE;
+    return isOpen
+        ? view.toString().contains("\\\"")
+            && other.scan(bytes, recordStart, recordEnd, false, new Extent()) == Scan.NEEDS_MORE
+        : other.size >= usualSize && other.filledSize() <= usualSize;
   }
 
   int size() {
@@ -91,23 +115,44 @@ final class CsvRow implements Splitter {
     return filled;
   }
 
-  /** A cell's text, valid until the next call. */
-  CharSequence cell(int index) throws BadValue {
-    view.set(bytes, starts[index], ends[index]);
-    if (quoted[index] && view.contains('"')) {
-      return view.decoded().replace("\"\"", "\"");
+  /**
+   * A cell's text, valid until the next call. A bare {@code \N} is how databases write no value.
+   */
+  CharSequence cell(int index, boolean isKnownAscii) {
+    int start = starts[index];
+    if (ends[index] - start == 2
+        && bytes[start] == '\\'
+        && bytes[start + 1] == 'N'
+        && !quoted[index]) {
+      return "";
     }
-    return view.isAscii() ? view : view.decoded();
+    view.set(bytes, start, ends[index]);
+    if ((quoted[index] && view.contains('"')) || (hasBackslashEscapes && view.contains('\\'))) {
+      return unescaped(index);
+    }
+    return isKnownAscii || view.isAscii() ? view : view.toString();
   }
 
   /** All the cells, with undecodable bytes replaced. */
   List<String> cells() {
     List<String> cells = new ArrayList<>();
     for (int i = 0; i < Math.min(size, starts.length); i++) {
-      String text = new String(bytes, starts[i], ends[i] - starts[i], UTF_8);
-      cells.add(quoted[i] ? text.replace("\"\"", "\"") : text);
+      cells.add(unescaped(i));
     }
     return cells;
+  }
+
+  private String unescaped(int index) {
+    int end = ends[index];
+    byte[] plain = new byte[end - starts[index]];
+    int length = 0;
+    for (int at = starts[index]; at < end; at++) {
+      if ((quoted[index] && bytes[at] == '"') || (hasBackslashEscapes && isEscape(at, end))) {
+        at++;
+      }
+      plain[length++] = bytes[at];
+    }
+    return new String(plain, 0, length, UTF_8);
   }
 
   private boolean swallowsRecords(int from, int end) {
@@ -122,7 +167,7 @@ final class CsvRow implements Splitter {
     while (second < end && (bytes[second] == '\r' || bytes[second] == '\n')) {
       second++;
     }
-    CsvRow inner = new CsvRow((char) delimiter);
+    CsvRow inner = new CsvRow((char) delimiter, hasBackslashEscapes);
     return inner.scan(bytes, second, Bytes.lineEnd(bytes, second, end), true, new Extent())
             == Scan.DONE
         && inner.size == usualSize
@@ -148,7 +193,10 @@ final class CsvRow implements Splitter {
         }
         add(start + 1, close, true);
       } else {
-        at = Bytes.lineEndOr(delimiter, buffer, at, limit);
+        at =
+            hasBackslashEscapes
+                ? escapedCellEnd(at, limit)
+                : Bytes.lineEndOr(delimiter, buffer, at, limit);
         int end = at;
         while (end > start && buffer[end - 1] == ' ') {
           end--;
@@ -171,9 +219,26 @@ final class CsvRow implements Splitter {
         at++;
       } else if (bytes[at] == '\n' || bytes[at] == '\r') {
         found.spansLines = true;
+      } else if (hasBackslashEscapes && isEscape(at, limit)) {
+        at++;
       }
     }
     return limit;
+  }
+
+  private int escapedCellEnd(int from, int limit) {
+    int at = from;
+    while (at < limit && !endsCell(bytes[at])) {
+      at += isEscape(at, limit) ? 2 : 1;
+    }
+    return at;
+  }
+
+  /** Before anything else a backslash stands for itself, as writers disagree on what it means. */
+  private boolean isEscape(int at, int limit) {
+    return bytes[at] == '\\'
+        && at + 1 < limit
+        && (bytes[at + 1] == '"' || bytes[at + 1] == '\\' || bytes[at + 1] == delimiter);
   }
 
   private boolean endsCell(byte b) {

@@ -2,19 +2,29 @@ package dev.latecomer.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.latecomer.event.Original;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.PushbackInputStream;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
+import java.nio.charset.CharsetDecoder;
+import java.nio.charset.CodingErrorAction;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.apache.commons.io.input.ReaderInputStream;
 
 /** Detects a text's encoding, and presents every encoding as UTF-8. */
 public final class Encodings {
+  /**
+   * Marks where a decoder met undefined bytes, so that {@link TextCheck} refuses that record and
+   * the next is still read. It is a noncharacter, whereas U+FFFD can be honest text.
+   */
+  static final String UNDEFINED = "\uFFFF";
+
   private Encodings() {}
 
   static Charset detect(byte[] head) {
@@ -50,7 +60,7 @@ public final class Encodings {
         charset.equals(UTF_8)
             ? in
             : ReaderInputStream.builder()
-                .setReader(new InputStreamReader(in, charset))
+                .setReader(new InputStreamReader(in, decoder(charset)))
                 .setCharset(UTF_8)
                 .get();
     PushbackInputStream unmarked = new PushbackInputStream(utf8, 3);
@@ -59,6 +69,28 @@ public final class Encodings {
       unmarked.unread(first);
     }
     return unmarked;
+  }
+
+  /** One record's bytes as UTF-8. */
+  public static byte[] asUtf8(byte[] bytes, Charset charset) {
+    try {
+      return decoder(charset).decode(ByteBuffer.wrap(bytes)).toString().getBytes(UTF_8);
+    } catch (CharacterCodingException e) {
+      throw new IllegalStateException("The decoder reports no errors", e);
+    }
+  }
+
+  /** Whether a record from another encoding had bytes which that does not define. */
+  public static boolean hasUndefined(Original record) {
+    return new String(record.buffer(), record.from(), record.length(), UTF_8).contains(UNDEFINED);
+  }
+
+  private static CharsetDecoder decoder(Charset charset) {
+    return charset
+        .newDecoder()
+        .onMalformedInput(CodingErrorAction.REPLACE)
+        .onUnmappableCharacter(CodingErrorAction.REPLACE)
+        .replaceWith(UNDEFINED);
   }
 
   public static boolean isUtf8(byte[] bytes, int from, int to) {

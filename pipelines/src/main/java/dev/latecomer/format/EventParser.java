@@ -39,7 +39,7 @@ public final class EventParser {
     this.styles = formats.numbers().toArray(NumberStyle[]::new);
     this.times = formats.time().parser(source.format().zone());
     this.arrivals =
-        formats.arrival() == null ? null : formats.arrival().parser(source.format().zone());
+        formats.arrival() == null ? null : formats.arrival().arrivalParser(source.format().zone());
   }
 
   /** The arrival field, if there is one, takes the place of the transport's arrival time. */
@@ -73,14 +73,16 @@ public final class EventParser {
       return parser.parse(stripped(text));
     } catch (BadValue e) {
       TimeFormat format = field == 0 ? formats.time() : requireNonNull(formats.arrival());
+      String fix =
+          (format.isGuessed() ? " (the format was guessed); set " : "; see ")
+              + (field == 0 ? JobOption.TIME_FORMAT : JobOption.ARRIVAL_FORMAT).flag();
       throw new BadValue(
           Words.quote(text)
               + " in "
               + names.get(field)
               + " "
               + e.reason()
-              + (format.isGuessed() ? " (the format was guessed); set " : "; see ")
-              + (field == 0 ? JobOption.TIME_FORMAT : JobOption.ARRIVAL_FORMAT).flag());
+              + (e.blamesFormat() ? fix : ""));
     }
   }
 

@@ -48,6 +48,17 @@ final class FieldNames {
             .map(near -> " (did you mean " + Words.quote(near) + "?)")
             .orElse("")
         + ". Its fields are "
-        + listed;
+        + listed
+        + hint(index, names);
+  }
+
+  private static String hint(int index, Collection<String> names) {
+    if (names.stream()
+        .anyMatch(name -> name.contains("\uFFFD") || name.contains(Encodings.UNDEFINED))) {
+      return "; some have bytes that the encoding does not define, so set --encoding";
+    }
+    return index == 0 && names.stream().anyMatch(name -> name.contains(".0."))
+        ? "; if the records are in an array, name it with --recordsAt"
+        : "";
   }
 }

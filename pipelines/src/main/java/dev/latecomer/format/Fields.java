@@ -5,6 +5,18 @@ import java.util.List;
 
 /** The wanted fields of one record at a time, by their place in {@code FieldSpec.all()}. */
 public interface Fields {
+  /** How a record names a wanted field. */
+  enum Match {
+    EXACT,
+
+    /** In another letter case, which is read since the input does not have the exact name. */
+    STAND_IN,
+
+    /** In another letter case, which is another field since the input has the exact name too. */
+    PASSED_OVER,
+    NONE
+  }
+
   /** Makes this the current record. */
   void load(Original record) throws BadValue;
 
@@ -14,8 +26,12 @@ public interface Fields {
   /** Whether the field is a number by the format's own grammar, and so has a decimal point. */
   boolean isTypedNumber(int field);
 
+  Match match(int field);
+
   /** Whether the current record has the field at all. */
-  boolean has(int field);
+  default boolean has(int field) {
+    return match(field) == Match.EXACT || match(field) == Match.STAND_IN;
+  }
 
   /** The names of all the fields of the current record. */
   List<String> names();

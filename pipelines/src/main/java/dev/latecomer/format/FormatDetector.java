@@ -29,12 +29,14 @@ public final class FormatDetector {
   private final List<NumberDetector> numbers;
   private final BitSet present = new BitSet();
   private final Set<String> names = new LinkedHashSet<>();
+  private final Doubts doubts;
   private long records;
   private long loaded;
 
   public FormatDetector(SourceSpec source) {
     FormatSpec format = source.format();
     spec = source.fields();
+    doubts = new Doubts(source);
     times =
         new TimeDetector(
             spec.time(), JobOption.TIME_FORMAT, format.timeFormat(), true, format.zone());
@@ -64,8 +66,10 @@ public final class FormatDetector {
 
   public void observe(Layout layout, Fields fields, Original record) {
     records++;
+    doubts.observe(layout);
     try {
       fields.load(record);
+      doubts.observe(fields, record);
       if (loaded++ < NAMED_RECORDS) {
         names.addAll(fields.names());
       }
@@ -86,6 +90,16 @@ public final class FormatDetector {
     } catch (BadValue e) {
       // It says nothing about formats, and is audited when the job reads it.
     }
+  }
+
+  /** Whether arrivals are bare dates or hours, which say little about the order of records. */
+  public boolean hasCoarseArrivals() {
+    return arrivals != null && arrivals.isCoarse();
+  }
+
+  /** Options that do nothing for this input, and readings that the user may not have meant. */
+  public List<String> warnings() {
+    return doubts.warnings(names);
   }
 
   /** Throws {@link UserError} for a field that no record has, or a format that is ambiguous. */

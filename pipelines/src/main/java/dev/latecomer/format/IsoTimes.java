@@ -16,9 +16,9 @@ final class IsoTimes implements TimeParser {
   private int lastDate = -1;
   private long lastDay;
 
-  IsoTimes(ZoneId zone) {
-    this.unusual = WrittenTimes.yearFirst(zone);
-    this.zone = zone;
+  IsoTimes(LocalTimes local) {
+    this.unusual = WrittenTimes.iso(local);
+    this.zone = local.zone();
     this.isUtc = zone.normalized().equals(ZoneOffset.UTC);
   }
 

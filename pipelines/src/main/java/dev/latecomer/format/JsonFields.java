@@ -1,23 +1,29 @@
 package dev.latecomer.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonStreamContext;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.latecomer.event.Original;
 import dev.latecomer.problem.Words;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
 
 /**
- * The wanted values of JSON records. A field's exact name wins; otherwise dots step into objects.
+ * The wanted values of JSON records. A field's exact name wins; otherwise dots step into objects
+ * and arrays.
  */
 final class JsonFields implements Fields {
   private static final JsonFactory JSON =
@@ -26,55 +32,19 @@ final class JsonFields implements Fields {
               StreamReadConstraints.builder().maxNestingDepth(Limits.NESTING).build())
           // Otherwise a record that starts with a zero byte is taken for UTF-16.
           .disable(JsonFactory.Feature.CHARSET_DETECTION)
+          .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
           .build();
-  private static final int REMEMBERED_NAMES = 2000;
-
-  /** What is wanted under one name: some fields' values, or something deeper. */
-  @SuppressWarnings("ArrayRecordComponent") // Read for every field of every record.
-  private record Step(int[] fields, @Nullable Level inside, int distance) {}
-
-  /** The paths still to be matched inside one object. */
-  private static final class Level {
-    private final Map<Integer, String> paths = new HashMap<>();
-    private final Map<String, Step> steps = new HashMap<>();
-
-    Step step(String name) {
-      Step step = steps.get(name);
-      if (step == null) {
-        String folded = FieldNames.folded(name);
-        Level inside = new Level();
-        paths.forEach(
-            (field, path) -> {
-              for (int dot = path.indexOf('.'); dot >= 0; dot = path.indexOf('.', dot + 1)) {
-                if (FieldNames.folded(path.substring(0, dot)).equals(folded)) {
-                  inside.paths.put(field, path.substring(dot + 1));
-                }
-              }
-            });
-        int[] fields =
-            paths.entrySet().stream()
-                .filter(path -> FieldNames.folded(path.getValue()).equals(folded))
-                .mapToInt(Map.Entry::getKey)
-                .toArray();
-        boolean isExact =
-            paths.values().stream()
-                .anyMatch(path -> path.equals(name) || path.startsWith(name + "."));
-        step =
-            new Step(fields, inside.paths.isEmpty() ? null : inside, isExact ? 1 : Limits.NESTING);
-        if (steps.size() < REMEMBERED_NAMES) {
-          steps.put(name, step);
-        }
-      }
-      return step;
-    }
-  }
+  private static final int LISTED_NAMES = 2000;
 
   private final List<String> wanted;
-  private final Level top = new Level();
+  private final Predicate<String> inputHasExactly;
+  private final Splitter splitter;
+  private final TextCheck text;
+  private final JsonPaths top;
   private final String[] texts;
   private final JsonToken[] tokens;
 
-  /** How poor each match is: by its depth, and far more by a name that differs in case. */
+  /** How poor each match is, as {@link JsonPaths.Step} has it. */
   private final int[] distances;
 
   private final FlatJson flat = new FlatJson();
@@ -83,16 +53,49 @@ final class JsonFields implements Fields {
   /** In a flat record, the member that holds each field; otherwise -1. */
   private final int[] members;
 
+  /**
+   * The fields that some member of this record matched inexactly, and that two did equally well.
+   */
+  private final BitSet inexact = new BitSet();
+
+  private final BitSet contested = new BitSet();
+  private final Map<Integer, Boolean> takesStandIn = new HashMap<>();
   private Original current = Original.whole("", 0, new byte[0]);
 
-  JsonFields(List<String> wanted) {
+  JsonFields(
+      List<String> wanted, Predicate<String> inputHasExactly, Splitter splitter, TextCheck text) {
     this.wanted = wanted;
+    this.inputHasExactly = inputHasExactly;
+    this.splitter = splitter;
+    this.text = text;
+    top = JsonPaths.of(wanted);
     texts = new String[wanted.size()];
     tokens = new JsonToken[wanted.size()];
     distances = new int[wanted.size()];
     members = new int[wanted.size()];
-    for (int i = 0; i < wanted.size(); i++) {
-      top.paths.put(i, wanted.get(i));
+  }
+
+  /** For finding out about an input, when nothing is known of it but the record at hand. */
+  static JsonFields forLooking(List<String> wanted) {
+    return new JsonFields(wanted, name -> false, new LineSplitter(), new TextCheck("UTF-8"));
+  }
+
+  /** The text of a JSON string, which is given with its quotes. */
+  static String unquoted(byte[] bytes, int from, int to) {
+    try (JsonParser json = JSON.createParser(bytes, from, to - from)) {
+      json.nextToken();
+      return json.getText();
+    } catch (IOException e) {
+      return new String(bytes, from + 1, to - from - 2, UTF_8);
+    }
+  }
+
+  /** Loads a record as far as it can be read. */
+  void look(Original record) {
+    try {
+      load(record);
+    } catch (BadValue e) {
+      // The fields before the fault are loaded, and reading the record in earnest audits it.
     }
   }
 
@@ -103,24 +106,63 @@ final class JsonFields implements Fields {
     Arrays.fill(tokens, JsonToken.NOT_AVAILABLE);
     Arrays.fill(distances, Integer.MAX_VALUE);
     Arrays.fill(members, -1);
+    inexact.clear();
+    splitter.checkLast();
     int count = flat.scan(record);
     if (count > 0) {
       readFlat(count);
     } else {
-      parse(record);
+      try {
+        parse(record);
+      } catch (BadValue e) {
+        text.check(record); // Undefined bytes are the cause, if there are any.
+        throw e;
+      }
+      text.check(record);
+    }
+    if (!inexact.isEmpty()) {
+      settleStandIns();
     }
   }
 
   private void readFlat(int count) {
     for (int member = 0; member < count; member++) {
       flat.name(member, view);
-      Step step = top.step(view.shared());
-      for (int field : step.fields()) {
-        if (claim(field, step.distance(), flat.token(member))) {
-          members[field] = member;
+      JsonPaths.Step step = top.step(view.shared());
+      for (int i = 0; i < step.fields().length; i++) {
+        if (claim(step.fields()[i], step.distances()[i], flat.token(member))) {
+          members[step.fields()[i]] = member;
         }
       }
     }
+  }
+
+  private void settleStandIns() throws BadValue {
+    for (int field = inexact.nextSetBit(0); field >= 0; field = inexact.nextSetBit(field + 1)) {
+      if (distances[field] < JsonPaths.INEXACT) {
+        continue;
+      }
+      if (!takesStandIn.computeIfAbsent(field, this::mayHaveStandIn)) {
+        texts[field] = "";
+        tokens[field] = JsonToken.NOT_AVAILABLE;
+        members[field] = -1;
+      } else if (contested.get(field)) {
+        throw new BadValue(
+            "it has no field "
+                + Words.quote(wanted.get(field))
+                + ", and more than one in another letter case; give the exact name");
+      }
+    }
+  }
+
+  /** A job that asks for both t and T has said that they are two fields. */
+  private boolean mayHaveStandIn(int field) {
+    String name = wanted.get(field);
+    return wanted.stream()
+            .allMatch(
+                other ->
+                    other.equals(name) || !FieldNames.folded(other).equals(FieldNames.folded(name)))
+        && !inputHasExactly.test(name);
   }
 
   private void parse(Original record) throws BadValue {
@@ -128,7 +170,7 @@ final class JsonFields implements Fields {
       if (json.nextToken() != JsonToken.START_OBJECT) {
         throw new BadValue("it is not a JSON object");
       }
-      readObject(json, top, 0);
+      readObject(json, top);
       if (json.nextToken() != null) {
         throw new BadValue("more follows the JSON object; put each object on its own line");
       }
@@ -150,21 +192,35 @@ final class JsonFields implements Fields {
     return JSON.createParser(record.buffer(), record.from(), record.length());
   }
 
-  private void readObject(JsonParser json, Level level, int distanceSoFar) throws IOException {
+  private void readObject(JsonParser json, JsonPaths paths) throws IOException {
     for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
-      Step step = level.step(name);
-      int distance = distanceSoFar + step.distance();
-      JsonToken token = json.nextToken();
-      for (int field : step.fields()) {
-        if (claim(field, distance, token)) {
-          texts[field] = token == JsonToken.VALUE_NULL ? "" : json.getText();
-        }
-      }
-      if (token == JsonToken.START_OBJECT && step.inside() != null) {
-        readObject(json, step.inside(), distance);
+      readValue(json, json.nextToken(), paths.step(name));
+    }
+  }
+
+  private void readArray(JsonParser json, JsonPaths paths) throws IOException {
+    for (int index = 0; json.nextToken() != JsonToken.END_ARRAY; index++) {
+      if (index <= paths.lastIndex()) {
+        readValue(json, json.currentToken(), paths.step(String.valueOf(index)));
       } else {
         json.skipChildren();
       }
+    }
+  }
+
+  private void readValue(JsonParser json, JsonToken token, JsonPaths.Step step) throws IOException {
+    for (int i = 0; i < step.fields().length; i++) {
+      if (claim(step.fields()[i], step.distances()[i], token)) {
+        texts[step.fields()[i]] = token == JsonToken.VALUE_NULL ? "" : json.getText();
+      }
+    }
+    JsonPaths inside = step.inside();
+    if (inside != null && token == JsonToken.START_OBJECT) {
+      readObject(json, inside);
+    } else if (inside != null && token == JsonToken.START_ARRAY) {
+      readArray(json, inside);
+    } else {
+      json.skipChildren();
     }
   }
 
@@ -172,6 +228,10 @@ final class JsonFields implements Fields {
   private boolean claim(int field, int distance, JsonToken token) {
     if (distance > distances[field]) {
       return false;
+    }
+    if (distance >= JsonPaths.INEXACT) {
+      inexact.set(field);
+      contested.set(field, distance == distances[field]);
     }
     distances[field] = distance;
     tokens[field] = token;
@@ -187,7 +247,13 @@ final class JsonFields implements Fields {
     if (tokens[field].isStructStart()) {
       throw new BadValue(
           wanted.get(field)
-              + " holds an object or a list, not a value; name a field inside it with a dot");
+              + " holds an object or a list, not a value; name a field inside it with a dot, as in"
+              + " a.b or a.0");
+    }
+    // Only NaN and the infinities are numbers that end in a letter.
+    if (tokens[field] == JsonToken.VALUE_NUMBER_FLOAT
+        && texts[field].charAt(texts[field].length() - 1) > '9') {
+      throw new BadValue(wanted.get(field) + " is " + texts[field] + "; write null for no value");
     }
     return texts[field];
   }
@@ -198,8 +264,11 @@ final class JsonFields implements Fields {
   }
 
   @Override
-  public boolean has(int field) {
-    return tokens[field] != JsonToken.NOT_AVAILABLE;
+  public Match match(int field) {
+    if (tokens[field] == JsonToken.NOT_AVAILABLE) {
+      return inexact.get(field) ? Match.PASSED_OVER : Match.NONE;
+    }
+    return distances[field] < JsonPaths.INEXACT ? Match.EXACT : Match.STAND_IN;
   }
 
   @Override
@@ -207,10 +276,13 @@ final class JsonFields implements Fields {
     List<String> names = new ArrayList<>();
     try (JsonParser json = open(current)) {
       for (JsonToken token = json.nextToken();
-          token != null && names.size() < REMEMBERED_NAMES;
+          token != null && names.size() < LISTED_NAMES;
           token = json.nextToken()) {
-        if (token.isScalarValue() || token == JsonToken.START_ARRAY) {
-          json.skipChildren();
+        JsonStreamContext context = json.getParsingContext();
+        JsonStreamContext outer = token.isStructStart() ? context.getParent() : context;
+        if (outer.inArray() && outer.getCurrentIndex() > 0) {
+          json.skipChildren(); // An array's first item speaks for the rest.
+        } else if (token.isScalarValue()) {
           names.add(
               json.getParsingContext()
                   .pathAsPointer()

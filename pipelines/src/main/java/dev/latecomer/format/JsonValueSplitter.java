@@ -40,7 +40,7 @@ final class JsonValueSplitter implements Splitter {
     return false;
   }
 
-  private static int valueEnd(byte[] buffer, int start, int limit) {
+  static int valueEnd(byte[] buffer, int start, int limit) {
     int depth = 0;
     boolean inString = false;
     for (int at = start; at < limit; at++) {

@@ -51,30 +51,48 @@ public final class LayoutDetector {
     if (rawHead.length < HEAD_BYTES && new String(head, ISO_8859_1).isBlank()) {
       return Layout.jsonLines(charset.name());
     }
+    Layout layout = syntax(name, head, start, charset.name(), format, fields);
+    if (layout.kind() == Layout.Kind.CSV) {
+      return layout;
+    }
+    WrapperDetector wrappers = new WrapperDetector(name, head, fields);
+    return format.recordsAt() == null
+        ? wrappers.detect(layout)
+        : wrappers.given(layout, format.recordsAt());
+  }
+
+  private static Layout syntax(
+      String name, byte[] head, String start, String encoding, FormatSpec format, FieldSpec fields)
+      throws IOException {
     if (!Boolean.FALSE.equals(format.isJson())) {
       Matcher array = ARRAY_START.matcher(start);
       if (array.lookingAt()) {
-        return new Layout(
-            Layout.Kind.JSON_ARRAY,
-            charset.name(),
-            ',',
-            List.of(),
-            array.end(),
-            array.group().lines().count());
+        return Layout.json(
+            Layout.Kind.JSON_ARRAY, encoding, array.end(), array.group().lines().count());
       } else if (INDENTED_OBJECT.matcher(start).lookingAt()) {
-        return new Layout(Layout.Kind.JSON_OBJECTS, charset.name(), ',', List.of(), 0, 1);
+        return Layout.json(Layout.Kind.JSON_OBJECTS, encoding, 0, 1);
       } else if (format.isJson() != null || start.stripLeading().startsWith("{")) {
-        return Layout.jsonLines(charset.name());
+        return Layout.jsonLines(encoding);
       }
     }
+    if (format.recordsAt() != null) {
+      throw new UserError(
+          name
+              + " does not start as JSON does, and --recordsAt names an array in JSON; leave it out"
+              + " for CSV");
+    }
     try {
-      return table(name, head, start, charset.name(), format, fields);
+      return table(name, head, start, encoding, format, fields);
     } catch (UserError e) {
       // A JSON Lines file whose first line is damaged has no header to find.
       if (format.isJson() == null && OBJECT_LINE.matcher(start).find()) {
-        return Layout.jsonLines(charset.name());
+        return Layout.jsonLines(encoding);
       }
-      throw e;
+      boolean hasEscapedHeader =
+          !format.hasBackslashEscapes()
+              && !start.stripLeading().startsWith("{")
+              && start.lines().limit(1).anyMatch(line -> line.contains("\\\""));
+      throw hasEscapedHeader ? new UserError(e.getMessage() + CsvRow.USE_BACKSLASH, e) : e;
     }
   }
 
@@ -113,7 +131,9 @@ public final class LayoutDetector {
                             + " --delimiter, or name the fields with --columns"))
             .layout();
     if (!format.columns().isEmpty()) {
-      layout = new Layout(Layout.Kind.CSV, encoding, layout.delimiter(), format.columns(), 0, 1);
+      layout =
+          Layout.csv(
+              encoding, layout.delimiter(), format.hasBackslashEscapes(), format.columns(), 0, 1);
     }
     checkHeader(name, layout.header(), fields);
     return layout;
@@ -128,7 +148,7 @@ public final class LayoutDetector {
       FieldSpec fields,
       List<Candidate> candidates)
       throws IOException {
-    CsvRow row = new CsvRow(delimiter);
+    CsvRow row = new CsvRow(delimiter, format.hasBackslashEscapes());
     RecordScanner scanner = new RecordScanner(name, new ByteArrayInputStream(head), row, 0, 1);
     Set<String> wanted = fields.all().stream().map(FieldNames::folded).collect(Collectors.toSet());
     for (int i = 0; i < TITLE_ROWS; i++) {
@@ -155,8 +175,13 @@ public final class LayoutDetector {
               : row.size() == format.columns().size() ? 1 : 0;
       candidates.add(
           new Candidate(
-              new Layout(
-                  Layout.Kind.CSV, encoding, delimiter, cells, scanner.offset(), scanner.line()),
+              Layout.csv(
+                  encoding,
+                  delimiter,
+                  format.hasBackslashEscapes(),
+                  cells,
+                  scanner.offset(),
+                  scanner.line()),
               matched));
       if (matched == wanted.size() && cells.size() > 1) {
         return;
@@ -177,7 +202,9 @@ public final class LayoutDetector {
                 + found
                 + " columns named "
                 + Words.quote(fields.all().get(i))
-                + "; rename all but the one to use");
+                + (header.contains(fields.all().get(i))
+                    ? "; rename all but the one to use"
+                    : " in other letter cases; give the exact name"));
       }
     }
     problems.throwIfAny();

@@ -109,6 +109,10 @@ public final class Numbers {
             first == 1 ? -unscaled : unscaled, markAt < 0 ? 0 : length - markAt - 1);
   }
 
+  private static boolean isThreeCapitals(String currency) {
+    return currency.length() == 3 && currency.charAt(2) >= 'A' && currency.charAt(2) <= 'Z';
+  }
+
   /** The value under one reading of points and commas, or null if it has none. */
   static @Nullable BigDecimal read(String written, boolean decimalComma) throws BadValue {
     boolean bracketed = written.startsWith("(") && written.endsWith(")");
@@ -136,6 +140,10 @@ public final class Numbers {
     if ((whole + fraction).isEmpty()
         || (parts.group("exponent") != null && digits.group("gap") != null)) {
       return null;
+    }
+    String currency = parts.group(parts.group("currency") == null ? "unit" : "currency");
+    if (currency != null && isThreeCapitals(currency) && !Currencies.isCode(currency)) {
+      throw new BadValue("is not a number, as " + currency + " is not an ISO 4217 currency");
     }
     int exponent = parts.group("exponent") == null ? 0 : Integer.parseInt(parts.group("exponent"));
     if (Math.abs(exponent) > Limits.EXPONENT) {

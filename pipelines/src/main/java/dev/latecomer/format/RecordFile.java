@@ -5,9 +5,12 @@ import dev.latecomer.config.SourceSpec;
 import dev.latecomer.event.Original;
 import dev.latecomer.problem.UserError;
 import java.io.Closeable;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the records of one file, from its start or from where an earlier reader stopped. */
@@ -15,6 +18,7 @@ public final class RecordFile implements Closeable {
   private final InputFile file;
   private final Layout layout;
   private final InputStream in;
+  private final FieldSpec wanted;
   private final RecordScanner scanner;
   private final Fields fields;
 
@@ -24,15 +28,56 @@ public final class RecordFile implements Closeable {
     this.file = file;
     this.layout = layout;
     this.in = in;
+    this.wanted = wanted;
+    Splitter splitter = layout.splitter();
+    this.fields = layout.fields(splitter, wanted.all(), this::hasExactName);
+    // What lies around wrapped records can be known only by going through it from the start.
+    boolean isWrapped = layout.wrapper() != null;
+    this.scanner =
+        new RecordScanner(file.name(), in, splitter, isWrapped ? 0 : offset, isWrapped ? 1 : line);
     try {
-      in.skipNBytes(offset);
-    } catch (IOException e) {
+      if (isWrapped) {
+        passRecordsBefore(offset);
+      } else if (offset > 0) {
+        in.skipNBytes(offset - 1);
+        int before = in.read();
+        if (before < 0) {
+          throw new EOFException();
+        }
+        if (layout.kind() == Layout.Kind.JSON_LINES && before != '\n' && before != '\r') {
+          scanner.startMidLine();
+        }
+      }
+    } catch (IOException | UserError e) {
       in.close();
       throw e;
     }
-    Splitter splitter = layout.splitter();
-    this.fields = layout.fields(splitter, wanted.all());
-    this.scanner = new RecordScanner(file.name(), in, splitter, offset, line);
+  }
+
+  private void passRecordsBefore(long offset) throws EOFException {
+    while (offset() < offset) {
+      if (next() == null && offset() < offset) {
+        throw new EOFException();
+      }
+    }
+  }
+
+  /** Reads the file again to tell, so it is asked only when a record has another letter case. */
+  private boolean hasExactName(String name) {
+    try (RecordFile again =
+        new RecordFile(
+            file,
+            layout,
+            Encodings.asUtf8(file.open(), Charset.forName(layout.encoding())),
+            wanted,
+            layout.dataOffset(),
+            layout.dataLine())) {
+      return Stream.generate(again::next)
+          .takeWhile(Objects::nonNull)
+          .anyMatch(new ExactName(name)::isIn);
+    } catch (IOException e) {
+      throw file.unusable(e);
+    }
   }
 
   public static RecordFile open(InputFile file, SourceSpec source) {

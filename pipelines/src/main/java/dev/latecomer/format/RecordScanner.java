@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 final class RecordScanner {
   private static final int CHUNK = 64 << 10;
 
+  /** Enough to keep the bytes that end a record together, when a buffer ends among them. */
+  private static final int OVERLAP = 256;
+
   private final String name;
   private final InputStream in;
   private final Splitter splitter;
@@ -20,6 +23,7 @@ final class RecordScanner {
   private int limit;
   private boolean isAll;
   private long line;
+  private boolean isMidLine;
 
   /** The stream is at the given offset, which is on the given line. */
   RecordScanner(String name, InputStream in, Splitter splitter, long offset, long line) {
@@ -28,6 +32,11 @@ final class RecordScanner {
     this.splitter = splitter;
     this.bufferOffset = offset;
     this.line = line;
+  }
+
+  /** Says that an earlier record is on the line where this starts. */
+  void startMidLine() {
+    isMidLine = true;
   }
 
   long offset() {
@@ -55,39 +64,37 @@ final class RecordScanner {
         return null;
       }
       long startLine = found.spansLines ? line + lineEnds(at, found.start) : line;
-      line += found.spansLines ? lineEnds(at, found.next) : 1;
+      long tiebreak = splitter.resumesAtLineEnd() && !isMidLine ? 0 : bufferOffset + found.start;
+      isMidLine = found.leavesLineOpen;
+      line += found.spansLines ? lineEnds(at, found.next) : isMidLine ? 0 : 1;
       at = found.next;
       if (!found.isBlank) {
-        return new Original(
-            name,
-            startLine,
-            splitter.resumesAtLineEnd() ? 0 : bufferOffset + found.start,
-            buffer,
-            found.start,
-            found.end,
-            false);
+        return new Original(name, startLine, tiebreak, buffer, found.start, found.end, false);
       }
     }
   }
 
   private Original cutShort() throws IOException, BadValue {
     if (!splitter.resumesAtLineEnd()) {
-      throw new BadValue("a JSON value is over the limit of 4 MiB, or its brackets do not match");
+      throw new BadValue(
+          "a JSON value is over the limit of 4 MiB, or its brackets do not match; if it holds the"
+              + " records, name their array with --recordsAt");
     }
     Original start =
         new Original(
             name,
-            line++,
-            0,
+            line,
+            isMidLine ? offset() : 0,
             Arrays.copyOfRange(buffer, at, at + Limits.KEPT_BYTES),
             0,
             Limits.KEPT_BYTES,
             true);
-    at = Bytes.lineEnd(buffer, at, limit);
-    while (!found.endLineAt(buffer, at, at, limit, isAll)) {
+    while (!splitter.findEnd(buffer, at, limit, isAll, found)) {
+      at = Math.max(at, limit - OVERLAP);
       refill();
-      at = Bytes.lineEnd(buffer, at, limit);
     }
+    isMidLine = found.leavesLineOpen;
+    line += isMidLine ? 0 : 1;
     at = found.next;
     return start;
   }

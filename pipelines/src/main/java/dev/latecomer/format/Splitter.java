@@ -13,6 +13,14 @@ interface Splitter {
     return true;
   }
 
+  /** Looks for the end of an oversized record, from anywhere inside it. */
+  default boolean findEnd(byte[] buffer, int from, int limit, boolean isAll, Extent found) {
+    return found.endLineAt(buffer, from, Bytes.lineEnd(buffer, from, limit), limit, isAll);
+  }
+
+  /** Throws if what was last found is no record, whatever fields it has. */
+  default void checkLast() throws BadValue {}
+
   /** Where a record lies. Reused, to spare an allocation for each. */
   final class Extent {
     int start;
@@ -27,11 +35,32 @@ interface Splitter {
     /** Whether line ends lie between {@code from} and {@code end}. */
     boolean spansLines;
 
+    /** Whether another record follows on the same line, where records are otherwise lines. */
+    boolean leavesLineOpen;
+
+    /** Marks a record that may span lines. Always true, for a splitter to return. */
+    boolean value(int from, int to) {
+      isBlank = false;
+      spansLines = true;
+      start = from;
+      end = to;
+      next = to;
+      return true;
+    }
+
+    /** Marks all before this place as no record. Always true, for a splitter to return. */
+    boolean passOver(int to) {
+      value(to, to);
+      isBlank = true;
+      return true;
+    }
+
     /** Marks a record that ends at a line end, or returns false if a CR may have an LF to come. */
     boolean endLineAt(byte[] buffer, int from, int at, int limit, boolean isAll) {
       if (!isAll && (at == limit || (at + 1 == limit && buffer[at] == '\r'))) {
         return false;
       }
+      leavesLineOpen = false;
       start = from;
       end = at;
       next =

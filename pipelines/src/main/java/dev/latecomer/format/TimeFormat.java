@@ -16,6 +16,7 @@ public record TimeFormat(String name, boolean isGuessed, boolean checksUnit)
     implements Serializable {
   static final String DAY_FIRST = "dayFirst";
   static final String MONTH_FIRST = "monthFirst";
+  static final String YEAR_FIRST = "yearFirst";
 
   /** In order of preference: 202401311200 is more likely a date than a moment in 1976. */
   static final List<String> NAMES =
@@ -28,25 +29,38 @@ public record TimeFormat(String name, boolean isGuessed, boolean checksUnit)
           "epochNanos",
           "monthName",
           DAY_FIRST,
-          MONTH_FIRST);
+          MONTH_FIRST,
+          YEAR_FIRST);
 
   private static final long EARLIEST = Instant.parse("0001-01-01T00:00:00Z").toEpochMilli();
   private static final long LATEST = Instant.parse("9999-12-31T23:59:59.999Z").toEpochMilli();
 
   /** Throws {@link IllegalArgumentException} if the name is neither known nor a valid pattern. */
   public TimeParser parser(ZoneId zone) {
+    return parser(new LocalTimes(zone, false));
+  }
+
+  /**
+   * A record may have arrived at any time in a bare date or hour, so this gives its last moment.
+   */
+  TimeParser arrivalParser(ZoneId zone) {
+    return parser(new LocalTimes(zone, true));
+  }
+
+  private TimeParser parser(LocalTimes local) {
     TimeParser parser =
         switch (name) {
-          case "iso" -> new IsoTimes(zone);
+          case "iso" -> new IsoTimes(local);
           case "epochSeconds" -> new EpochTimes(name, 0, checksUnit);
           case "epochMillis" -> new EpochTimes(name, 3, checksUnit);
           case "epochMicros" -> new EpochTimes(name, 6, checksUnit);
           case "epochNanos" -> new EpochTimes(name, 9, checksUnit);
-          case "compact" -> WrittenTimes.compact(zone);
-          case "monthName" -> WrittenTimes.monthName(zone);
-          case DAY_FIRST -> WrittenTimes.dayFirst(zone);
-          case MONTH_FIRST -> WrittenTimes.monthFirst(zone);
-          default -> new PatternTimes(name, zone);
+          case "compact" -> WrittenTimes.compact(local);
+          case "monthName" -> WrittenTimes.monthName(local);
+          case DAY_FIRST -> WrittenTimes.dayFirst(local);
+          case MONTH_FIRST -> WrittenTimes.monthFirst(local);
+          case YEAR_FIRST -> WrittenTimes.yearFirst(local);
+          default -> new PatternTimes(name, local);
         };
     return text -> {
       if (text.length() > Limits.TIME_CHARS) {

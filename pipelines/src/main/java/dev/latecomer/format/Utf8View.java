@@ -2,8 +2,6 @@ package dev.latecomer.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.latecomer.problem.Words;
-
 /** A reusable view of bytes as text, so that a time or a number is read without making a string. */
 final class Utf8View implements CharSequence {
   private static final int SLOT_BITS = 12;
@@ -69,15 +67,6 @@ final class Utf8View implements CharSequence {
     return recentHashes[slot] == hash
         && text != null
         && (length() < Long.BYTES ? isShort[slot] : text.contentEquals(this));
-  }
-
-  String decoded() throws BadValue {
-    String text = toString();
-    if (text.indexOf(0xFFFD) >= 0 && !Encodings.isUtf8(bytes, from, to)) {
-      throw new BadValue(
-          Words.quote(text) + " is not valid UTF-8; set --encoding, for example to windows-1252");
-    }
-    return text;
   }
 
   @Override

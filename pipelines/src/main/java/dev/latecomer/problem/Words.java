@@ -13,11 +13,13 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Phrases that messages share. */
 public final class Words {
   private static final int QUOTED_LENGTH = 60;
+  private static final int NAMES_SHOWN = 5;
 
   private Words() {}
 
@@ -52,6 +54,14 @@ public final class Words {
   /** The text as one word of a shell command. */
   public static String shell(String word) {
     return word.matches("[\\w@%+=:,./-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
+  }
+
+  /** The first few of some names, and how many more there are. */
+  public static String some(Collection<String> names) {
+    return names.stream().limit(NAMES_SHOWN).collect(Collectors.joining(", "))
+        + (names.size() > NAMES_SHOWN
+            ? " and " + number(names.size() - NAMES_SHOWN) + " more"
+            : "");
   }
 
   public static String number(long count) {

@@ -151,6 +151,9 @@ final class Findings {
           .limit(200)
           .forEach(record -> detector.observe(records.layout(), records.fields(), record));
     }
+    if (detector.hasCoarseArrivals()) {
+      return new long[0]; // The event's own date would pass for its arrival.
+    }
     try (FileReadings readings =
         new FileReadings(List.of(file), source, detector.result(file.name()), Cursor.START)) {
       return Stream.generate(readings::next)

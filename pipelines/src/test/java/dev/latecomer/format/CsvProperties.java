@@ -40,13 +40,16 @@ class CsvProperties {
     try (CsvWriter writer = CsvWriter.builder().build(text)) {
       rows.forEach(writer::writeRecord);
     }
-    CsvRow row = new CsvRow(',');
+    CsvRow row = new CsvRow(',', false);
     var scanner =
         new RecordScanner("", new ByteArrayInputStream(text.toString().getBytes(UTF_8)), row, 0, 1);
     for (List<String> expected : rows) {
       row.load(scanner.next());
       assertThat(
-          List.of(row.cell(0).toString(), row.cell(1).toString(), row.cell(2).toString()),
+          List.of(
+              row.cell(0, false).toString(),
+              row.cell(1, false).toString(),
+              row.cell(2, false).toString()),
           is(expected));
     }
     assertThat(scanner.next(), is(nullValue()));

@@ -21,7 +21,7 @@ class FlatJsonTest {
   @Test
   void givesWhatJacksonGivesForAnyEditOfARecord() {
     Random random = new Random(3);
-    JsonFields fields = new JsonFields(WANTED);
+    JsonFields fields = JsonFields.forLooking(WANTED);
     FlatJson flat = new FlatJson();
     int taken = 0;
     for (int round = 0; round < 30_000; round++) {

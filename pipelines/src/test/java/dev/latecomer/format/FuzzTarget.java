@@ -61,7 +61,7 @@ public final class FuzzTarget {
         Encodings.asUtf8(new ByteArrayInputStream(bytes), Charset.forName(layout.encoding()));
     in.skipNBytes(layout.dataOffset());
     Splitter splitter = layout.splitter();
-    Fields fields = layout.fields(splitter, SOURCE.fields().all());
+    Fields fields = layout.fields(splitter, SOURCE.fields().all(), name -> false);
     var scanner = new RecordScanner("in", in, splitter, 0, 1);
     var detector = new FormatDetector(SOURCE);
     List<Original> records = new ArrayList<>();

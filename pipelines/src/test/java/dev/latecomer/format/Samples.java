@@ -11,6 +11,7 @@ import dev.latecomer.source.Survey;
 import dev.latecomer.store.SourcePlan;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +42,13 @@ final class Samples {
                 "0"));
     Stream.of(options).forEach(option -> values.put(option.split("=")[0], option.split("=", 2)[1]));
     return JobSpec.parse(new Settings(values, Map.of())).sources().get(0);
+  }
+
+  /** What the first look at the input warns of. */
+  static List<String> warnings(Path input, String... options) {
+    List<String> said = new ArrayList<>();
+    Survey.of(source(input, options), said::add);
+    return said;
   }
 
   /** Each record as "time key amount", or as "!line cause". */

@@ -52,7 +52,7 @@ class ValuesTest {
   @CsvSource({
     "iso,2024-02-30T00:00:00Z",
     "iso,2024-01-31T25:00:00Z",
-    "iso,2024-01-31 12:00 CST",
+    "iso,2024-01-31 12:00 IST",
     "epochMillis,1.70670E+12",
     "yyyy-MM-dd,2024-02-30",
     "yyyy-MM-dd hh:mm,2024-01-31 03:00"

@@ -1,0 +1,100 @@
+package dev.latecomer.format;
+
+import dev.latecomer.config.FormatSpec;
+import dev.latecomer.config.JobOption;
+import dev.latecomer.config.SourceSpec;
+import dev.latecomer.event.Original;
+import dev.latecomer.problem.Words;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** What a user should be warned of about how a source is read, although it can be read. */
+final class Doubts {
+  private final SourceSpec source;
+  private final List<String> wanted;
+  private final BitSet exact = new BitSet();
+  private final Map<Integer, String> standIns = new TreeMap<>();
+  private final Map<Integer, String> passedOver = new TreeMap<>();
+  private boolean hasCsv;
+  private boolean hasJson;
+  private boolean hasOneRecordToAFile = true;
+  private String lane = "";
+
+  Doubts(SourceSpec source) {
+    this.source = source;
+    this.wanted = source.fields().all();
+  }
+
+  void observe(Layout layout) {
+    hasCsv |= layout.kind() == Layout.Kind.CSV;
+    hasJson |= layout.kind() != Layout.Kind.CSV;
+    hasOneRecordToAFile &= layout.wrapper() == null;
+  }
+
+  /** Takes note of the record that the fields have loaded. */
+  void observe(Fields fields, Original record) {
+    hasOneRecordToAFile &= !record.lane().equals(lane);
+    lane = record.lane();
+    for (int i = 0; i < wanted.size(); i++) {
+      switch (fields.match(i)) {
+        case EXACT -> exact.set(i);
+        case STAND_IN -> standIns.putIfAbsent(i, record.lane());
+        case PASSED_OVER -> passedOver.putIfAbsent(i, record.place());
+        case NONE -> {}
+      }
+    }
+  }
+
+  /** The names are those of the fields that the first records have. */
+  List<String> warnings(Collection<String> names) {
+    List<String> warnings = new ArrayList<>(unusedOptions());
+    standIns.forEach(
+        (field, file) -> {
+          if (exact.get(field)) {
+            warnings.add(
+                file
+                    + " has no field "
+                    + Words.quote(wanted.get(field))
+                    + ", although another file has, so one in another letter case is read for it");
+          }
+        });
+    passedOver.forEach(
+        (field, place) ->
+            warnings.add(
+                place
+                    + " has "
+                    + Words.quote(wanted.get(field))
+                    + " only in another letter case. Other records have the exact name, so these"
+                    + " are two fields, and this one is empty there"));
+    String inArray = ".0." + source.fields().time();
+    if (hasOneRecordToAFile && source.topic().isEmpty()) {
+      names.stream()
+          .filter(name -> name.endsWith(inArray))
+          .findFirst()
+          .map(name -> name.substring(0, name.length() - inArray.length()))
+          .ifPresent(
+              path ->
+                  warnings.add(
+                      lane
+                          + " is read as one record, as it has the time field itself; if the"
+                          + " records are the items of its array, set --recordsAt="
+                          + path));
+    }
+    return warnings.stream().map(Words::harmless).toList();
+  }
+
+  private List<String> unusedOptions() {
+    FormatSpec format = source.format();
+    List<String> unused = new ArrayList<>();
+    if (!hasCsv && (hasJson || Boolean.TRUE.equals(format.isJson()))) {
+      for (JobOption option : format.csvOptions()) {
+        unused.add(option.flag() + " has no effect: it is for CSV, and the input is JSON");
+      }
+    }
+    return unused;
+  }
+}
