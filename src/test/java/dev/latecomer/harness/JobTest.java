@@ -2,6 +2,9 @@ package dev.latecomer.harness;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.latecomer.row.LaneStatus;
+import dev.latecomer.store.JobFolder;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -9,6 +12,7 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A scratch folder, and shorthand for running a job in it. */
@@ -19,6 +23,14 @@ public abstract class JobTest {
           + " --watermarkDelay=0 --allowedLateness=5s";
 
   @TempDir protected Path dir;
+
+  protected static byte[] gzip(String text) throws IOException {
+    var bytes = new ByteArrayOutputStream();
+    try (var out = new GZIPOutputStream(bytes)) {
+      out.write(text.getBytes(UTF_8));
+    }
+    return bytes.toByteArray();
+  }
 
   protected Path out() {
     return dir.resolve("out");
@@ -53,6 +65,28 @@ public abstract class JobTest {
   protected Cli run(Object input, Object... options) {
     return Cli.run(
         "run", SUMS, List.of("--input=" + input, "--output=" + out()), Cli.words(options));
+  }
+
+  /** Starts a stream on the input. */
+  protected Background follow(Object input, Object... options) {
+    return new Background(
+        "run", SUMS, "--timeFormat=iso --input=" + input, "--output=" + out(), Cli.words(options));
+  }
+
+  /** The records that the job's lanes have read. It throws until the folder is there. */
+  protected long read() throws IOException {
+    return JobFolder.open(out().toString()).lanes().stream().mapToLong(LaneStatus::read).sum();
+  }
+
+  /** Each final result as "source start sum". */
+  protected List<String> finalRows() throws IOException {
+    read();
+    return shortened(
+        Cli.pick(
+            Cli.rows("results", out()).stream()
+                .filter(row -> row.get("final").asBoolean())
+                .toList(),
+            "source windowStart sum_amount"));
   }
 
   /** Each result as "shop start count lateCount sum". */

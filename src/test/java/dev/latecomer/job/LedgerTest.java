@@ -1,5 +1,6 @@
 package dev.latecomer.job;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
@@ -7,10 +8,15 @@ import static org.hamcrest.Matchers.is;
 
 import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.JobTest;
+import dev.latecomer.row.Receipt;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Receipts;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import net.jpountz.xxhash.XXHashFactory;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -59,6 +65,20 @@ class LedgerTest extends JobTest {
     assertThat(Cli.ledger(out()), is("7 4 1 1 0 0 1"));
     assertThat(results(), is(before));
     assertThat(audit(), contains("too_late 7 00:00", "unreadable 8 -"));
+  }
+
+  /** Stored digests are compared with new ones, so their function must never change. */
+  @Test
+  void receiptHasTheDigestOfItsRecords() throws IOException {
+    List<Receipt> pages = new ArrayList<>();
+    Receipts.read(JobFolder.open(out().toString()), pages::add);
+    List<String> lines = Files.readAllLines(dir.resolve("sales.csv"));
+    long sum = 0;
+    for (int i = 1; i < lines.size(); i++) {
+      byte[] record = lines.get(i).getBytes(UTF_8);
+      sum += XXHashFactory.safeInstance().hash64().hash(record, 0, record.length, i - 1);
+    }
+    assertThat(pages.stream().map(Receipt::digest).toList(), contains(sum));
   }
 
   @Test

@@ -3,9 +3,9 @@ package dev.latecomer.config;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
@@ -32,12 +32,13 @@ public sealed interface Destination extends Serializable {
   /**
    * A PostgreSQL table.
    *
-   * @param properties the driver's, with secrets still as references
+   * @param url for the driver to parse, with every parameter but the table and the references
+   * @param references the parameters that refer to secrets, as they were written
    */
-  record Postgres(String url, Map<String, String> properties, String table) implements Destination {
+  record Postgres(String url, Map<String, String> references, String table) implements Destination {
     @Override
     public String toString() {
-      return "table " + table + " of " + url;
+      return "table " + table + " of " + url.replaceFirst("(?s)\\?.*", "");
     }
   }
 
@@ -60,7 +61,7 @@ public sealed interface Destination extends Serializable {
             .orElse(new String[0])) {
       Matcher bigQuery =
           Pattern.compile("bigquery://([a-z][\\w.:-]*)\\.(\\w+)\\.([\\w-]+)").matcher(url);
-      Matcher postgres = Pattern.compile("(jdbc:postgresql://[^?@]+)(?:\\?(.*))?").matcher(url);
+      Matcher postgres = Pattern.compile("(jdbc:postgresql:[^?@]+)(?:\\?(.*))?").matcher(url);
       if (bigQuery.matches()) {
         all.add(new BigQuery(bigQuery.group(1), bigQuery.group(2), bigQuery.group(3)));
       } else if (Topic.isUrl(url)) {
@@ -82,26 +83,34 @@ public sealed interface Destination extends Serializable {
     return all;
   }
 
+  /** Takes out only what the driver must not see in a URL, and leaves the rest to it. */
   private static Postgres postgres(
-      String url, String query, String defaultTable, Consumer<String> problem) {
-    Map<String, String> properties = new TreeMap<>();
-    Pattern.compile("([^&=]+)=([^&]*)")
-        .matcher(query)
+      String address, String query, String defaultTable, Consumer<String> problem) {
+    if (Pattern.compile("(?i)password[^&=?]*=([^&]*)")
+        .matcher(address + "?" + query)
         .results()
-        .forEach(pair -> properties.put(pair.group(1), pair.group(2)));
-    if (properties.entrySet().stream()
-        .anyMatch(
-            property ->
-                property.getKey().toLowerCase(Locale.ROOT).contains("password")
-                    && !Secrets.isOnlyReferenced(property.getValue()))) {
+        .anyMatch(password -> !Secrets.isOnlyReferenced(password.group(1)))) {
       problem.accept(
           " would store a password with the job's options; write password=${env:NAME} or"
               + " password=${file:PATH}");
     }
-    String table = Objects.requireNonNullElse(properties.remove("table"), defaultTable);
+    String table = defaultTable;
+    Map<String, String> references = new TreeMap<>();
+    StringJoiner forDriver = new StringJoiner("&", address + "?", "").setEmptyValue(address);
+    for (String parameter : query.split("&", -1)) {
+      String[] parts = parameter.split("=", 2);
+      String value = parts.length == 2 ? parts[1] : "";
+      if (parts[0].equals("table")) {
+        table = value;
+      } else if (value.contains("${")) {
+        references.put(parts[0], value);
+      } else if (!parameter.isEmpty()) {
+        forDriver.add(parameter);
+      }
+    }
     if (!table.matches("\\w{1,63}(\\.\\w{1,63})?")) {
       problem.accept(" needs a table written name or schema.name, in letters, digits and _");
     }
-    return new Postgres(url, properties, table);
+    return new Postgres(forDriver.toString(), references, table);
   }
 }

@@ -16,13 +16,22 @@ import org.jspecify.annotations.Nullable;
  * @param startAt earliest, latest or an ISO-8601 instant; likewise {@code stopAt}, if there is one
  */
 public record StreamSpec(
-    @Nullable Topic topic, String startAt, @Nullable String stopAt, @Nullable Duration idleTimeout)
+    @Nullable Topic topic,
+    String startAt,
+    @Nullable String stopAt,
+    @Nullable Duration idleTimeout,
+    boolean countsRepeatedFiles,
+    boolean readsChangedFiles)
     implements Serializable {
 
   static Optional<StreamSpec> read(OptionReader options) {
     Optional<String> url = options.text(JobOption.INPUT).filter(Topic::isUrl);
     boolean watch = options.isOn(JobOption.WATCH);
     Duration idleTimeout = options.positiveDuration(JobOption.IDLE_TIMEOUT).orElse(null);
+    boolean countsRepeated =
+        options.choice(JobOption.REPEATED_FILES, "skip", "count").equals(Optional.of("count"));
+    boolean readsChanged =
+        options.choice(JobOption.CHANGED_FILES, "hold", "new").equals(Optional.of("new"));
     if (url.isEmpty()) {
       Stream.of(JobOption.START_AT, JobOption.STOP_AT)
           .filter(options::has)
@@ -33,7 +42,8 @@ public record StreamSpec(
                 + " --filesAs=partitions, or watch each folder as a source");
       }
       return watch
-          ? Optional.of(new StreamSpec(null, "earliest", null, idleTimeout))
+          ? Optional.of(
+              new StreamSpec(null, "earliest", null, idleTimeout, countsRepeated, readsChanged))
           : Optional.empty();
     }
     if (watch) {
@@ -44,7 +54,9 @@ public record StreamSpec(
             options.topic(url.get()).orElse(null),
             options.parsed(JobOption.START_AT, StreamSpec::position).orElse("earliest"),
             options.parsed(JobOption.STOP_AT, StreamSpec::position).orElse(null),
-            idleTimeout));
+            idleTimeout,
+            false,
+            false));
   }
 
   private static String position(String text) {

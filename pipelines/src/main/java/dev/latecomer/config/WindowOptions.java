@@ -39,6 +39,7 @@ final class WindowOptions {
       options.problem(
           "--earlyEvery and --lateEvery pace provisional rows, and --emit=final has none; remove"
               + " one or the other");
+      return Optional.empty();
     }
     if (windows.isEmpty()) {
       return Optional.empty();

@@ -11,6 +11,7 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 
 /**
  * Holds the audit against the receipts, page by page. Duplicates are the {@link WindowBook}'s
@@ -103,30 +104,7 @@ final class PageBook {
 
   /** Notes the gaps, and returns how many audit records a running job has yet to store. */
   long close(Collection<Status> statuses) {
-    long pending = 0;
-    for (Map.Entry<Lane, TreeMap<Long, Page>> lane : lanes.entrySet()) {
-      for (Page page : lane.getValue().values()) {
-        for (Reason reason : Reason.values()) {
-          long expected = page.expected.getOrDefault(reason, 0L);
-          long found = page.found.getOrDefault(reason, 0L);
-          if (!page.isSettled && found <= expected) {
-            pending += expected - found;
-          } else if (found != expected) {
-            gaps.add(
-                "source "
-                    + lane.getKey().source()
-                    + ", "
-                    + page.places
-                    + ": the reader saw "
-                    + Words.number(expected)
-                    + " "
-                    + reason
-                    + ", and the audit has "
-                    + Words.number(found));
-          }
-        }
-      }
-    }
+    long pending = compare(gaps, (expected, found) -> !found.equals(expected));
     statuses.stream()
         .filter(Status::isFinished)
         .flatMap(status -> status.lanes().stream())
@@ -145,6 +123,35 @@ final class PageBook {
                         + Words.number(covered));
               }
             });
+    return pending;
+  }
+
+  /** Notes each count that is wrong, and returns how many records are merely still to come. */
+  long compare(Gaps into, BiPredicate<Long, Long> isWrong) {
+    long pending = 0;
+    for (Map.Entry<Lane, TreeMap<Long, Page>> lane : lanes.entrySet()) {
+      for (Page page : lane.getValue().values()) {
+        for (Reason reason : Reason.values()) {
+          long expected = page.expected.getOrDefault(reason, 0L);
+          long found = page.found.getOrDefault(reason, 0L);
+          if (!page.isSettled && found <= expected) {
+            pending += expected - found;
+          } else if (isWrong.test(expected, found)) {
+            into.add(
+                "source "
+                    + lane.getKey().source()
+                    + ", "
+                    + page.places
+                    + ": the reader saw "
+                    + Words.number(expected)
+                    + " "
+                    + reason
+                    + ", and the audit has "
+                    + Words.number(found));
+          }
+        }
+      }
+    }
     return pending;
   }
 

@@ -1,5 +1,6 @@
 package dev.latecomer.ledger;
 
+import dev.latecomer.config.SourceSpec;
 import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Reason;
 import dev.latecomer.row.Receipt;
@@ -8,6 +9,7 @@ import dev.latecomer.row.ResultJson;
 import dev.latecomer.store.Audit;
 import dev.latecomer.store.Commit;
 import dev.latecomer.store.DamagedFolder;
+import dev.latecomer.store.FileNotices;
 import dev.latecomer.store.FolderLock;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Receipts;
@@ -55,6 +57,9 @@ public final class Verifier {
               + " it again with --overwrite");
     }
     try {
+      for (SourceSpec source : folder.job().sources()) {
+        FileNotices.read(folder.storage(), source.name()).unread().forEach(gaps::add);
+      }
       readBothSides();
       folder.readCommitted(Commit.Kind.ROWS, new ResultJson(folder.job().columns())::readCounts);
     } catch (DamagedFolder e) {

@@ -58,7 +58,7 @@ public record AuditRecord(
         null,
         windowStart,
         windowEnd,
-        null,
+        reason == Reason.DUPLICATE ? watermark : null,
         null,
         "",
         null,

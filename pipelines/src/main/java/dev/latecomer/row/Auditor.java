@@ -11,13 +11,12 @@ import dev.latecomer.event.LaneEvent;
 import dev.latecomer.event.Original;
 import dev.latecomer.event.Reading;
 import dev.latecomer.event.Unreadable;
+import dev.latecomer.format.Fingerprint;
 import dev.latecomer.route.Judged;
 import dev.latecomer.time.Stamped;
 import dev.latecomer.time.TimeRules;
 import dev.latecomer.window.WindowPolicy;
 import java.io.Serializable;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Base64;
@@ -197,12 +196,7 @@ public final class Auditor implements Serializable {
             + (window == null
                 ? ""
                 : "\n" + window.start().getMillis() + "\n" + window.end().getMillis());
-    try {
-      return HexFormat.of()
-          .formatHex(
-              MessageDigest.getInstance("SHA-256").digest(identity.getBytes(UTF_8)), 0, ID_BYTES);
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("Every Java has SHA-256", e);
-    }
+    return HexFormat.of()
+        .formatHex(Fingerprint.sha256Digest().digest(identity.getBytes(UTF_8)), 0, ID_BYTES);
   }
 }

@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  * crash follows it, so that a record cannot be audited the first time and counted the second.
  *
  * @param sequence the place in the lane of the record that it is about, or of the file
- * @param raisedTo for an idle lane, the watermark from that record on
+ * @param raisedTo for an idle lane, the watermark from that record on; for a file, 1 if this
+ *     replaces a decision that had no fingerprint
  */
 public record Decision(
     Kind kind,
@@ -22,5 +23,10 @@ public record Decision(
     RAISED,
     FUTURE,
     NEXT_FILE
+  }
+
+  public static Decision future(AuditRecord record) {
+    return new Decision(
+        Kind.FUTURE, record.source(), record.laneIndex(), record.sequence(), 0, null);
   }
 }

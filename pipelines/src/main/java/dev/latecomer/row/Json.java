@@ -1,9 +1,11 @@
 package dev.latecomer.row;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -15,6 +17,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import dev.latecomer.format.BadValue;
+import dev.latecomer.format.Limits;
 import dev.latecomer.format.TimeFormat;
 import dev.latecomer.format.TimeParser;
 import java.io.IOException;
@@ -30,8 +33,17 @@ import org.apache.beam.sdk.coders.CustomCoder;
 
 /** The JSON settings of everything stored or printed: exact plain decimals, and ISO-8601 times. */
 public final class Json {
+  /**
+   * A sum of the largest and the finest numbers that are read, in plain digits, with room to grow.
+   */
+  private static final int LONGEST_NUMBER = 2 * (Limits.NUMBER_CHARS + Limits.EXPONENT) + 100;
+
   public static final ObjectMapper MAPPER =
-      JsonMapper.builder()
+      JsonMapper.builder(
+              JsonFactory.builder()
+                  .streamReadConstraints(
+                      StreamReadConstraints.builder().maxNumberLength(LONGEST_NUMBER).build())
+                  .build())
           .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
           .enable(
               DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS,

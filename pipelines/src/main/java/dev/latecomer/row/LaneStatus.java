@@ -1,6 +1,7 @@
 package dev.latecomer.row;
 
 import dev.latecomer.time.TimeRules;
+import java.io.Serializable;
 
 /**
  * How far a lane has come, by its reader's count. An event with several windows counts once here,
@@ -9,6 +10,7 @@ import dev.latecomer.time.TimeRules;
  * @param descents events that were older than the one before them
  * @param worstJump the record whose watermark made the most events too late, and how many
  * @param lastRecordAt when its last record was read, or it was first opened, by the wall clock
+ * @param caughtUpAt when its reader last made sure that it was silent for want of records, or 0
  */
 public record LaneStatus(
     String source,
@@ -25,11 +27,39 @@ public record LaneStatus(
     long lastRecordAt,
     long descents,
     String worstJump,
-    long worstJumpVictims) {
+    long worstJumpVictims,
+    long caughtUpAt)
+    implements Serializable {
+
+  /** A lane with no record for this long is silent, and its reader says so at this pace. */
+  public static final long SILENCE_MILLIS = 5000;
 
   /** The watermark as the runner is told it. */
   public long promise() {
     return ended ? TimeRules.END_OF_TIME : watermark;
+  }
+
+  /**
+   * The same counts, for a lane that goes back to an earlier watermark to read its records again.
+   */
+  public LaneStatus rewoundTo(long earlier) {
+    return new LaneStatus(
+        source,
+        index,
+        name,
+        read,
+        late,
+        tooLate,
+        future,
+        unreadable,
+        earlier,
+        false,
+        false,
+        lastRecordAt,
+        descents,
+        worstJump,
+        worstJumpVictims,
+        0);
   }
 
   /** The records that the canary counts. */

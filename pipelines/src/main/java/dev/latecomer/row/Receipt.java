@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonPropertyOrder;
+import java.io.Serializable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A reader's own account of one page of a lane, which is the independent side of the ledger.
@@ -18,6 +20,8 @@ import java.util.List;
  * @param watermark the lane's watermark after the last record, in epoch milliseconds
  * @param windows for sessions, one entry that spans the page's event times
  * @param lostOffsets offsets that Kafka's retention removed before they could be read
+ * @param digest the sum of each record's XXH64, seeded with its place in the lane; a receipt may
+ *     have been stored without one
  */
 public record Receipt(
     String source,
@@ -31,12 +35,19 @@ public record Receipt(
     long future,
     long unreadable,
     long lostOffsets,
-    List<WindowCount> windows) {
+    List<WindowCount> windows,
+    @Nullable Long digest)
+    implements Serializable {
 
-  /** How many of the page's events a window was to accept, and how many were too late for it. */
+  /**
+   * How many of the page's events a window was to accept, and how many were too late for it.
+   *
+   * @param late those of the admitted that were late; a receipt may have been stored without it
+   */
   @JsonFormat(shape = JsonFormat.Shape.ARRAY)
-  @JsonPropertyOrder({"start", "end", "admitted", "tooLate"})
-  public record WindowCount(long start, long end, long admitted, long tooLate) {}
+  @JsonPropertyOrder({"start", "end", "admitted", "tooLate", "late"})
+  public record WindowCount(long start, long end, long admitted, long tooLate, @Nullable Long late)
+      implements Serializable {}
 
   public Receipt {
     requireNonNull(source, "source");
@@ -45,5 +56,21 @@ public record Receipt(
 
   public long tooLate() {
     return windows.stream().mapToLong(WindowCount::tooLate).sum();
+  }
+
+  /** Whether a second reading of the page found the same records, and judged them the same. */
+  public boolean agreesWith(Receipt again) {
+    return to == again.to
+        && last.equals(again.last)
+        && future == again.future
+        && unreadable == again.unreadable
+        && (digest == null || again.digest == null || digest.equals(again.digest))
+        && verdicts().equals(again.verdicts());
+  }
+
+  private List<List<Long>> verdicts() {
+    return windows.stream()
+        .map(count -> List.of(count.start, count.end, count.admitted, count.tooLate))
+        .toList();
   }
 }

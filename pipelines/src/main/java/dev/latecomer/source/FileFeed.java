@@ -15,7 +15,7 @@ final class FileFeed implements Feed {
   FileFeed(SourceContext context, List<LaneState> states, long now) {
     for (LaneState state : states) {
       Readings records =
-          context.fileLane(state.status().index(), state.cursor(), state.status().read());
+          context.fileLane(state.status().index(), state.cursor(), state.page().to());
       readings.add(records);
       lanes.add(new Lane(context, state, records::cursor, now));
     }

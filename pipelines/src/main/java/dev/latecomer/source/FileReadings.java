@@ -36,7 +36,12 @@ public final class FileReadings implements Readings {
   public @Nullable Reading next() {
     while (start.file() < files.size()) {
       if (open == null) {
-        open = RecordFile.open(files.get(start.file()), source, start.offset(), start.line());
+        InputFile file = KnownFiles.locate(files.get(start.file()), source.input());
+        InputFile.Start from =
+            start.offset() == 0 && file.start() != null
+                ? file.start()
+                : new InputFile.Start(start.offset(), start.line());
+        open = RecordFile.open(file, source, from.offset(), from.line());
       }
       Original record = open.next();
       if (record != null) {

@@ -14,6 +14,7 @@ import dev.latecomer.row.LaneStatus;
 import dev.latecomer.row.Receipt;
 import dev.latecomer.time.Stamped;
 import dev.latecomer.time.TimeRules;
+import dev.latecomer.time.Verdict;
 import dev.latecomer.window.WindowAssigner;
 import dev.latecomer.window.WindowPolicy;
 import java.util.ArrayDeque;
@@ -31,6 +32,7 @@ final class Lane {
   private final WindowAssigner assigner;
   private final Auditor auditor;
   private final Supplier<Cursor> cursor;
+  private final boolean canResume;
   private final long delay;
   private final long maxFutureSkew;
   private final LaneCounts counts;
@@ -40,6 +42,7 @@ final class Lane {
   private long watermarkPosition;
   private boolean ended;
   private long lastRecordAt;
+  private long caughtUpAt;
   private boolean hasNews = true;
   private boolean hasNewReceipt;
   private boolean idle;
@@ -56,6 +59,7 @@ final class Lane {
     this.assigner = policy.newAssigner();
     this.auditor = new Auditor(context.job());
     this.cursor = cursor;
+    this.canResume = context.job().isStream();
     this.delay = source.watermarkDelay().toMillis();
     this.maxFutureSkew = source.maxFutureSkew().toMillis();
     this.counts = new LaneCounts(state.status());
@@ -71,26 +75,29 @@ final class Lane {
    * Judges the next record against the watermark as it stands, and only then moves the watermark.
    */
   void accept(Reading reading, Block block, long now) {
-    long sequence = counts.read++;
+    long sequence = page.end();
+    // A lane that was rewound has this record in its figures already.
+    int isNew = sequence < counts.read ? 0 : 1;
+    counts.read += isNew;
     boolean wasFuture = !decided.isEmpty() && followDecisions(sequence);
     Original original = reading.original();
     if (reading instanceof Unreadable unreadable) {
-      counts.unreadable++;
+      counts.unreadable += isNew;
       page.addUnreadable(original);
       block.rejects.add(auditor.unreadable(id, sequence, unreadable));
     } else if (reading instanceof Event event
         && (wasFuture
             || TimeRules.isFuture(
                 event.timeMillis(), event.arrivalMillis().orElse(now), maxFutureSkew))) {
-      if (event.arrivalMillis().isEmpty() && !wasFuture && source.stream() != null) {
+      if (event.arrivalMillis().isEmpty() && !wasFuture && canResume) {
         block.decisions.add(
             new Decision(Decision.Kind.FUTURE, source.name(), id.index(), sequence, 0, null));
       }
-      counts.future++;
+      counts.future += isNew;
       page.addFuture(original);
       block.rejects.add(auditor.future(id, sequence, event, watermark));
     } else {
-      stamp((Event) reading, sequence, block);
+      stamp((Event) reading, sequence, isNew == 1, block);
     }
     block.bytes += original.length();
     lastRecordAt = now;
@@ -99,17 +106,16 @@ final class Lane {
     hasNewReceipt = !page.isFull();
     if (page.isFull()) {
       block.receipts.add(receipt());
-      page = new Page(policy, counts.read, cursor.get());
+      page = new Page(policy, page.end(), cursor.get());
     }
   }
 
-  private void stamp(Event event, long sequence, Block block) {
+  private void stamp(Event event, long sequence, boolean isNew, Block block) {
     long time = event.timeMillis();
-    counts.addEvent(
-        time,
-        page.addEvent(event, assigner.windowsOf(event, time), watermark),
-        watermarkFile,
-        watermarkPosition);
+    Verdict verdict = page.addEvent(event, assigner.windowsOf(event, time), watermark);
+    if (isNew) {
+      counts.addEvent(time, verdict, watermarkFile, watermarkPosition);
+    }
     block.events.add(
         new Stamped<>(
             KV.of(event.key(), new LaneEvent(event, watermarkFile, watermarkPosition)),
@@ -133,7 +139,7 @@ final class Lane {
             decision ->
                 decision.kind() != Decision.Kind.NEXT_FILE
                     && decision.laneIndex() == id.index()
-                    && decision.sequence() >= counts.read)
+                    && decision.sequence() >= page.end())
         .forEach(decided::add);
   }
 
@@ -160,7 +166,7 @@ final class Lane {
     if (target > watermark) {
       raise(target);
       block.decisions.add(
-          new Decision(Decision.Kind.RAISED, source.name(), id.index(), counts.read, target, null));
+          new Decision(Decision.Kind.RAISED, source.name(), id.index(), page.end(), target, null));
     }
   }
 
@@ -168,6 +174,14 @@ final class Lane {
     if (target > watermark) {
       watermark = target;
       watermarkFile = "";
+      hasNews = true;
+    }
+  }
+
+  /** Notes that the lane has nothing to read, as opposed to not having been asked. */
+  void caughtUp(long now) {
+    if (!ended && now - Math.max(lastRecordAt, caughtUpAt) >= LaneStatus.SILENCE_MILLIS) {
+      caughtUpAt = now;
       hasNews = true;
     }
   }
@@ -201,7 +215,7 @@ final class Lane {
   }
 
   long recordsRead() {
-    return counts.read;
+    return page.end();
   }
 
   /** No later record will carry an earlier stamp. */
@@ -245,6 +259,7 @@ final class Lane {
         lastRecordAt,
         counts.descents,
         counts.worstJump(),
-        counts.worstJumpVictims);
+        counts.worstJumpVictims,
+        caughtUpAt);
   }
 }

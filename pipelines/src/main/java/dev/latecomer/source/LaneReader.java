@@ -76,6 +76,11 @@ final class LaneReader extends UnboundedSource.UnboundedReader<Block> {
     if (idleLanes.isPresent()) {
       idleLanes.get().step(lanes, feed::hasNoBacklog, block, System.currentTimeMillis());
     }
+    if (context.hasCompany()) {
+      lanes.stream()
+          .filter(feed::hasNoBacklog)
+          .forEach(lane -> lane.caughtUp(System.currentTimeMillis()));
+    }
     if (!block.decisions.isEmpty()) {
       context.journal().write(block.decisions);
     }

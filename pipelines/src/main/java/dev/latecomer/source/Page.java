@@ -1,5 +1,7 @@
 package dev.latecomer.source;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.latecomer.event.Event;
 import dev.latecomer.event.Original;
 import dev.latecomer.row.Cursor;
@@ -11,6 +13,8 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import net.jpountz.xxhash.XXHash64;
+import net.jpountz.xxhash.XXHashFactory;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 import org.joda.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -22,10 +26,17 @@ final class Page {
   /** A page's receipt is written again as it grows, so a slow lane's must not grow far. */
   private static final int MOST_WINDOWS = 2048;
 
+  private static final XXHash64 HASH = XXHashFactory.fastestJavaInstance().hash64();
+
+  // The places in a window's counts.
+  private static final int ADMITTED = 0;
+  private static final int TOO_LATE = 1;
+  private static final int LATE = 2;
+
   private final WindowPolicy policy;
   private final long from;
   private final Cursor start;
-  private final Map<IntervalWindow, long[]> admittedAndTooLate = new HashMap<>();
+  private final Map<IntervalWindow, long[]> byWindow = new HashMap<>();
   private String first = "";
   private String last = "";
   private @Nullable Original lastRecord;
@@ -33,13 +44,14 @@ final class Page {
   private long future;
   private long unreadable;
   private long lostOffsets;
+  private long digest;
 
   // Neighbouring events mostly share their windows, and are counted together.
   private List<IntervalWindow> streakWindows = List.of();
   private long streak;
 
   private Receipt.WindowCount sessions =
-      new Receipt.WindowCount(Long.MAX_VALUE, Long.MIN_VALUE, 0, 0);
+      new Receipt.WindowCount(Long.MAX_VALUE, Long.MIN_VALUE, 0, 0, 0L);
 
   Page(WindowPolicy policy, long from, Cursor start) {
     this.policy = policy;
@@ -56,14 +68,15 @@ final class Page {
     future = soFar.future();
     unreadable = soFar.unreadable();
     lostOffsets = soFar.lostOffsets();
+    digest = requireNonNull(soFar.digest());
     for (Receipt.WindowCount count : soFar.windows()) {
       if (policy.isSessions()) {
         sessions = count;
       } else {
-        admittedAndTooLate.put(
+        byWindow.put(
             new IntervalWindow(
                 Instant.ofEpochMilli(count.start()), Instant.ofEpochMilli(count.end())),
-            new long[] {count.admitted(), count.tooLate()});
+            new long[] {count.admitted(), count.tooLate(), requireNonNull(count.late())});
       }
     }
   }
@@ -94,10 +107,14 @@ final class Page {
               Math.min(sessions.start(), time),
               Math.max(sessions.end(), time + 1),
               sessions.admitted() + 1 - missed,
-              sessions.tooLate() + missed);
-    } else if (worst == Verdict.TOO_LATE) {
+              sessions.tooLate() + missed,
+              requireNonNull(sessions.late()) + (worst == Verdict.LATE ? 1 : 0));
+    } else if (worst != Verdict.ON_TIME) {
       for (IntervalWindow window : windows) {
-        counts(window)[policy.judge(window, time, watermark) == Verdict.TOO_LATE ? 1 : 0]++;
+        Verdict verdict = policy.judge(window, time, watermark);
+        long[] counts = counts(window);
+        counts[verdict == Verdict.TOO_LATE ? TOO_LATE : ADMITTED]++;
+        counts[LATE] += verdict == Verdict.LATE ? 1 : 0;
       }
     } else {
       if (windows != streakWindows) {
@@ -111,18 +128,27 @@ final class Page {
     return worst;
   }
 
+  /** The number of records in the lane so far. */
+  long end() {
+    return to;
+  }
+
   boolean isFull() {
-    return to - from >= MOST_RECORDS || admittedAndTooLate.size() >= MOST_WINDOWS;
+    return to - from >= MOST_RECORDS || byWindow.size() >= MOST_WINDOWS;
   }
 
   Receipt receipt(String source, int laneIndex, long watermark) {
     endStreak();
     List<Receipt.WindowCount> windows = new ArrayList<>();
-    admittedAndTooLate.forEach(
+    byWindow.forEach(
         (window, counts) ->
             windows.add(
                 new Receipt.WindowCount(
-                    window.start().getMillis(), window.end().getMillis(), counts[0], counts[1])));
+                    window.start().getMillis(),
+                    window.end().getMillis(),
+                    counts[ADMITTED],
+                    counts[TOO_LATE],
+                    counts[LATE])));
     windows.sort(Comparator.comparingLong(Receipt.WindowCount::start));
     if (sessions.admitted() + sessions.tooLate() > 0) {
       windows.add(sessions);
@@ -139,10 +165,12 @@ final class Page {
         future,
         unreadable,
         lostOffsets,
-        windows);
+        windows,
+        digest);
   }
 
   private void add(Original record) {
+    digest += HASH.hash(record.buffer(), record.from(), record.length(), to);
     if (to++ == from) {
       first = record.place();
     }
@@ -151,12 +179,12 @@ final class Page {
 
   private void endStreak() {
     for (IntervalWindow window : streakWindows) {
-      counts(window)[0] += streak;
+      counts(window)[ADMITTED] += streak;
     }
     streak = 0;
   }
 
   private long[] counts(IntervalWindow window) {
-    return admittedAndTooLate.computeIfAbsent(window, added -> new long[2]);
+    return byWindow.computeIfAbsent(window, added -> new long[3]);
   }
 }

@@ -4,6 +4,7 @@ import dev.latecomer.config.SourceSpec;
 import dev.latecomer.event.LaneEvent;
 import dev.latecomer.event.Reading;
 import dev.latecomer.problem.UserError;
+import dev.latecomer.problem.Words;
 import dev.latecomer.row.Decision;
 import dev.latecomer.row.Receipt;
 import dev.latecomer.store.Visitor;
@@ -20,63 +21,77 @@ import org.apache.beam.sdk.values.KV;
  */
 public record Reread(
     int sourceIndex, List<Receipt> pages, long watermark, List<Decision> decisions) {
-
   /** Visits each page's events with the stamps they had, or throws if the source has changed. */
   public void read(SourceContext context, Visitor<List<Stamped<KV<String, LaneEvent>>>> visitor)
       throws IOException {
+    read(context, startOf(pages.get(0), watermark), visitor);
+  }
+
+  /** The same, from a place in the first page. */
+  void read(
+      SourceContext context, LaneState from, Visitor<List<Stamped<KV<String, LaneEvent>>>> visitor)
+      throws IOException {
     long before = watermark;
-    try (Readings readings = open(context, pages.get(0))) {
+    try (Readings readings = open(context, from)) {
       for (Receipt page : pages) {
-        LaneState start =
-            LaneState.at(page.source(), page.laneIndex(), "", page.start(), page.from(), before);
-        Lane lane = new Lane(context, start, page::start, 0);
+        Lane lane =
+            new Lane(
+                context,
+                page.from() == from.page().from() ? from : startOf(page, before),
+                page::start,
+                0);
         lane.follow(decisions);
         Block block = new Block();
-        long now = System.currentTimeMillis();
-        for (long sequence = page.from(); sequence < page.to(); sequence++) {
-          Reading reading = readings.next();
-          if (reading == null) {
-            throw changed(page);
-          }
-          lane.accept(reading, block, now);
+        try {
+          fill(lane, readings, page, block);
+        } catch (UserError e) {
+          throw new UserError(changed(page) + ": " + e.getMessage(), e);
         }
-        lane.report(block);
-        Receipt again = block.receipts.get(0);
         if (page.lostOffsets() > 0
-            || !again.windows().equals(page.windows())
-            || !again.last().equals(page.last())
-            || again.future() != page.future()
-            || again.unreadable() != page.unreadable()) {
-          throw changed(page);
+            || block.receipts.isEmpty()
+            || !page.agreesWith(block.receipts.get(0))) {
+          throw new UserError(changed(page));
         }
         visitor.visit(block.events);
         before = page.watermark();
       }
-    } catch (UserError e) {
-      throw new UserError(
-          e.getMessage() + ". Nothing was changed; --strategy=fold needs no input", e);
     }
   }
 
-  private static UserError changed(Receipt page) {
-    return new UserError(
-        "source "
-            + page.source()
-            + " no longer has the records that the job read from "
-            + page.first()
-            + " to "
-            + page.last());
+  private static void fill(Lane lane, Readings readings, Receipt page, Block block)
+      throws IOException {
+    long now = System.currentTimeMillis();
+    while (lane.recordsRead() < page.to()) {
+      Reading reading = readings.next();
+      if (reading == null) {
+        break;
+      }
+      lane.accept(reading, block, now);
+    }
+    lane.report(block);
   }
 
-  private static Readings open(SourceContext context, Receipt first) throws IOException {
+  private static LaneState startOf(Receipt page, long watermark) {
+    return LaneState.at(page.source(), page.laneIndex(), "", page.start(), page.from(), watermark);
+  }
+
+  private static String changed(Receipt page) {
+    return "source "
+        + page.source()
+        + " no longer has the records that the job read from "
+        + Words.harmless(page.first() + " to " + page.last());
+  }
+
+  private static Readings open(SourceContext context, LaneState from) throws IOException {
     SourceSpec source = context.source();
+    int index = from.status().index();
     if (context.plan().topic() != null) {
-      return new TopicReadings(context, first.laneIndex(), first.start().offset());
+      return new TopicReadings(context, index, from.cursor().offset());
     }
     if (source.stream() != null) {
       return new FileReadings(
-          context.journal().files(source.name()), source, context.plan().formats(), first.start());
+          context.journal().files(source.name()), source, context.plan().formats(), from.cursor());
     }
-    return context.fileLane(first.laneIndex(), first.start(), first.from());
+    return context.fileLane(index, from.cursor(), from.page().to());
   }
 }

@@ -20,8 +20,12 @@ import java.util.stream.IntStream;
 import org.apache.beam.sdk.options.PipelineOptions;
 
 /** One source of a job, with all that its readers need to know. */
-public record SourceContext(JobSpec job, int sourceIndex, SourcePlan plan, String folder)
+public record SourceContext(
+    JobSpec job, int sourceIndex, SourcePlan plan, String folder, Rewind rewind)
     implements Serializable {
+  public SourceContext(JobSpec job, int sourceIndex, SourcePlan plan, String folder) {
+    this(job, sourceIndex, plan, folder, Rewind.NONE);
+  }
 
   public static List<SourceContext> allOf(JobFolder folder) {
     return IntStream.range(0, folder.job().sources().size())
@@ -54,7 +58,21 @@ public record SourceContext(JobSpec job, int sourceIndex, SourcePlan plan, Strin
         : fileLane(index, Cursor.START, 0);
   }
 
+  /** Whether windows of a stream wait for more than one lane, so that one can hold them back. */
+  boolean hasCompany() {
+    return !job.isBounded()
+        && ((!job.perSource() && job.sources().size() > 1)
+            || (plan.topic() != null && plan.topic().partitions().size() > 1));
+  }
+
+  /** Where each lane starts when the runner has no checkpoint of it. */
   List<LaneState> startingStates() {
+    return firstStates().stream()
+        .map(first -> rewind.stateOf(plan.name(), first.status().index()).orElse(first))
+        .toList();
+  }
+
+  private List<LaneState> firstStates() {
     List<LaneState> states = new ArrayList<>();
     if (plan.topic() != null) {
       for (SourcePlan.Offsets partition : plan.topic().partitions()) {
@@ -79,14 +97,17 @@ public record SourceContext(JobSpec job, int sourceIndex, SourcePlan plan, Strin
   }
 
   Feed open(List<LaneState> states, PipelineOptions options, long now) throws IOException {
-    if (source().stream() == null) {
+    if (!job.isStream()) {
       return new FileFeed(this, states, now);
     }
-    Feed feed =
-        plan.topic() != null
-            ? new KafkaFeed(this, states, options, now)
-            : new WatchFeed(this, states.get(0), now);
     List<Decision> decisions = journal().read(plan.name());
+    SourceCheck.run(this, states, decisions);
+    Feed feed =
+        source().stream() == null
+            ? new FileFeed(this, states, now)
+            : plan.topic() != null
+                ? new KafkaFeed(this, states, options, now)
+                : new WatchFeed(this, states.get(0), now);
     feed.lanes().forEach(lane -> lane.follow(decisions));
     return feed;
   }

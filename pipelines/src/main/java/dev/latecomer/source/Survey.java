@@ -6,6 +6,7 @@ import dev.latecomer.event.Event;
 import dev.latecomer.event.Original;
 import dev.latecomer.event.Reading;
 import dev.latecomer.event.Unreadable;
+import dev.latecomer.format.Fingerprint;
 import dev.latecomer.format.FormatDetector;
 import dev.latecomer.format.InputFile;
 import dev.latecomer.format.Layout;
@@ -20,6 +21,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -39,7 +41,7 @@ public record Survey(SourcePlan plan, String detected, long distinctKeys) {
   /** Waits, if the source is a stream with no record yet to detect its formats from. */
   public static Survey of(SourceSpec source, Consumer<String> say) {
     try {
-      Optional<Survey> survey = look(source);
+      Optional<Survey> survey = look(source, say);
       if (survey.isEmpty()) {
         say.accept(
             "Waiting for a first record in "
@@ -48,7 +50,7 @@ public record Survey(SourcePlan plan, String detected, long distinctKeys) {
       }
       while (survey.isEmpty()) {
         Thread.sleep(1000);
-        survey = look(source);
+        survey = look(source, say);
       }
       return survey.get();
     } catch (IOException e) {
@@ -66,7 +68,10 @@ public record Survey(SourcePlan plan, String detected, long distinctKeys) {
             .map(
                 any ->
                     new SourcePlan.TopicPlan(
-                        Layout.jsonLines("UTF-8"), List.of(new SourcePlan.Offsets(0, null))))
+                        Layout.jsonLines("UTF-8"),
+                        List.of(new SourcePlan.Offsets(0, null)),
+                        null,
+                        0))
             .orElse(null);
     return new Survey(
         new SourcePlan(
@@ -75,35 +80,73 @@ public record Survey(SourcePlan plan, String detected, long distinctKeys) {
         0);
   }
 
-  private static Optional<Survey> look(SourceSpec source) throws IOException {
+  private static Optional<Survey> look(SourceSpec source, Consumer<String> say) throws IOException {
     StreamSpec stream = source.stream();
     if (stream != null && stream.topic() != null) {
-      return TopicSurvey.of(source, stream, stream.topic());
+      Optional<Survey> survey = TopicSurvey.of(source, stream, stream.topic(), say);
+      survey
+          .flatMap(found -> UnreadInput.behindTheStop(source, found.plan()))
+          .ifPresent(left -> warn(left, say));
+      return survey;
     }
-    List<InputFile> files = InputFiles.match(source.input());
+    InputFiles.Listing listing = InputFiles.list(source.input());
+    List<InputFile> files = listing.files();
+    Optional<String> skipped = InputFiles.describeSkipped(source.input(), listing);
     if (files.isEmpty() && (stream == null || !InputFiles.canMatchLater(source.input()))) {
       throw new UserError(
           "--input="
               + source.input()
-              + " matches no file; check the path, and quote a glob so that the shell leaves it"
-              + " alone");
+              + " matches no file; "
+              + skipped.orElse(
+                  "check the path, and quote a glob so that the shell leaves it alone"));
     }
-    boolean isTooSoon =
-        stream != null
-            && files.stream().allMatch(file -> file.size() == 0)
-            && !source.format().needsNoSample();
-    return isTooSoon ? Optional.empty() : Optional.of(ofFiles(source, files));
+    if (stream == null) {
+      skipped.ifPresent(warning -> warn(warning, say));
+      return Optional.of(
+          ofFiles(
+              source,
+              files.stream().map(file -> file.fingerprinted(Fingerprint.HEAD_BYTES)).toList(),
+              say));
+    }
+    List<InputFile> usable = files.stream().filter(WatchedFolder::looksFinished).toList();
+
+    return usable.isEmpty() && !source.format().needsNoSample()
+        ? Optional.empty()
+        : Optional.of(ofFiles(source, usable, say));
   }
 
-  private static Survey ofFiles(SourceSpec source, List<InputFile> files) {
+  private static void warn(String warning, Consumer<String> say) {
+    say.accept("Warning: " + Words.harmless(warning) + ".");
+  }
+
+  /** The warning for files that were read as Windows-1252 without being asked to be. */
+  static String guessedEncoding(Collection<String> names) {
+    return "Windows-1252 was assumed for "
+        + Words.some(names)
+        + ", where the text is not UTF-8; if names look wrong, set --encoding";
+  }
+
+  static boolean isEncodingGuessed(SourceSpec source, Layout layout) {
+    return source.format().encoding() == null && layout.encoding().equals("windows-1252");
+  }
+
+  private static Survey ofFiles(SourceSpec source, List<InputFile> files, Consumer<String> say) {
+    List<String> guessed = new ArrayList<>();
+    List<InputFile> withRecords = new ArrayList<>();
     FormatDetector detector = new FormatDetector(source);
     Set<String> layouts = new LinkedHashSet<>();
     for (InputFile file : files) {
       try (RecordFile records = RecordFile.open(file, source)) {
         layouts.add(records.layout().describe());
-        for (Original record = records.next();
-            record != null && detector.wantsMore();
-            record = records.next()) {
+        if (isEncodingGuessed(source, records.layout())) {
+          guessed.add(file.name());
+        }
+        Original record = records.next();
+        if (record != null && file.fingerprint() != null) {
+          withRecords.add(file);
+        }
+        // Each file's first record is looked at, as a later file may name its fields otherwise.
+        for (; record != null; record = detector.wantsMore() ? records.next() : null) {
           detector.observe(records.layout(), records.fields(), record);
         }
       }
@@ -121,6 +164,18 @@ public record Survey(SourcePlan plan, String detected, long distinctKeys) {
       }
     }
     refuseIfHopeless(sample);
+    warn(detector, say); // A watched folder's reader gives this warning itself, file by file.
+    if (!guessed.isEmpty() && source.stream() == null) {
+      warn(guessedEncoding(guessed), say);
+    }
+    KnownFiles.identical(withRecords)
+        .forEach(
+            names ->
+                warn(
+                    "these files are identical, and each is counted: "
+                        + Words.some(names)
+                        + "; remove the copies if they were sent twice",
+                    say));
     String what =
         (files.size() == 1 ? files.get(0).name() : Words.count(files.size(), "file"))
             + (layouts.isEmpty() ? " so far" : ": " + String.join(" and ", layouts));
@@ -128,6 +183,10 @@ public record Survey(SourcePlan plan, String detected, long distinctKeys) {
         new SourcePlan(source.name(), formats, source.stream() == null ? files : List.of(), null),
         what + describe(source, formats),
         estimateKeys(sample));
+  }
+
+  static void warn(FormatDetector detector, Consumer<String> say) {
+    detector.warnings().forEach(warning -> say.accept("Warning: " + warning + "."));
   }
 
   static String describe(SourceSpec source, ValueFormats formats) {

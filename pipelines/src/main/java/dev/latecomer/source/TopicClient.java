@@ -14,17 +14,22 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Looks at a topic from outside a pipeline. A broker that cannot be used is a {@link UserError}.
@@ -59,6 +64,56 @@ public final class TopicClient implements Closeable {
                   .orElse("; create the topic, or correct its name"));
     }
     return count;
+  }
+
+  /** Kafka's id of the topic, which brokers before version 2.8 do not have. */
+  public Optional<String> id() {
+    partitionCount();
+    Map<String, Object> config =
+        topic.clientConfig(
+            Map.of(
+                "default.api.timeout.ms",
+                PATIENCE_SECONDS * 1000,
+                "request.timeout.ms",
+                PATIENCE_SECONDS * 1000,
+                "enable.metrics.push",
+                false));
+    return ask(
+        topic,
+        () -> {
+          Admin admin = Admin.create(config);
+          try {
+            Uuid id =
+                requireNonNull(
+                        admin
+                            .describeTopics(List.of(topic.name()))
+                            .topicNameValues()
+                            .get(topic.name()))
+                    .toCompletionStage()
+                    .toCompletableFuture()
+                    .join()
+                    .topicId();
+            return Optional.ofNullable(id)
+                .filter(known -> !known.equals(Uuid.ZERO_UUID))
+                .map(Uuid::toString);
+          } catch (CompletionException e) {
+            throw e.getCause() instanceof KafkaException failure ? failure : e;
+          } finally {
+            admin.close(Duration.ZERO);
+          }
+        });
+  }
+
+  /**
+   * Throws if the topic is not the one that a job began on, whose offsets mean nothing in another.
+   */
+  public void requireId(@Nullable String expected) {
+    if (expected != null && !id().orElse(expected).equals(expected)) {
+      throw new UserError(
+          topic
+              + " was deleted and made again since the job began, so the job's offsets are not its"
+              + " own; start a new job in another folder to read it");
+    }
   }
 
   /** Each partition's offset at earliest, latest or an instant. */

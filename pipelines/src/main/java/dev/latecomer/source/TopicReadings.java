@@ -13,6 +13,7 @@ public final class TopicReadings implements Readings {
   private final TopicClient client;
   private final TopicValues values;
   private final int partition;
+  private final @Nullable String topicId;
   private final @Nullable Long stop;
   private @Nullable Iterator<ConsumerRecord<byte[], byte[]>> records;
   private long next;
@@ -26,12 +27,14 @@ public final class TopicReadings implements Readings {
             context.plan().formats());
     this.partition = partition;
     this.next = from;
+    this.topicId = requireNonNull(context.plan().topic()).id();
     this.stop = requireNonNull(context.plan().topic()).partitions().get(partition).stop();
   }
 
   @Override
   public @Nullable Reading next() {
     if (records == null) {
+      client.requireId(topicId);
       records =
           client.records(
               partition, next, stop != null ? stop : client.offsetsAt("latest").get(partition));

@@ -1,6 +1,7 @@
 package dev.latecomer.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.config.FormatSpec;
 import dev.latecomer.config.SourceSpec;
@@ -19,22 +20,26 @@ import dev.latecomer.problem.Words;
 import dev.latecomer.store.SourcePlan;
 import java.io.IOException;
 import java.nio.charset.Charset;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.record.TimestampType;
 
 /** A first look at a topic: its offsets, and how its newest records are written. */
 final class TopicSurvey {
   private TopicSurvey() {}
 
   /** Nothing if the topic is followed and has no record yet to detect a format from. */
-  static Optional<Survey> of(SourceSpec source, StreamSpec stream, Topic topic) throws IOException {
+  static Optional<Survey> of(
+      SourceSpec source, StreamSpec stream, Topic topic, Consumer<String> say) throws IOException {
     try (TopicClient client = new TopicClient(topic)) {
       List<Long> oldest = client.offsetsAt("earliest");
       List<Long> starts = client.offsetsAt(stream.startAt());
@@ -70,13 +75,49 @@ final class TopicSurvey {
           describe(
               source,
               topic,
-              new SourcePlan.TopicPlan(layout(source, topic, sample, charset), partitions),
-              sample));
+              new SourcePlan.TopicPlan(
+                  layout(source, topic, sample, charset)
+                      .forTopic(charset.name(), source.fields().all(), sample),
+                  partitions,
+                  client.id().orElse(null),
+                  countBehindTheStop(client, stream, partitions)),
+              sample,
+              say));
     }
   }
 
+  /**
+   * Producers set timestamps, so earlier ones can follow the first that is at or after the stop.
+   */
+  private static long countBehindTheStop(
+      TopicClient client, StreamSpec stream, List<SourcePlan.Offsets> partitions) {
+    String stopAt = stream.stopAt();
+    if (stopAt == null || stopAt.equals("earliest") || stopAt.equals("latest")) {
+      return 0;
+    }
+    long stop = Instant.parse(stopAt).toEpochMilli();
+    List<Long> ends = client.offsetsAt("latest");
+    long count = 0;
+    for (int i = 0; i < partitions.size(); i++) {
+      for (Iterator<ConsumerRecord<byte[], byte[]>> records =
+              client.records(i, requireNonNull(partitions.get(i).stop()), ends.get(i));
+          records.hasNext(); ) {
+        ConsumerRecord<byte[], byte[]> record = records.next();
+        if (record.timestampType() == TimestampType.LOG_APPEND_TIME) {
+          break;
+        }
+        count += record.timestamp() < stop ? 1 : 0;
+      }
+    }
+    return count;
+  }
+
   private static Survey describe(
-      SourceSpec source, Topic topic, SourcePlan.TopicPlan plan, List<Original> sample) {
+      SourceSpec source,
+      Topic topic,
+      SourcePlan.TopicPlan plan,
+      List<Original> sample,
+      Consumer<String> say) {
     Fields fields = plan.layout().fields(source.fields().all());
     FormatDetector detector = new FormatDetector(source);
     sample.forEach(record -> detector.observe(plan.layout(), fields, record));
@@ -85,6 +126,7 @@ final class TopicSurvey {
     List<Reading> readings =
         sample.stream().map(record -> parser.parse(fields, record, OptionalLong.empty())).toList();
     Survey.refuseIfHopeless(readings);
+    Survey.warn(detector, say);
     String what =
         topic
             + ", "
@@ -122,8 +164,6 @@ final class TopicSurvey {
                 values.stream().filter(value -> value.chars().noneMatch(c -> c < '\t')),
                 Stream.of(String.join(",", format.columns())))
             .collect(Collectors.joining("\n"));
-    Layout table =
-        LayoutDetector.detect(topic.toString(), head.getBytes(charset), format, source.fields());
-    return new Layout(table.kind(), charset.name(), table.delimiter(), table.header(), 0, 1);
+    return LayoutDetector.detect(topic.toString(), head.getBytes(charset), format, source.fields());
   }
 }

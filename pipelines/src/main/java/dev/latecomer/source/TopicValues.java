@@ -6,6 +6,7 @@ import dev.latecomer.config.SourceSpec;
 import dev.latecomer.event.Original;
 import dev.latecomer.event.Reading;
 import dev.latecomer.event.Unreadable;
+import dev.latecomer.format.Encodings;
 import dev.latecomer.format.EventParser;
 import dev.latecomer.format.Fields;
 import dev.latecomer.format.Layout;
@@ -38,7 +39,12 @@ final class TopicValues {
       return new Unreadable(
           Original.whole(lane, offset, new byte[0]), "it is a tombstone, which has no value");
     }
-    return parser.parse(fields, original(lane, offset, value, charset), logAppendTime);
+    Original record = original(lane, offset, value, charset);
+    Reading reading = parser.parse(fields, record, logAppendTime);
+    // Bytes that are no text have no form in UTF-8, so the audit gets the value as it came.
+    return reading instanceof Unreadable bad && !record.isCut() && Encodings.hasUndefined(record)
+        ? new Unreadable(original(lane, offset, value, UTF_8), bad.cause())
+        : reading;
   }
 
   Reading read(ConsumerRecord<byte[], byte[]> record) {
@@ -52,7 +58,7 @@ final class TopicValues {
   }
 
   static Original original(String lane, long offset, byte[] value, Charset charset) {
-    byte[] utf8 = charset.equals(UTF_8) ? value : new String(value, charset).getBytes(UTF_8);
+    byte[] utf8 = charset.equals(UTF_8) ? value : Encodings.asUtf8(value, charset);
     return utf8.length > Limits.RECORD_BYTES
         ? new Original(
             lane, offset, 0, Arrays.copyOf(utf8, Limits.KEPT_BYTES), 0, Limits.KEPT_BYTES, true)

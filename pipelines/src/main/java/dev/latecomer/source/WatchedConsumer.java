@@ -3,7 +3,9 @@ package dev.latecomer.source;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.problem.UserError;
+import dev.latecomer.row.LaneStatus;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -53,6 +55,7 @@ final class WatchedConsumer extends KafkaConsumer<byte[], byte[]> {
   }
 
   private final News news;
+  private final Map<TopicPartition, Long> fetchedAt = new HashMap<>();
   private long checkedAt;
 
   WatchedConsumer(Map<String, Object> config, News news) {
@@ -75,6 +78,9 @@ final class WatchedConsumer extends KafkaConsumer<byte[], byte[]> {
     for (TopicPartition partition : assignment()) {
       Progress before = news.progress.getOrDefault(partition.partition(), new Progress(0, 0, 0));
       List<ConsumerRecord<byte[], byte[]>> fetched = records.records(partition);
+      if (!fetched.isEmpty()) {
+        fetchedAt.put(partition, now);
+      }
       long afterLast =
           fetched.isEmpty()
               ? before.afterLastRecord()
@@ -91,7 +97,7 @@ final class WatchedConsumer extends KafkaConsumer<byte[], byte[]> {
 
   /** Asked of the broker, because while it is away the cached lag stays at zero. */
   private Map<TopicPartition, Long> ends(long now) {
-    if (!news.checksBacklog || now - checkedAt < IdleLanes.STEP_MILLIS) {
+    if (!(news.checksBacklog || isAnySilent(now)) || now - checkedAt < IdleLanes.STEP_MILLIS) {
       return Map.of();
     }
     checkedAt = now;
@@ -100,6 +106,14 @@ final class WatchedConsumer extends KafkaConsumer<byte[], byte[]> {
     } catch (TimeoutException e) {
       return Map.of();
     }
+  }
+
+  private boolean isAnySilent(long now) {
+    return assignment().stream()
+        .anyMatch(
+            partition ->
+                now - fetchedAt.computeIfAbsent(partition, added -> now)
+                    > LaneStatus.SILENCE_MILLIS / 2);
   }
 
   private long positionOr(TopicPartition partition, long known) {

@@ -23,7 +23,7 @@ public record Attempt(String root, String id) implements Serializable {
               .map(Commit.Part::name)
               .collect(Collectors.toSet());
       for (Storage.Entry file : folder.storage().list(Commit.FOLDER)) {
-        if (file.name().endsWith(".jsonl") && !committed.contains(file.name())) {
+        if (OwnFiles.isOfAttempt(file.name()) && !committed.contains(file.name())) {
           folder.storage().delete(file.name());
         }
       }

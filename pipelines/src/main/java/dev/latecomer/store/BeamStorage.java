@@ -8,6 +8,7 @@ import java.nio.channels.Channels;
 import java.nio.file.NoSuchFileException;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Predicate;
 import org.apache.beam.sdk.io.FileSystems;
 import org.apache.beam.sdk.io.fs.EmptyMatchTreatment;
 import org.apache.beam.sdk.io.fs.MoveOptions;
@@ -25,6 +26,13 @@ record BeamStorage(String root) implements Storage {
         .map(file -> new Entry(prefix + file.resourceId().getFilename(), file.sizeBytes()))
         .sorted(Comparator.comparing(Entry::name))
         .toList();
+  }
+
+  @Override
+  public boolean holdsAny(Predicate<String> byName) throws IOException {
+    return FileSystems.match(path("**"), EmptyMatchTreatment.ALLOW).metadata().stream()
+        .map(file -> file.resourceId().toString().substring(path("").length()))
+        .anyMatch(name -> !name.isEmpty() && !name.endsWith("/") && byName.test(name));
   }
 
   @Override

@@ -6,8 +6,10 @@ import dev.latecomer.format.InputFile;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 
 /**
  * One reconcile's changes. Its files mean nothing until this record appears, by one rename, so a
@@ -17,6 +19,11 @@ import java.util.Locale;
  */
 public record Commit(
     int number, Instant at, String strategy, List<Part> parts, List<AddedFile> addedFiles) {
+  /**
+   * The index of the first added file's lane, far above that of any lane that a job starts with.
+   */
+  public static final int FIRST_ADDED_LANE = 1_000_000;
+
   static final String FOLDER = "reconciled";
 
   /** What a file of a commit holds. */
@@ -38,10 +45,22 @@ public record Commit(
     requireNonNull(addedFiles, "addedFiles");
   }
 
+  /** The commit that added each lane's file, and the file, by the lane's index. */
+  public static Map<Integer, Map.Entry<Commit, AddedFile>> addedLanes(List<Commit> commits) {
+    Map<Integer, Map.Entry<Commit, AddedFile>> lanes = new LinkedHashMap<>();
+    commits.forEach(
+        commit ->
+            commit
+                .addedFiles()
+                .forEach(
+                    file -> lanes.put(FIRST_ADDED_LANE + lanes.size(), Map.entry(commit, file))));
+    return lanes;
+  }
+
   static List<Commit> readAll(Storage storage) throws IOException {
     List<Commit> commits = new ArrayList<>();
     for (Storage.Entry file : storage.list(FOLDER)) {
-      if (file.name().matches(".*/\\d+\\.json")) {
+      if (OwnFiles.isCommit(file.name())) {
         JobFolder.read(storage, file.name(), Commit.class).ifPresent(commits::add);
       }
     }

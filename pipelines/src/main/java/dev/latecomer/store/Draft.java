@@ -43,6 +43,12 @@ public final class Draft implements Closeable {
     out.write('\n');
   }
 
+  /** Ends the writing, and returns a name under which it can be read until it is closed. */
+  public String finish() throws IOException {
+    json.close();
+    return name;
+  }
+
   public void commit(Shelf shelf, boolean survivesPowerLoss) throws IOException {
     commit(shelf.newName(".jsonl"), survivesPowerLoss);
   }

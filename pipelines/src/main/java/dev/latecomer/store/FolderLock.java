@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Keeps two writers of one kind out of a local folder. The system frees it when the process dies.
  */
 public final class FolderLock implements Closeable {
-  static final String SUFFIX = ".lock";
+  private static final String SUFFIX = ".lock";
 
   /**
    * Closing any channel to a file drops this process's lock on it, so those files are not opened.

@@ -74,33 +74,23 @@ public final class JobFolder {
 
   /** Starts a job in the folder, and removes what an earlier job stored there, but nothing else. */
   public static JobFolder create(String root, Manifest manifest) throws IOException {
-    Storage storage = Storage.at(root);
-    // The marker goes first, so that a folder caught halfway does not look complete.
-    for (String folder :
-        Stream.concat(
-                Stream.of(STATUS, Commit.FOLDER, Draft.FOLDER),
-                Stream.of(Shelf.values()).map(shelf -> shelf.folder))
-            .distinct()
-            .toList()) {
-      for (Storage.Entry file : storage.list(folder)) {
-        if (file.name().matches(".*\\.(jsonl?|tmp)")) {
-          storage.delete(file.name());
-        }
-      }
-    }
+    OwnFiles.deleteAll(Storage.at(root));
+    return new JobFolder(root, manifest, List.of()).rewrite(manifest);
+  }
+
+  /** Replaces the manifest, for the few things in it that a resumed job may change. */
+  public JobFolder rewrite(Manifest changed) throws IOException {
     try (Draft draft = new Draft(storage)) {
       draft.json().useDefaultPrettyPrinter();
-      draft.add(manifest);
+      draft.add(changed);
       draft.commit(MANIFEST, true);
     }
-    return new JobFolder(root, manifest, List.of());
+    return new JobFolder(root, changed, commits);
   }
 
   /** Whether the folder holds anything but what a start that failed would leave. */
   public static boolean isOccupied(String root) throws IOException {
-    return Storage.at(root).list("").stream()
-        .anyMatch(
-            file -> !file.name().equals(Draft.FOLDER) && !file.name().endsWith(FolderLock.SUFFIX));
+    return Storage.at(root).holdsAny(name -> !OwnFiles.isScratch(name));
   }
 
   public static boolean hasManifest(String root) throws IOException {
@@ -200,6 +190,19 @@ public final class JobFolder {
     try (Draft draft = new Draft(storage)) {
       draft.add(status);
       draft.commit(statusName(scope), true);
+    }
+  }
+
+  /** Reads one of the small files beside the status. */
+  public static <T> Optional<T> readNote(Storage storage, String name, Class<T> type)
+      throws IOException {
+    return read(storage, STATUS + "/" + name + ".json", type);
+  }
+
+  public static void writeNote(Storage storage, String name, Object value) throws IOException {
+    try (Draft draft = new Draft(storage)) {
+      draft.add(value);
+      draft.commit(STATUS + "/" + name + ".json", true);
     }
   }
 

@@ -1,11 +1,14 @@
 package dev.latecomer.store;
 
 import dev.latecomer.row.Json;
+import dev.latecomer.row.LaneId;
 import dev.latecomer.row.Receipt;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BinaryOperator;
 
@@ -19,7 +22,10 @@ public final class Receipts {
 
   private Receipts() {}
 
-  /** Visits the longest receipt of each page, by source, lane and page. */
+  /**
+   * Visits the longest receipt of each page, by source, lane and page. One that tells of a loss
+   * wins over a longer one.
+   */
   public static void read(JobFolder folder, Visitor<Receipt> visitor) throws IOException {
     try (SpillSorter sorter = new SpillSorter()) {
       Lines.Visitor sort =
@@ -30,8 +36,9 @@ public final class Receipts {
                     .add(receipt.source())
                     .add(receipt.laneIndex())
                     .add(receipt.from())
+                    .addDescending(receipt.lostOffsets())
                     .addDescending(receipt.to())
-                    .addDescending(receipt.lostOffsets()),
+                    .add(receipt.digest() == null ? 1 : 0),
                 line);
           };
       Lines.read(folder.storage(), Shelf.RECEIPTS, sort);
@@ -45,6 +52,20 @@ public final class Receipts {
         last = Page.of(receipt);
       }
     }
+  }
+
+  /** The pages of each lane, in order. */
+  public static Map<LaneId, List<Receipt>> byLane(JobFolder folder) throws IOException {
+    Map<LaneId, List<Receipt>> lanes = new LinkedHashMap<>();
+    read(
+        folder,
+        page ->
+            lanes
+                .computeIfAbsent(
+                    new LaneId(folder.job().indexOf(page.source()), page.laneIndex()),
+                    lane -> new ArrayList<>())
+                .add(page));
+    return lanes;
   }
 
   private static Receipt parse(byte[] line) throws IOException {
@@ -61,7 +82,9 @@ public final class Receipts {
           Page.of(receipt),
           receipt,
           BinaryOperator.maxBy(
-              Comparator.comparingLong(Receipt::to).thenComparingLong(Receipt::lostOffsets)));
+              Comparator.comparingLong(Receipt::lostOffsets)
+                  .thenComparingLong(Receipt::to)
+                  .thenComparing(kept -> kept.digest() != null)));
     }
 
     Collection<Receipt> all() {

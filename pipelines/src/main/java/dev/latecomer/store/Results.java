@@ -17,6 +17,11 @@ import org.jspecify.annotations.Nullable;
 public final class Results {
   private static final byte[] PENDING_EVENT = new byte[0];
 
+  /**
+   * If a source lost records before they were read again, a final row can have the lower revision.
+   */
+  private static final long FINAL_FIRST = 1L << 62;
+
   /** The answer for a key and window, and how many too-late events it has yet to take in. */
   public record Answer(ResultRow row, long pendingCount) {}
 
@@ -153,7 +158,9 @@ public final class Results {
 
   private void addByRevision(ResultRow row, byte[] line, SpillSorter rows) throws IOException {
     rows.add(
-        keyOf(row.source(), row.key(), row.start(), row.end()).addDescending(row.revision()), line);
+        keyOf(row.source(), row.key(), row.start(), row.end())
+            .addDescending(row.revision() + (row.isFinal() ? FINAL_FIRST : 0)),
+        line);
   }
 
   /** The highest revision comes first, and a session comes before the parts that it contains. */

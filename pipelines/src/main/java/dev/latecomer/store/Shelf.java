@@ -3,6 +3,7 @@ package dev.latecomer.store;
 import java.io.IOException;
 import java.util.List;
 import java.util.UUID;
+import java.util.regex.Pattern;
 
 /**
  * The kinds of line that a folder holds, each in JSON Lines files that never change once they
@@ -15,6 +16,9 @@ public enum Shelf {
   RECEIPTS("receipts", "receipts"),
   JOURNAL("journal", "journal"),
   REFUSED("refused", "refused");
+
+  private static final Pattern UNIQUE_PART =
+      Pattern.compile("\\d+-[0-9a-f]{12}(\\.merged)?\\.jsonl");
 
   final String folder;
   private final String prefix;
@@ -32,9 +36,13 @@ public enum Shelf {
         + suffix;
   }
 
+  /** Whether a job gave a file this name. Any other file is its owner's, and is never touched. */
+  boolean owns(String name) {
+    return name.startsWith(prefix)
+        && UNIQUE_PART.matcher(name.substring(prefix.length())).matches();
+  }
+
   public List<Storage.Entry> list(Storage storage) throws IOException {
-    return storage.list(folder).stream()
-        .filter(entry -> entry.name().startsWith(prefix) && entry.name().endsWith(".jsonl"))
-        .toList();
+    return storage.list(folder).stream().filter(entry -> owns(entry.name())).toList();
   }
 }

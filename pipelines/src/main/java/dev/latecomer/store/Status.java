@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.latecomer.row.LaneStatus;
 import dev.latecomer.time.TimeRules;
+import java.io.Serializable;
 import java.time.Instant;
 import java.util.List;
 
@@ -15,7 +16,8 @@ import java.util.List;
  *     rows stored, and every record stamped before it has its audit record and receipt stored
  */
 public record Status(
-    long completeThrough, List<LaneStatus> lanes, long duplicates, Instant updatedAt) {
+    long completeThrough, List<LaneStatus> lanes, long duplicates, Instant updatedAt)
+    implements Serializable {
   public static final Status NOT_STARTED =
       new Status(TimeRules.START_OF_TIME, List.of(), 0, Instant.EPOCH);
 

@@ -5,6 +5,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** The files under one root, named with slashes. */
 public interface Storage {
@@ -21,6 +22,9 @@ public interface Storage {
 
   /** The files directly in a folder, in name order; none if there is no such folder. */
   List<Entry> list(String folder) throws IOException;
+
+  /** Whether the test takes the name of anything under the root, at any depth. */
+  boolean holdsAny(Predicate<String> byName) throws IOException;
 
   /** Throws {@link NoSuchFileException} if there is no such file. */
   InputStream open(String name) throws IOException;

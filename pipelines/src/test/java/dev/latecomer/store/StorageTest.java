@@ -42,6 +42,13 @@ class StorageTest {
   }
 
   @Test
+  void filesInSubfoldersAreSeen() throws IOException {
+    assertThat(storage.holdsAny(name -> true), is(false));
+    store(1);
+    assertThat(storage.holdsAny(name -> name.startsWith("audit/audit-")), is(true));
+  }
+
+  @Test
   void smallFilesAreMergedAndAReaderInTheMiddleMissesNoLine() throws IOException {
     for (int i = 0; i < 40; i++) {
       store(i);

@@ -1,0 +1,54 @@
+package dev.latecomer.store;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/**
+ * Tells the files that a job wrote from anybody else's, by their names. Only the job's are deleted.
+ */
+final class OwnFiles {
+  private static final Pattern STATUS =
+      Pattern.compile("status/(job|delivered|reconcile|rewind|(source|files)-[\\w-]+)\\.json");
+  private static final Pattern COMMIT = Pattern.compile("reconciled/\\d{6,}\\.json");
+  private static final Pattern ATTEMPT =
+      Pattern.compile(
+          "reconciled/[0-9a-f]{12}\\.(rows|resolutions|audit|receipts|work)\\..+\\.jsonl");
+  private static final Pattern SCRATCH =
+      Pattern.compile("tmp(/[0-9a-f-]{36}\\.tmp)?|(run|reconcile)\\.lock");
+
+  private OwnFiles() {}
+
+  static boolean isCommit(String name) {
+    return COMMIT.matcher(name).matches();
+  }
+
+  static boolean isOfAttempt(String name) {
+    return ATTEMPT.matcher(name).matches();
+  }
+
+  /** Whether a start that failed could have left it. */
+  static boolean isScratch(String name) {
+    return SCRATCH.matcher(name).matches();
+  }
+
+  /** The marker goes first, so that a folder caught halfway does not look complete. */
+  static void deleteAll(Storage storage) throws IOException {
+    for (String folder : List.of(JobFolder.STATUS, Commit.FOLDER, Draft.FOLDER)) {
+      for (Storage.Entry file : storage.list(folder)) {
+        String name = file.name();
+        if (STATUS.matcher(name).matches()
+            || isCommit(name)
+            || isOfAttempt(name)
+            || isScratch(name)) {
+          storage.delete(name);
+        }
+      }
+    }
+    for (Shelf shelf : Shelf.values()) {
+      for (Storage.Entry file : shelf.list(storage)) {
+        storage.delete(file.name());
+      }
+    }
+  }
+}
