@@ -2,6 +2,7 @@ package dev.latecomer.sink;
 
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
+import static org.hamcrest.Matchers.containsInAnyOrder;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
 
@@ -15,13 +16,25 @@ import java.util.Collection;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.io.gcp.testing.FakeBigQueryServices;
 import org.apache.beam.sdk.io.gcp.testing.FakeDatasetService;
 import org.apache.beam.sdk.io.gcp.testing.FakeJobService;
+import org.apache.beam.sdk.options.PipelineOptionsFactory;
+import org.apache.beam.sdk.testing.PAssert;
+import org.apache.beam.sdk.transforms.Create;
+import org.apache.beam.sdk.transforms.Flatten;
+import org.apache.beam.sdk.transforms.MapElements;
+import org.apache.beam.sdk.values.TypeDescriptors;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** The real BigQueryIO, over Beam's fake of the service. */
 class BigQuerySinkTest extends SinkTest {
+  private static final String GOOGLE =
+      "--project=my-project"
+          + " --credentialFactoryClass=org.apache.beam.sdk.extensions.gcp.auth.NoopCredentialFactory";
+
   private final FakeDatasetService datasets = new FakeDatasetService();
 
   /** BigQueryIO remembers the tables that it has made, so each test has a dataset of its own. */
@@ -39,8 +52,8 @@ class BigQuerySinkTest extends SinkTest {
         + dataset
         + ".results --auditTo=bigquery://my-project."
         + dataset
-        + ".audit --project=my-project"
-        + " --credentialFactoryClass=org.apache.beam.sdk.extensions.gcp.auth.NoopCredentialFactory";
+        + ".audit "
+        + GOOGLE;
   }
 
   private List<JsonNode> rows(String table) throws Exception {
@@ -101,5 +114,55 @@ class BigQuerySinkTest extends SinkTest {
             .exits(2)
             .err(),
         containsString("max_amount BIGNUMERIC"));
+  }
+
+  @Test
+  @Timeout(60)
+  void valuesBeyondBigQuerysTypesAreRefusedInARunAndAReconcile() throws Exception {
+    String fine = "0." + "1".repeat(39);
+    run(
+            sales(
+                "00:01,fine,"
+                    + fine
+                    + " 00:01,zeros,1.5"
+                    + "0".repeat(40)
+                    + " 00:01,a,1 01:00,b,2 00:02,a,"
+                    + fine),
+            options(),
+            "--emit=final")
+        .exits(0);
+
+    assertThat(resultsSeen(), containsInAnyOrder("zeros 1 1.5 6", "a 1 1 6", "b 1 2 6"));
+    assertThat(refused("key/shop"), contains("fine"));
+    assertThat(
+        Cli.ok("reconcile", out(), GOOGLE).err(), containsString(".results refused 2 writes"));
+    assertThat(refused("key/shop"), containsInAnyOrder("fine", "a"));
+  }
+
+  @Test
+  void publicTransformReturnsTimesOutOfRangeAndOversizeRows() throws Exception {
+    options();
+    String row = "{\"windowStart\":\"2024-01-01T00:00:00Z\",\"source\":\"s\"}";
+    Pipeline pipeline =
+        Pipeline.create(PipelineOptionsFactory.fromArgs(GOOGLE.split(" ")).create());
+
+    PAssert.that(
+            pipeline
+                .apply(
+                    Create.of(
+                        row,
+                        row.replace("2024", "0000"),
+                        row.replace("2024", "+10000"),
+                        row.replace("\"s\"", '"' + "s".repeat(7_000_001) + '"')))
+                .apply(SendRows.results("bigquery://my-project." + dataset + ".results"))
+                .apply(Flatten.pCollections())
+                .apply(MapElements.into(TypeDescriptors.strings()).via(Refusal::cause)))
+        .containsInAnyOrder(
+            "windowStart is not a time in the years 1 to 9999: \"0000-01-01T00:00:00Z\"",
+            "windowStart is not a time in the years 1 to 9999: \"+10000-01-01T00:00:00Z\"",
+            "the row is over 7 MB, and would fail the rows sent with it");
+    pipeline.run().waitUntilFinish();
+
+    assertThat(Cli.pick(rows("results"), "source"), contains("s"));
   }
 }

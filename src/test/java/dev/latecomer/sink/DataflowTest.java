@@ -2,6 +2,7 @@ package dev.latecomer.sink;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.allOf;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.hasItems;
 import static org.hamcrest.Matchers.hasSize;
@@ -13,6 +14,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.api.services.dataflow.model.DataflowPackage;
 import com.sun.net.httpserver.HttpServer;
 import dev.latecomer.config.JobOption;
+import dev.latecomer.harness.Bucket;
 import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.JobTest;
 import dev.latecomer.row.Json;
@@ -21,6 +23,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.channels.ServerSocketChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -42,6 +45,12 @@ public class DataflowTest extends JobTest {
       "--config="
           + Cli.ROOT.resolve("runner-configs/dataflow.yaml")
           + " --project=my-project --region=europe-west1 --tempLocation=gs://my-bucket/tmp";
+
+  /** Keeps a job that should have been refused away from Google. */
+  private static final String OFFLINE =
+      "--apiRootUrl=http://127.0.0.1:1/ --gcsEndpoint=http://127.0.0.1:1/"
+          + " --credentialFactoryClass=org.apache.beam.sdk.extensions.gcp.auth.NoopCredentialFactory"
+          + " --pathValidatorClass=org.apache.beam.sdk.extensions.gcp.storage.NoopPathValidator";
 
   /** Stands in for uploading to the bucket. */
   public static final class NoStager implements Stager {
@@ -85,8 +94,9 @@ public class DataflowTest extends JobTest {
       String endpoint = "http://127.0.0.1:" + mock.getAddress().getPort() + "/";
       Path input = sales("00:01,a,1");
       run(
-              input,
+              Bucket.url(input),
               CONFIG,
+              "--output=" + Bucket.url(out()),
               "--idField=amount --apiRootUrl=" + endpoint,
               "--gcsEndpoint=" + endpoint,
               "--filesToStage=" + input,
@@ -138,6 +148,47 @@ public class DataflowTest extends JobTest {
       google.configureBlocking(false);
       assertThat("a connection", google.accept(), is(nullValue()));
     }
+  }
+
+  @Test
+  void placesThatOnlyThisMachineCanSeeAreRefused() throws IOException {
+    Path input = sales("00:01,a,1");
+    Path sources =
+        write(
+            "sources.yaml",
+            "sources:\n  - {name: far, input: \"gs://my-bucket/in/*\"}\n  - {name: near, input: \""
+                + input
+                + "\"}\n");
+
+    assertThat(
+        Cli.run(
+                "validate",
+                SUMS,
+                CONFIG,
+                "--config=" + sources,
+                "--output=file://" + out(),
+                "--resultsTo=kafka://127.0.0.1:1/results --tempLocation=/tmp")
+            .exits(2)
+            .err(),
+        allOf(
+            containsString("4 problems"),
+            containsString("--tempLocation=gs://BUCKET/PATH"),
+            containsString("source near: input " + input + " is on this machine"),
+            containsString("--output=file://" + out() + " is on this machine"),
+            containsString("kafka://127.0.0.1:1/results is on this machine")));
+    assertThat(
+        run(input, CONFIG, OFFLINE).exits(2).err(),
+        allOf(containsString("--input=" + input + " is on"), containsString("gs://BUCKET")));
+    assertThat(Files.exists(out()), is(false));
+    Cli.ok("validate", SUMS, CONFIG, "--input=gs://my-bucket/in/*");
+
+    run(input).exits(0);
+    assertThat(
+        Cli.run("reconcile", out(), CONFIG, OFFLINE).exits(2).err(),
+        containsString("the folder " + out() + " is on this machine"));
+    assertThat(
+        Cli.run("reconcile --strategy=replay", Bucket.url(out()), CONFIG, OFFLINE).exits(2).err(),
+        containsString("--input=" + input + " is on this machine"));
   }
 
   @Test

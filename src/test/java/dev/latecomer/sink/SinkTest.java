@@ -15,7 +15,13 @@ import dev.latecomer.harness.Background;
 import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.JobTest;
 import dev.latecomer.harness.Kafka;
+import dev.latecomer.row.Json;
+import dev.latecomer.store.Lines;
+import dev.latecomer.store.Shelf;
+import dev.latecomer.store.Storage;
+import java.io.IOException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
@@ -109,6 +115,16 @@ abstract class SinkTest extends JobTest {
         .stream()
         .distinct()
         .toList();
+  }
+
+  /** The values at these paths in each row of the folder's refused/. */
+  List<String> refused(String paths) throws IOException {
+    List<JsonNode> rows = new ArrayList<>();
+    Lines.read(
+        Storage.at(out().toString()),
+        Shelf.REFUSED,
+        line -> rows.add(Cli.parse(Json.MAPPER.readValue(line, Refusal.class).row())));
+    return Cli.pick(rows, paths);
   }
 
   private static long time(JsonNode value) {

@@ -1,21 +1,30 @@
 package dev.latecomer.sink;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.latecomer.config.Destination;
 import dev.latecomer.config.Secrets;
+import dev.latecomer.problem.Words;
 import java.io.Serializable;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.postgresql.Driver;
 
@@ -24,17 +33,67 @@ import org.postgresql.Driver;
  */
 record PostgresTable(Destination.Postgres destination, Shape shape) implements Serializable {
 
+  private static final Pattern REFERENCE = Pattern.compile("\\$\\{[^}]*}");
+  private static final String BAD_URL =
+      "its URL cannot be parsed; write jdbc:postgresql://host:port/database?name=value, with %25"
+          + " for a % in a value";
+
+  /** Before this time, which is in 4713 BC, the driver would write -infinity without a word. */
+  private static final Instant EARLIEST = Instant.parse("-4712-01-01T00:00:00Z");
+
+  /** Secrets go to the driver apart from the URL, which it quotes in messages and logs. */
   Connection connect() throws SQLException {
     Properties properties = new Properties();
     properties.putAll(
         Map.of("connectTimeout", "8", "socketTimeout", "120", "ApplicationName", "latecomer"));
-    destination.properties().forEach((name, value) -> properties.put(name, Secrets.resolve(value)));
-    Connection connection = new Driver().connect(destination.url(), properties);
-    if (connection == null) {
-      throw new SQLException("its URL cannot be parsed");
+    for (Map.Entry<String, String> reference : destination.references().entrySet()) {
+      properties.put(reference.getKey(), filledIn(reference.getValue()));
     }
+    Driver driver = new Driver();
+    if (!driver.acceptsURL(destination.url())) {
+      throw new SQLException(BAD_URL);
+    }
+    Connection connection = requireNonNull(driver.connect(destination.url(), properties));
     connection.setAutoCommit(false);
     return connection;
+  }
+
+  /** The text around a reference is URL-decoded, and the secret is taken as it is. */
+  private static String filledIn(String value) throws SQLException {
+    String encoded =
+        REFERENCE
+            .matcher(value)
+            .replaceAll(reference -> URLEncoder.encode(Secrets.resolve(reference.group()), UTF_8));
+    try {
+      return URLDecoder.decode(encoded, UTF_8);
+    } catch (IllegalArgumentException mayQuoteTheSecret) {
+      throw new SQLException(BAD_URL);
+    }
+  }
+
+  /** The columns that need a value and would get none, for which every row would be refused. */
+  List<String> unfilled(Connection connection) throws SQLException {
+    List<String> required = new ArrayList<>();
+    try (Statement sql = connection.createStatement();
+        ResultSet found =
+            sql.executeQuery(
+                "SELECT attname FROM pg_attribute WHERE attrelid = to_regclass('"
+                    + name()
+                    + "') AND attnum > 0 AND attnotnull AND NOT atthasdef AND attidentity = ''")) {
+      while (found.next()) {
+        required.add(found.getString(1));
+      }
+    }
+    shape.columns().forEach(column -> required.remove(column.name()));
+    return required;
+  }
+
+  /**
+   * Whether the fault is in a row's values, so that trying again cannot help. These are the classes
+   * for a bad value, a broken constraint, and a limit such as the size of an index entry.
+   */
+  static boolean isRefusal(SQLException e) {
+    return String.valueOf(e.getSQLState()).matches("(22|23|54)...");
   }
 
   /** Creates the table if need be, and returns what it lacks. */
@@ -81,7 +140,7 @@ record PostgresTable(Destination.Postgres destination, Shape shape) implements S
           Shape.Column column = shape.columns().get(i);
           String value = column.in(row);
           if (value != null && column.type() == Shape.Type.TIME) {
-            upsert.setObject(i + 1, Instant.parse(value).atOffset(ZoneOffset.UTC));
+            upsert.setObject(i + 1, time(column, value));
           } else {
             upsert.setString(i + 1, value == null ? null : value.replace('\0', (char) 0xFFFD));
           }
@@ -91,6 +150,18 @@ record PostgresTable(Destination.Postgres destination, Shape shape) implements S
       upsert.executeBatch();
       connection.commit();
     }
+  }
+
+  private static OffsetDateTime time(Shape.Column column, String value) throws SQLException {
+    return Shape.timeWithin(value, EARLIEST, Instant.ofEpochMilli(Long.MAX_VALUE))
+        .orElseThrow(
+            () ->
+                new SQLException(
+                    column.name()
+                        + " is not a time that PostgreSQL can hold: "
+                        + Words.quote(value),
+                    "22008"))
+        .atOffset(ZoneOffset.UTC);
   }
 
   private String upsert() {

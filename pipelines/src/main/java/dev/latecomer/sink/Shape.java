@@ -6,9 +6,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.latecomer.config.Aggregate;
 import dev.latecomer.config.Columns;
 import java.io.Serializable;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -94,6 +97,16 @@ record Shape(boolean isAudit, boolean hasSessions, List<Column> columns) impleme
         .filter(column -> !typeName.apply(column.type()).equals(found.get(column.name())))
         .map(column -> column.name() + " " + typeName.apply(column.type()))
         .toList();
+  }
+
+  /** The value of a time column, unless it is no time or is outside these bounds. */
+  static Optional<Instant> timeWithin(String value, Instant first, Instant last) {
+    try {
+      return Optional.of(Instant.parse(value))
+          .filter(time -> !time.isBefore(first) && !time.isAfter(last));
+    } catch (DateTimeParseException e) {
+      return Optional.empty();
+    }
   }
 
   private static void addKeys(List<Column> columns, Columns job) {

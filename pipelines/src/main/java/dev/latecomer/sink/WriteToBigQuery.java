@@ -2,7 +2,7 @@ package dev.latecomer.sink;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.api.services.bigquery.model.Clustering;
 import com.google.api.services.bigquery.model.Table;
 import com.google.api.services.bigquery.model.TableFieldSchema;
@@ -12,8 +12,11 @@ import com.google.api.services.bigquery.model.TableSchema;
 import com.google.api.services.bigquery.model.TimePartitioning;
 import dev.latecomer.config.Destination;
 import dev.latecomer.problem.UserError;
+import dev.latecomer.problem.Words;
 import dev.latecomer.row.Json;
-import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -24,14 +27,9 @@ import org.apache.beam.sdk.io.gcp.bigquery.BigQueryServices;
 import org.apache.beam.sdk.io.gcp.bigquery.BigQueryServicesImpl;
 import org.apache.beam.sdk.io.gcp.bigquery.TableRowJsonCoder;
 import org.apache.beam.sdk.options.PipelineOptions;
-import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.MapElements;
-import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionList;
-import org.apache.beam.sdk.values.PCollectionTuple;
-import org.apache.beam.sdk.values.TupleTag;
-import org.apache.beam.sdk.values.TupleTagList;
 import org.apache.beam.sdk.values.TypeDescriptor;
 
 /** Appends every row through the Storage Write API. A view picks the current answer. */
@@ -98,16 +96,11 @@ public final class WriteToBigQuery extends Sink {
   @Override
   public PCollectionList<Refusal> expand(PCollection<String> rows) {
     String destination = table.toString();
-    ToTableRowFn convert = new ToTableRowFn(shape, destination);
-    TupleTag<TableRow> fitting = new TupleTag<>("fitting");
-    PCollectionTuple converted =
-        rows.apply(
-            "ToTableRows",
-            ParDo.of(convert).withOutputTags(fitting, TupleTagList.of(convert.oversized)));
+    ConvertFn.Converted<TableRow> converted =
+        new ToTableRowFn(shape, destination).applyTo(rows, "ToTableRows", TableRowJsonCoder.of());
     PCollection<Refusal> failed =
         converted
-            .get(fitting)
-            .setCoder(TableRowJsonCoder.of())
+            .fitting()
             .apply(
                 "Append",
                 BigQueryIO.writeTableRows()
@@ -148,8 +141,7 @@ public final class WriteToBigQuery extends Sink {
                                 destination,
                                 String.valueOf(error.getErrorMessage()),
                                 new String(Json.bytes(error.getRow()), UTF_8))));
-    return PCollectionList.of(failed.setCoder(Json.coder(Refusal.class)))
-        .and(converted.get(convert.oversized).setCoder(Json.coder(Refusal.class)));
+    return PCollectionList.of(failed.setCoder(Json.coder(Refusal.class))).and(converted.refused());
   }
 
   private TableReference reference() {
@@ -170,43 +162,57 @@ public final class WriteToBigQuery extends Sink {
   }
 
   /** Every value goes as text: a number in a TIMESTAMP column changes unit with its Java type. */
-  private static final class ToTableRowFn extends DoFn<String, TableRow> {
+  private static final class ToTableRowFn extends ConvertFn<TableRow> {
     private static final long serialVersionUID = 1;
+    private static final int DECIMALS = 38;
+    private static final Instant FIRST_TIME = Instant.parse("0001-01-01T00:00:00Z");
+    private static final Instant LAST_TIME = Instant.parse("9999-12-31T23:59:59.999999Z");
 
-    private final TupleTag<Refusal> oversized = new TupleTag<>("oversized");
     private final Shape shape;
-    private final String destination;
 
     ToTableRowFn(Shape shape, String destination) {
+      super(destination);
       this.shape = shape;
-      this.destination = destination;
     }
 
-    @ProcessElement
-    public void convert(
-        @Element String line, OutputReceiver<TableRow> out, MultiOutputReceiver outputs)
-        throws IOException {
-      JsonNode json = Json.MAPPER.readTree(line);
+    @Override
+    TableRow convert(ObjectNode json, String line) throws Unfit {
       TableRow row = new TableRow();
       long bytes = 0;
       for (Shape.Column column : shape.columns()) {
         String value = column.in(json);
         if (value != null) {
-          row.set(column.name(), value);
+          row.set(column.name(), fitted(column, value));
           bytes += value.getBytes(UTF_8).length;
         }
       }
       if (bytes > LARGEST_ROW_BYTES) {
-        outputs
-            .get(oversized)
-            .output(
-                new Refusal(
-                    destination,
-                    "the row is over 7 MB, and would fail the rows sent with it",
-                    line));
-      } else {
-        out.output(row);
+        throw new Unfit("the row is over 7 MB, and would fail the rows sent with it");
       }
+      return row;
+    }
+
+    private static String fitted(Shape.Column column, String value) throws Unfit {
+      if (column.type() == Shape.Type.TIME
+          && Shape.timeWithin(value, FIRST_TIME, LAST_TIME).isEmpty()) {
+        throw new Unfit(
+            column.name() + " is not a time in the years 1 to 9999: " + Words.quote(value));
+      }
+      return column.type() == Shape.Type.DECIMAL ? bigNumeric(column, value) : value;
+    }
+
+    /** A BIGNUMERIC is a 256-bit integer with 38 decimals. Zeros beyond those lose nothing. */
+    private static String bigNumeric(Shape.Column column, String value) throws Unfit {
+      try {
+        BigDecimal number = new BigDecimal(value).setScale(DECIMALS, RoundingMode.UNNECESSARY);
+        if (number.unscaledValue().bitLength() < 256) {
+          return number.stripTrailingZeros().toPlainString();
+        }
+      } catch (ArithmeticException | NumberFormatException e) {
+        throw new Unfit(
+            column.name() + " is not a number of at most 38 decimals: " + Words.quote(value));
+      }
+      throw new Unfit(column.name() + " is too large for BIGNUMERIC: " + Words.quote(value));
     }
   }
 }

@@ -8,6 +8,7 @@ import dev.latecomer.format.Limits;
 import dev.latecomer.row.Json;
 import dev.latecomer.source.TopicClient;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Map;
@@ -16,19 +17,18 @@ import org.apache.beam.sdk.coders.ByteArrayCoder;
 import org.apache.beam.sdk.io.kafka.KafkaIO;
 import org.apache.beam.sdk.io.kafka.ProducerRecordCoder;
 import org.apache.beam.sdk.options.PipelineOptions;
-import org.apache.beam.sdk.transforms.DoFn;
-import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionList;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
 
 /** Results keyed by key and window, or the audit as a dead-letter topic of the original bytes. */
 final class WriteToKafka extends Sink {
   private static final long serialVersionUID = 1;
 
-  /** A broker takes about 1 MB by default, and refusing one record would stop the job for good. */
+  /** A broker takes about 1 MB by default, and most of a dead letter is better than none. */
   private static final int LARGEST_VALUE = 900_000;
 
   private final Topic topic;
@@ -49,8 +49,14 @@ final class WriteToKafka extends Sink {
   @Override
   public PCollectionList<Refusal> expand(PCollection<String> rows) {
     Topic target = topic;
-    rows.apply("ToRecords", ParDo.of(new ToRecordFn(topic.name(), shape)))
-        .setCoder(ProducerRecordCoder.of(ByteArrayCoder.of(), ByteArrayCoder.of()))
+    ConvertFn.Converted<ProducerRecord<byte[], byte[]>> converted =
+        new ToRecordFn(topic, shape)
+            .applyTo(
+                rows,
+                "ToRecords",
+                ProducerRecordCoder.of(ByteArrayCoder.of(), ByteArrayCoder.of()));
+    converted
+        .fitting()
         .apply(
             "Produce",
             KafkaIO.<byte[], byte[]>writeRecords()
@@ -58,39 +64,54 @@ final class WriteToKafka extends Sink {
                 .withTopic(topic.name())
                 .withKeySerializer(ByteArraySerializer.class)
                 .withValueSerializer(ByteArraySerializer.class)
-                .withProducerFactoryFn(
-                    ignored ->
-                        new KafkaProducer<>(
-                            target.clientConfig(
-                                Map.of(
-                                    "acks", "all", "linger.ms", 5, "enable.metrics.push", false)),
-                            new ByteArraySerializer(),
-                            new ByteArraySerializer())));
-    return PCollectionList.empty(rows.getPipeline());
+                .withProducerFactoryFn(ignored -> producer(target)));
+    return PCollectionList.of(converted.refused());
   }
 
-  private static final class ToRecordFn extends DoFn<String, ProducerRecord<byte[], byte[]>> {
+  private static KafkaProducer<byte[], byte[]> producer(Topic topic) {
+    Map<String, Object> config =
+        topic.clientConfig(
+            Map.of(
+                "acks", "all", "linger.ms", 5, "batch.size", 16_384, "enable.metrics.push", false));
+    try {
+      // A batch over the topic's limit is split into batches of this size, again and again.
+      config.put(
+          "batch.size",
+          Math.min(
+              Integer.parseInt(String.valueOf(config.get("batch.size")).strip()),
+              RecordLimit.of(topic).topicBytes()));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
+  }
+
+  private static final class ToRecordFn extends ConvertFn<ProducerRecord<byte[], byte[]>> {
     private static final long serialVersionUID = 1;
 
-    private final String topic;
+    private final Topic topic;
     private final Shape shape;
+    private transient @Nullable RecordLimit limit;
 
-    ToRecordFn(String topic, Shape shape) {
+    ToRecordFn(Topic topic, Shape shape) {
+      super(topic.toString());
       this.topic = topic;
       this.shape = shape;
     }
 
-    @ProcessElement
-    public void convert(@Element String line, OutputReceiver<ProducerRecord<byte[], byte[]>> out)
-        throws IOException {
-      ObjectNode json = (ObjectNode) Json.MAPPER.readTree(line);
-      out.output(shape.isAudit() ? deadLetter(json) : result(json, line));
+    @Override
+    ProducerRecord<byte[], byte[]> convert(ObjectNode json, String line) throws Unfit, IOException {
+      ProducerRecord<byte[], byte[]> record =
+          shape.isAudit() ? deadLetter(json) : result(json, line);
+      limit = limit == null ? RecordLimit.of(topic) : limit;
+      limit.check(record);
+      return record;
     }
 
     private ProducerRecord<byte[], byte[]> result(ObjectNode json, String line) {
       ProducerRecord<byte[], byte[]> record =
           new ProducerRecord<>(
-              topic,
+              topic.name(),
               Json.bytes(json.deepCopy().retain("source", "key", "windowStart", "windowEnd")),
               line.getBytes(UTF_8));
       record.headers().add("revision", json.path("revision").asText().getBytes(UTF_8));
@@ -107,7 +128,7 @@ final class WriteToKafka extends Sink {
       }
       ProducerRecord<byte[], byte[]> record =
           new ProducerRecord<>(
-              topic,
+              topic.name(),
               json.path("id").asText().getBytes(UTF_8),
               Arrays.copyOf(original, Math.min(original.length, LARGEST_VALUE)));
       for (Shape.Column column : shape.columns()) {

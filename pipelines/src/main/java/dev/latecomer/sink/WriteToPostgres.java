@@ -3,6 +3,7 @@ package dev.latecomer.sink;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.latecomer.config.Destination;
 import dev.latecomer.problem.UserError;
+import dev.latecomer.problem.Words;
 import dev.latecomer.row.Json;
 import java.io.IOException;
 import java.sql.Connection;
@@ -13,8 +14,11 @@ import java.util.Objects;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionList;
+import org.joda.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a table that always holds the current answer, or each audit record once. */
@@ -35,6 +39,14 @@ final class WriteToPostgres extends Sink {
       if (!misfits.isEmpty()) {
         throw wrongShape(table.destination(), misfits);
       }
+      List<String> unfilled = table.unfilled(connection);
+      if (!unfilled.isEmpty()) {
+        throw new UserError(
+            table.destination()
+                + " requires columns that rows do not have: "
+                + Words.harmless(String.join(", ", unfilled))
+                + "; give them defaults, or name a new table");
+      }
     } catch (SQLException e) {
       throw new UserError(table.destination() + " cannot be used: " + cause(e), e);
     }
@@ -42,8 +54,8 @@ final class WriteToPostgres extends Sink {
 
   @Override
   public PCollectionList<Refusal> expand(PCollection<String> rows) {
-    rows.apply("Upsert", ParDo.of(new UpsertFn(table)));
-    return PCollectionList.empty(rows.getPipeline());
+    return PCollectionList.of(
+        rows.apply("Upsert", ParDo.of(new UpsertFn(table))).setCoder(Json.coder(Refusal.class)));
   }
 
   /** A batch's own message quotes its statement and values. */
@@ -54,13 +66,14 @@ final class WriteToPostgres extends Sink {
         .orElse("");
   }
 
-  static final class UpsertFn extends DoFn<String, Void> {
+  static final class UpsertFn extends DoFn<String, Refusal> {
     private static final long serialVersionUID = 1;
     private static final int BATCH = 500;
     private static final int ATTEMPTS = 6;
 
     private final PostgresTable table;
-    private transient List<JsonNode> batch;
+    private transient List<String> batch;
+    private transient Instant lastTimestamp;
     private transient @Nullable Connection connection;
 
     UpsertFn(PostgresTable table) {
@@ -70,24 +83,35 @@ final class WriteToPostgres extends Sink {
     @Setup
     public void setUp() {
       batch = new ArrayList<>();
+      lastTimestamp = BoundedWindow.TIMESTAMP_MIN_VALUE;
     }
 
     @ProcessElement
-    public void add(@Element String line) throws IOException, InterruptedException {
-      batch.add(Json.MAPPER.readTree(line));
+    public void add(@Element String line, @Timestamp Instant timestamp, OutputReceiver<Refusal> out)
+        throws IOException, InterruptedException {
+      batch.add(line);
+      lastTimestamp = timestamp;
       if (batch.size() == BATCH) {
-        flush();
+        flush().forEach(out::output);
+      }
+    }
+
+    @FinishBundle
+    public void finish(FinishBundleContext out) throws IOException, InterruptedException {
+      if (!batch.isEmpty()) {
+        flush().forEach(refusal -> out.output(refusal, lastTimestamp, GlobalWindow.INSTANCE));
       }
     }
 
     /** Waits a quarter of a second after a failure, and twice as long after each further one. */
-    @FinishBundle
-    public void flush() throws IOException, InterruptedException {
-      for (int attempt = 1; !batch.isEmpty(); attempt++) {
+    private List<Refusal> flush() throws IOException, InterruptedException {
+      for (int attempt = 1; ; attempt++) {
         try {
           connection = connection == null ? table.connect() : connection;
-          table.write(connection, batch);
+          List<Refusal> refused = new ArrayList<>();
+          write(connection, batch, refused);
           batch.clear();
+          return refused;
         } catch (SQLException e) {
           disconnect();
           if (attempt == ATTEMPTS) {
@@ -101,6 +125,37 @@ final class WriteToPostgres extends Sink {
           }
           Thread.sleep(125L << attempt);
         }
+      }
+    }
+
+    /** One bad row fails its whole transaction, so the rows are halved until it is alone. */
+    private void write(Connection open, List<String> lines, List<Refusal> refused)
+        throws SQLException {
+      try {
+        writeAllOrNone(open, lines);
+      } catch (Unfit unfit) {
+        if (lines.size() == 1) {
+          refused.add(unfit.of(table.destination().toString(), lines.get(0)));
+        } else {
+          write(open, lines.subList(0, lines.size() / 2), refused);
+          write(open, lines.subList(lines.size() / 2, lines.size()), refused);
+        }
+      }
+    }
+
+    private void writeAllOrNone(Connection open, List<String> lines) throws SQLException, Unfit {
+      List<JsonNode> rows = new ArrayList<>();
+      for (String line : lines) {
+        rows.add(Unfit.unlessRow(line));
+      }
+      try {
+        table.write(open, rows);
+      } catch (SQLException e) {
+        if (!PostgresTable.isRefusal(e)) {
+          throw e;
+        }
+        open.rollback();
+        throw new Unfit(cause(e));
       }
     }
 

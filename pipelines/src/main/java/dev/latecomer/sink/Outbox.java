@@ -1,0 +1,76 @@
+package dev.latecomer.sink;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.latecomer.config.JobSpec;
+import dev.latecomer.store.Draft;
+import dev.latecomer.store.Lines;
+import dev.latecomer.store.Storage;
+import java.io.Closeable;
+import java.io.IOException;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.transforms.Create;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.ParDo;
+
+/** Stored rows and audit records on their way to a job's sinks, in files that workers can read. */
+public final class Outbox implements Closeable {
+  private final JobSpec job;
+  private final String root;
+  private final Draft rows;
+  private final Draft records;
+
+  public Outbox(JobSpec job, String root) throws IOException {
+    this.job = job;
+    this.root = root;
+    this.rows = new Draft(Storage.at(root));
+    this.records = new Draft(Storage.at(root));
+  }
+
+  public void addRow(byte[] json) throws IOException {
+    rows.addLine(json);
+  }
+
+  public void addAuditRecord(byte[] json) throws IOException {
+    records.addLine(json);
+  }
+
+  /** Sends all that was added. It must have run before this is closed. */
+  public Pipeline pipeline(PipelineOptions options) throws IOException {
+    Deliveries deliveries = new Deliveries(job, root);
+    Pipeline pipeline = Pipeline.create(options);
+    deliveries.sendResults(
+        "SendResults",
+        pipeline
+            .apply("RowsFile", Create.of(rows.finish()))
+            .apply("ReadRows", ParDo.of(new ReadLinesFn(root))));
+    deliveries.sendAudit(
+        "SendAudit",
+        pipeline
+            .apply("AuditFile", Create.of(records.finish()))
+            .apply("ReadAudit", ParDo.of(new ReadLinesFn(root))));
+    return pipeline;
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (rows) {
+      records.close();
+    }
+  }
+
+  private static final class ReadLinesFn extends DoFn<String, String> {
+    private static final long serialVersionUID = 1;
+    private final String root;
+
+    ReadLinesFn(String root) {
+      this.root = root;
+    }
+
+    @ProcessElement
+    public void read(@Element String name, OutputReceiver<String> out) throws IOException {
+      Lines.read(Storage.at(root), name, line -> out.output(new String(line, UTF_8)));
+    }
+  }
+}
