@@ -15,10 +15,12 @@ import dev.latecomer.row.TotalsFn;
 import dev.latecomer.sink.Deliveries;
 import dev.latecomer.source.Block;
 import dev.latecomer.source.LaneSource;
+import dev.latecomer.source.Rewind;
 import dev.latecomer.source.SourceContext;
 import dev.latecomer.store.Manifest;
 import dev.latecomer.time.Stamped;
 import dev.latecomer.window.Unwindow;
+import dev.latecomer.window.WindowPolicy;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -28,6 +30,7 @@ import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.io.Read;
 import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.transforms.Filter;
 import org.apache.beam.sdk.transforms.FlatMapElements;
 import org.apache.beam.sdk.transforms.Flatten;
 import org.apache.beam.sdk.transforms.MapElements;
@@ -48,33 +51,34 @@ public final class JobPipeline {
   private final JobSpec job;
   private final Manifest manifest;
   private final String folder;
+  private final Rewind rewind;
 
-  private JobPipeline(PipelineOptions options, JobSpec job, Manifest manifest, String folder) {
+  private JobPipeline(
+      PipelineOptions options, JobSpec job, Manifest manifest, String folder, Rewind rewind) {
     this.pipeline = Pipeline.create(options);
     this.job = job;
     this.manifest = manifest;
     this.folder = folder;
+    this.rewind = rewind;
   }
 
   public static Pipeline build(
-      PipelineOptions options, JobSpec job, Manifest manifest, String folder) {
-    JobPipeline builder = new JobPipeline(options, job, manifest, folder);
+      PipelineOptions options, JobSpec job, Manifest manifest, String folder, Rewind rewind) {
+    JobPipeline builder = new JobPipeline(options, job, manifest, folder, rewind);
     job.scopes().forEach(builder::addScope);
     return builder.pipeline;
   }
 
   private void addScope(String scope) {
     String step = scope.isEmpty() ? "" : scope + ".";
-    // A checkpoint must not outlast the rows that it vouches for. Without checkpoints, none is
-    // trusted.
-    boolean durable =
-        job.isStream() && !pipeline.getOptions().getRunner().getSimpleName().equals("DirectRunner");
+    // A checkpoint or a status must not outlast the rows that it vouches for.
+    boolean durable = job.isStream();
     List<PCollection<List<Stamped<KV<String, LaneEvent>>>>> events = new ArrayList<>();
     Map<String, PCollection<AuditRecord>> audits = new LinkedHashMap<>();
     List<PCollection<Note>> notes = new ArrayList<>();
     int lanes = 0;
     for (int i = 0; i < job.sources().size(); i++) {
-      SourceContext source = new SourceContext(job, i, manifest.sources().get(i), folder);
+      SourceContext source = new SourceContext(job, i, manifest.sources().get(i), folder, rewind);
       String name = source.source().name();
       if (job.scopeOf(name).equals(scope)) {
         lanes += source.laneCount();
@@ -122,28 +126,54 @@ public final class JobPipeline {
                   step + "Duplicates",
                   MapElements.into(TypeDescriptor.of(AuditRecord.class)).via(auditor::duplicate)));
     }
+    audits.values().forEach(records -> records.setCoder(AUDIT));
+    store(scope, combined.results(), audits, notes, lanes);
+  }
+
+  private void store(
+      String scope,
+      PCollection<Result<String, Totals>> all,
+      Map<String, PCollection<AuditRecord>> audits,
+      List<PCollection<Note>> notes,
+      int lanes) {
+    String step = scope.isEmpty() ? "" : scope + ".";
+    boolean durable = job.isStream();
+    PCollection<Result<String, Totals>> results = all;
+    if (job.isStream()) {
+      long stored = rewind.statusOf(scope).completeThrough();
+      WindowPolicy policy = job.policy();
+      results =
+          results.apply(
+              step + "SkipStoredResults",
+              Filter.by(result -> result.finalAt().getMillis() > stored));
+      audits.replaceAll(
+          (name, records) ->
+              records.apply(
+                  "SkipStored" + name,
+                  Filter.by(record -> !Rewind.isStored(record, policy, stored))));
+    }
     audits.forEach(
         (name, records) ->
             notes.add(
                 records
-                    .setCoder(AUDIT)
                     .apply("Store" + name, ParDo.of(new StoreAuditFn(folder, durable)))
                     .setCoder(NOTES)));
     notes.add(
-        combined
-            .results()
+        results
             .apply(
                 step + "StoreResults",
                 ParDo.of(new StoreResultsFn(folder, durable, scope, job.columns())))
             .setCoder(NOTES)
             .apply(step + "UnwindowResults", Unwindow.of()));
 
-    addSinks(step, scope, combined.results(), audits.values());
+    addSinks(step, scope, results, audits.values());
 
     PCollectionList.of(notes)
         .apply(step + "AllStored", Flatten.pCollections())
         .apply(step + "OneKeeper", WithKeys.of(""))
-        .apply(step + "KeepStatus", ParDo.of(new KeepStatusFn(folder, scope, lanes, job)));
+        .apply(
+            step + "KeepStatus",
+            ParDo.of(new KeepStatusFn(folder, scope, lanes, job, rewind.statusOf(scope))));
   }
 
   private void addSinks(

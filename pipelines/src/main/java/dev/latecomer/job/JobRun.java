@@ -9,6 +9,7 @@ import dev.latecomer.problem.Words;
 import dev.latecomer.runner.Execution;
 import dev.latecomer.sink.Deliveries;
 import dev.latecomer.source.InputFiles;
+import dev.latecomer.source.Rewind;
 import dev.latecomer.store.Compactor;
 import dev.latecomer.store.FolderLock;
 import dev.latecomer.store.JobFolder;
@@ -42,6 +43,7 @@ public final class JobRun {
   }
 
   public Outcome run() throws IOException {
+    request.warnOfUnusedOptions(say);
     Optional<JobFolder> earlier = Resumption.find(request);
     new Deliveries(request.job(), request.output()).check(request.runner());
     Manifest manifest = earlier.isPresent() ? earlier.get().manifest() : request.survey(say);
@@ -60,13 +62,26 @@ public final class JobRun {
                 request.settings().under(Settings.FLINK_PREFIX),
                 Optional.of(InputFiles.absolute(request.output())).filter(folder -> isStream),
                 say)) {
-      Pipeline pipeline = request.pipeline(manifest);
       if (Resumption.find(request).isPresent() != earlier.isPresent()) {
         throw new UserError("another run has just started in " + request.output());
       }
-      JobFolder folder = earlier.isPresent() ? earlier.get() : create(manifest);
+      JobFolder folder;
+      Pipeline pipeline;
+      if (earlier.isPresent()) {
+        folder = Resumption.update(earlier.get(), request);
+        pipeline =
+            request.pipeline(
+                folder.manifest(),
+                prepared.restoresCheckpoint()
+                    ? Rewind.stored(folder)
+                    : Resumption.rewind(folder, request, say));
+      } else {
+        // Built first, so that a mistake in it leaves an earlier run in the folder as it was.
+        pipeline = request.pipeline(manifest, Rewind.NONE);
+        folder = create(manifest);
+      }
       if (isStream) {
-        introduce(earlier.isPresent());
+        introduce();
       }
       try (Monitor monitor =
           new Monitor(folder, request.canary(), prepared::dropped, this::stop, say)) {
@@ -123,12 +138,7 @@ public final class JobRun {
     }
   }
 
-  private void introduce(boolean isResumed) {
-    if (isResumed && request.runner().getRunner().getSimpleName().equals("DirectRunner")) {
-      say.accept(
-          "Resuming. The Direct runner keeps no checkpoints, so it reads the input again from where"
-              + " the job began.");
-    }
+  private void introduce() {
     for (SourceSpec source : request.job().sources()) {
       if (source.idleTimeout().isPresent()) {
         say.accept(

@@ -44,6 +44,7 @@ final class KeepStatusFn extends DoFn<KV<String, Note>, Void> {
   private final int laneCount;
   private final long runnerSlack;
   private final boolean isStream;
+  private final Status initial;
   private transient @Nullable Status unwritten;
   private transient long tidyAt;
 
@@ -57,7 +58,8 @@ final class KeepStatusFn extends DoFn<KV<String, Note>, Void> {
   @TimerId("reached")
   private final TimerSpec reachedSpec = TimerSpecs.timer(TimeDomain.EVENT_TIME);
 
-  KeepStatusFn(String folder, String scope, int laneCount, JobSpec job) {
+  KeepStatusFn(String folder, String scope, int laneCount, JobSpec job, Status initial) {
+    this.initial = initial;
     this.folder = folder;
     this.scope = scope;
     this.laneCount = laneCount;
@@ -71,7 +73,7 @@ final class KeepStatusFn extends DoFn<KV<String, Note>, Void> {
       @StateId("status") ValueState<Status> state,
       @StateId("awaited") ValueState<Long> awaited,
       @TimerId("reached") Timer reached) {
-    Status before = Objects.requireNonNullElse(state.read(), Status.NOT_STARTED);
+    Status before = Objects.requireNonNullElse(state.read(), initial);
     Map<List<?>, LaneStatus> lanes = new LinkedHashMap<>();
     Stream.concat(before.lanes().stream(), note.getValue().lanes().stream())
         .forEach(

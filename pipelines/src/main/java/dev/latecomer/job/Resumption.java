@@ -1,19 +1,20 @@
 package dev.latecomer.job;
 
-import dev.latecomer.config.JobOption;
-import dev.latecomer.config.Settings;
+import dev.latecomer.config.StoredOptions;
 import dev.latecomer.problem.UserError;
+import dev.latecomer.source.Rewind;
+import dev.latecomer.source.TopicClient;
 import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Manifest;
+import dev.latecomer.store.SourcePlan;
 import dev.latecomer.store.Storage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
 
 /** Decides whether a run goes on from an earlier one in its folder. */
 final class Resumption {
@@ -45,8 +46,7 @@ final class Resumption {
     if (!earlier.job().isStream() || earlier.isFinished()) {
       throw new UserError("--output=" + output + " holds an earlier run; " + fix);
     }
-    List<String> changes =
-        changes(lasting(earlier.manifest().options()), lasting(request.settings().forStorage()));
+    List<String> changes = StoredOptions.changes(earlier.manifest().options(), request.settings());
     if (!changes.isEmpty()) {
       throw new UserError(
           "the job in "
@@ -59,39 +59,47 @@ final class Resumption {
     return Optional.of(earlier);
   }
 
-  private static List<String> changes(Map<String, String> before, Map<String, String> now) {
-    return Stream.concat(before.keySet().stream(), now.keySet().stream())
-        .distinct()
-        .filter(name -> !Objects.equals(before.get(name), now.get(name)))
-        .map(
-            name ->
-                name
-                    + " was "
-                    + before.getOrDefault(name, "not set")
-                    + " and is now "
-                    + now.getOrDefault(name, "not set"))
-        .toList();
+  /**
+   * Records the rules for files that this run gives, and the id of a topic that has none stored.
+   */
+  static JobFolder update(JobFolder earlier, RunRequest request) throws IOException {
+    Manifest manifest = earlier.manifest();
+    List<SourcePlan> plans = new ArrayList<>();
+    for (SourcePlan plan : manifest.sources()) {
+      SourcePlan.TopicPlan topic = plan.topic();
+      if (topic != null) {
+        try (TopicClient client =
+            new TopicClient(request.job().source(plan.name()).topic().orElseThrow())) {
+          client.requireId(topic.id());
+          topic =
+              new SourcePlan.TopicPlan(
+                  topic.layout(),
+                  topic.partitions(),
+                  client.id().orElse(null),
+                  topic.behindTheStop());
+        }
+      }
+      plans.add(new SourcePlan(plan.name(), plan.formats(), plan.files(), topic));
+    }
+    Manifest now =
+        new Manifest(
+            manifest.formatVersion(),
+            manifest.createdAt(),
+            request.settings().forStorage(),
+            manifest.shards(),
+            plans);
+    return now.equals(manifest) ? earlier : earlier.rewrite(now);
   }
 
-  /** The options that saved state and stored rows depend on. */
-  private static Map<String, String> lasting(Settings settings) {
-    Map<String, String> lasting = new TreeMap<>();
-    settings
-        .values()
-        .forEach(
-            (name, value) -> {
-              if (!value.isEmpty()
-                  && JobOption.named(name)
-                      .map(option -> option.scope() != JobOption.Scope.RUN)
-                      .orElse(true)) {
-                lasting.put("--" + name, value);
-              }
-            });
-    settings
-        .sources()
-        .forEach(
-            (source, own) ->
-                own.forEach((name, value) -> lasting.put(name + " of source " + source, value)));
-    return lasting;
+  /** Prepares to go on without a checkpoint. */
+  static Rewind rewind(JobFolder folder, RunRequest request, Consumer<String> say)
+      throws IOException {
+    say.accept(
+        "Resuming. There is no checkpoint to restore, so the records of the open windows are read"
+            + " again.");
+    Rewind rewind = Rewind.of(folder);
+    Resend.between(Rewind.stored(folder), rewind, folder, request.settings());
+    rewind.store(folder);
+    return rewind;
   }
 }

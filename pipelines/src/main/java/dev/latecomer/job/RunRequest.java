@@ -6,10 +6,12 @@ import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.OptionReader;
 import dev.latecomer.config.Settings;
 import dev.latecomer.config.SourceSpec;
+import dev.latecomer.config.UnusedOptions;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
 import dev.latecomer.source.InputFiles;
+import dev.latecomer.source.Rewind;
 import dev.latecomer.source.Survey;
 import dev.latecomer.store.Manifest;
 import dev.latecomer.store.Storage;
@@ -50,6 +52,10 @@ public record RunRequest(
     boolean overwrite = options.isOn(JobOption.OVERWRITE);
     Canary canary = Canary.read(options);
     InetSocketAddress metrics = metricsAddress(options).orElse(null);
+    WorkerPaths paths = new WorkerPaths(runner, problems);
+    job.ifPresent(paths::checkInputs);
+    job.ifPresent(paths::checkSinks);
+    options.text(JobOption.OUTPUT).ifPresent(output -> paths.checkPath("--output=", output));
     problems.throwIfAny();
     FileSystems.setDefaultPipelineOptions(runner);
     return new RunRequest(
@@ -69,6 +75,11 @@ public record RunRequest(
             port ->
                 new InetSocketAddress(
                     options.text(JobOption.METRICS_HOST).orElse("127.0.0.1"), port));
+  }
+
+  public void warnOfUnusedOptions(Consumer<String> say) {
+    UnusedOptions.of(settings, job)
+        .forEach(unused -> say.accept("Warning: " + Words.harmless(unused) + "."));
   }
 
   /** Looks at each source, says what was detected, and decides what the folder will record. */
@@ -108,9 +119,9 @@ public record RunRequest(
   }
 
   /** Workers have their own working folders, so they get absolute paths. */
-  public Pipeline pipeline(Manifest manifest) {
+  public Pipeline pipeline(Manifest manifest, Rewind rewind) {
     return JobPipeline.build(
-        runner, JobSpec.parse(settings), manifest, InputFiles.absolute(output));
+        runner, JobSpec.parse(settings), manifest, InputFiles.absolute(output), rewind);
   }
 
   /** Each shard costs a little, and a bounded job in this process will never be rescaled. */

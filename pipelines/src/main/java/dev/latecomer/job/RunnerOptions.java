@@ -21,7 +21,7 @@ public final class RunnerOptions {
   private static final Map<String, String> DIRECT =
       Map.of("enforceImmutability", "false", "enforceEncodability", "false");
 
-  private static final Map<String, String> FLINK =
+  static final Map<String, String> FLINK =
       Map.of(
           // Blocks pass from step to step without being copied.
           "objectReuse", "true",
@@ -60,6 +60,13 @@ public final class RunnerOptions {
       Stream.of("project", "region", "tempLocation")
           .filter(name -> given.getOrDefault(name, "").isEmpty())
           .forEach(name -> problems.add("--" + name + " is required on Dataflow"));
+      String temporary = given.getOrDefault("gcpTempLocation", "");
+      if (!temporary.isEmpty() && !temporary.matches("gs://[a-z0-9][-_.a-z0-9]+[a-z0-9](/.*)?")) {
+        problems.add(
+            "Dataflow cannot keep temporary files in "
+                + Words.quote(temporary)
+                + "; write --tempLocation=gs://BUCKET/PATH");
+      }
     }
     given.putIfAbsent("appName", "latecomer");
     if (given.getOrDefault("experiments", "").contains("use_sdf_read")) {

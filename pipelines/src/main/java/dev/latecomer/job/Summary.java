@@ -113,11 +113,11 @@ public final class Summary {
     LaneStatus worst =
         lanes.stream().max(Comparator.comparingLong(LaneStatus::tooLate)).orElseThrow();
     SourceSpec source = job.source(worst.source());
+    // Only files that are all there can be put in another order.
+    boolean canReorder = source.stream() == null && source.fields().arrival() == null;
     String arrivalFix =
-        source.fields().arrival() == null
-            ? "name the field that holds the arrival time with --arrivalField, "
-            : "";
-    if (worst.descents() >= (worst.read() - 1) * MOSTLY) {
+        canReorder ? "name the field that holds the arrival time with --arrivalField, " : "";
+    if (source.fields().arrival() == null && worst.descents() >= (worst.read() - 1) * MOSTLY) {
       return "Much was too late because "
           + Words.harmless(worst.name())
           + " looks sorted newest first. Sort it oldest first, "
@@ -133,12 +133,21 @@ public final class Summary {
           + arrivalFix
           + "or use --allowedLateness=forever.";
     }
-    return "Much was too late. If the input is in arrival order, raise --allowedLateness; latecomer"
-        + " profile says how far. If it is not, "
-        + arrivalFix
-        + (worst.name().equals("files")
-            ? "give --filesAs=partitions for files that overlap in time, "
-            : "")
-        + "or use --allowedLateness=forever.";
+
+    String raise = "raise --allowedLateness; latecomer profile says how far.";
+    List<String> reorder = new ArrayList<>();
+    if (canReorder) {
+      reorder.add("name the field that holds the arrival time with --arrivalField");
+      if (worst.name().equals("files")) {
+        reorder.add("give --filesAs=partitions for files that overlap in time");
+      }
+    }
+    return reorder.isEmpty()
+        ? "Much was too late. To count more of it, " + raise
+        : "Much was too late. If the input is in arrival order, "
+            + raise
+            + " If it is not, "
+            + String.join(", ", reorder)
+            + ", or use --allowedLateness=forever.";
   }
 }

@@ -3,8 +3,15 @@ package dev.latecomer.runner;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
 import dev.latecomer.route.DroppedForLateness;
+import dev.latecomer.store.Storage;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -15,6 +22,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.beam.runners.direct.DirectOptions;
 import org.apache.beam.runners.flink.FlinkPipelineOptions;
 import org.apache.beam.sdk.Pipeline;
@@ -29,14 +37,51 @@ import org.jspecify.annotations.Nullable;
 public final class Execution implements Closeable {
   private final PipelineOptions options;
   private final CompletableFuture<Boolean> isDone = new CompletableFuture<>();
-  private @Nullable FlinkRest flink;
-  private @Nullable FlinkSetup flinkSetup;
+  private final @Nullable FlinkRest flink;
+  private final @Nullable FlinkSetup flinkSetup;
+  private final boolean restoresCheckpoint;
+  private final Consumer<String> say;
+  private final Advice advice;
+  private final Watch watch;
   private volatile @Nullable PipelineResult result;
   private volatile boolean isStopping;
-  private boolean restoresCheckpoint;
+  private boolean mayHaveOlderCheckpoints = true;
 
-  private Execution(PipelineOptions options) {
+  private Execution(
+      PipelineOptions options,
+      Map<String, String> flinkConf,
+      Optional<String> checkpointFolder,
+      Consumer<String> say)
+      throws IOException {
     this.options = options;
+    this.say = say;
+    String runner = options.getRunner().getSimpleName();
+    boolean runsHere = runner.equals("DirectRunner");
+    List<String> folders = new ArrayList<>(checkpointFolder.stream().toList());
+    if (runner.equals("FlinkRunner")) {
+      flinkSetup = new FlinkSetup(options, flinkConf);
+      flink = flinkSetup.rest(checkpointFolder.isPresent()).orElse(null);
+      restoresCheckpoint =
+          checkpointFolder.isPresent() && flinkSetup.checkpointIn(checkpointFolder.get(), say);
+      flinkSetup.writeConf();
+      flinkSetup.checkpoints().ifPresent(saved -> folders.add(saved.jobRoot()));
+      runsHere = flinkSetup.mode() == FlinkMode.EMBEDDED;
+    } else {
+      flinkSetup = null;
+      flink = null;
+      restoresCheckpoint = false;
+    }
+    if (runner.equals("DirectRunner")) {
+      options.as(DirectOptions.class).setBlockOnRun(false);
+    }
+    if (runsHere) {
+      folders.add(Scratch.parent().toString());
+    }
+    advice =
+        new Advice(
+            runsHere,
+            folders.stream().filter(folder -> !Storage.isRemote(folder)).map(Path::of).toList());
+    watch = new Watch(advice, say);
   }
 
   /**
@@ -50,20 +95,8 @@ public final class Execution implements Closeable {
       Optional<String> checkpointFolder,
       Consumer<String> say)
       throws IOException {
-    Execution execution = new Execution(options);
-    String runner = options.getRunner().getSimpleName();
-    if (runner.equals("FlinkRunner")) {
-      FlinkSetup setup = new FlinkSetup(options, flinkConf);
-      execution.flink = setup.rest(checkpointFolder.isPresent()).orElse(null);
-      if (checkpointFolder.isPresent()) {
-        execution.restoresCheckpoint = setup.checkpointIn(checkpointFolder.get(), say);
-      }
-      setup.writeConf();
-      execution.flinkSetup = setup;
-    } else if (runner.equals("DirectRunner")) {
-      options.as(DirectOptions.class).setBlockOnRun(false);
-    }
-    return execution;
+    Scratch.removeAbandoned();
+    return new Execution(options, flinkConf, checkpointFolder, say);
   }
 
   /** Whether the runner brings back the open windows by itself. */
@@ -88,6 +121,22 @@ public final class Execution implements Closeable {
             "pipeline");
     thread.setDaemon(true);
     thread.start();
+    watch.repeat(watch::checkHeap);
+    FlinkRest rest = flink;
+    if (rest != null) {
+      watch.repeat(() -> watch.checkRestarts(rest));
+    }
+    watch.repeat(this::removeOlderCheckpoints);
+  }
+
+  private synchronized void removeOlderCheckpoints() {
+    Optional<Checkpoints> saved = Optional.ofNullable(flinkSetup).flatMap(FlinkSetup::checkpoints);
+    try {
+      mayHaveOlderCheckpoints =
+          mayHaveOlderCheckpoints && saved.isPresent() && !saved.get().removeOlder();
+    } catch (IOException | UncheckedIOException e) {
+      // Flink replaces checkpoints while they are listed, so this is tried again.
+    }
   }
 
   private boolean run(Pipeline pipeline) throws IOException {
@@ -141,6 +190,14 @@ public final class Execution implements Closeable {
 
   /** Stops the pipeline without making any window final, and waits a while for it to end. */
   public void stop() {
+    if (isProcessExiting()) {
+      // The same hooks run as on a signal, but this is no clean stop.
+      say.accept(
+          "latecomer: the runner is ending this process after a fatal error; "
+              + (watch.wasHeapFull() ? advice.forMemory() : "set LATECOMER_LOG=info to see it"));
+      isDone.completeExceptionally(new IOException("it was not stopped cleanly"));
+      return;
+    }
     isStopping = true;
     CompletableFuture<Boolean> ended = isDone.exceptionally(cancelled -> false);
     // It may not have been submitted yet, so the request is repeated.
@@ -158,9 +215,23 @@ public final class Execution implements Closeable {
     isDone.complete(false);
   }
 
+  /** Whether some thread has called System.exit, as Flink does when one of its own dies. */
+  private static boolean isProcessExiting() {
+    return Thread.getAllStackTraces().values().stream()
+        .flatMap(Stream::of)
+        .anyMatch(
+            frame ->
+                frame.getClassName().equals("java.lang.Runtime")
+                    && frame.getMethodName().equals("exit"));
+  }
+
   private void cancel() throws IOException {
     PipelineResult running = result;
-    if (flink != null) {
+    if (flinkSetup != null && flinkSetup.mode() == FlinkMode.CLIENT) {
+      // As for any job under flink run, the cluster goes on with it.
+      isStopping = false;
+      isDone.complete(false);
+    } else if (flink != null) {
       flink.cancel();
     } else if (running != null) {
       running.cancel();
@@ -185,13 +256,15 @@ public final class Execution implements Closeable {
 
   @Override
   public void close() throws IOException {
+    watch.close();
+    removeOlderCheckpoints();
     if (flinkSetup != null) {
       flinkSetup.deleteConf();
     }
   }
 
   /** Runners wrap a failure many times over, and a cluster sends only its text. */
-  private static IOException explained(Exception failure) {
+  private IOException explained(Exception failure) {
     Throwable root = failure;
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       if (cause instanceof UserError mistake) {
@@ -199,11 +272,16 @@ public final class Execution implements Closeable {
       }
       root = cause;
     }
+    String cause =
+        root instanceof IOException io
+            ? Words.cause(io)
+            : root.toString().lines().findFirst().orElse("");
+    StringWriter trace = new StringWriter();
+    failure.printStackTrace(new PrintWriter(trace));
     return new IOException(
-        "the job failed: "
-            + (root instanceof IOException io
-                ? Words.cause(io)
-                : root.toString().lines().findFirst().orElse("")),
+        watch.wasHeapFull()
+            ? "the job failed, and its memory had run out (" + cause + "); " + advice.forMemory()
+            : "the job failed: " + advice.add(cause, trace.toString()),
         failure);
   }
 }

@@ -13,6 +13,8 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -52,14 +54,14 @@ final class FlinkRest {
 
   /** The sum of Beam's own drop counters over all tasks. */
   long dropped() throws IOException {
-    String job =
-        "/jobs/" + runningId().orElseThrow(() -> new IOException("the job is not running"));
+    String job = runningJob();
     long dropped = 0;
     for (JsonNode vertex : call("GET", job).path("vertices")) {
       String metrics = job + "/vertices/" + vertex.path("id").asText() + "/subtasks/metrics";
       for (JsonNode metric : call("GET", metrics)) {
         String name = metric.path("id").asText();
-        if (DroppedForLateness.isCounter(name.substring(name.lastIndexOf('.') + 1))) {
+        // Flink writes step.namespace_name, with an underscore for each dot in the namespace.
+        if (DroppedForLateness.isCounter(name.replaceFirst(".*[._]", ""))) {
           dropped +=
               call("GET", metrics + "?get=" + URLEncoder.encode(name, UTF_8))
                   .path(0)
@@ -69,6 +71,20 @@ final class FlinkRest {
       }
     }
     return dropped;
+  }
+
+  /** The stack traces of the latest failures that the job has survived, oldest first. */
+  List<String> restartTraces() throws IOException {
+    List<String> traces = new ArrayList<>();
+    for (JsonNode failure :
+        call("GET", runningJob() + "/exceptions").at("/exceptionHistory/entries")) {
+      traces.add(0, failure.path("stacktrace").asText());
+    }
+    return traces;
+  }
+
+  private String runningJob() throws IOException {
+    return "/jobs/" + runningId().orElseThrow(() -> new IOException("the job is not running"));
   }
 
   private JsonNode call(String method, String path) throws IOException {

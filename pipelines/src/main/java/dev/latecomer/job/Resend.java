@@ -1,0 +1,73 @@
+package dev.latecomer.job;
+
+import dev.latecomer.config.JobSpec;
+import dev.latecomer.config.Settings;
+import dev.latecomer.problem.Problems;
+import dev.latecomer.row.ResultJson;
+import dev.latecomer.runner.Execution;
+import dev.latecomer.sink.Outbox;
+import dev.latecomer.source.InputFiles;
+import dev.latecomer.source.Rewind;
+import dev.latecomer.store.Audit;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Results;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.apache.beam.sdk.options.PipelineOptions;
+
+/**
+ * Sends the sinks what a rewound job will not produce again. The folder says what it has stored,
+ * but not whether a sink had been sent it when the job stopped.
+ */
+final class Resend {
+  private Resend() {}
+
+  /** What was stored before the earlier rewind was sent then. */
+  static void between(Rewind earlier, Rewind now, JobFolder folder, Settings settings)
+      throws IOException {
+    JobSpec job = folder.job();
+    if (job.resultsTo().isEmpty() && job.auditTo().isEmpty()) {
+      return;
+    }
+    // It runs in this process, whatever runner the job has, because it must end before the job
+    // starts.
+    Map<String, String> direct = new LinkedHashMap<>(settings.values());
+    direct.put("runner", "DirectRunner");
+    PipelineOptions options =
+        RunnerOptions.read(new Settings(direct, settings.sources()), new Problems());
+    ResultJson json = new ResultJson(job.columns());
+    try (Outbox outbox = new Outbox(job, InputFiles.absolute(folder.root()));
+        Execution execution = Execution.prepare(options, Map.of(), Optional.empty(), said -> {})) {
+      if (!job.resultsTo().isEmpty()) {
+        new Results(folder)
+            .finalRows(
+                row -> true,
+                row -> {
+                  if (row.finalAt() > earlier.statusOf(row.source()).completeThrough()
+                      && row.finalAt() <= now.statusOf(row.source()).completeThrough()) {
+                    outbox.addRow(json.printed(row, OptionalLong.empty()));
+                  }
+                });
+      }
+      if (!job.auditTo().isEmpty()) {
+        Audit.read(
+            folder,
+            entry -> {
+              String scope = job.scopeOf(entry.record().source());
+              if (!entry.record().isRemoved()
+                  && !Rewind.isStored(
+                      entry.record(), job.policy(), earlier.statusOf(scope).completeThrough())) {
+                outbox.addAuditRecord(entry.printed());
+              }
+            });
+      }
+      execution.start(outbox.pipeline(options));
+      if (!execution.await()) {
+        throw new IOException("it was stopped before its sinks were up to date");
+      }
+    }
+  }
+}
