@@ -1,6 +1,7 @@
 package dev.latecomer.stream;
 
 import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.allOf;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
 
@@ -9,6 +10,7 @@ import dev.latecomer.harness.Background;
 import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.Kafka;
 import dev.latecomer.row.Json;
+import dev.latecomer.store.JobFolder;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
@@ -19,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -60,10 +63,8 @@ class ClusterTest extends FaultTest {
         dir.resolve("conf"));
   }
 
-  @ParameterizedTest
-  @MethodSource("backends")
-  void jobSurvivesItsTaskManagerAndTheBrokerAndResumesAtAnotherParallelism(String backend)
-      throws Exception {
+  /** Returns the REST port. */
+  private int jobManager() throws IOException {
     int port = LocalBroker.freePort();
     write(
         "conf/config.yaml",
@@ -78,7 +79,10 @@ class ClusterTest extends FaultTest {
         "runtime.entrypoint.StandaloneSessionClusterEntrypoint",
         "--configDir",
         dir.resolve("conf"));
-    Process taskManager = taskManager();
+    return port;
+  }
+
+  private static void awaitSlots(int port) {
     Background.patiently()
         .until(
             () ->
@@ -87,6 +91,15 @@ class ClusterTest extends FaultTest {
                     .get("slots-total")
                     .asInt(),
             is(2));
+  }
+
+  @ParameterizedTest
+  @MethodSource("backends")
+  void jobSurvivesItsTaskManagerAndTheBrokerAndResumesAtAnotherParallelism(String backend)
+      throws Exception {
+    int port = jobManager();
+    Process taskManager = taskManager();
+    awaitSlots(port);
     List<String> onCluster =
         slowJob(
             "--config=" + Cli.ROOT.resolve("runner-configs/flink-cluster.yaml"),
@@ -105,6 +118,7 @@ class ClusterTest extends FaultTest {
     awaitProgress(job, 0.4);
     job.destroy();
     assertEnds(job);
+    assertThat(log(), containsString("Flink is restarting the job"));
 
     Path checkpoint;
     try (Stream<Path> files = Files.walk(out().resolve("checkpoints"))) {
@@ -126,5 +140,38 @@ class ClusterTest extends FaultTest {
             "--flinkMaster=[auto] --parallelism=1"));
     assertThat(log(), containsString("The ledger balances"));
     assertSameAsUndisturbed();
+  }
+
+  @Test
+  void flinkRunDetachesAndRefusesAnOlderCheckpointAndSaysWhyAJobRestarts() throws Exception {
+    int port = jobManager();
+    taskManager();
+    awaitSlots(port);
+    sales("in/a.csv", "time,shop,amount", "00:01,a,1");
+    List<String> job =
+        Cli.words(JOB_JAR, "run --runner=FlinkRunner", SUMS, "--input=" + dir.resolve("in"));
+    String client = "client.cli.CliFrontend";
+
+    assertEnds(
+        flink("job", client, "run -t remote -d", job, "--flinkConf.a.b=c --output=" + out()));
+    assertThat(
+        log(),
+        allOf(
+            containsString("Submitted."),
+            containsString("--flinkConf.a.b has no effect under flink run")));
+    Background.patiently().until(() -> Cli.ledger(out()), is("1 1 0 0 0 0 0"));
+
+    Path watched = dir.resolve("watched");
+    List<String> stream = Cli.words(job, "--watch --output=" + watched);
+    Path old = dir.resolve("latecomer-old/" + "0".repeat(32) + "/chk-1");
+    assertThat(flink("job", client, "run -t remote -s", old, stream).waitFor(), is(2));
+    assertThat(log(), containsString("leave it out"));
+
+    flink("job", client, "run -t remote", stream);
+    Background.patiently()
+        .until(() -> JobFolder.open(watched.toString()).lanes().get(0).read(), is(1L));
+    write("watched/audit", "in the way");
+    sales("in/b.csv", "time,shop,amount", "00:02,a,1 junk");
+    Background.patiently().until(this::log, containsString("Flink is restarting the job"));
   }
 }

@@ -109,6 +109,26 @@ class KafkaTest extends JobTest {
   }
 
   @Test
+  void stopAtSaysHowManyEarlierRecordsItLeft() throws Exception {
+    Kafka kafka = Kafka.topic(1);
+    try (var producer = Kafka.producer(Map.of())) {
+      for (int day : new int[] {1, 5, 2, 6, 3}) {
+        producer.send(
+            new ProducerRecord<>(
+                kafka.topic(),
+                0,
+                Instant.parse("2024-02-0" + day + "T00:00:00Z").toEpochMilli(),
+                null,
+                sale("00:01", day).getBytes(UTF_8)));
+      }
+    }
+    assertThat(
+        run(kafka.url(), "--stopAt=2024-02-04").exits(0).err(),
+        containsString("leaves out 2 records"));
+    assertThat(Cli.ok("verify", out()).err(), containsString("leaves out 2 records"));
+  }
+
+  @Test
   void logAppendTimeIsTheArrival() throws Exception {
     Kafka kafka = Kafka.topic(1, Map.of("message.timestamp.type", "LogAppendTime"));
     kafka.send(0, sale("00:01", 1), "{\"time\":\"" + Instant.now().plusSeconds(3600) + "\"}");

@@ -7,6 +7,7 @@ import static org.hamcrest.Matchers.allOf;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.empty;
+import static org.hamcrest.Matchers.endsWith;
 import static org.hamcrest.Matchers.greaterThan;
 import static org.hamcrest.Matchers.hasItem;
 import static org.hamcrest.Matchers.hasSize;
@@ -18,9 +19,6 @@ import dev.latecomer.harness.Background;
 import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.JobTest;
 import dev.latecomer.harness.Kafka;
-import dev.latecomer.row.LaneStatus;
-import dev.latecomer.store.JobFolder;
-import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,30 +34,12 @@ import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Streams that have no end. */
 class LiveTest extends JobTest {
   private static final String FLINK = Cli.FLINK + " --checkpointingInterval=500";
-
-  private Background follow(Object input, Object... options) {
-    return new Background(
-        "run", SUMS, "--timeFormat=iso --input=" + input, "--output=" + out(), Cli.words(options));
-  }
-
-  private long read() throws IOException {
-    return JobFolder.open(out().toString()).lanes().stream().mapToLong(LaneStatus::read).sum();
-  }
-
-  private List<String> finalRows() throws IOException {
-    read(); // Throws until the folder is there.
-    return shortened(
-        Cli.pick(
-            Cli.rows("results", out()).stream()
-                .filter(row -> row.get("final").asBoolean())
-                .toList(),
-            "source windowStart sum_amount"));
-  }
 
   @ParameterizedTest
   @ValueSource(strings = {"--runner=DirectRunner", FLINK})
@@ -72,7 +52,8 @@ class LiveTest extends JobTest {
       job.until(() -> audit().size(), is(1000));
     }
     kafka.send(0, sale("50:00", 8));
-    // The Direct runner starts over, and now finds the old events waiting in a lane that is not
+    // The Direct runner reads the page again, and now finds the old events waiting in a lane that
+    // is not
     // idle.
     try (var job = follow(kafka.url(), "--idleTimeout=1s")) {
       job.until(this::finalRows, hasItem("- 10:00 2"));
@@ -176,6 +157,37 @@ class LiveTest extends JobTest {
       job.until(this::finalRows, contains("- 00:00 1", "- 00:30 2"));
       job.until(this::audit, contains("too_late 2 00:00"));
       job.until(job::said, containsString("b.csv changed after it was taken"));
+    }
+    assertThat(Cli.run("verify", out()).exits(3).err(), containsString("b.csv changed"));
+    Files.move(dir.resolve("in/a.csv"), dir.resolve("in/renamed.csv"));
+    sales("in/b.csv", "time,shop,amount", "00:01,a,1 00:30,a,2 01:01,a,16 02:00,a,32");
+    try (var job = follow(dir.resolve("in"), "--watch --changedFiles=new", FLINK)) {
+      job.until(this::finalRows, contains("- 00:00 1", "- 00:30 2", "- 01:00 24"));
+      job.until(job::said, containsString("renamed.csv repeats a.csv"));
+      job.until(
+          () -> Cli.pick(Cli.run("verify --format=json", out()).json(), "read balanced"),
+          contains("6 true"));
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "--runner=DirectRunner,--idField=amount",
+    FLINK + ",--idField=amount",
+    FLINK + ",--idField=",
+    "--runner=DirectRunner,--idField=amount --window=20s --slide=10s"
+  })
+  void rowsAndCorrectionsAppearWithoutWaitingForLaterEvents(String runner, String ids)
+      throws Exception {
+    Kafka kafka = Kafka.topic(1);
+    kafka.send(0, sale("00:01", 1), sale("00:12", 2), sale("00:25", 4));
+    boolean slides = ids.contains("slide");
+    try (var job = follow(kafka.url(), runner, ids, "--allowedLateness=1h")) {
+      job.until(
+          () -> read() + " " + results(),
+          endsWith(slides ? "a 00:00 2 0 3]" : "[a 00:00 1 0 1, a 00:10 1 0 2]"));
+      kafka.send(0, sale("00:02", 8));
+      job.until(this::results, hasItem(slides ? "a 00:00 3 1 11" : "a 00:00 2 1 9"));
     }
   }
 

@@ -59,6 +59,11 @@ final class JobOptions {
         .collect(Collectors.joining());
   }
 
+  /** Whether it is on the command line, as opposed to in a file that other commands share. */
+  boolean isTyped(JobOption option) {
+    return command.findOption(option.flag()).getValue() != null;
+  }
+
   Settings settings() {
     Map<String, String> flags = new LinkedHashMap<>();
     for (JobOption option : JobOption.values()) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.latecomer.config.Durations;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
+import dev.latecomer.runner.Advice;
 import dev.latecomer.store.Manifest;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -90,6 +91,15 @@ public final class Main {
 
   /** Runs a command, and returns its exit code. */
   public static int execute(PrintStream out, PrintStream err, String... args) {
+    try {
+      return parseAndRun(out, err, args);
+    } catch (OutOfMemoryError e) {
+      err.println("latecomer: out of memory (" + e.getMessage() + "); " + Advice.forHeap());
+      return FAILED;
+    }
+  }
+
+  private static int parseAndRun(PrintStream out, PrintStream err, String... args) {
     Main main = new Main(out, err);
     return new CommandLine(main)
         .setOut(new PrintWriter(out, true, UTF_8))

@@ -5,6 +5,7 @@ import dev.latecomer.config.JobOption;
 import dev.latecomer.config.Settings;
 import dev.latecomer.config.Topic;
 import dev.latecomer.job.RunnerOptions;
+import dev.latecomer.job.UnusedRunnerOptions;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.problem.Words;
 import dev.latecomer.profile.Profile;
@@ -39,6 +40,27 @@ import picocli.CommandLine.Option;
     abbreviateSynopsis = true,
     footer = {"", "It takes the options of run, and needs only --input and --timeField."})
 final class ProfileCommand implements Callable<Integer> {
+  private static final List<JobOption> FOR_RUN_ALONE =
+      List.of(
+          JobOption.OUTPUT,
+          JobOption.OVERWRITE,
+          JobOption.WATCH,
+          JobOption.REPEATED_FILES,
+          JobOption.CHANGED_FILES,
+          JobOption.WATERMARK_DELAY,
+          JobOption.ALLOWED_LATENESS,
+          JobOption.IDLE_TIMEOUT,
+          JobOption.EARLY_EVERY,
+          JobOption.LATE_EVERY,
+          JobOption.WARN_IF_AUDITED_OVER,
+          JobOption.FAIL_IF_AUDITED_OVER,
+          JobOption.RESULTS_TO,
+          JobOption.AUDIT_TO,
+          JobOption.METRICS_PORT,
+          JobOption.METRICS_HOST,
+          JobOption.SHARDS,
+          JobOption.RUNNER_SLACK);
+
   @CommandLine.ParentCommand private Main main;
   @Mixin private JobOptions options;
   @Mixin private FormatOption format;
@@ -95,6 +117,13 @@ final class ProfileCommand implements Callable<Integer> {
       FileSystems.setDefaultPipelineOptions(RunnerOptions.read(settings, problems));
       problems.throwIfAny();
     }
+    List<String> unused =
+        FOR_RUN_ALONE.stream().filter(options::isTyped).map(JobOption::flag).toList();
+    if (!unused.isEmpty()) {
+      main.err.println(
+          "Warning: these have no effect on profile: " + String.join(", ", unused) + ".");
+    }
+    UnusedRunnerOptions.ofProfile(settings).forEach(main.err::println);
     Profile profile =
         Profiler.profile(
             Question.of(settings.forStorage(), delays, latenesses, by, use, target),

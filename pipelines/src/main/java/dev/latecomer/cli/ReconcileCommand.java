@@ -4,9 +4,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.Settings;
+import dev.latecomer.config.StoredOptions;
 import dev.latecomer.format.BadValue;
 import dev.latecomer.format.TimeFormat;
 import dev.latecomer.job.RunnerOptions;
+import dev.latecomer.job.UnusedRunnerOptions;
+import dev.latecomer.job.WorkerPaths;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
@@ -14,6 +17,7 @@ import dev.latecomer.reconcile.Reconciler;
 import dev.latecomer.reconcile.Request;
 import dev.latecomer.row.Json;
 import dev.latecomer.row.Reason;
+import dev.latecomer.sink.Refusals;
 import dev.latecomer.store.JobFolder;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,6 +28,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -122,12 +127,20 @@ final class ReconcileCommand implements Callable<Integer> {
     problems.throwIfAny();
     FileSystems.setDefaultPipelineOptions(runner);
     JobFolder folder = folderOptions.open();
+    checkRunner(settings, runner, folder);
     if (!folder.job().isStream() && !folder.isFinished()) {
       throw new UserError(
           "the run in "
               + folder.root()
               + " has not reached the end of its input; wait for it, or run it again with"
               + " --overwrite");
+    }
+    List<String> changes = StoredOptions.contradictions(folder.manifest().options(), settings);
+    if (!changes.isEmpty()) {
+      throw new UserError(
+          "reconcile works with the options that the job ran with, and in --config "
+              + Words.harmless(String.join(", and ", changes))
+              + "; give a file of runner options only, or run the job again");
     }
     Request request =
         new Request(
@@ -143,11 +156,34 @@ final class ReconcileCommand implements Callable<Integer> {
     Reconciler.Report report;
     try (ResultTable table = new ResultTable(folder.job(), format, main.out, "previous")) {
       report =
-          new Reconciler(request, runner, settings.under(Settings.FLINK_PREFIX))
+          new Reconciler(request, runner, settings.under(Settings.FLINK_PREFIX), main.err::println)
               .run(folder.root(), dryRun, retain, row -> table.print(row, OptionalLong.empty()));
     }
     describe(report);
+    Refusals.describe(folder).forEach(refusal -> main.err.println("Warning: " + refusal));
+    report
+        .warnings()
+        .forEach(warning -> main.err.println("Warning: " + Words.harmless(warning) + "."));
+    report.gaps().forEach(gap -> main.err.println("Gap: " + gap));
+    if (!report.gaps().isEmpty()) {
+      main.err.println(
+          "latecomer: records are missing from the audit, so the results are not whole; restore it"
+              + " from a copy, or run the job again");
+      return Main.UNBALANCED;
+    }
     return 0;
+  }
+
+  private void checkRunner(Settings settings, PipelineOptions runner, JobFolder folder) {
+    Problems problems = new Problems();
+    WorkerPaths paths = new WorkerPaths(runner, problems);
+    paths.checkPath("the folder ", folder.root());
+    paths.checkSinks(folder.job());
+    if (strategy != Request.Strategy.FOLD) {
+      paths.checkInputs(folder.job());
+    }
+    problems.throwIfAny();
+    UnusedRunnerOptions.ofReconcile(settings, runner, folder).forEach(main.err::println);
   }
 
   private void describe(Reconciler.Report report) {
@@ -167,7 +203,10 @@ final class ReconcileCommand implements Callable<Integer> {
         report.notChosen(),
         "Left pending, not chosen: ",
         ". See latecomer audit --pending, and --accept, --repair and --dismiss.");
-    sayIfAny(report.removed(), "Resolved audit records removed: ", ".");
+    sayIfAny(
+        report.removed(),
+        dryRun ? "Resolved audit records to remove: " : "Resolved audit records removed: ",
+        ".");
   }
 
   private void sayIfAny(long count, String before, String after) {

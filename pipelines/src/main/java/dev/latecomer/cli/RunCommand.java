@@ -4,10 +4,12 @@ import dev.latecomer.config.Canary;
 import dev.latecomer.job.JobRun;
 import dev.latecomer.job.RunRequest;
 import dev.latecomer.job.Summary;
+import dev.latecomer.job.UnusedRunnerOptions;
 import dev.latecomer.ledger.Ledger;
 import dev.latecomer.ledger.Verifier;
 import dev.latecomer.problem.Words;
 import dev.latecomer.sink.Refusals;
+import dev.latecomer.source.UnreadInput;
 import dev.latecomer.store.JobFolder;
 import java.io.IOException;
 import java.util.concurrent.Callable;
@@ -38,9 +40,14 @@ final class RunCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     RunRequest request = RunRequest.of(options.settings());
+    UnusedRunnerOptions.ofRun(request.settings(), request).forEach(main.err::println);
     JobRun run = new JobRun(request, main.err::println);
     try (OnSignal signal = new OnSignal(run::stop)) {
       JobRun.Outcome outcome = run.run();
+      if (outcome.ending() != JobRun.Ending.FINISHED) {
+        Refusals.describe(outcome.folder())
+            .forEach(refusal -> main.err.println("Warning: " + refusal));
+      }
       return signal.exitWith(
           switch (outcome.ending()) {
             case FINISHED -> conclude(outcome.folder(), request.canary());
@@ -67,6 +74,7 @@ final class RunCommand implements Callable<Integer> {
     Ledger ledger = Verifier.verify(folder);
     Summary.of(folder, ledger).forEach(main.out::println);
     ledger.gaps().forEach(gap -> main.err.println("Gap: " + gap));
+    UnreadInput.behindTheStop(folder).forEach(left -> main.err.println("Warning: " + left + "."));
     Refusals.describe(folder).forEach(refusal -> main.err.println("Warning: " + refusal));
     if (!ledger.balanced() || !ledger.complete()) {
       return Main.UNBALANCED;

@@ -4,6 +4,8 @@ import dev.latecomer.config.JobOption;
 import dev.latecomer.config.Settings;
 import dev.latecomer.job.RunRequest;
 import dev.latecomer.job.RunnerOptions;
+import dev.latecomer.job.UnusedRunnerOptions;
+import dev.latecomer.source.Rewind;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -25,8 +27,10 @@ final class ValidateCommand implements Callable<Integer> {
         RunRequest.of(
             settings.get(JobOption.OUTPUT).isPresent()
                 ? settings
-                : settings.with(JobOption.OUTPUT, "unused"));
-    request.pipeline(request.surveyOffline(main.err::println));
+                : settings.with(JobOption.OUTPUT, "gs://unused/unused"));
+    UnusedRunnerOptions.ofRun(options.settings(), request).forEach(main.err::println);
+    request.warnOfUnusedOptions(main.err::println);
+    request.pipeline(request.surveyOffline(main.err::println), Rewind.NONE);
     main.out.println(
         "The options are valid, and the pipeline builds for "
             + request.runner().getRunner().getSimpleName()

@@ -1,11 +1,14 @@
 package dev.latecomer.monitor;
 
+import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Reason;
 import dev.latecomer.store.Audit;
+import dev.latecomer.store.Commit;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.LastReconcile;
 import dev.latecomer.store.Storage;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Optional;
@@ -13,12 +16,14 @@ import java.util.stream.Stream;
 
 /** The audit as a buffer: what is waiting in it, and when it was last drained. */
 final class Backlog {
-  /** Counting means reading the whole audit, so a count serves this long. */
-  private static final long FRESH_MILLIS = 60_000;
+  /**
+   * Counting means reading the whole audit, so it may take only one part in this many of the time.
+   */
+  private static final long PAUSE_FACTOR = 50;
 
   private final String root;
-  private long countedAt;
-  private Optional<LastReconcile> countedAfter = Optional.empty();
+  private long staleAt;
+  private int countedAfter;
   private final Map<Reason, Long> pending = new EnumMap<>(Reason.class);
   private long oldest;
 
@@ -29,9 +34,9 @@ final class Backlog {
   synchronized void write(long now, Exposition out) throws IOException {
     JobFolder folder = JobFolder.open(root);
     Optional<LastReconcile> last = LastReconcile.read(folder.storage());
-    if (now - countedAt > FRESH_MILLIS || !last.equals(countedAfter)) {
+    if (now >= staleAt || folder.commits().size() != countedAfter) {
       count(folder, now);
-      countedAfter = last;
+      countedAfter = folder.commits().size();
     }
     out.metric("audit_pending", "Audit records that are neither reconciled nor dismissed.");
     Stream.of(Reason.TOO_LATE, Reason.FUTURE, Reason.UNREADABLE)
@@ -39,9 +44,9 @@ final class Backlog {
             reason -> out.sample(pending.getOrDefault(reason, 0L), "reason", reason.toString()));
     out.metric(
             "audit_oldest_pending_seconds",
-            "Time since the watermark at which the oldest pending too-late event came; 0 with"
+            "How long the oldest pending too-late event has been in the audit, at most; 0 with"
                 + " none.")
-        .sample(oldest == Long.MAX_VALUE ? 0 : (now - oldest) / 1000.0);
+        .sample(oldest == Long.MAX_VALUE ? 0 : Math.max(0, now - oldest) / 1000.0);
     out.metric("audit_bytes", "The size of the audit's files.")
         .sample(Audit.files(folder).stream().mapToLong(Storage.Entry::size).sum());
     out.metric(
@@ -55,16 +60,28 @@ final class Backlog {
   private void count(JobFolder folder, long now) throws IOException {
     pending.clear();
     oldest = Long.MAX_VALUE;
+    Map<Integer, Map.Entry<Commit, Commit.AddedFile>> added = Commit.addedLanes(folder.commits());
     Audit.read(
         folder,
         entry -> {
           if (entry.isPending()) {
             pending.merge(entry.record().reason(), 1L, Long::sum);
-            if (entry.record().reason() == Reason.TOO_LATE && entry.record().watermark() != null) {
-              oldest = Math.min(oldest, entry.record().watermark().toEpochMilli());
+            AuditRecord record = entry.record();
+            if (record.reason() == Reason.TOO_LATE) {
+              // It came after its watermark's time, and cannot have waited for longer than the job
+              // has run.
+              Map.Entry<Commit, Commit.AddedFile> backfill = added.get(record.laneIndex());
+              Instant since =
+                  backfill != null ? backfill.getKey().at() : folder.manifest().createdAt();
+              oldest =
+                  Math.min(
+                      oldest,
+                      Math.max(
+                          since.toEpochMilli(),
+                          record.watermark() == null ? 0 : record.watermark().toEpochMilli()));
             }
           }
         });
-    countedAt = now;
+    staleAt = now + PAUSE_FACTOR * (System.currentTimeMillis() - now);
   }
 }

@@ -1,11 +1,12 @@
 package dev.latecomer.monitor;
 
 import dev.latecomer.config.Canary;
-import dev.latecomer.config.Durations;
+import dev.latecomer.config.SourceSpec;
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.LaneStatus;
 import dev.latecomer.source.SourceContext;
 import dev.latecomer.source.UnreadInput;
+import dev.latecomer.store.FileNotices;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Status;
 import dev.latecomer.time.TimeRules;
@@ -13,7 +14,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -30,7 +30,6 @@ import java.util.function.Supplier;
 public final class Monitor implements Closeable {
   private static final long PROGRESS_MILLIS = 5000;
   private static final long REPEAT_MILLIS = 60_000;
-  private static final long SILENCE_MILLIS = 5000;
 
   private final JobFolder folder;
   private final Canary canary;
@@ -43,7 +42,8 @@ public final class Monitor implements Closeable {
   private final ScheduledExecutorService clock = Executors.newScheduledThreadPool(2);
   private final List<ScheduledFuture<?>> tasks = new ArrayList<>();
   private long lastRead = -1;
-  private volatile int unreadInputs;
+  private final long startedAt = System.currentTimeMillis();
+  private volatile int unreadInTopics;
   private volatile boolean canaryFailed;
 
   /** {@code onCanary} stops the job when a stream's audited share is over the limit for failing. */
@@ -84,8 +84,10 @@ public final class Monitor implements Closeable {
     shares.recent().forEach((source, counts) -> out.sample(counts.share(), "source", source));
     out.metric("audited_share_limit", "The job's warnIfAuditedOver.")
         .sample(Objects.requireNonNullElse(canary.warnOver(), 1.0));
-    out.metric("unread_inputs", "Added partitions and changed files, which the job does not read.")
-        .sample(unreadInputs);
+    out.metric(
+            "unread_inputs",
+            "Added partitions, and changed or damaged files, which the job does not read.")
+        .sample(unreadInputs());
     dropped
         .get()
         .ifPresent(
@@ -109,7 +111,14 @@ public final class Monitor implements Closeable {
       sayProgress(lanes);
     }
     if (!folder.job().isBounded()) {
-      statuses.values().forEach(status -> warnOfHolder(status.lanes(), now));
+      statuses.forEach(
+          (scope, status) ->
+              SilentLane.among(
+                      status.lanes(),
+                      folder.job(),
+                      Math.max(startedAt, now - 2 * LaneStatus.SILENCE_MILLIS))
+                  .ifPresent(holder -> warn("holder " + scope, holder)));
+      sayNotices(now);
       shares.recent().forEach(this::checkCanary);
     }
   }
@@ -141,26 +150,26 @@ public final class Monitor implements Closeable {
     lastRead = read;
   }
 
-  private void warnOfHolder(List<LaneStatus> lanes, long now) {
-    long furthest = lanes.stream().mapToLong(LaneStatus::promise).max().orElse(0);
-    lanes.stream()
-        .min(Comparator.comparingLong(LaneStatus::promise))
-        .filter(
-            lane ->
-                lane.promise() < furthest
-                    && now - lane.lastRecordAt() > SILENCE_MILLIS
-                    && folder.job().source(lane.source()).idleTimeout().isEmpty())
-        .ifPresent(
-            lane ->
-                warn(
-                    "holder " + lane.source(),
-                    "lane "
-                        + lane.name()
-                        + " of source "
-                        + lane.source()
-                        + " has been silent for "
-                        + Durations.roughly((now - lane.lastRecordAt()) / 1000 * 1000)
-                        + ", and holds back every window; set --idleTimeout to go on without it"));
+  /** What an earlier run noticed may have been mended, so this run's readers get time to look. */
+  private void sayNotices(long now) throws IOException {
+    for (SourceSpec source : folder.job().sources()) {
+      FileNotices found = FileNotices.read(folder.storage(), source.name());
+      if (found.atMillis() >= startedAt || now - startedAt > REPEAT_MILLIS) {
+        for (FileNotices.Notice notice : found.notices()) {
+          if (notice.isUnread() || !saidAt.containsKey(notice.text())) {
+            warn(notice.text(), notice.text());
+          }
+        }
+      }
+    }
+  }
+
+  private int unreadInputs() throws IOException {
+    int count = unreadInTopics;
+    for (SourceSpec source : folder.job().sources()) {
+      count += FileNotices.read(folder.storage(), source.name()).unread().size();
+    }
+    return count;
   }
 
   private void checkCanary(String source, RollingShare.Counts counts) {
@@ -195,9 +204,9 @@ public final class Monitor implements Closeable {
                         + " behind the router; run latecomer verify"));
     List<String> unread = new ArrayList<>();
     for (SourceContext source : SourceContext.allOf(folder)) {
-      unread.addAll(UnreadInput.of(source));
+      unread.addAll(UnreadInput.inTopic(source));
     }
-    unreadInputs = unread.size();
+    unreadInTopics = unread.size();
     unread.forEach(finding -> warn(finding, finding));
   }
 

@@ -17,9 +17,9 @@ import dev.latecomer.problem.UserError;
 import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Reason;
 import dev.latecomer.row.Resolution;
-import dev.latecomer.source.InputFiles;
 import dev.latecomer.source.SourceContext;
 import dev.latecomer.store.Audit;
+import dev.latecomer.store.Commit;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.time.TimeRules;
 import dev.latecomer.window.WindowAssigner;
@@ -31,6 +31,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Works out what counting an audit record would add to which windows. */
@@ -153,15 +154,23 @@ final class Additions {
       return context.plan().topic().layout();
     }
     InputFile file =
-        InputFiles.match(context.source().input()).stream()
-            .filter(candidate -> candidate.name().equals(lane))
+        Stream.of(
+                context.plan().files(),
+                context.journal().files(context.source().name()),
+                folder.commits().stream()
+                    .flatMap(commit -> commit.addedFiles().stream())
+                    .filter(added -> added.source().equals(context.source().name()))
+                    .map(Commit.AddedFile::file)
+                    .toList())
+            .flatMap(List::stream)
+            .filter(candidate -> candidate.name().equals(lane) && candidate.isIntact())
             .findFirst()
             .orElseThrow(
                 () ->
                     new UserError(
                         lane
-                            + " is gone, so its columns are not known; write the repair as a JSON"
-                            + " object"));
+                            + " is gone or has changed, so its columns are not known; write the"
+                            + " repair as a JSON object"));
     try (RecordFile records = RecordFile.open(file, context.source())) {
       return records.layout();
     }

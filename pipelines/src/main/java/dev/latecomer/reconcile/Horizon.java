@@ -44,6 +44,10 @@ final class Horizon {
     }
   }
 
+  Map<String, Status> statuses() {
+    return statuses;
+  }
+
   boolean isTooOld(long windowEnd) {
     return windowEnd < oldestEnd;
   }

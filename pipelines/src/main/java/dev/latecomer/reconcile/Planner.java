@@ -3,6 +3,7 @@ package dev.latecomer.reconcile;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.config.JobSpec;
+import dev.latecomer.ledger.AuditCheck;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.AuditRecord;
@@ -27,11 +28,11 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -47,6 +48,9 @@ final class Planner {
   private final Work work;
   private final List<Decision> futures = new ArrayList<>();
 
+  private final Map<LaneId, List<Receipt>> lanes;
+  private final StoredRowsCheck storedRows;
+  final AuditCheck auditCheck;
   final Targets targets;
   long notFinalYet;
   long beyondLookback;
@@ -60,28 +64,31 @@ final class Planner {
     this.request = request;
     this.horizon = new Horizon(folder, request.lookback());
     this.work = work;
+    this.lanes = Receipts.byLane(folder);
+    this.auditCheck = new AuditCheck(job, horizon.statuses(), lanes.values());
+    this.storedRows = new StoredRowsCheck(job);
     this.targets = new Targets(job.policy().isSessions());
   }
 
-  void chooseRecords(Additions additions, Draft dismissals) throws IOException {
+  void chooseRecords(Additions additions, Draft dismissals, Consumer<String> warn)
+      throws IOException {
+    Set<String> duplicates = new TreeSet<>();
+    Set<String> resolved = new TreeSet<>();
     Set<String> unmet = new TreeSet<>(request.ids());
     unmet.addAll(request.repairs().keySet());
     Audit.read(
         folder,
         entry -> {
           AuditRecord record = entry.record();
+          auditCheck.add(record);
+          storedRows.add(record);
           if (record.reason() == Reason.FUTURE && request.strategy() != Request.Strategy.FOLD) {
-            futures.add(
-                new Decision(
-                    Decision.Kind.FUTURE,
-                    record.source(),
-                    record.laneIndex(),
-                    record.sequence(),
-                    0,
-                    null));
+            futures.add(Decision.future(record));
           }
           if (!entry.isPending()) {
-            unmet.remove(record.id());
+            if (unmet.remove(record.id())) {
+              (record.reason() == Reason.DUPLICATE ? duplicates : resolved).add(record.id());
+            }
           } else if (!request.chooses(record)) {
             notChosen++;
           } else {
@@ -93,6 +100,16 @@ final class Planner {
             }
           }
         });
+    if (!duplicates.isEmpty()) {
+      throw new UserError(
+          "the audit has "
+              + Words.some(duplicates)
+              + " as a duplicate of an event that is counted, so there is nothing to count, repair"
+              + " or dismiss; leave it out. Nothing was changed");
+    }
+    if (!resolved.isEmpty()) {
+      warn.accept("already resolved, and left as it is: " + Words.some(resolved));
+    }
     if (!unmet.isEmpty()) {
       throw new UserError(
           "no audit record that this can act on has the id "
@@ -122,17 +139,12 @@ final class Planner {
     boolean isBackfill = request.strategy() == Request.Strategy.BACKFILL;
     if (isBackfill && !job.policy().isSessions()) {
       // From the receipts, so that a window whose rows were all lost is among them.
-      Receipts.read(
-          folder,
-          page ->
-              page.windows().stream()
-                  .filter(
-                      window ->
-                          isInBackfill(job.scopeOf(page.source()), window.start(), window.end()))
-                  .forEach(
-                      window ->
-                          targets.add(
-                              job.scopeOf(page.source()), "", window.start(), window.end())));
+      for (Receipt page : pages()) {
+        String scope = job.scopeOf(page.source());
+        page.windows().stream()
+            .filter(window -> isInBackfill(scope, window.start(), window.end()))
+            .forEach(window -> targets.add(scope, "", window.start(), window.end()));
+      }
     }
     if (targets.isEmpty() && !isBackfill) {
       return;
@@ -147,6 +159,7 @@ final class Planner {
         .finalRows(
             job.policy().isSessions() ? row -> true : isWanted,
             row -> {
+              storedRows.add(row);
               if (isWanted.test(row)) {
                 targets.add(row.source(), row.key(), row.start(), row.end());
                 work.add(Piece.Kind.PREVIOUS_ROW, json.stored(row));
@@ -154,11 +167,35 @@ final class Planner {
             });
   }
 
+  /**
+   * A replay of sessions looks for the stretches that their rows cover, so it needs the rows too.
+   */
+  void requireStoredRows() throws IOException {
+    if (request.strategy() != Request.Strategy.FOLD && !job.policy().isSessions()) {
+      return;
+    }
+    pages().forEach(storedRows::add);
+    folder.readCommitted(
+        Commit.Kind.RESOLUTIONS, line -> storedRows.add(Audit.parseResolution(line)));
+    storedRows.require(
+        (scope, start) ->
+            job.policy().isSessions()
+                ? requireNonNull(horizon.statuses().get(scope)).isFinished()
+                : targets.touches(scope, "", start, start));
+  }
+
+  private List<Receipt> pages() {
+    return lanes.values().stream().flatMap(List::stream).toList();
+  }
+
   private boolean isInBackfill(String scope, long start, long end) {
     return request.isInRange(start) && !horizon.isTooOld(end) && horizon.isExpired(scope, end);
   }
 
-  /** The pages that had events for the targets. What reconciling added before is added again. */
+  /**
+   * The pages that had events for the targets. A backfill also checks those that had only too-late
+   * ones. What reconciling added before is added again.
+   */
   List<Reread> gatherSource() throws IOException {
     folder.readCommitted(
         Commit.Kind.RESOLUTIONS,
@@ -173,15 +210,7 @@ final class Planner {
             work.add(Piece.Kind.EARLIER_ADDITION, line);
           }
         });
-    Map<LaneId, List<Receipt>> lanes = new LinkedHashMap<>();
-    Receipts.read(
-        folder,
-        page ->
-            lanes
-                .computeIfAbsent(
-                    new LaneId(job.indexOf(page.source()), page.laneIndex()),
-                    lane -> new ArrayList<>())
-                .add(page));
+
     List<Reread> tasks = new ArrayList<>();
     Targets ofAnyKey = targets.ofAnyKey();
     for (SourceContext source : SourceContext.allOf(folder)) {
@@ -193,7 +222,7 @@ final class Planner {
               .toList();
       lanes.forEach(
           (lane, pages) -> {
-            if (lane.source() == source.sourceIndex()) {
+            if (lane.source() == source.sourceIndex() && lane.index() < Commit.FIRST_ADDED_LANE) {
               addTasks(source, pages, ofAnyKey, decisions, tasks);
             }
           });
@@ -215,7 +244,8 @@ final class Planner {
                 pages.get(i).windows().stream()
                     .anyMatch(
                         window ->
-                            window.admitted() > 0
+                            (window.admitted() > 0
+                                    || request.strategy() == Request.Strategy.BACKFILL)
                                 && ofAnyKey.touches(scope, "", window.start(), window.end())))
         .forEach(needed::set);
     // A lane in arrival order is sorted whole for each task, so it gets only one.

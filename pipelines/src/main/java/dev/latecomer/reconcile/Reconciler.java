@@ -1,14 +1,13 @@
 package dev.latecomer.reconcile;
 
-import dev.latecomer.format.InputFile;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.row.Resolution;
 import dev.latecomer.row.ResultRow;
 import dev.latecomer.runner.Execution;
+import dev.latecomer.sink.Deliveries;
+import dev.latecomer.sink.Outbox;
 import dev.latecomer.source.InputFiles;
-import dev.latecomer.source.LateFile;
 import dev.latecomer.source.Reread;
-import dev.latecomer.source.SourceContext;
 import dev.latecomer.store.Attempt;
 import dev.latecomer.store.Audit;
 import dev.latecomer.store.Commit;
@@ -27,18 +26,20 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.jspecify.annotations.Nullable;
 
 /** One reconcile: it writes its changes aside, shows them, and then commits them in one step. */
 public final class Reconciler {
-  /** Far above the index of any lane that a job starts with. */
-  static final int FIRST_ADDED_LANE = 1_000_000;
 
-  /** What a reconcile did, or would do, and what it left pending. */
+  /**
+   * What a reconcile did, or would do, and what it left pending.
+   *
+   * @param gaps where the audit has fewer records than the receipts say, so that they stay
+   *     uncounted
+   */
   public record Report(
       long rows,
       Map<Resolution.Outcome, Long> resolved,
@@ -46,14 +47,23 @@ public final class Reconciler {
       long notFinalYet,
       long beyondLookback,
       long notChosen,
-      long removed) {}
+      long removed,
+      List<String> warnings,
+      List<String> gaps) {}
 
+  private final List<String> warnings = new ArrayList<>();
   private final Request request;
   private final PipelineOptions runner;
   private final Map<String, String> flinkConf;
+  private final Consumer<String> say;
   private final Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
 
-  public Reconciler(Request request, PipelineOptions runner, Map<String, String> flinkConf) {
+  public Reconciler(
+      Request request,
+      PipelineOptions runner,
+      Map<String, String> flinkConf,
+      Consumer<String> say) {
+    this.say = say;
     this.request = request;
     this.runner = runner;
     this.flinkConf = flinkConf;
@@ -75,20 +85,25 @@ public final class Reconciler {
       Attempt attempt = Attempt.begin(folder, InputFiles.absolute(root));
       try (Work work = new Work(attempt)) {
         List<Commit.AddedFile> added =
-            request.strategy() == Request.Strategy.BACKFILL ? addFiles(folder, attempt) : List.of();
+            request.strategy() == Request.Strategy.BACKFILL
+                ? AddedFiles.read(folder, attempt, warnings::add)
+                : List.of();
         Planner planner = restate(folder.with(commitOf(folder, attempt, added)), attempt, work);
         Commit commit = commitOf(folder, attempt, added);
-        long removed = 0;
+
         if (!isDryRun) {
           if (!commit.parts().isEmpty()) {
             attempt.commit(commit);
           }
           // Before retention, which removes the records that a sink must still be sent.
           deliver(commit.parts().isEmpty() ? folder : folder.with(commit), attempt);
-          removed = retain == null ? 0 : Retention.apply(folder.with(commit), now.minus(retain));
-          new LastReconcile(now, Duration.between(now, Instant.now()).toMillis())
-              .write(folder.storage());
+          if (request.isWhole() && planner.auditCheck.missing().isEmpty()) {
+            new LastReconcile(now, Duration.between(now, Instant.now()).toMillis())
+                .write(folder.storage());
+          }
         }
+        long removed =
+            retain == null ? 0 : Retention.apply(folder.with(commit), now.minus(retain), isDryRun);
         return report(folder.withOnly(commit), planner, added.size(), removed, restated);
       } finally {
         attempt.tidy();
@@ -109,13 +124,14 @@ public final class Reconciler {
   private Planner restate(JobFolder folder, Attempt attempt, Work work) throws IOException {
     Planner planner = new Planner(folder, request, work);
     try (Draft dismissals = new Draft(attempt.storage())) {
-      planner.chooseRecords(new Additions(folder, request, now), dismissals);
+      planner.chooseRecords(new Additions(folder, request, now), dismissals, warnings::add);
       dismissals.commit(attempt.name(Commit.Kind.RESOLUTIONS, "dismissed"), true);
     }
     planner.gatherRows();
     if (planner.targets.isEmpty()) {
       return planner;
     }
+    planner.requireStoredRows();
     boolean fromSource = request.strategy() != Request.Strategy.FOLD;
     List<Reread> pages = fromSource ? planner.gatherSource() : List.of();
     runToEnd(
@@ -131,12 +147,15 @@ public final class Reconciler {
   }
 
   private void deliver(JobFolder folder, Attempt attempt) throws IOException {
-    try {
-      Optional<Pipeline> pipeline = Redelivery.build(folder, attempt, runner);
-      if (pipeline.isPresent()) {
-        runToEnd(pipeline.get());
-        folder.markDelivered();
-      }
+    List<Commit> unsent = Redelivery.unsent(folder);
+    if (unsent.isEmpty()) {
+      return;
+    }
+    try (Outbox outbox = new Outbox(folder.job(), attempt.root())) {
+      new Deliveries(folder.job(), attempt.root()).check(runner);
+      Redelivery.gather(folder, unsent, outbox);
+      runToEnd(outbox.pipeline(runner));
+      folder.markDelivered();
     } catch (IOException | UserError e) {
       throw new IOException(
           "the folder is reconciled, but its sinks are not, and the next reconcile will try them"
@@ -147,7 +166,7 @@ public final class Reconciler {
   }
 
   private void runToEnd(Pipeline pipeline) throws IOException {
-    try (Execution execution = Execution.prepare(runner, flinkConf, Optional.empty(), said -> {})) {
+    try (Execution execution = Execution.prepare(runner, flinkConf, Optional.empty(), say)) {
       execution.start(pipeline);
       if (!execution.await()) {
         throw new IOException(
@@ -156,50 +175,7 @@ public final class Reconciler {
     }
   }
 
-  /** A stream finds its own new input, so only sources of plain files are looked at. */
-  private static List<Commit.AddedFile> addFiles(JobFolder folder, Attempt attempt)
-      throws IOException {
-    List<Commit.AddedFile> earlier =
-        folder.commits().stream().flatMap(commit -> commit.addedFiles().stream()).toList();
-    List<Commit.AddedFile> added = new ArrayList<>();
-    try (Draft audit = new Draft(attempt.storage());
-        Draft receipts = new Draft(attempt.storage())) {
-      for (SourceContext source : SourceContext.allOf(folder)) {
-        String name = source.source().name();
-        Map<String, Long> known =
-            Stream.concat(
-                    source.plan().files().stream(),
-                    earlier.stream()
-                        .filter(file -> file.source().equals(name))
-                        .map(Commit.AddedFile::file))
-                .collect(Collectors.toMap(InputFile::name, InputFile::size));
-        for (InputFile file :
-            source.source().stream() == null
-                ? InputFiles.match(source.source().input())
-                : List.<InputFile>of()) {
-          if (!known.containsKey(file.name())) {
-            LateFile.read(
-                source,
-                file,
-                FIRST_ADDED_LANE + earlier.size() + added.size(),
-                audit::add,
-                receipts::add);
-            added.add(new Commit.AddedFile(name, file));
-          } else if (!known.get(file.name()).equals(file.size())) {
-            throw new UserError(
-                file.path()
-                    + " has changed in size since it was read; put new records in a new file, or"
-                    + " run the job again. Nothing was changed");
-          }
-        }
-      }
-      audit.commit(attempt.name(Commit.Kind.AUDIT, "added"), true);
-      receipts.commit(attempt.name(Commit.Kind.RECEIPTS, "added"), true);
-    }
-    return added;
-  }
-
-  private static Report report(
+  private Report report(
       JobFolder change, Planner planner, int addedFiles, long removed, Visitor<ResultRow> restated)
       throws IOException {
     long[] rows = {0};
@@ -220,6 +196,8 @@ public final class Reconciler {
         planner.notFinalYet,
         planner.beyondLookback,
         planner.notChosen,
-        removed);
+        removed,
+        warnings,
+        planner.auditCheck.missing());
   }
 }

@@ -57,9 +57,25 @@ public record Request(
           "--dismiss takes a reason and no --strategy, and needs records chosen by --id, --reason,"
               + " --from or --to");
     }
+    if (dismissal != null && lookback != null) {
+      throw new UserError(
+          "--lookback limits what is counted, and --dismiss counts nothing; choose its records with"
+              + " --from and --to");
+    }
     if (from != null && to != null && !from.isBefore(to)) {
       throw new UserError("--from must be before --to");
     }
+  }
+
+  /** Whether it takes on every too-late event, which is what a schedule is there to do. */
+  boolean isWhole() {
+    return ids.isEmpty()
+        && (reasons.isEmpty() || reasons.contains(Reason.TOO_LATE))
+        && from == null
+        && to == null
+        && !accept
+        && repairs.isEmpty()
+        && dismissal == null;
   }
 
   boolean isInRange(long windowStart) {

@@ -2,6 +2,7 @@ package dev.latecomer.reconcile;
 
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.event.LaneEvent;
+import dev.latecomer.problem.UserError;
 import dev.latecomer.row.Json;
 import dev.latecomer.row.TotalsFn;
 import dev.latecomer.source.Reread;
@@ -131,6 +132,16 @@ final class RestatePipeline {
 
     @ProcessElement
     public void read(@Element Reread task, OutputReceiver<KV<String, List<Piece>>> out)
+        throws IOException {
+      try {
+        reread(task, out);
+      } catch (UserError e) {
+        throw new UserError(
+            e.getMessage() + ". Nothing was changed; --strategy=fold needs no input", e);
+      }
+    }
+
+    private void reread(Reread task, OutputReceiver<KV<String, List<Piece>>> out)
         throws IOException {
       SourceContext source = sources.get(task.sourceIndex());
       String scope = source.job().scopeOf(source.source().name());

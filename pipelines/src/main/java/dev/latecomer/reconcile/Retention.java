@@ -19,7 +19,7 @@ public final class Retention {
   private Retention() {}
 
   /** Returns how many it removed. A duplicate is as old as its window's end. */
-  static long apply(JobFolder folder, Instant resolvedBefore) throws IOException {
+  static long apply(JobFolder folder, Instant resolvedBefore, boolean isDryRun) throws IOException {
     Set<String> due = new HashSet<>();
     Audit.read(
         folder,
@@ -33,7 +33,8 @@ public final class Retention {
             due.add(entry.record().id());
           }
         });
-    for (Storage.Entry file : due.isEmpty() ? List.<Storage.Entry>of() : Audit.files(folder)) {
+    for (Storage.Entry file :
+        due.isEmpty() || isDryRun ? List.<Storage.Entry>of() : Audit.files(folder)) {
       try (Draft draft = new Draft(folder.storage())) {
         boolean[] isChanged = {false};
         Lines.read(

@@ -8,7 +8,6 @@ import dev.latecomer.ledger.Ledger;
 import dev.latecomer.ledger.Verifier;
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.AuditRecord;
-import dev.latecomer.row.LaneStatus;
 import dev.latecomer.row.Reason;
 import dev.latecomer.row.ResultRow;
 import dev.latecomer.row.Totals;
@@ -35,13 +34,15 @@ public final class RunReport {
 
   private final JobFolder folder;
   private final TotalsFn fn;
+  private final LaneTotals lanes;
   private final TimeBuckets life = new TimeBuckets(4);
   private final TimeBuckets reasons = new TimeBuckets(REASONS.size());
   private final Map<String, Long> tooLateByKey = new HashMap<>();
   private final PriorityQueue<Results.Answer> mostChanged =
       new PriorityQueue<>(Comparator.comparingLong(RunReport::change));
 
-  private RunReport(JobFolder folder) {
+  private RunReport(JobFolder folder) throws IOException {
+    this.lanes = new LaneTotals(folder);
     this.folder = folder;
     this.fn = new TotalsFn(folder.job().columns());
   }
@@ -77,6 +78,7 @@ public final class RunReport {
 
   private void add(Audit.Entry entry) {
     AuditRecord record = entry.record();
+    lanes.add(record);
     if (record.watermark() != null) {
       reasons.add(
           record.watermark().toEpochMilli() / 1000 * 1000, REASONS.indexOf(record.reason()), 1);
@@ -94,7 +96,7 @@ public final class RunReport {
     }
   }
 
-  private String page(Ledger ledger) throws IOException {
+  private String page(Ledger ledger) {
     HtmlPage page = new HtmlPage("What happened to every record");
     page.element(
         "p",
@@ -135,7 +137,7 @@ public final class RunReport {
     return page.html();
   }
 
-  private void addTables(HtmlPage page) throws IOException {
+  private void addTables(HtmlPage page) {
     List<Aggregate> aggregates = folder.job().columns().aggregates();
     page.table(
         new Table(
@@ -171,23 +173,7 @@ public final class RunReport {
                 .limit(SHOWN)
                 .map(key -> List.of(name(key.getKey()), Words.number(key.getValue())))
                 .toList()));
-    page.table(
-        new Table(
-            "Lanes with the most audited",
-            List.of("lane", "read", "late", "too late", "future", "unreadable"),
-            folder.lanes().stream()
-                .sorted(Comparator.comparingLong(LaneStatus::audited).reversed())
-                .limit(SHOWN)
-                .map(
-                    lane ->
-                        List.of(
-                            lane.source() + " / " + lane.name(),
-                            Words.number(lane.read()),
-                            Words.number(lane.late()),
-                            Words.number(lane.tooLate()),
-                            Words.number(lane.future()),
-                            Words.number(lane.unreadable())))
-                .toList()));
+    page.table(lanes.table(SHOWN));
   }
 
   private String name(String key) {

@@ -1,0 +1,63 @@
+package dev.latecomer.monitor;
+
+import dev.latecomer.config.Durations;
+import dev.latecomer.config.JobSpec;
+import dev.latecomer.row.LaneStatus;
+import dev.latecomer.time.TimeRules;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+
+/** Finds a lane that has nothing to read and that keeps windows from closing. */
+final class SilentLane {
+  private SilentLane() {}
+
+  /**
+   * Only what a reader has said since {@code since} counts: an older status may have a backlog
+   * behind it.
+   */
+  static Optional<String> among(List<LaneStatus> lanes, JobSpec job, long since) {
+    long lowest = lanes.stream().mapToLong(LaneStatus::promise).min().orElse(0);
+    return lanes.stream()
+        .filter(
+            lane ->
+                lane.promise() == lowest
+                    && !lane.ended()
+                    && lane.caughtUpAt() > Math.max(since, lane.lastRecordAt())
+                    && job.source(lane.source()).idleTimeout().isEmpty()
+                    && lanes.stream().anyMatch(other -> wouldClose(other, lowest, job)))
+        .findFirst()
+        .map(
+            lane ->
+                "lane "
+                    + lane.name()
+                    + " of source "
+                    + lane.source()
+                    + " has been silent for "
+                    + Durations.roughly((lane.caughtUpAt() - lane.lastRecordAt()) / 1000 * 1000)
+                    + ", and holds back every window"
+                    + (lowest == TimeRules.START_OF_TIME
+                        ? ""
+                        : " that ends after " + Instant.ofEpochMilli(lowest))
+                    + "; a job with --idleTimeout would go on without it");
+  }
+
+  /**
+   * Whether a lane has had an event whose window, or an earlier one, only the lower watermark keeps
+   * open.
+   */
+  private static boolean wouldClose(LaneStatus lane, long lowest, JobSpec job) {
+    if (lane.watermark() == TimeRules.START_OF_TIME) {
+      return false;
+    }
+    if (lowest == TimeRules.START_OF_TIME) {
+      return true;
+    }
+    IntervalWindow next = job.policy().newAssigner().windowsOf("", lowest).get(0);
+    return lane.ended()
+        ? lane.watermark() + job.source(lane.source()).watermarkDelay().toMillis()
+            >= next.start().getMillis()
+        : lane.watermark() >= next.end().getMillis();
+  }
+}

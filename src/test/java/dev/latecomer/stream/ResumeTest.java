@@ -1,0 +1,219 @@
+package dev.latecomer.stream;
+
+import static dev.latecomer.harness.Kafka.sale;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.allOf;
+import static org.hamcrest.Matchers.contains;
+import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.greaterThan;
+import static org.hamcrest.Matchers.hasSize;
+import static org.hamcrest.Matchers.is;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.latecomer.config.Topic;
+import dev.latecomer.harness.Background;
+import dev.latecomer.harness.Cli;
+import dev.latecomer.harness.JobTest;
+import dev.latecomer.harness.Kafka;
+import dev.latecomer.source.TopicClient;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Journal;
+import dev.latecomer.store.Storage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.config.ConfigResource;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * A stream that has no checkpoint goes on from its receipts, and only if its source is as it was.
+ */
+class ResumeTest extends JobTest {
+  private static final String HEADER = "time,shop,amount";
+
+  private static String seconds(int from, int to) {
+    // Shop a never pauses after 330 s, and every hundredth sale is late or too late.
+    return IntStream.range(from * 50, to * 50)
+        .mapToObj(
+            i ->
+                Instant.ofEpochSecond(1_704_067_200 + i / 50 - (i % 100 == 0 ? i % 23 : 0))
+                    + ","
+                    + (i / 50 >= 330 && i % 2 == 1 ? "a" : "s" + i / 1000)
+                    + ","
+                    + i)
+        .collect(Collectors.joining(" "));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"--window=10s", "--window=30s --slide=10s", "--window= --sessionGap=5s"})
+  void archivedFilesAreNotNeededAndTheAnswerIsThatOfOneRun(String window) throws Exception {
+    Path in = dir.resolve("in");
+    Path archived = sales("in/1.csv", HEADER, seconds(0, 300));
+    sales("in/2.csv", HEADER, seconds(300, 720));
+    try (var job = follow(in, "--watch", window)) {
+      job.until(
+          () -> JobFolder.open(out().toString()).statuses().get("").completeThrough(),
+          greaterThan(1_704_067_890_000L));
+    }
+    sales("in/3.csv", HEADER, seconds(720, 740) + " 59:00,z,1");
+    Path unbroken = dir.resolve("unbroken");
+    Cli.ok("run", SUMS, window, "--input=" + in, "--output=" + unbroken);
+    Files.delete(archived);
+    List<String> expected =
+        Cli.rows("results", unbroken).stream()
+            .map(JsonNode::toString)
+            .filter(row -> !row.contains("\"z\""))
+            .toList();
+    try (var job = follow(in, "--watch", window)) {
+      job.until(
+          () -> Cli.rows("results", out()).stream().map(JsonNode::toString).toList(), is(expected));
+      job.until(() -> Cli.rows("audit", out()), is(Cli.rows("audit", unbroken)));
+      job.until(() -> Cli.run("verify", out()).exit(), is(0));
+      job.until(
+          () -> JobFolder.open(out().toString()).lanes().get(0).late(),
+          is(JobFolder.open(unbroken.toString()).lanes().get(0).late()));
+    }
+  }
+
+  @Test
+  void changedFileIsRefusedWithItsLines() throws Exception {
+    sales("in/1.csv", HEADER, "00:01,a,1 00:02,a,2");
+    try (var job = follow(dir.resolve("in"), "--watch")) {
+      job.until(this::read, is(2L));
+    }
+    sales("in/1.csv", HEADER, "00:01,a,7 00:02,a,2");
+    try (var job = follow(dir.resolve("in"), "--watch")) {
+      assertThat(job.exitCode(), is(2));
+      assertThat(job.said(), containsString("from 1.csv:2 to 1.csv:3"));
+    }
+  }
+
+  @Test
+  void recreatedTopicIsRefusedEvenWithTheSameRecords() throws Exception {
+    Kafka kafka = Kafka.topic(1);
+    kafka.send(0, sale("00:01", 1));
+    try (var job = follow(kafka.url())) {
+      job.until(this::read, is(1L));
+    }
+    Kafka.ADMIN.deleteTopics(List.of(kafka.topic())).all().get();
+    Background.patiently()
+        .untilAsserted(
+            () ->
+                Kafka.ADMIN
+                    .createTopics(List.of(new NewTopic(kafka.topic(), 1, (short) 1)))
+                    .all()
+                    .get());
+    kafka.send(0, sale("00:01", 1), sale("00:02", 2));
+    try (var job = follow(kafka.url())) {
+      assertThat(job.exitCode(), is(2));
+      assertThat(
+          job.said(),
+          allOf(containsString("deleted and made again"), containsString("start a new job")));
+    }
+  }
+
+  @Test
+  void topicThatLostRecordsToCompactionIsRefused() throws Exception {
+    Kafka kafka =
+        Kafka.topic(
+            1,
+            Map.of(
+                "segment.ms",
+                "100",
+                "min.cleanable.dirty.ratio",
+                "0.01",
+                "cleanup.policy",
+                "delete"));
+    try (var producer = Kafka.producer(Map.of())) {
+      IntConsumer send =
+          amount ->
+              producer.send(
+                  new ProducerRecord<>(
+                      kafka.topic(), new byte[] {1}, sale("00:01", amount).getBytes(UTF_8)));
+      IntStream.of(1, 2, 4).forEach(send);
+      producer.flush();
+      try (var job = follow(kafka.url())) {
+        job.until(this::read, is(3L));
+      }
+      Kafka.ADMIN
+          .incrementalAlterConfigs(
+              Map.of(
+                  new ConfigResource(ConfigResource.Type.TOPIC, kafka.topic()),
+                  List.of(
+                      new AlterConfigOp(
+                          new ConfigEntry("cleanup.policy", "compact"), AlterConfigOp.OpType.SET))))
+          .all()
+          .get();
+      send.accept(8);
+    }
+    try (var client = new TopicClient(Topic.parse(kafka.url(), Map.of()))) {
+      Background.patiently().until(() -> client.records(0, 0, 4).next().offset(), greaterThan(0L));
+    }
+    try (var job = follow(kafka.url())) {
+      assertThat(job.exitCode(), is(2));
+      assertThat(job.said(), containsString("min.compaction.lag.ms"));
+    }
+  }
+
+  @Test
+  void finalRowWinsOverAProvisionalOneWithMoreEvents() throws IOException {
+    run(sales("00:01,a,1")).exits(0);
+    edit(
+        "results",
+        lines ->
+            Stream.concat(
+                    lines.stream(),
+                    lines.stream()
+                        .map(
+                            line ->
+                                line.replace("\"final\":true", "\"final\":false")
+                                    .replace("\"count\":1", "\"count\":2")
+                                    .replace("\"revision\":6", "\"revision\":9")))
+                .toList());
+    assertThat(results(), contains("a 00:00 1 0 1"));
+  }
+
+  @Test
+  void futureVerdictOfAFileBesideATopicOutlastsTheClock() throws Exception {
+    Kafka kafka = Kafka.topic(1);
+    Instant soon = Instant.now().plusSeconds(8);
+    Path config =
+        write(
+            "job.yaml",
+            "sources:\n- {name: file, input: \"%s\"}\n- {name: topic, input: \"%s\"}\n"
+                .formatted(sales(soon + ",a,1"), kafka.url()));
+    List<String> job =
+        Cli.words(
+            "run",
+            SUMS,
+            "--timeFormat=iso --maxFutureSkew=0 --config=" + config,
+            "--output=" + out());
+    try (var first = new Background(job)) {
+      first.until(() -> read() + " " + audit(), is("1 [future 2 -]"));
+    }
+    assertThat(new Journal(Storage.at(out().toString())).read("file"), hasSize(1));
+    Background.patiently().until(Instant::now, greaterThan(soon));
+    kafka.send(0, sale("00:01", 1));
+    try (var second = new Background(job)) {
+      second.until(
+          () ->
+              Cli.pick(
+                  Cli.run("verify --format=json", out()).json(), "read future pending balanced"),
+          contains("2 1 1 true"));
+    }
+  }
+}
