@@ -27,6 +27,7 @@
     <kafka.version>3.9.1</kafka.version>
     <jackson.version>2.18.2</jackson.version>
     <slf4j.version>2.0.16</slf4j.version>
+    <auto-service.version>1.1.1</auto-service.version>
     <faults.long>false</faults.long>
   </properties>
 
@@ -78,6 +79,12 @@
       <version>1.0.0</version>
     </dependency>
     <dependency>
+      <groupId>com.google.auto.service</groupId>
+      <artifactId>auto-service-annotations</artifactId>
+      <version>${auto-service.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
       <scope>test</scope>
@@ -91,7 +98,14 @@
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.14.1</version>
           <configuration>
-            <proc>none</proc>
+            <proc>full</proc>
+            <annotationProcessorPaths>
+              <path>
+                <groupId>com.google.auto.service</groupId>
+                <artifactId>auto-service</artifactId>
+                <version>${auto-service.version}</version>
+              </path>
+            </annotationProcessorPaths>
           </configuration>
         </plugin>
         <plugin>
@@ -160,7 +174,6 @@
               <execution>
                 <id>default-compile</id>
                 <configuration>
-                  <proc>full</proc>
                   <compilerArgs>
                     <arg>-Werror</arg>
                     <arg>-XDcompilePolicy=simple</arg>
@@ -168,7 +181,7 @@
                     <!-- Beam finds DoFn methods and state fields by annotation, so they look unused. -->
                     <arg>-Xplugin:ErrorProne -Xep:AddressSelection:OFF -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.latecomer -XepOpt:NullAway:CustomInitializerAnnotations=org.apache.beam.sdk.transforms.DoFn.Setup -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine -XepOpt:UnusedMethod:ExemptingMethodAnnotations=org.apache.beam.sdk.transforms.DoFn.ProcessElement</arg>
                   </compilerArgs>
-                  <annotationProcessorPaths>
+                  <annotationProcessorPaths combine.children="append">
                     <path>
                       <groupId>com.google.errorprone</groupId>
                       <artifactId>error_prone_core</artifactId>

@@ -24,6 +24,7 @@ class ArchitectureTest {
           "route",
           "aggregate",
           "testing",
+          "plugin",
           "problem",
           "config",
           "event",

@@ -5,6 +5,7 @@ import dev.latecomer.problem.Words;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -88,6 +89,17 @@ public final class OptionReader {
             throw new IllegalArgumentException("use a whole number from " + least + " to " + most);
           }
           return Integer.parseInt(text);
+        });
+  }
+
+  /** The URL with its scheme's properties, unless the scheme finds a mistake in them. */
+  public Optional<Endpoint> endpoint(Scheme scheme, String url) {
+    Endpoint endpoint =
+        new Endpoint(url, scheme.propertyPrefix().map(settings::under).orElse(Map.of()));
+    return problems.attempt(
+        () -> {
+          scheme.checkSyntax(endpoint);
+          return endpoint;
         });
   }
 

@@ -28,6 +28,10 @@ public record Topic(String servers, String name, Map<String, String> properties)
     return text.startsWith("kafka:");
   }
 
+  public static Topic of(Endpoint endpoint) {
+    return parse(endpoint.url(), endpoint.properties());
+  }
+
   /** Messages leave the URL out, in case it was written with a password in it. */
   public static Topic parse(String url, Map<String, String> properties) {
     Matcher parts = URL.matcher(url);

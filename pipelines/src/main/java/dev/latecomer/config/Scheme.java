@@ -1,0 +1,38 @@
+package dev.latecomer.config;
+
+import dev.latecomer.plugin.Plugin;
+import dev.latecomer.plugin.Plugins;
+import java.util.Optional;
+
+/** What reading options needs to know of a connector or a sink: which URLs are its own. */
+public interface Scheme extends Plugin {
+  /** How its URLs start, such as {@code kafka:}. */
+  String prefix();
+
+  /** A URL with placeholders, for messages. */
+  String example();
+
+  /** How the options that pass through to its client start, such as {@code kafka.}. */
+  default Optional<String> propertyPrefix() {
+    return Optional.empty();
+  }
+
+  /**
+   * Throws {@link UserError} if the URL is wrongly written, or a secret is not a reference. It
+   * opens no connection.
+   */
+  void checkSyntax(Endpoint endpoint);
+
+  static <T extends Scheme> Optional<T> find(Class<T> seam, String url) {
+    return Plugins.of(seam).stream()
+        .filter(scheme -> !scheme.prefix().isEmpty() && url.startsWith(scheme.prefix()))
+        .findFirst();
+  }
+
+  /** Whether an option is one that passes through to some client. */
+  static boolean isProperty(String option) {
+    return Plugins.of(Scheme.class).stream()
+        .flatMap(scheme -> scheme.propertyPrefix().stream())
+        .anyMatch(option::startsWith);
+  }
+}
