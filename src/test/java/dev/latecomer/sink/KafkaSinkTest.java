@@ -10,11 +10,11 @@ import static org.hamcrest.Matchers.hasSize;
 import static org.hamcrest.Matchers.startsWith;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
-import dev.latecomer.config.Topic;
+import dev.latecomer.connector.kafka.Topic;
+import dev.latecomer.connector.kafka.TopicClient;
 import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.Kafka;
 import dev.latecomer.problem.UserError;
-import dev.latecomer.source.TopicClient;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

@@ -141,7 +141,9 @@ class LiveTest extends JobTest {
     try (var job = follow(kafka.url())) {
       job.until(
           () -> Cli.run("verify", out()).err(), containsString("retention removed 5 offsets"));
-      job.until(job::said, containsString("partition 1 of " + kafka.url() + " was added"));
+      job.until(
+          job::said,
+          containsString("lane " + kafka.topic() + "-1 of " + kafka.url() + " was added"));
     }
   }
 
@@ -223,6 +225,18 @@ class LiveTest extends JobTest {
               perSource
                   ? List.of("phones 00:00 4", "server 00:00 1", "server 00:30 2")
                   : List.of("- 00:00 5")));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"--runner=DirectRunner", FLINK})
+  void sessionsAppearAndAreCorrectedWithoutWaitingForLaterEvents(String runner) throws Exception {
+    Kafka kafka = Kafka.topic(1);
+    kafka.send(0, sale("00:01", 1), sale("00:02", 2), sale("10:00", 4));
+    try (var job = follow(kafka.url(), runner, "--window= --sessionGap=5s --allowedLateness=1h")) {
+      job.until(() -> read() + " " + results(), is("3 [a 00:01 2 0 3]"));
+      kafka.send(0, sale("00:00", 8));
+      job.until(this::results, contains("a 00:00 3 1 11"));
     }
   }
 

@@ -11,12 +11,12 @@ import static org.hamcrest.Matchers.hasSize;
 import static org.hamcrest.Matchers.is;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.latecomer.config.Topic;
+import dev.latecomer.connector.kafka.Topic;
+import dev.latecomer.connector.kafka.TopicClient;
 import dev.latecomer.harness.Background;
 import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.JobTest;
 import dev.latecomer.harness.Kafka;
-import dev.latecomer.source.TopicClient;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Journal;
 import dev.latecomer.store.Storage;

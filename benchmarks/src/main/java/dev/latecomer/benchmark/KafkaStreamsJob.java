@@ -2,7 +2,6 @@ package dev.latecomer.benchmark;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.latecomer.event.Event;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -75,23 +74,22 @@ public final class KafkaStreamsJob {
   private static Topology topology(String topic, CountDownLatch unread) {
     ThreadLocal<NativeParsers.JsonSales> parsers =
         ThreadLocal.withInitial(NativeParsers.JsonSales::new);
-    Serde<Event> sale =
-        Serdes.serdeFrom(
-            (name, event) -> event.original().bytes(), (name, json) -> parsers.get().parse(json));
+    Serde<NativeParsers.Sale> sale =
+        Serdes.serdeFrom((name, event) -> event.json(), (name, json) -> parsers.get().parse(json));
     StreamsBuilder builder = new StreamsBuilder();
-    KStream<String, Event> sales =
+    KStream<String, NativeParsers.Sale> sales =
         builder.stream(
             topic,
             Consumed.with(Serdes.String(), sale)
                 .withTimestampExtractor(
-                    (record, previous) -> ((Event) record.value()).timeMillis()));
+                    (record, previous) -> ((NativeParsers.Sale) record.value()).timeMillis()));
     sales
         .groupByKey()
         .windowedBy(TimeWindows.ofSizeAndGrace(WINDOW, GRACE))
         .aggregate(
             () -> new Totals(0, BigDecimal.ZERO),
             (shop, event, totals) ->
-                new Totals(totals.count() + 1, totals.sum().add(event.values()[0])),
+                new Totals(totals.count() + 1, totals.sum().add(event.amount())),
             Materialized.<String, Totals, WindowStore<Bytes, byte[]>>with(Serdes.String(), totals())
                 .withStoreType(Materialized.StoreType.IN_MEMORY))
         .toStream()
@@ -119,21 +117,22 @@ public final class KafkaStreamsJob {
         });
   }
 
-  private static final class KeepTooLate implements FixedKeyProcessor<String, Event, Event> {
+  private static final class KeepTooLate
+      implements FixedKeyProcessor<String, NativeParsers.Sale, NativeParsers.Sale> {
     private final CountDownLatch unread;
-    private @Nullable FixedKeyProcessorContext<String, Event> context;
+    private @Nullable FixedKeyProcessorContext<String, NativeParsers.Sale> context;
 
     KeepTooLate(CountDownLatch unread) {
       this.unread = unread;
     }
 
     @Override
-    public void init(FixedKeyProcessorContext<String, Event> given) {
+    public void init(FixedKeyProcessorContext<String, NativeParsers.Sale> given) {
       context = given;
     }
 
     @Override
-    public void process(FixedKeyRecord<String, Event> record) {
+    public void process(FixedKeyRecord<String, NativeParsers.Sale> record) {
       long end = (record.timestamp() / WINDOW.toMillis() + 1) * WINDOW.toMillis();
       if (requireNonNull(context).currentStreamTimeMs() >= end + GRACE.toMillis()) {
         context.forward(record);

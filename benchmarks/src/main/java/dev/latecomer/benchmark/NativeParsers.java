@@ -3,22 +3,23 @@ package dev.latecomer.benchmark;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.latecomer.columnar.EventBlock;
+import dev.latecomer.columnar.Original;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.Settings;
 import dev.latecomer.config.SourceSpec;
-import dev.latecomer.event.Event;
-import dev.latecomer.event.Original;
+import dev.latecomer.connector.Records;
 import dev.latecomer.format.EventParser;
 import dev.latecomer.format.Fields;
 import dev.latecomer.format.Layout;
-import dev.latecomer.format.NumberStyle;
-import dev.latecomer.format.TimeFormat;
-import dev.latecomer.format.ValueFormats;
+import dev.latecomer.format.value.NumberStyle;
+import dev.latecomer.format.value.TimeFormat;
+import dev.latecomer.format.value.ValueFormats;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.java.tuple.Tuple3;
@@ -76,15 +77,21 @@ final class NativeParsers {
       if (sales == null) {
         sales = new JsonSales();
       }
-      Event sale = sales.parse(line.getBytes(UTF_8));
-      return Tuple3.of(sale.timeMillis(), sale.key(), requireNonNull(sale.values()[0]));
+      Sale sale = sales.parse(line.getBytes(UTF_8));
+      return Tuple3.of(sale.timeMillis(), sale.key(), sale.amount());
     }
   }
+
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+  record Sale(long timeMillis, String key, BigDecimal amount, byte[] json) {}
 
   /** Latecomer's own parser, set up for JSON sales with ISO times. */
   static final class JsonSales {
     private final Fields fields;
     private final EventParser parser;
+    private final Original record = new Original();
+    private final List<String> keys = new ArrayList<>();
+    private EventBlock block = new EventBlock(0, 1);
 
     JsonSales() {
       Map<String, String> options = new HashMap<>();
@@ -101,8 +108,22 @@ final class NativeParsers {
                   new TimeFormat("iso", false, false), null, List.of(NumberStyle.POINT)));
     }
 
-    Event parse(byte[] json) {
-      return (Event) parser.parse(fields, Original.whole("", 0, json), OptionalLong.empty());
+    Sale parse(byte[] json) {
+      if (block.isFull()) {
+        block = new EventBlock(Records.MOST, 1);
+        keys.clear();
+      }
+      int row = block.size();
+      parser.add(fields, record.of(json, 0, json.length, false), EventBlock.NO_ARRIVAL, block);
+      // A string that is used again is cheaper to hash and compare.
+      if (block.keyCode(row) == keys.size()) {
+        keys.add(block.key(row));
+      }
+      return new Sale(
+          block.time(row),
+          keys.get(block.keyCode(row)),
+          requireNonNull(block.values(0).get(row)),
+          json);
     }
   }
 

@@ -1,8 +1,8 @@
 package dev.latecomer.benchmark;
 
 import dev.latecomer.broker.LocalBroker;
-import dev.latecomer.config.Topic;
-import dev.latecomer.generate.SampleTopic;
+import dev.latecomer.connector.kafka.Topic;
+import dev.latecomer.connector.kafka.TopicWriter;
 import dev.latecomer.row.LaneStatus;
 import dev.latecomer.row.ResultJson;
 import dev.latecomer.store.JobFolder;
@@ -93,7 +93,7 @@ final class StreamBenchmarks {
       Topic topic = Topic.parse("kafka://" + broker.address() + "/latency", Map.of());
       Map<Long, Long> closedAt = new ConcurrentHashMap<>();
       Map<Long, Long> readableAt = new HashMap<>();
-      try (SampleTopic sender = new SampleTopic(topic, 3)) {
+      try (TopicWriter sender = new TopicWriter(topic, 3)) {
         Process job =
             start(
                 topic.toString(),
@@ -131,7 +131,7 @@ final class StreamBenchmarks {
     }
   }
 
-  private static @Nullable Void send(SampleTopic sender, Map<Long, Long> closedAt)
+  private static @Nullable Void send(TopicWriter sender, Map<Long, Long> closedAt)
       throws IOException {
     long start = System.currentTimeMillis() / 1000 * 1000 + 1000;
     for (long i = 0; i < (WARM_UP_SECONDS + MEASURED_SECONDS + 1L) * RATE; i++) {

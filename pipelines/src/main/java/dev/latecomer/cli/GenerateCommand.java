@@ -2,10 +2,11 @@ package dev.latecomer.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.latecomer.config.Topic;
+import dev.latecomer.config.InputScheme;
+import dev.latecomer.connector.kafka.Topic;
+import dev.latecomer.connector.kafka.TopicWriter;
 import dev.latecomer.generate.SampleEvents;
 import dev.latecomer.generate.SampleFormat;
-import dev.latecomer.generate.SampleTopic;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
 import java.io.BufferedWriter;
@@ -164,7 +165,7 @@ final class GenerateCommand implements Callable<Integer> {
                 veryLateShare,
                 veryLateBy)
             .sales();
-    if (output != null && Topic.isUrl(output)) {
+    if (output != null && InputScheme.isLog(output)) {
       send(sales, Topic.parse(output, Map.of()));
       return 0;
     }
@@ -192,7 +193,7 @@ final class GenerateCommand implements Callable<Integer> {
 
   private void send(Iterator<SampleEvents.Sale> sales, Topic target) throws IOException {
     SampleFormat format = new SampleFormat(true, ',', epochMillis, withId, withArrival);
-    try (SampleTopic topic = new SampleTopic(target, partitions)) {
+    try (TopicWriter topic = new TopicWriter(target, partitions)) {
       for (long i = 0; i < events; i++) {
         SampleEvents.Sale sale = sales.next();
         if (live) {

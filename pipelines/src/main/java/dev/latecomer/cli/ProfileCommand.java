@@ -1,9 +1,9 @@
 package dev.latecomer.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.latecomer.config.InputScheme;
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.Settings;
-import dev.latecomer.config.Topic;
 import dev.latecomer.job.RunnerOptions;
 import dev.latecomer.job.UnusedRunnerOptions;
 import dev.latecomer.problem.Problems;
@@ -111,7 +111,7 @@ final class ProfileCommand implements Callable<Integer> {
                 source ->
                     source
                         .get(JobOption.INPUT)
-                        .filter(input -> Storage.isRemote(input) && !Topic.isUrl(input))
+                        .filter(input -> Storage.isRemote(input) && !InputScheme.isLog(input))
                         .isPresent())) {
       Problems problems = new Problems();
       FileSystems.setDefaultPipelineOptions(RunnerOptions.read(settings, problems));

@@ -1,8 +1,8 @@
 package dev.latecomer.cli;
 
-import dev.latecomer.config.Aggregate;
 import dev.latecomer.config.Columns;
 import dev.latecomer.config.JobSpec;
+import dev.latecomer.measure.Measure;
 import dev.latecomer.row.ResultJson;
 import dev.latecomer.row.ResultRow;
 import java.io.Closeable;
@@ -21,7 +21,7 @@ final class ResultTable implements Closeable {
   ResultTable(JobSpec job, FormatOption format, PrintStream out, String lastColumn) {
     Columns columns = job.columns();
     List<String> values =
-        Stream.concat(Stream.of("count"), columns.aggregates().stream().map(Aggregate::column))
+        Stream.concat(Stream.of("count"), columns.aggregates().stream().map(Measure::column))
             .toList();
     List<Printer.Column> brief =
         new ArrayList<>(job.scopes().contains("") ? List.of() : Printer.Column.named("source"));

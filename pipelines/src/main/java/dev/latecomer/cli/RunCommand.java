@@ -5,11 +5,11 @@ import dev.latecomer.job.JobRun;
 import dev.latecomer.job.RunRequest;
 import dev.latecomer.job.Summary;
 import dev.latecomer.job.UnusedRunnerOptions;
+import dev.latecomer.lane.SourceContext;
 import dev.latecomer.ledger.Ledger;
 import dev.latecomer.ledger.Verifier;
 import dev.latecomer.problem.Words;
 import dev.latecomer.sink.Refusals;
-import dev.latecomer.source.UnreadInput;
 import dev.latecomer.store.JobFolder;
 import java.io.IOException;
 import java.util.concurrent.Callable;
@@ -74,7 +74,7 @@ final class RunCommand implements Callable<Integer> {
     Ledger ledger = Verifier.verify(folder);
     Summary.of(folder, ledger).forEach(main.out::println);
     ledger.gaps().forEach(gap -> main.err.println("Gap: " + gap));
-    UnreadInput.behindTheStop(folder).forEach(left -> main.err.println("Warning: " + left + "."));
+    SourceContext.leftOut(folder).forEach(left -> main.err.println("Warning: " + left + "."));
     Refusals.describe(folder).forEach(refusal -> main.err.println("Warning: " + refusal));
     if (!ledger.balanced() || !ledger.complete()) {
       return Main.UNBALANCED;

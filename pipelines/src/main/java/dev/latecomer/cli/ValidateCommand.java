@@ -5,7 +5,7 @@ import dev.latecomer.config.Settings;
 import dev.latecomer.job.RunRequest;
 import dev.latecomer.job.RunnerOptions;
 import dev.latecomer.job.UnusedRunnerOptions;
-import dev.latecomer.source.Rewind;
+import dev.latecomer.lane.Rewind;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;

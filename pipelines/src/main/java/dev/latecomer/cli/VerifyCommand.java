@@ -1,10 +1,10 @@
 package dev.latecomer.cli;
 
+import dev.latecomer.lane.SourceContext;
 import dev.latecomer.ledger.Ledger;
 import dev.latecomer.ledger.Verifier;
 import dev.latecomer.row.Json;
 import dev.latecomer.sink.Refusals;
-import dev.latecomer.source.UnreadInput;
 import dev.latecomer.store.JobFolder;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -47,7 +47,7 @@ final class VerifyCommand implements Callable<Integer> {
       printer.print(Json.bytes(ledger));
     }
     ledger.gaps().forEach(gap -> main.err.println("Gap: " + gap));
-    UnreadInput.behindTheStop(folder).forEach(left -> main.err.println("Warning: " + left + "."));
+    SourceContext.leftOut(folder).forEach(left -> main.err.println("Warning: " + left + "."));
     Refusals.describe(folder).forEach(refusal -> main.err.println("Warning: " + refusal));
     return ledger.balanced() ? 0 : Main.UNBALANCED;
   }

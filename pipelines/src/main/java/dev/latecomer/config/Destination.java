@@ -1,5 +1,6 @@
 package dev.latecomer.config;
 
+import dev.latecomer.connector.kafka.Topic;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -64,8 +65,12 @@ public sealed interface Destination extends Serializable {
       Matcher postgres = Pattern.compile("(jdbc:postgresql:[^?@]+)(?:\\?(.*))?").matcher(url);
       if (bigQuery.matches()) {
         all.add(new BigQuery(bigQuery.group(1), bigQuery.group(2), bigQuery.group(3)));
-      } else if (Topic.isUrl(url)) {
-        options.topic(url).map(Kafka::new).ifPresent(all::add);
+      } else if (InputScheme.isLog(url)) {
+        options
+            .endpoint(Scheme.find(InputScheme.class, url).orElseThrow(), url)
+            .map(Topic::of)
+            .map(Kafka::new)
+            .ifPresent(all::add);
       } else if (postgres.matches()) {
         all.add(
             postgres(

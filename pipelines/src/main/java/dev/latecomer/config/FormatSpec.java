@@ -1,5 +1,6 @@
 package dev.latecomer.config;
 
+import dev.latecomer.plugin.Plugins;
 import dev.latecomer.problem.Words;
 import java.io.Serializable;
 import java.nio.charset.Charset;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What the user said about how a source is written. Whatever is null is to be detected. */
 public record FormatSpec(
-    @Nullable Boolean isJson,
+    @Nullable String name,
     @Nullable Character delimiter,
     @Nullable String encoding,
     List<String> columns,
@@ -26,39 +27,49 @@ public record FormatSpec(
     ZoneId zone)
     implements Serializable {
 
+  public static final String CSV = "csv";
+  public static final String JSON = "json";
+
   static FormatSpec read(OptionReader options) {
     Optional<String> format =
-        options.choice(JobOption.INPUT_FORMAT, "csv", "tsv", "json", "jsonl", "ndjson");
+        options.choice(
+            JobOption.INPUT_FORMAT,
+            Plugins.of(FormatName.class).stream()
+                .flatMap(known -> known.names().stream())
+                .toArray(String[]::new));
     Optional<Character> delimiter =
         options
             .parsed(JobOption.DELIMITER, FormatSpec::delimiter)
             .or(() -> format.filter("tsv"::equals).map(tsv -> '\t'));
     List<String> columns = options.names(JobOption.COLUMNS);
-    Optional<Boolean> isJson =
-        format
-            .map(name -> name.contains("json"))
+    Optional<String> name =
+        Plugins.of(FormatName.class).stream()
+            .filter(known -> format.filter(known.names()::contains).isPresent())
+            .map(known -> known.names().get(0))
+            .findFirst()
             .or(
                 () ->
                     delimiter.isPresent() || !columns.isEmpty()
-                        ? Optional.of(false)
+                        ? Optional.of(CSV)
                         : Optional.empty());
     Optional<String> escape = options.choice(JobOption.ESCAPE, "quote", "backslash");
     Optional<String> recordsAt = options.text(JobOption.RECORDS_AT);
-    if (escape.isPresent() && (isJson.orElse(false) || recordsAt.isPresent())) {
+    if (escape.isPresent() && (name.equals(Optional.of(JSON)) || recordsAt.isPresent())) {
       options.problem("--escape is for CSV, and JSON has its own escapes; leave it out");
     }
-    if (recordsAt.isPresent() && !isJson.orElse(true)) {
+    if (recordsAt.isPresent() && name.equals(Optional.of(CSV))) {
       options.problem(
           "--recordsAt names an array in JSON, but --inputFormat, --delimiter or --columns says"
               + " that the input is CSV; leave out one or the other");
     }
-    if (recordsAt.isPresent() && options.text(JobOption.INPUT).filter(Topic::isUrl).isPresent()) {
+    if (recordsAt.isPresent()
+        && options.text(JobOption.INPUT).filter(InputScheme::isLog).isPresent()) {
       options.problem(
           "--recordsAt is for files: a topic's value is one record, known by its offset. Send each"
               + " record as a value of its own, or name a field of one item, such as items.0.time");
     }
     return new FormatSpec(
-        isJson.orElse(null),
+        name.orElse(null),
         delimiter.orElse(null),
         options.parsed(JobOption.ENCODING, FormatSpec::encoding).orElse(null),
         columns,

@@ -1,5 +1,7 @@
 package dev.latecomer.config;
 
+import dev.latecomer.connector.kafka.Topic;
+import dev.latecomer.measure.Measure;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.problem.Words;
 import dev.latecomer.window.WindowPolicy;
@@ -32,8 +34,8 @@ public record JobSpec(
   /** Notes every mistake. The result is of use only if there was none. */
   public static Optional<JobSpec> read(Settings settings, Problems problems) {
     OptionReader options = new OptionReader(settings, problems, "");
-    List<Aggregate> aggregates =
-        options.parsed(JobOption.AGGREGATE, Aggregate::parseAll).orElse(List.of());
+    List<Measure> aggregates =
+        options.parsed(JobOption.AGGREGATE, Measures::parse).orElse(List.of());
     settings
         .sources()
         .forEach(

@@ -103,10 +103,6 @@ public final class OptionReader {
         });
   }
 
-  public Optional<Topic> topic(String url) {
-    return problems.attempt(() -> Topic.parse(url, settings.under(Topic.PROPERTY_PREFIX)));
-  }
-
   public void require(JobOption option, String hint) {
     if (!has(option)) {
       problem(option.flag() + " is required: " + hint);

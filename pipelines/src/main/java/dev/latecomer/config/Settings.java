@@ -1,5 +1,6 @@
 package dev.latecomer.config;
 
+import dev.latecomer.connector.kafka.Topic;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;

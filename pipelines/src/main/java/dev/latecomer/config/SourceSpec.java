@@ -1,5 +1,6 @@
 package dev.latecomer.config;
 
+import dev.latecomer.measure.Measure;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
@@ -18,7 +19,7 @@ public record SourceSpec(
     @Nullable StreamSpec stream)
     implements Serializable {
 
-  static SourceSpec read(String name, OptionReader options, List<Aggregate> aggregates) {
+  static SourceSpec read(String name, OptionReader options, List<Measure> aggregates) {
     options.require(JobOption.INPUT, "a file, glob or folder");
     options.require(JobOption.TIME_FIELD, "the field that holds each event's time");
     options.require(
@@ -27,10 +28,10 @@ public record SourceSpec(
     List<String> values =
         options.has(JobOption.VALUE_FIELD)
             ? options.names(JobOption.VALUE_FIELD)
-            : Aggregate.fieldsOf(aggregates);
-    if (values.size() != Aggregate.fieldsOf(aggregates).size()) {
+            : Measure.fieldsOf(aggregates);
+    if (values.size() != Measure.fieldsOf(aggregates).size()) {
       options.problem(
-          "--valueField must have one name for each of " + Aggregate.fieldsOf(aggregates));
+          "--valueField must have one name for each of " + Measure.fieldsOf(aggregates));
     }
     FieldSpec fields =
         new FieldSpec(
@@ -61,7 +62,8 @@ public record SourceSpec(
     return Optional.ofNullable(stream).map(StreamSpec::idleTimeout);
   }
 
-  public Optional<Topic> topic() {
-    return Optional.ofNullable(stream).map(StreamSpec::topic);
+  /** Its address, unless it is files. */
+  public Optional<Endpoint> log() {
+    return Optional.ofNullable(stream).map(StreamSpec::log);
   }
 }

@@ -11,12 +11,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What makes a source a stream: a topic, or a folder that is watched.
+ * What makes a source a stream: a log such as a topic, or a folder that is watched.
  *
  * @param startAt earliest, latest or an ISO-8601 instant; likewise {@code stopAt}, if there is one
  */
 public record StreamSpec(
-    @Nullable Topic topic,
+    @Nullable Endpoint log,
     String startAt,
     @Nullable String stopAt,
     @Nullable Duration idleTimeout,
@@ -25,7 +25,7 @@ public record StreamSpec(
     implements Serializable {
 
   static Optional<StreamSpec> read(OptionReader options) {
-    Optional<String> url = options.text(JobOption.INPUT).filter(Topic::isUrl);
+    Optional<String> url = options.text(JobOption.INPUT).filter(InputScheme::isLog);
     boolean watch = options.isOn(JobOption.WATCH);
     Duration idleTimeout = options.positiveDuration(JobOption.IDLE_TIMEOUT).orElse(null);
     boolean countsRepeated =
@@ -51,7 +51,9 @@ public record StreamSpec(
     }
     return Optional.of(
         new StreamSpec(
-            options.topic(url.get()).orElse(null),
+            options
+                .endpoint(Scheme.find(InputScheme.class, url.get()).orElseThrow(), url.get())
+                .orElse(null),
             options.parsed(JobOption.START_AT, StreamSpec::position).orElse("earliest"),
             options.parsed(JobOption.STOP_AT, StreamSpec::position).orElse(null),
             idleTimeout,

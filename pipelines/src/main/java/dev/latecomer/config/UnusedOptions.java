@@ -1,5 +1,6 @@
 package dev.latecomer.config;
 
+import dev.latecomer.connector.kafka.Topic;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -10,13 +11,13 @@ public final class UnusedOptions {
   private record Rule(JobOption option, Predicate<SourceSpec> isUsedBy, String need) {}
 
   private static final Predicate<SourceSpec> WATCHED =
-      source -> source.stream() != null && source.topic().isEmpty();
+      source -> source.stream() != null && source.log().isEmpty();
   private static final List<Rule> SOURCE_RULES =
       List.of(
           new Rule(JobOption.IDLE_TIMEOUT, source -> source.stream() != null, "a topic or --watch"),
           new Rule(JobOption.REPEATED_FILES, WATCHED, "--watch"),
           new Rule(JobOption.CHANGED_FILES, WATCHED, "--watch"),
-          new Rule(JobOption.FILES_AS, source -> source.topic().isEmpty(), "an input of files"),
+          new Rule(JobOption.FILES_AS, source -> source.log().isEmpty(), "an input of files"),
           new Rule(
               JobOption.ARRIVAL_FORMAT,
               source -> source.fields().arrival() != null,
@@ -54,7 +55,7 @@ public final class UnusedOptions {
       unused.add(without("--metricsHost", "--metricsPort"));
     }
     boolean hasTopic =
-        job.sources().stream().anyMatch(source -> source.topic().isPresent())
+        job.sources().stream().anyMatch(source -> source.log().isPresent())
             || Stream.concat(job.resultsTo().stream(), job.auditTo().stream())
                 .anyMatch(Destination.Kafka.class::isInstance);
     if (!hasTopic) {

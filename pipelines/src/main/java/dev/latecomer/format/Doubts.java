@@ -1,9 +1,9 @@
 package dev.latecomer.format;
 
+import dev.latecomer.columnar.Original;
 import dev.latecomer.config.FormatSpec;
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.SourceSpec;
-import dev.latecomer.event.Original;
 import dev.latecomer.problem.Words;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -30,8 +30,8 @@ final class Doubts {
   }
 
   void observe(Layout layout) {
-    hasCsv |= layout.kind() == Layout.Kind.CSV;
-    hasJson |= layout.kind() != Layout.Kind.CSV;
+    hasCsv |= layout.kind().equals(Layout.CSV);
+    hasJson |= !layout.kind().equals(Layout.CSV);
     hasOneRecordToAFile &= layout.wrapper() == null;
   }
 
@@ -71,7 +71,7 @@ final class Doubts {
                     + " only in another letter case. Other records have the exact name, so these"
                     + " are two fields, and this one is empty there"));
     String inArray = ".0." + source.fields().time();
-    if (hasOneRecordToAFile && source.topic().isEmpty()) {
+    if (hasOneRecordToAFile && source.log().isEmpty()) {
       names.stream()
           .filter(name -> name.endsWith(inArray))
           .findFirst()
@@ -90,7 +90,7 @@ final class Doubts {
   private List<String> unusedOptions() {
     FormatSpec format = source.format();
     List<String> unused = new ArrayList<>();
-    if (!hasCsv && (hasJson || Boolean.TRUE.equals(format.isJson()))) {
+    if (!hasCsv && (hasJson || FormatSpec.JSON.equals(format.name()))) {
       for (JobOption option : format.csvOptions()) {
         unused.add(option.flag() + " has no effect: it is for CSV, and the input is JSON");
       }

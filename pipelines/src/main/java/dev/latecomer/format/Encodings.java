@@ -2,7 +2,7 @@ package dev.latecomer.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.latecomer.event.Original;
+import dev.latecomer.columnar.Original;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -55,7 +55,7 @@ public final class Encodings {
   }
 
   /** The stream as UTF-8, without a byte order mark. */
-  static InputStream asUtf8(InputStream in, Charset charset) throws IOException {
+  public static InputStream asUtf8(InputStream in, Charset charset) throws IOException {
     InputStream utf8 =
         charset.equals(UTF_8)
             ? in

@@ -3,22 +3,29 @@ package dev.latecomer.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.latecomer.columnar.ByteWriter;
+import dev.latecomer.columnar.DecimalColumn;
+import dev.latecomer.columnar.EventBlock;
+import dev.latecomer.columnar.Keys;
+import dev.latecomer.columnar.Original;
 import dev.latecomer.config.FieldSpec;
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.SourceSpec;
-import dev.latecomer.event.Event;
-import dev.latecomer.event.Keys;
-import dev.latecomer.event.Original;
-import dev.latecomer.event.Reading;
-import dev.latecomer.event.Unreadable;
+import dev.latecomer.format.value.BadValue;
+import dev.latecomer.format.value.Limits;
+import dev.latecomer.format.value.NumberStyle;
+import dev.latecomer.format.value.Numbers;
+import dev.latecomer.format.value.TimeFormat;
+import dev.latecomer.format.value.TimeParser;
+import dev.latecomer.format.value.Utf8View;
+import dev.latecomer.format.value.ValueFormats;
 import dev.latecomer.problem.Words;
-import java.math.BigDecimal;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a record into an event, or says why it is not one. Not thread-safe. */
+/**
+ * Turns a record into a row of a block: an event, or the reason why it is not one. Not thread-safe.
+ */
 public final class EventParser {
   private final int firstKey;
   private final int firstId;
@@ -26,6 +33,8 @@ public final class EventParser {
   private final List<String> names;
   private final ValueFormats formats;
   private final NumberStyle[] styles;
+  private final ByteWriter scratch = new ByteWriter();
+  private final Utf8View joined = new Utf8View();
   private final TimeParser times;
   private final @Nullable TimeParser arrivals;
 
@@ -42,25 +51,40 @@ public final class EventParser {
         formats.arrival() == null ? null : formats.arrival().arrivalParser(source.format().zone());
   }
 
-  /** The arrival field, if there is one, takes the place of the transport's arrival time. */
-  public Reading parse(Fields fields, Original record, OptionalLong transportArrival) {
+  /**
+   * Adds one row to the block. The arrival field, if there is one, takes the place of the
+   * transport's arrival time.
+   */
+  public void add(Fields fields, Original record, long transportArrival, EventBlock block) {
+    String fault = tryToAdd(fields, record, transportArrival, block);
+    if (fault != null) {
+      block.addUnreadable(record, fault);
+    }
+  }
+
+  /** Adds the event, or else returns why the record is not one. */
+  @Nullable String tryToAdd(
+      Fields fields, Original record, long transportArrival, EventBlock block) {
     if (record.isCut()) {
-      return new Unreadable(record, Limits.TOO_LARGE);
+      return Limits.TOO_LARGE;
     }
     try {
       fields.load(record);
       long time = time(fields, 0, times);
-      OptionalLong arrival =
-          arrivals == null ? transportArrival : OptionalLong.of(time(fields, 1, arrivals));
-      String key = joined(fields, firstKey, firstId, false);
-      String id = joined(fields, firstId, firstValue, true);
-      @Nullable BigDecimal[] values = new BigDecimal[styles.length];
-      for (int i = 0; i < values.length; i++) {
-        values[i] = number(fields, firstValue + i, styles[i]);
+      long arrival = arrivals == null ? transportArrival : time(fields, 1, arrivals);
+      Utf8View key = joined(fields, firstKey, firstId, false);
+      int keyCode = block.keys().codeOf(key.bytes(), key.from(), key.to());
+      if (firstId < firstValue) {
+        Utf8View id = joined(fields, firstId, firstValue, true);
+        block.setId(id.bytes(), id.from(), id.to());
       }
-      return new Event(time, arrival, key, id, values, record);
+      for (int i = 0; i < styles.length; i++) {
+        number(fields, firstValue + i, styles[i], block.values(i), block.size());
+      }
+      block.addEvent(record, time, arrival, keyCode);
+      return null;
     } catch (BadValue e) {
-      return new Unreadable(record, e.reason());
+      return e.reason();
     }
   }
 
@@ -92,32 +116,42 @@ public final class EventParser {
         : text;
   }
 
-  private @Nullable BigDecimal number(Fields fields, int field, NumberStyle style) throws BadValue {
+  private void number(Fields fields, int field, NumberStyle style, DecimalColumn column, int row)
+      throws BadValue {
     CharSequence text = fields.text(field);
     try {
-      return Numbers.parse(text, fields.isTypedNumber(field) ? NumberStyle.POINT : style);
+      Numbers.parse(text, fields.isTypedNumber(field) ? NumberStyle.POINT : style, column, row);
     } catch (BadValue e) {
       throw new BadValue(Words.quote(text) + " in " + names.get(field) + " " + e.reason());
     }
   }
 
-  private String joined(Fields fields, int from, int to, boolean emptyIfAllAre) throws BadValue {
-    if (to - from <= 1) {
-      return from == to ? "" : label(fields, from);
+  /** The fields' texts as one, valid until the next call. */
+  private Utf8View joined(Fields fields, int from, int to, boolean emptyIfAllAre) throws BadValue {
+    if (to - from == 1
+        && fields.text(from) instanceof Utf8View ascii
+        && ascii.length() <= Limits.KEY_CHARS) {
+      return ascii;
     }
-    List<String> parts = new ArrayList<>();
+    scratch.clear();
     for (int field = from; field < to; field++) {
-      parts.add(label(fields, field));
+      if (field > from) {
+        Keys.separate(scratch);
+      }
+      CharSequence text = fields.text(field);
+      if (text instanceof Utf8View ascii && ascii.length() <= Limits.KEY_CHARS) {
+        Keys.append(ascii.bytes(), ascii.from(), ascii.to(), to - from, scratch);
+      } else {
+        byte[] utf8 = label(text.toString(), field).getBytes(UTF_8);
+        Keys.append(utf8, 0, utf8.length, to - from, scratch);
+      }
     }
-    return emptyIfAllAre && parts.stream().allMatch(String::isEmpty) ? "" : Keys.join(parts);
+    joined.set(
+        scratch.array(), 0, emptyIfAllAre && scratch.size() < to - from ? 0 : scratch.size());
+    return joined;
   }
 
-  private String label(Fields fields, int field) throws BadValue {
-    CharSequence written = fields.text(field);
-    if (written instanceof Utf8View ascii && ascii.length() <= Limits.KEY_CHARS) {
-      return field < firstId ? ascii.shared() : ascii.toString();
-    }
-    String text = written.toString();
+  private String label(String text, int field) throws BadValue {
     if (text.length() > Limits.KEY_CHARS) {
       throw new BadValue(
           Words.quote(text)

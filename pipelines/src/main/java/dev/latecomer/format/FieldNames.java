@@ -1,6 +1,7 @@
 package dev.latecomer.format;
 
 import dev.latecomer.config.FieldSpec;
+import dev.latecomer.format.value.Limits;
 import dev.latecomer.problem.Words;
 import java.text.Normalizer;
 import java.util.Collection;
@@ -10,13 +11,13 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Matches the names in options to the names in a file. */
-final class FieldNames {
+public final class FieldNames {
   private static final int LISTED = 40;
 
   private FieldNames() {}
 
   /** The places of the exact name, or else of those that differ only in case and outer spaces. */
-  static List<Integer> matches(List<String> names, String wanted) {
+  public static List<Integer> matches(List<String> names, String wanted) {
     List<Integer> exact =
         IntStream.range(0, names.size()).filter(i -> names.get(i).equals(wanted)).boxed().toList();
     return exact.isEmpty()
@@ -27,12 +28,13 @@ final class FieldNames {
         : exact;
   }
 
-  static String folded(String name) {
+  public static String folded(String name) {
     return Normalizer.normalize(name.replace((char) 0xA0, ' ').strip(), Normalizer.Form.NFC)
         .toLowerCase(Locale.ROOT);
   }
 
-  static String missing(String where, FieldSpec fields, int index, Collection<String> names) {
+  public static String missing(
+      String where, FieldSpec fields, int index, Collection<String> names) {
     String wanted = fields.all().get(index);
     String listed =
         names.stream().limit(LISTED).map(Words::quote).collect(Collectors.joining(", "))

@@ -1,6 +1,7 @@
 package dev.latecomer.format;
 
-import dev.latecomer.event.Original;
+import dev.latecomer.columnar.Original;
+import dev.latecomer.format.value.BadValue;
 import java.util.List;
 
 /** The wanted fields of one record at a time, by their place in {@code FieldSpec.all()}. */

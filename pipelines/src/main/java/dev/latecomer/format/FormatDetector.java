@@ -1,10 +1,16 @@
 package dev.latecomer.format;
 
+import dev.latecomer.columnar.Original;
 import dev.latecomer.config.FieldSpec;
 import dev.latecomer.config.FormatSpec;
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.SourceSpec;
-import dev.latecomer.event.Original;
+import dev.latecomer.format.value.BadValue;
+import dev.latecomer.format.value.NumberDetector;
+import dev.latecomer.format.value.NumberStyle;
+import dev.latecomer.format.value.TimeDetector;
+import dev.latecomer.format.value.TimeFormat;
+import dev.latecomer.format.value.ValueFormats;
 import dev.latecomer.problem.Problems;
 import java.util.BitSet;
 import java.util.LinkedHashSet;

@@ -2,24 +2,21 @@ package dev.latecomer.job;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.latecomer.aggregate.CombineInWindows;
-import dev.latecomer.aggregate.Combined;
-import dev.latecomer.aggregate.Result;
+import dev.latecomer.columnar.JudgedBlock;
+import dev.latecomer.columnar.Selection;
+import dev.latecomer.combine.CombineBlocks;
+import dev.latecomer.combine.ResultBlock;
 import dev.latecomer.config.JobSpec;
-import dev.latecomer.event.LaneEvent;
+import dev.latecomer.lane.BlockSource;
+import dev.latecomer.lane.Rewind;
+import dev.latecomer.lane.SourceBatch;
+import dev.latecomer.lane.SourceContext;
 import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Auditor;
 import dev.latecomer.row.Json;
-import dev.latecomer.row.Totals;
-import dev.latecomer.row.TotalsFn;
 import dev.latecomer.sink.Deliveries;
-import dev.latecomer.source.Block;
-import dev.latecomer.source.LaneSource;
-import dev.latecomer.source.Rewind;
-import dev.latecomer.source.SourceContext;
 import dev.latecomer.store.Manifest;
-import dev.latecomer.time.Stamped;
-import dev.latecomer.window.Unwindow;
+import dev.latecomer.time.TimeRules;
 import dev.latecomer.window.WindowPolicy;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -28,17 +25,18 @@ import java.util.List;
 import java.util.Map;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.ListCoder;
 import org.apache.beam.sdk.io.Read;
 import org.apache.beam.sdk.options.PipelineOptions;
-import org.apache.beam.sdk.transforms.Filter;
 import org.apache.beam.sdk.transforms.FlatMapElements;
 import org.apache.beam.sdk.transforms.Flatten;
 import org.apache.beam.sdk.transforms.MapElements;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.WithKeys;
-import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionList;
+import org.apache.beam.sdk.values.PCollectionTuple;
+import org.apache.beam.sdk.values.TupleTag;
 import org.apache.beam.sdk.values.TypeDescriptor;
 import org.apache.beam.sdk.values.TypeDescriptors;
 
@@ -70,104 +68,67 @@ public final class JobPipeline {
   }
 
   private void addScope(String scope) {
-    String step = scope.isEmpty() ? "" : scope + ".";
-    // A checkpoint or a status must not outlast the rows that it vouches for.
-    boolean durable = job.isStream();
-    List<PCollection<List<Stamped<KV<String, LaneEvent>>>>> events = new ArrayList<>();
-    Map<String, PCollection<AuditRecord>> audits = new LinkedHashMap<>();
+    String step = stepOf(scope);
+    List<PCollection<JudgedBlock>> blocks = new ArrayList<>();
     List<PCollection<Note>> notes = new ArrayList<>();
     int lanes = 0;
     for (int i = 0; i < job.sources().size(); i++) {
       SourceContext source = new SourceContext(job, i, manifest.sources().get(i), folder, rewind);
       String name = source.source().name();
       if (job.scopeOf(name).equals(scope)) {
-        lanes += source.laneCount();
-        PCollection<Block> blocks =
-            pipeline.apply("Read." + name, Read.from(new LaneSource(source)));
-        events.add(
-            blocks
+        lanes += source.lanes().size();
+        PCollection<SourceBatch> batches =
+            pipeline.apply(
+                "Read." + name,
+                Read.from(
+                    new BlockSource(
+                        source,
+                        pipeline.getOptions().getRunner().getSimpleName().equals("DirectRunner"))));
+        blocks.add(
+            batches
                 .apply(
-                    "Events." + name,
-                    MapElements.into(new TypeDescriptor<List<Stamped<KV<String, LaneEvent>>>>() {})
-                        .via(block -> block.events))
-                .setCoder(Block.EVENTS_CODER));
-        audits.put(
-            "Rejects." + name,
-            blocks.apply(
-                "Rejects." + name,
-                FlatMapElements.into(TypeDescriptor.of(AuditRecord.class))
-                    .via(block -> block.rejects)));
+                    "Blocks." + name,
+                    FlatMapElements.into(TypeDescriptor.of(JudgedBlock.class))
+                        .via(batch -> batch.blocks))
+                .setCoder(JudgedBlock.CODER));
         notes.add(
-            blocks
-                .apply("StoreReceipts." + name, ParDo.of(new StoreReceiptsFn(folder, durable)))
+            batches
+                .apply("StoreReceipts." + name, ParDo.of(new StoreReceiptsFn(folder, isDurable())))
                 .setCoder(NOTES));
       }
     }
-
-    Combined<String, LaneEvent, Totals> combined =
-        (events.size() == 1
-                ? events.get(0)
-                : PCollectionList.of(events).apply(step + "AllEvents", Flatten.pCollections()))
-            .apply(step + "Aggregate", combine().stampedBatches());
-    Auditor auditor = new Auditor(job);
-    audits.put(
-        step + "TooLate",
-        combined
-            .tooLate()
+    PCollectionTuple combined =
+        (blocks.size() == 1
+                ? blocks.get(0)
+                : PCollectionList.of(blocks).apply(step + "AllBlocks", Flatten.pCollections()))
             .apply(
-                step + "TooLate",
-                MapElements.into(TypeDescriptor.of(AuditRecord.class)).via(auditor::tooLate)));
-    if (job.columns().keepsIds()) {
-      audits.put(
-          step + "Duplicates",
-          combined
-              .duplicates()
-              .apply(
-                  step + "Duplicates",
-                  MapElements.into(TypeDescriptor.of(AuditRecord.class)).via(auditor::duplicate)));
+                step + "Aggregate",
+                new CombineBlocks(
+                    job.columns().aggregates(),
+                    job.policy(),
+                    manifest.shards(),
+                    job.columns().keepsIds()));
+    Map<String, PCollection<List<AuditRecord>>> audits = new LinkedHashMap<>();
+    for (TupleTag<Selection> kind : List.of(CombineBlocks.REJECTED, CombineBlocks.DUPLICATES)) {
+      if (combined.has(kind)) {
+        audits.put(step + "Audit." + kind.getId(), audit(scope, kind.getId(), combined.get(kind)));
+      }
     }
-    audits.values().forEach(records -> records.setCoder(AUDIT));
-    store(scope, combined.results(), audits, notes, lanes);
-  }
+    PCollection<ResultBlock> results = withoutStored(scope, combined.get(CombineBlocks.RESULTS));
 
-  private void store(
-      String scope,
-      PCollection<Result<String, Totals>> all,
-      Map<String, PCollection<AuditRecord>> audits,
-      List<PCollection<Note>> notes,
-      int lanes) {
-    String step = scope.isEmpty() ? "" : scope + ".";
-    boolean durable = job.isStream();
-    PCollection<Result<String, Totals>> results = all;
-    if (job.isStream()) {
-      long stored = rewind.statusOf(scope).completeThrough();
-      WindowPolicy policy = job.policy();
-      results =
-          results.apply(
-              step + "SkipStoredResults",
-              Filter.by(result -> result.finalAt().getMillis() > stored));
-      audits.replaceAll(
-          (name, records) ->
-              records.apply(
-                  "SkipStored" + name,
-                  Filter.by(record -> !Rewind.isStored(record, policy, stored))));
-    }
     audits.forEach(
         (name, records) ->
             notes.add(
                 records
-                    .apply("Store" + name, ParDo.of(new StoreAuditFn(folder, durable)))
+                    .apply("Store" + name, ParDo.of(new StoreAuditFn(folder, isDurable())))
                     .setCoder(NOTES)));
     notes.add(
         results
             .apply(
                 step + "StoreResults",
-                ParDo.of(new StoreResultsFn(folder, durable, scope, job.columns())))
-            .setCoder(NOTES)
-            .apply(step + "UnwindowResults", Unwindow.of()));
-
-    addSinks(step, scope, results, audits.values());
-
+                ParDo.of(new StoreResultsFn(folder, isDurable(), scope, job)))
+            .setCoder(NOTES));
+    addSinks(scope, results, audits.values());
     PCollectionList.of(notes)
         .apply(step + "AllStored", Flatten.pCollections())
         .apply(step + "OneKeeper", WithKeys.of(""))
@@ -176,16 +137,59 @@ public final class JobPipeline {
             ParDo.of(new KeepStatusFn(folder, scope, lanes, job, rewind.statusOf(scope))));
   }
 
+  /** A stream that was rewound leaves out the audit records that it had stored. */
+  private PCollection<List<AuditRecord>> audit(
+      String scope, String kind, PCollection<Selection> selections) {
+    Auditor auditor = new Auditor(job);
+    WindowPolicy policy = job.policy();
+    long stored = rewind.statusOf(scope).completeThrough();
+    return selections
+        .apply(
+            stepOf(scope) + "Audit." + kind,
+            MapElements.into(TypeDescriptors.lists(TypeDescriptor.of(AuditRecord.class)))
+                .via(
+                    selection ->
+                        auditor.records(selection).stream()
+                            .filter(record -> !Rewind.isStored(record, policy, stored))
+                            .toList()))
+        .setCoder(ListCoder.of(AUDIT));
+  }
+
+  /** And likewise the rows, of which it has only a part of the events. */
+  private PCollection<ResultBlock> withoutStored(String scope, PCollection<ResultBlock> results) {
+    long lateness = job.policy().allowedLateness().getMillis();
+    long stored = rewind.statusOf(scope).completeThrough();
+    return !job.isStream()
+        ? results
+        : results
+            .apply(
+                stepOf(scope) + "SkipStoredResults",
+                MapElements.into(TypeDescriptor.of(ResultBlock.class))
+                    .via(
+                        rows ->
+                            rows.filter(row -> TimeRules.expiry(rows.end(row), lateness) > stored)))
+            .setCoder(results.getCoder());
+  }
+
+  /** A checkpoint or a status must not outlast the rows that it vouches for. */
+  private boolean isDurable() {
+    return job.isStream();
+  }
+
+  private static String stepOf(String scope) {
+    return scope.isEmpty() ? "" : scope + ".";
+  }
+
   private void addSinks(
-      String step,
       String scope,
-      PCollection<Result<String, Totals>> results,
-      Collection<PCollection<AuditRecord>> audits) {
+      PCollection<ResultBlock> results,
+      Collection<PCollection<List<AuditRecord>>> audits) {
+    String step = stepOf(scope);
     Deliveries deliveries = new Deliveries(job, folder);
     if (!job.resultsTo().isEmpty()) {
       deliveries.sendResults(
           step + "SendResults",
-          results.apply(step + "PrintResults", ParDo.of(new PrintRowFn(scope, job.columns()))));
+          results.apply(step + "PrintResults", ParDo.of(new PrintRowFn(scope, job))));
     }
     if (!job.auditTo().isEmpty()) {
       deliveries.sendAudit(
@@ -194,20 +198,12 @@ public final class JobPipeline {
               .apply(step + "AllAudit", Flatten.pCollections())
               .apply(
                   step + "PrintAudit",
-                  MapElements.into(TypeDescriptors.strings())
-                      .via(record -> new String(Json.bytes(record), UTF_8))));
+                  FlatMapElements.into(TypeDescriptors.strings())
+                      .via(
+                          records ->
+                              records.stream()
+                                  .map(record -> new String(Json.bytes(record), UTF_8))
+                                  .toList())));
     }
-  }
-
-  private CombineInWindows<String, LaneEvent, Totals> combine() {
-    CombineInWindows<String, LaneEvent, Totals> combine =
-        CombineInWindows.perKey(new TotalsFn(job.columns()), job.policy());
-    if (job.policy().isSessions()) {
-      return combine;
-    }
-    combine = combine.withShards(manifest.shards());
-    return job.columns().keepsIds()
-        ? combine.withDeduplication(event -> event.event().id())
-        : combine;
   }
 }

@@ -2,14 +2,14 @@ package dev.latecomer.job;
 
 import dev.latecomer.config.Settings;
 import dev.latecomer.config.SourceSpec;
+import dev.latecomer.connector.file.InputFiles;
+import dev.latecomer.lane.Rewind;
 import dev.latecomer.monitor.MetricsServer;
 import dev.latecomer.monitor.Monitor;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
 import dev.latecomer.runner.Execution;
 import dev.latecomer.sink.Deliveries;
-import dev.latecomer.source.InputFiles;
-import dev.latecomer.source.Rewind;
 import dev.latecomer.store.Compactor;
 import dev.latecomer.store.FolderLock;
 import dev.latecomer.store.JobFolder;

@@ -2,40 +2,39 @@ package dev.latecomer.job;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.latecomer.aggregate.Result;
-import dev.latecomer.config.Columns;
+import dev.latecomer.combine.ResultBlock;
+import dev.latecomer.config.JobSpec;
 import dev.latecomer.row.ResultJson;
 import dev.latecomer.row.ResultRow;
-import dev.latecomer.row.Totals;
-import dev.latecomer.row.TotalsFn;
 import java.io.IOException;
 import java.util.OptionalLong;
 import org.apache.beam.sdk.transforms.DoFn;
 
 /** Gives each result the form in which the commands print it. */
-final class PrintRowFn extends DoFn<Result<String, Totals>, String> {
+final class PrintRowFn extends DoFn<ResultBlock, String> {
   private static final long serialVersionUID = 1;
 
   private final String scope;
-  private final Columns columns;
-  private final TotalsFn fn;
+  private final JobSpec job;
   private transient ResultJson json;
 
-  PrintRowFn(String scope, Columns columns) {
+  PrintRowFn(String scope, JobSpec job) {
     this.scope = scope;
-    this.columns = columns;
-    this.fn = new TotalsFn(columns);
+    this.job = job;
   }
 
   @Setup
   public void setUp() {
-    json = new ResultJson(columns);
+    json = new ResultJson(job.columns());
   }
 
   @ProcessElement
-  public void print(@Element Result<String, Totals> result, OutputReceiver<String> out)
-      throws IOException {
-    out.output(
-        new String(json.printed(ResultRow.of(scope, result, fn), OptionalLong.empty()), UTF_8));
+  public void print(@Element ResultBlock rows, OutputReceiver<String> out) throws IOException {
+    for (int row = 0; row < rows.size(); row++) {
+      out.output(
+          new String(
+              json.printed(ResultRow.of(scope, rows, row, job.policy()), OptionalLong.empty()),
+              UTF_8));
+    }
   }
 }

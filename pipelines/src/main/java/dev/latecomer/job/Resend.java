@@ -2,12 +2,12 @@ package dev.latecomer.job;
 
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.Settings;
+import dev.latecomer.connector.file.InputFiles;
+import dev.latecomer.lane.Rewind;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.row.ResultJson;
 import dev.latecomer.runner.Execution;
 import dev.latecomer.sink.Outbox;
-import dev.latecomer.source.InputFiles;
-import dev.latecomer.source.Rewind;
 import dev.latecomer.store.Audit;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Results;

@@ -1,9 +1,9 @@
 package dev.latecomer.job;
 
 import dev.latecomer.config.StoredOptions;
+import dev.latecomer.connector.Input;
+import dev.latecomer.lane.Rewind;
 import dev.latecomer.problem.UserError;
-import dev.latecomer.source.Rewind;
-import dev.latecomer.source.TopicClient;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Manifest;
 import dev.latecomer.store.SourcePlan;
@@ -11,7 +11,6 @@ import dev.latecomer.store.Storage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -59,28 +58,14 @@ final class Resumption {
     return Optional.of(earlier);
   }
 
-  /**
-   * Records the rules for files that this run gives, and the id of a topic that has none stored.
-   */
+  /** Records the rules for files that this run gives, and what its connectors now know. */
   static JobFolder update(JobFolder earlier, RunRequest request) throws IOException {
     Manifest manifest = earlier.manifest();
-    List<SourcePlan> plans = new ArrayList<>();
-    for (SourcePlan plan : manifest.sources()) {
-      SourcePlan.TopicPlan topic = plan.topic();
-      if (topic != null) {
-        try (TopicClient client =
-            new TopicClient(request.job().source(plan.name()).topic().orElseThrow())) {
-          client.requireId(topic.id());
-          topic =
-              new SourcePlan.TopicPlan(
-                  topic.layout(),
-                  topic.partitions(),
-                  client.id().orElse(null),
-                  topic.behindTheStop());
-        }
-      }
-      plans.add(new SourcePlan(plan.name(), plan.formats(), plan.files(), topic));
-    }
+    List<SourcePlan> plans =
+        manifest.sources().stream()
+            .map(plan -> new Input(request.job().source(plan.name()), plan, earlier.root()))
+            .map(input -> input.connector().confirm(input))
+            .toList();
     Manifest now =
         new Manifest(
             manifest.formatVersion(),

@@ -8,7 +8,7 @@ import java.io.IOException;
 import java.util.List;
 
 /** Stores audit records. It must run in the global window, where nothing can drop them as late. */
-final class StoreAuditFn extends StoreFn<AuditRecord, Note> {
+final class StoreAuditFn extends StoreFn<List<AuditRecord>, Note> {
   private static final long serialVersionUID = 1;
 
   StoreAuditFn(String folder, boolean survivesPowerLoss) {
@@ -16,10 +16,15 @@ final class StoreAuditFn extends StoreFn<AuditRecord, Note> {
   }
 
   @ProcessElement
-  public void store(@Element AuditRecord record, OutputReceiver<Note> notes) throws IOException {
-    draft(Shelf.AUDIT).add(record);
-    if (record.reason() == Reason.DUPLICATE) {
-      notes.output(new Note(List.of(), 1));
+  public void store(@Element List<AuditRecord> records, OutputReceiver<Note> notes)
+      throws IOException {
+    for (AuditRecord record : records) {
+      draft(Shelf.AUDIT).add(record);
+    }
+    long duplicates =
+        records.stream().filter(record -> record.reason() == Reason.DUPLICATE).count();
+    if (duplicates > 0) {
+      notes.output(new Note(List.of(), duplicates));
     }
   }
 }

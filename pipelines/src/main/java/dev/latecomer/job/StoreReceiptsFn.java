@@ -1,13 +1,13 @@
 package dev.latecomer.job;
 
+import dev.latecomer.lane.SourceBatch;
 import dev.latecomer.row.Receipt;
-import dev.latecomer.source.Block;
 import dev.latecomer.store.Shelf;
 import dev.latecomer.store.StoreFn;
 import java.io.IOException;
 
 /** Stores the readers' receipts, and passes on how far each lane has come. */
-final class StoreReceiptsFn extends StoreFn<Block, Note> {
+final class StoreReceiptsFn extends StoreFn<SourceBatch, Note> {
   private static final long serialVersionUID = 1;
 
   StoreReceiptsFn(String folder, boolean survivesPowerLoss) {
@@ -15,10 +15,10 @@ final class StoreReceiptsFn extends StoreFn<Block, Note> {
   }
 
   @ProcessElement
-  public void store(@Element Block block, OutputReceiver<Note> notes) throws IOException {
-    for (Receipt receipt : block.receipts) {
+  public void store(@Element SourceBatch batch, OutputReceiver<Note> notes) throws IOException {
+    for (Receipt receipt : batch.receipts) {
       draft(Shelf.RECEIPTS).add(receipt);
     }
-    notes.output(new Note(block.lanes, 0));
+    notes.output(new Note(batch.lanes, 0));
   }
 }

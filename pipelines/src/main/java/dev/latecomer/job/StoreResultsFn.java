@@ -1,11 +1,9 @@
 package dev.latecomer.job;
 
-import dev.latecomer.aggregate.Result;
-import dev.latecomer.config.Columns;
+import dev.latecomer.combine.ResultBlock;
+import dev.latecomer.config.JobSpec;
 import dev.latecomer.row.ResultJson;
 import dev.latecomer.row.ResultRow;
-import dev.latecomer.row.Totals;
-import dev.latecomer.row.TotalsFn;
 import dev.latecomer.store.Draft;
 import dev.latecomer.store.Shelf;
 import dev.latecomer.store.StoreFn;
@@ -13,28 +11,28 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** Stores result rows. */
-final class StoreResultsFn extends StoreFn<Result<String, Totals>, Note> {
+final class StoreResultsFn extends StoreFn<ResultBlock, Note> {
   private static final long serialVersionUID = 1;
 
   private final String scope;
-  private final Columns columns;
-  private final TotalsFn fn;
+  private final JobSpec job;
   private transient @Nullable ResultJson json;
 
-  StoreResultsFn(String folder, boolean survivesPowerLoss, String scope, Columns columns) {
+  StoreResultsFn(String folder, boolean survivesPowerLoss, String scope, JobSpec job) {
     super(folder, survivesPowerLoss);
     this.scope = scope;
-    this.columns = columns;
-    this.fn = new TotalsFn(columns);
+    this.job = job;
   }
 
   @ProcessElement
-  public void store(@Element Result<String, Totals> result) throws IOException {
+  public void store(@Element ResultBlock rows) throws IOException {
     if (json == null) {
-      json = new ResultJson(columns);
+      json = new ResultJson(job.columns());
     }
-    Draft draft = draft(result.isFinal() ? Shelf.FINAL : Shelf.PROVISIONAL);
-    json.writeStored(ResultRow.of(scope, result, fn), draft.json());
-    draft.endLine();
+    for (int row = 0; row < rows.size(); row++) {
+      Draft draft = draft(rows.isFinal() ? Shelf.FINAL : Shelf.PROVISIONAL);
+      json.writeStored(ResultRow.of(scope, rows, row, job.policy()), draft.json());
+      draft.endLine();
+    }
   }
 }

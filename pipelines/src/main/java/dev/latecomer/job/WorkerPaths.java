@@ -1,10 +1,10 @@
 package dev.latecomer.job;
 
 import dev.latecomer.config.Destination;
+import dev.latecomer.config.InputScheme;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.Settings;
 import dev.latecomer.config.SourceSpec;
-import dev.latecomer.config.Topic;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.problem.Words;
 import dev.latecomer.store.Storage;
@@ -27,7 +27,7 @@ public final class WorkerPaths {
 
   /** {@code label} is what comes before the path in a message. */
   public void checkPath(String label, String path) {
-    if (Topic.isUrl(path)) {
+    if (InputScheme.isLog(path)) {
       checkAddress(label, path);
     } else if (!Storage.isRemote(path) || path.startsWith("file:")) {
       refuse(label + path, "put it in a bucket, as gs://BUCKET/PATH");

@@ -2,10 +2,9 @@ package dev.latecomer.monitor;
 
 import dev.latecomer.config.Canary;
 import dev.latecomer.config.SourceSpec;
+import dev.latecomer.lane.SourceContext;
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.LaneStatus;
-import dev.latecomer.source.SourceContext;
-import dev.latecomer.source.UnreadInput;
 import dev.latecomer.store.FileNotices;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Status;
@@ -43,7 +42,7 @@ public final class Monitor implements Closeable {
   private final List<ScheduledFuture<?>> tasks = new ArrayList<>();
   private long lastRead = -1;
   private final long startedAt = System.currentTimeMillis();
-  private volatile int unreadInTopics;
+  private volatile int unreadInLogs;
   private volatile boolean canaryFailed;
 
   /** {@code onCanary} stops the job when a stream's audited share is over the limit for failing. */
@@ -165,7 +164,7 @@ public final class Monitor implements Closeable {
   }
 
   private int unreadInputs() throws IOException {
-    int count = unreadInTopics;
+    int count = unreadInLogs;
     for (SourceSpec source : folder.job().sources()) {
       count += FileNotices.read(folder.storage(), source.name()).unread().size();
     }
@@ -204,9 +203,11 @@ public final class Monitor implements Closeable {
                         + " behind the router; run latecomer verify"));
     List<String> unread = new ArrayList<>();
     for (SourceContext source : SourceContext.allOf(folder)) {
-      unread.addAll(UnreadInput.inTopic(source));
+      if (!source.source().isBounded()) {
+        unread.addAll(source.input().connector().unread(source.input()));
+      }
     }
-    unreadInTopics = unread.size();
+    unreadInLogs = unread.size();
     unread.forEach(finding -> warn(finding, finding));
   }
 

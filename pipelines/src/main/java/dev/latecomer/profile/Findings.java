@@ -1,21 +1,22 @@
 package dev.latecomer.profile;
 
+import dev.latecomer.columnar.EventBlock;
+import dev.latecomer.columnar.Original;
 import dev.latecomer.config.Durations;
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.Settings;
 import dev.latecomer.config.SourceSpec;
-import dev.latecomer.event.Event;
-import dev.latecomer.event.Original;
-import dev.latecomer.format.BadValue;
+import dev.latecomer.connector.Records;
+import dev.latecomer.connector.file.FileLaneReader;
+import dev.latecomer.connector.file.InputFiles;
 import dev.latecomer.format.FormatDetector;
-import dev.latecomer.format.InputFile;
 import dev.latecomer.format.RecordFile;
+import dev.latecomer.format.file.InputFile;
+import dev.latecomer.format.value.BadValue;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.Cursor;
-import dev.latecomer.source.FileReadings;
-import dev.latecomer.source.InputFiles;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +24,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What in a log would hurt a job, whatever its settings. */
@@ -109,7 +111,7 @@ final class Findings {
 
   /** The field whose times follow the events' most closely, without coming before them. */
   private static Optional<String> likelyArrival(SourceSpec source, Settings given) {
-    if (source.topic().isPresent()) {
+    if (source.log().isPresent()) {
       return Optional.empty();
     }
     InputFile file = InputFiles.match(source.input()).get(0);
@@ -154,14 +156,18 @@ final class Findings {
     if (detector.hasCoarseArrivals()) {
       return new long[0]; // The event's own date would pass for its arrival.
     }
-    try (FileReadings readings =
-        new FileReadings(List.of(file), source, detector.result(file.name()), Cursor.START)) {
-      return Stream.generate(readings::next)
-          .takeWhile(Objects::nonNull)
-          .limit(200)
-          .filter(Event.class::isInstance)
-          .map(Event.class::cast)
-          .mapToLong(event -> event.arrivalMillis().orElse(event.timeMillis()) - event.timeMillis())
+    try (FileLaneReader reader =
+        new FileLaneReader(List.of(file), source, detector.result(file.name()), Cursor.START)) {
+      return Stream.ofNullable(reader.read(200))
+          .map(Records::events)
+          .flatMapToLong(
+              events ->
+                  IntStream.range(0, events.size())
+                      .filter(
+                          row ->
+                              events.fault(row) == null
+                                  && events.arrival(row) != EventBlock.NO_ARRIVAL)
+                      .mapToLong(row -> events.arrival(row) - events.time(row)))
           .sorted()
           .toArray();
     }

@@ -2,10 +2,9 @@ package dev.latecomer.profile;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.config.SourceSpec;
-import dev.latecomer.event.Event;
-import dev.latecomer.event.Original;
-import dev.latecomer.source.Readings;
+import dev.latecomer.connector.LaneReader;
 import dev.latecomer.time.TimeRules;
 import org.jspecify.annotations.Nullable;
 
@@ -13,45 +12,46 @@ import org.jspecify.annotations.Nullable;
 final class LaneProfile {
   final SourceSpec source;
   final String name;
-  final Readings readings;
+  final LaneReader reader;
   final Spread spread = new Spread();
   final Waits waits;
   long largest = TimeRules.START_OF_TIME;
   long events;
   long descents;
   long longestSilence;
-  boolean ended;
 
   /** The record that the most later events were behind, and how many. */
   String leap = "";
 
   long behindLeap;
 
-  private @Nullable Original leader;
+  private @Nullable EventBlock leaderBlock;
+  private int leaderRow;
   private long behindLeader;
   private long previous = TimeRules.START_OF_TIME;
 
-  LaneProfile(SourceSpec source, String name, Readings readings, Waits waits) {
+  LaneProfile(SourceSpec source, String name, LaneReader reader, Waits waits) {
     this.source = source;
     this.name = name;
-    this.readings = readings;
+    this.reader = reader;
     this.waits = waits;
   }
 
-  void add(Event event) {
-    long time = event.timeMillis();
-    spread.add(event, largest - time);
+  void add(EventBlock block, int row) {
+    long time = block.time(row);
+    spread.add(time, block.arrival(row), largest - time);
     descents += time < previous ? 1 : 0;
     previous = time;
     if (time > largest) {
       longestSilence = events == 0 ? 0 : Math.max(longestSilence, time - largest);
       largest = time;
-      leader = event.original();
+      leaderBlock = block;
+      leaderRow = row;
       behindLeader = 0;
-      waits.advance(event);
+      waits.advance(time, block.arrival(row));
     } else if (time < largest && ++behindLeader > behindLeap) {
       behindLeap = behindLeader;
-      leap = requireNonNull(leader).place();
+      leap = requireNonNull(leaderBlock).originals().place(leaderRow);
     }
     events++;
   }

@@ -1,6 +1,6 @@
 package dev.latecomer.profile;
 
-import dev.latecomer.event.Event;
+import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.time.TimeRules;
 import dev.latecomer.time.Verdict;
 import dev.latecomer.window.WindowAssigner;
@@ -47,10 +47,11 @@ final class Predictor {
   }
 
   /** {@code largest} is the largest time that the event's lane had seen before it. */
-  void add(Event event, long largest) {
-    BigDecimal value = hasValues ? event.values()[0] : BigDecimal.ONE;
+  void add(EventBlock events, int row, long largest) {
+    long time = events.time(row);
+    BigDecimal value = hasValues ? events.values(0).get(row) : BigDecimal.ONE;
     double weight = value == null ? 0 : Math.min(1e100, Math.abs(value.doubleValue()));
-    List<IntervalWindow> own = assigner.windowsOf(event, event.timeMillis());
+    List<IntervalWindow> own = assigner.windowsOf("", time);
     if (own != lastWindows && !policy.isSessions()) {
       lookUp(own);
     }
@@ -62,7 +63,7 @@ final class Predictor {
       if (window != null) {
         window.total += weight;
       }
-      long closesAt = policy.closesAt(own.get(w), event.timeMillis());
+      long closesAt = policy.closesAt(own.get(w), time);
       for (int i = 0; i < settings.size(); i++) {
         Setting setting = settings.get(i);
         Verdict verdict =

@@ -1,14 +1,16 @@
 package dev.latecomer.profile;
 
-import dev.latecomer.config.Aggregate;
+import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.JobSpec;
-import dev.latecomer.event.Event;
-import dev.latecomer.event.Reading;
+import dev.latecomer.connector.Input;
+import dev.latecomer.connector.LaneStart;
+import dev.latecomer.connector.ReadAhead;
+import dev.latecomer.connector.Records;
+import dev.latecomer.connector.Survey;
+import dev.latecomer.measure.Measure;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
-import dev.latecomer.source.SourceContext;
-import dev.latecomer.source.Survey;
 import dev.latecomer.time.TimeRules;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -56,13 +58,13 @@ public final class Profiler {
       profiler.read();
     } finally {
       for (LaneProfile lane : profiler.lanes) {
-        lane.readings.close();
+        lane.reader.close();
       }
     }
     return profiler.conclude();
   }
 
-  private void open(Consumer<String> say) {
+  private void open(Consumer<String> say) throws IOException {
     long[] margins =
         question.settings().stream()
             .flatMapToLong(setting -> LongStream.of(setting.delay(), setting.total()))
@@ -72,14 +74,17 @@ public final class Profiler {
     for (int i = 0; i < job.sources().size(); i++) {
       Survey survey = Survey.of(job.sources().get(i), say);
       say.accept("Reading " + Words.harmless(survey.detected()) + ".");
-      SourceContext context = new SourceContext(job, i, survey.plan(), "");
-      List<String> names = context.laneNames();
-      for (int lane = 0; lane < names.size(); lane++) {
+      Input input = new Input(job.sources().get(i), survey.plan(), "");
+      List<LaneStart> starts = input.connector().lanes(input);
+      for (int lane = 0; lane < starts.size(); lane++) {
         lanes.add(
             new LaneProfile(
-                context.source(),
-                (job.sources().size() > 1 ? context.source().name() + "/" : "") + names.get(lane),
-                context.wholeLane(lane),
+                input.source(),
+                (job.sources().size() > 1 ? input.source().name() + "/" : "")
+                    + starts.get(lane).name(),
+                ReadAhead.ifCoresAreSpare(
+                    input.connector().read(input, lane, starts.get(lane).cursor(), 0),
+                    starts.size()),
                 new Waits(margins, job.policy())));
       }
     }
@@ -94,43 +99,44 @@ public final class Profiler {
         new PriorityQueue<>(Comparator.comparingLong(lane -> lane.largest));
     queue.addAll(lanes);
     for (LaneProfile lane = queue.poll(); lane != null; lane = queue.poll()) {
-      for (int i = 0; i < TURN && !lane.ended; i++) {
-        Reading reading = lane.readings.next();
-        if (reading instanceof Event event) {
-          add(lane, event, now);
-        } else if (reading == null) {
-          lane.ended = true;
-          lane.readings.close();
+      // With no other lane to take turns with, larger blocks are quicker.
+      Records records = lane.reader.read(queue.isEmpty() ? Records.MOST : TURN);
+      if (records == null) {
+        lane.reader.close();
+        continue;
+      }
+      for (int row = 0; row < records.events().size(); row++) {
+        if (records.events().fault(row) == null) {
+          add(lane, records.events(), row, now);
         } else {
           unreadable++;
         }
       }
-      if (!lane.ended) {
-        queue.add(lane);
-      }
+      queue.add(lane);
     }
     predictor.finish();
   }
 
-  private void add(LaneProfile lane, Event event, long now) {
+  private void add(LaneProfile lane, EventBlock events, int row, long now) {
+    long time = events.time(row);
+    long arrival = events.arrival(row);
     if (TimeRules.isFuture(
-        event.timeMillis(),
-        event.arrivalMillis().orElse(now),
+        time,
+        arrival == EventBlock.NO_ARRIVAL ? now : arrival,
         lane.source.maxFutureSkew().toMillis())) {
-      firstFuture = future++ == 0 ? event.original().place() : firstFuture;
+      firstFuture = future++ == 0 ? events.originals().place(row) : firstFuture;
       return;
     }
-    predictor.add(event, lane.largest);
+    predictor.add(events, row, lane.largest);
     if (question.by() != null) {
+      String key = events.key(row);
       groups
           .computeIfAbsent(
-              groups.size() < MOST_GROUPS || groups.containsKey(event.key())
-                  ? event.key()
-                  : OTHER_GROUPS,
+              groups.size() < MOST_GROUPS || groups.containsKey(key) ? key : OTHER_GROUPS,
               added -> new Spread())
-          .add(event, lane.largest - event.timeMillis());
+          .add(time, arrival, lane.largest - time);
     }
-    lane.add(event);
+    lane.add(events, row);
   }
 
   private Profile conclude() {
@@ -150,7 +156,7 @@ public final class Profiler {
     Advisor advisor = new Advisor(question.settings(), question.use(), question.target());
     Optional<Profile.Candidate> chosen = advisor.choose(predictor).map(candidates::get);
     String valueField =
-        Aggregate.fieldsOf(job.columns().aggregates()).stream().findFirst().orElse(null);
+        Measure.fieldsOf(job.columns().aggregates()).stream().findFirst().orElse(null);
     chosen.ifPresent(
         candidate -> advisor.conclude(candidate, valueField == null ? "events" : valueField));
     NavigableMap<Long, Double> missingByWait = new TreeMap<>();

@@ -1,9 +1,9 @@
 package dev.latecomer.profile;
 
+import dev.latecomer.config.InputScheme;
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.Settings;
-import dev.latecomer.config.Topic;
 import dev.latecomer.problem.UserError;
 import java.time.Duration;
 import java.util.List;
@@ -47,7 +47,7 @@ public record Question(
     filled =
         filled.mappingSources(
             own ->
-                own.get(JobOption.INPUT).filter(Topic::isUrl).isPresent()
+                own.get(JobOption.INPUT).filter(InputScheme::isLog).isPresent()
                     ? Map.of(JobOption.STOP_AT.key(), own.get(JobOption.STOP_AT).orElse("latest"))
                     : Map.of(JobOption.WATCH.key(), "false"));
     List<Setting> settings =

@@ -1,6 +1,6 @@
 package dev.latecomer.profile;
 
-import dev.latecomer.event.Event;
+import dev.latecomer.columnar.EventBlock;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.HdrHistogram.Histogram;
@@ -32,15 +32,15 @@ public final class Spread {
       Percentiles behindMs,
       @Nullable Percentiles arrivalLagMs) {}
 
-  void add(Event event, long behindBy) {
+  void add(long time, long arrival, long behindBy) {
     if (behindBy > 0) {
       behind.recordValue(behindBy);
       maxBehind = Math.max(maxBehind, behindBy);
     } else {
       inOrder++;
     }
-    if (event.arrivalMillis().isPresent()) {
-      long lag = event.arrivalMillis().getAsLong() - event.timeMillis();
+    if (arrival != EventBlock.NO_ARRIVAL) {
+      long lag = arrival - time;
       arrivalLag.recordValue(Math.max(0, lag));
       maxLag = Math.max(maxLag, lag);
       maxAhead = Math.max(maxAhead, -lag);

@@ -1,6 +1,6 @@
 package dev.latecomer.profile;
 
-import dev.latecomer.event.Event;
+import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.window.WindowAssigner;
 import dev.latecomer.window.WindowPolicy;
 import java.util.Arrays;
@@ -27,25 +27,20 @@ final class Waits {
   }
 
   /** Takes an event that has the largest time so far. */
-  void advance(Event event) {
-    if (event.timeMillis() < nextCrossing || event.arrivalMillis().isEmpty()) {
+  void advance(long time, long arrival) {
+    if (time < nextCrossing || arrival == EventBlock.NO_ARRIVAL) {
       return;
     }
     boolean isFirst = nextCrossing == Long.MIN_VALUE;
     nextCrossing = Long.MAX_VALUE;
     for (int i = 0; i < margins.length; i++) {
-      long passed = event.timeMillis() - margins[i];
+      long passed = time - margins[i];
       if (isFirst || passed >= nextEnds[i]) {
         if (!isFirst) {
           waits[i] = waits[i] == null ? new Histogram(2) : waits[i];
-          waits[i].recordValue(Math.max(0, event.arrivalMillis().getAsLong() - nextEnds[i]));
+          waits[i].recordValue(Math.max(0, arrival - nextEnds[i]));
         }
-        nextEnds[i] =
-            assigner
-                .windowsOf(event, isFirst ? event.timeMillis() : passed)
-                .get(0)
-                .end()
-                .getMillis();
+        nextEnds[i] = assigner.windowsOf("", isFirst ? time : passed).get(0).end().getMillis();
       }
       nextCrossing = Math.min(nextCrossing, nextEnds[i] + margins[i]);
     }

@@ -1,11 +1,11 @@
 package dev.latecomer.reconcile;
 
-import dev.latecomer.format.InputFile;
+import dev.latecomer.connector.file.InputFiles;
+import dev.latecomer.connector.file.KnownFiles;
+import dev.latecomer.format.file.InputFile;
+import dev.latecomer.lane.LateFile;
+import dev.latecomer.lane.SourceContext;
 import dev.latecomer.problem.UserError;
-import dev.latecomer.source.InputFiles;
-import dev.latecomer.source.KnownFiles;
-import dev.latecomer.source.LateFile;
-import dev.latecomer.source.SourceContext;
 import dev.latecomer.store.Attempt;
 import dev.latecomer.store.Commit;
 import dev.latecomer.store.Draft;

@@ -3,21 +3,19 @@ package dev.latecomer.reconcile;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.latecomer.config.Aggregate;
+import dev.latecomer.columnar.EventBlock;
+import dev.latecomer.columnar.Original;
 import dev.latecomer.config.Columns;
-import dev.latecomer.event.Event;
-import dev.latecomer.event.Original;
-import dev.latecomer.event.Reading;
-import dev.latecomer.event.Unreadable;
 import dev.latecomer.format.EventParser;
-import dev.latecomer.format.InputFile;
 import dev.latecomer.format.Layout;
 import dev.latecomer.format.RecordFile;
+import dev.latecomer.format.file.InputFile;
+import dev.latecomer.lane.SourceContext;
+import dev.latecomer.measure.Measure;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Reason;
 import dev.latecomer.row.Resolution;
-import dev.latecomer.source.SourceContext;
 import dev.latecomer.store.Audit;
 import dev.latecomer.store.Commit;
 import dev.latecomer.store.JobFolder;
@@ -27,10 +25,8 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -68,17 +64,16 @@ final class Additions {
         record.watermark() == null ? TimeRules.END_OF_TIME : record.watermark().toEpochMilli();
     if (record.reason() == Reason.UNREADABLE) {
       String text = requireNonNull(request.repairs().get(record.id()));
-      Event event = repaired(record, text);
+      EventBlock event = repaired(record, text);
       return inItsWindows(
           record,
-          event.timeMillis(),
-          new Resolution.Addition(
-              event.key(), event.id(), Arrays.asList(event.values()), watermark),
+          event.time(0),
+          new Resolution.Addition(event.key(0), event.id(0), event.valuesOf(0), watermark),
           text);
     }
     Columns columns = folder.job().columns();
     List<@Nullable BigDecimal> values = new ArrayList<>();
-    Aggregate.fieldsOf(columns.aggregates())
+    Measure.fieldsOf(columns.aggregates())
         .forEach(field -> values.add(requireNonNull(record.values()).get(field)));
     Resolution.Addition event =
         new Resolution.Addition(
@@ -124,39 +119,40 @@ final class Additions {
   }
 
   /** A repair is written as its source writes records, or as a JSON object with the same fields. */
-  private Event repaired(AuditRecord record, String text) throws IOException {
+  private EventBlock repaired(AuditRecord record, String text) throws IOException {
     SourceContext context = SourceContext.allOf(folder).get(folder.job().indexOf(record.source()));
     Layout layout =
         text.stripLeading().startsWith("{")
             ? Layout.jsonLines("UTF-8")
             : layoutOf(context, record.lane());
-    Reading reading =
-        new EventParser(context.source(), context.plan().formats())
-            .parse(
-                layout.fields(context.source().fields().all()),
-                Original.whole(record.lane(), record.position(), text.getBytes(UTF_8)),
-                OptionalLong.empty());
-    if (reading instanceof Unreadable still) {
+    EventBlock event = new EventBlock(1, context.source().fields().values().size());
+    new EventParser(context.source(), context.plan().formats())
+        .add(
+            layout.fields(context.source().fields().all()),
+            Original.whole(record.lane(), record.position(), text.getBytes(UTF_8)),
+            EventBlock.NO_ARRIVAL,
+            event);
+    if (event.fault(0) != null) {
       throw new UserError(
           "the repair of "
               + record.id()
               + " ("
-              + still.original().place()
+              + event.originals().place(0)
               + ") cannot be read either: "
-              + still.cause()
+              + event.fault(0)
               + ". Nothing was changed");
     }
-    return (Event) reading;
+    return event;
   }
 
   private Layout layoutOf(SourceContext context, String lane) throws IOException {
-    if (context.plan().topic() != null) {
-      return context.plan().topic().layout();
+    if (context.plan().log() != null) {
+      return context.plan().log().layout();
     }
     InputFile file =
         Stream.of(
                 context.plan().files(),
-                context.journal().files(context.source().name()),
+                context.input().journal().files(context.source().name()),
                 folder.commits().stream()
                     .flatMap(commit -> commit.addedFiles().stream())
                     .filter(added -> added.source().equals(context.source().name()))

@@ -1,16 +1,14 @@
 package dev.latecomer.reconcile;
 
-import dev.latecomer.event.Wire;
-import dev.latecomer.row.Totals;
-import dev.latecomer.row.TotalsCoder;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
+import dev.latecomer.columnar.BinaryCoder;
+import dev.latecomer.columnar.ByteReader;
+import dev.latecomer.columnar.ByteWriter;
+import dev.latecomer.measure.Measure;
+import dev.latecomer.measure.Totals;
 import java.util.Comparator;
 import java.util.List;
-import org.apache.beam.sdk.coders.AtomicCoder;
+import java.util.stream.LongStream;
 import org.apache.beam.sdk.coders.Coder;
-import org.apache.beam.sdk.util.VarInt;
 
 /**
  * Something that bears on the new value of a key and window.
@@ -29,7 +27,6 @@ record Piece(
     long sequence,
     Totals totals,
     String json) {
-  static final Coder<Piece> CODER = new PieceCoder();
 
   /** The order in which retries are settled: what was counted before stays counted. */
   static final Comparator<Piece> EARLIEST_FIRST =
@@ -45,35 +42,33 @@ record Piece(
     NEW_ADDITION
   }
 
-  private static final class PieceCoder extends AtomicCoder<Piece> {
-    private static final long serialVersionUID = 1;
+  static Coder<Piece> coder(List<Measure> measures) {
+    return new BinaryCoder<>(new Form(measures));
+  }
 
+  private record Form(List<Measure> measures) implements BinaryCoder.Form<Piece> {
     @Override
-    public void encode(Piece piece, OutputStream out) throws IOException {
-      for (String text : List.of(piece.kind.name(), piece.scope, piece.key)) {
-        Wire.writeText(text, out);
-      }
-      for (long number :
-          new long[] {piece.start, piece.end, piece.watermark, piece.lane, piece.sequence}) {
-        VarInt.encode(number, out);
-      }
-      TotalsCoder.INSTANCE.encode(piece.totals, out);
-      Wire.writeText(piece.json, out);
+    public void write(Piece piece, ByteWriter out) {
+      List.of(piece.kind.name(), piece.scope, piece.key).forEach(out::writeText);
+      LongStream.of(piece.start, piece.end, piece.watermark, piece.lane, piece.sequence)
+          .forEach(out::writeLong);
+      piece.totals.write(out);
+      out.writeText(piece.json);
     }
 
     @Override
-    public Piece decode(InputStream in) throws IOException {
+    public Piece read(ByteReader in) {
       return new Piece(
-          Kind.valueOf(Wire.readText(in)),
-          Wire.readText(in),
-          Wire.readText(in),
-          VarInt.decodeLong(in),
-          VarInt.decodeLong(in),
-          VarInt.decodeLong(in),
-          VarInt.decodeLong(in),
-          VarInt.decodeLong(in),
-          TotalsCoder.INSTANCE.decode(in),
-          Wire.readText(in));
+          Kind.valueOf(in.readText()),
+          in.readText(),
+          in.readText(),
+          in.readLong(),
+          in.readLong(),
+          in.readLong(),
+          in.readLong(),
+          in.readLong(),
+          Totals.read(measures, in),
+          in.readText());
     }
   }
 }

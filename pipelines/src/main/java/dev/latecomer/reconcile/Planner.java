@@ -3,6 +3,8 @@ package dev.latecomer.reconcile;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.config.JobSpec;
+import dev.latecomer.lane.Reread;
+import dev.latecomer.lane.SourceContext;
 import dev.latecomer.ledger.AuditCheck;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
@@ -15,8 +17,6 @@ import dev.latecomer.row.Receipt;
 import dev.latecomer.row.Resolution;
 import dev.latecomer.row.ResultJson;
 import dev.latecomer.row.ResultRow;
-import dev.latecomer.source.Reread;
-import dev.latecomer.source.SourceContext;
 import dev.latecomer.store.Audit;
 import dev.latecomer.store.Commit;
 import dev.latecomer.store.Draft;
@@ -216,7 +216,7 @@ final class Planner {
     for (SourceContext source : SourceContext.allOf(folder)) {
       List<Decision> decisions =
           Stream.concat(
-                  source.journal().read(source.source().name()).stream(),
+                  source.input().journal().read(source.source().name()).stream(),
                   futures.stream().filter(future -> future.source().equals(source.source().name())))
               .sorted(Comparator.comparingLong(Decision::sequence))
               .toList();

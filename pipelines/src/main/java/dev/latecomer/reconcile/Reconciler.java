@@ -1,13 +1,13 @@
 package dev.latecomer.reconcile;
 
+import dev.latecomer.connector.file.InputFiles;
+import dev.latecomer.lane.Reread;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.row.Resolution;
 import dev.latecomer.row.ResultRow;
 import dev.latecomer.runner.Execution;
 import dev.latecomer.sink.Deliveries;
 import dev.latecomer.sink.Outbox;
-import dev.latecomer.source.InputFiles;
-import dev.latecomer.source.Reread;
 import dev.latecomer.store.Attempt;
 import dev.latecomer.store.Audit;
 import dev.latecomer.store.Commit;

@@ -6,13 +6,12 @@ import static java.util.Objects.requireNonNull;
 import dev.latecomer.aggregate.Result;
 import dev.latecomer.aggregate.Timing;
 import dev.latecomer.config.JobSpec;
+import dev.latecomer.measure.Totals;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.Json;
 import dev.latecomer.row.ResultJson;
 import dev.latecomer.row.ResultRow;
-import dev.latecomer.row.Totals;
-import dev.latecomer.row.TotalsFn;
 import dev.latecomer.store.Attempt;
 import dev.latecomer.store.Audit;
 import dev.latecomer.store.Commit;
@@ -34,14 +33,14 @@ final class RestateFn extends DoFn<KV<String, Iterable<List<Piece>>>, Void> {
   private static final long serialVersionUID = 1;
 
   private final JobSpec job;
-  private final TotalsFn fn;
+
   private final Attempt attempt;
   private final boolean fromSource;
   private final Instant now;
 
   RestateFn(JobSpec job, Attempt attempt, boolean fromSource, Instant now) {
     this.job = job;
-    this.fn = new TotalsFn(job.columns());
+
     this.attempt = attempt;
     this.fromSource = fromSource;
     this.now = now;
@@ -79,9 +78,9 @@ final class RestateFn extends DoFn<KV<String, Iterable<List<Piece>>>, Void> {
   private Optional<ResultRow> restate(
       List<Piece> pieces, long end, ResultJson json, List<byte[]> resolutions) throws IOException {
     Piece first = pieces.get(0);
-    Totals previous = fn.createAccumulator();
-    Totals onTime = fn.createAccumulator();
-    Totals totals = fn.createAccumulator();
+    Totals previous = new Totals(job.columns().aggregates());
+    Totals onTime = new Totals(job.columns().aggregates());
+    Totals totals = new Totals(job.columns().aggregates());
     Set<String> ids = new HashSet<>();
     long lateCount = 0;
     long revision = -1;
@@ -90,15 +89,15 @@ final class RestateFn extends DoFn<KV<String, Iterable<List<Piece>>>, Void> {
       Totals part = piece.totals();
       if (piece.kind() == Piece.Kind.PREVIOUS_ROW) {
         ResultRow row = json.read(piece.json().getBytes(UTF_8));
-        fn.absorb(previous, row.totals());
-        fn.absorb(onTime, requireNonNull(row.onTime()));
+        previous.merge(row.totals());
+        onTime.merge(requireNonNull(row.onTime()));
         lateCount += row.lateCount();
         revision = Math.max(revision, row.revision());
         part = fromSource ? part : row.totals();
       }
       boolean isCounted = part.ids().isEmpty() || ids.addAll(part.ids());
       if (isCounted) {
-        fn.absorb(totals, part);
+        totals.merge(part);
       }
       if (piece.kind() == Piece.Kind.NEW_ADDITION) {
         added += isCounted ? 1 : 0;

@@ -1,18 +1,16 @@
 package dev.latecomer.reconcile;
 
+import dev.latecomer.columnar.EventBlock;
+import dev.latecomer.columnar.JudgedBlock;
+import dev.latecomer.columnar.StampedBlock;
 import dev.latecomer.config.JobSpec;
-import dev.latecomer.event.LaneEvent;
+import dev.latecomer.lane.Reread;
+import dev.latecomer.lane.SourceContext;
+import dev.latecomer.measure.Totals;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.row.Json;
-import dev.latecomer.row.TotalsFn;
-import dev.latecomer.source.Reread;
-import dev.latecomer.source.SourceContext;
 import dev.latecomer.store.Attempt;
 import dev.latecomer.store.JobFolder;
-import dev.latecomer.time.Stamped;
-import dev.latecomer.time.Verdict;
-import dev.latecomer.window.WindowAssigner;
-import dev.latecomer.window.WindowPolicy;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -40,9 +38,6 @@ import org.apache.beam.sdk.values.PCollectionList;
 
 /** Brings together all that bears on each key and window, in groups, and restates them. */
 final class RestatePipeline {
-  private static final Coder<KV<String, List<Piece>>> GROUPS =
-      KvCoder.of(StringUtf8Coder.of(), ListCoder.of(Piece.CODER));
-
   private RestatePipeline() {}
 
   static Pipeline build(
@@ -54,6 +49,9 @@ final class RestatePipeline {
       Targets targets,
       RestateFn restate) {
     Pipeline pipeline = Pipeline.create(options);
+    Coder<KV<String, List<Piece>>> coder =
+        KvCoder.of(
+            StringUtf8Coder.of(), ListCoder.of(Piece.coder(folder.job().columns().aggregates())));
     // Sessions are grouped by key alone, so they need more groups to keep each small.
     Groups groups =
         new Groups(
@@ -65,14 +63,14 @@ final class RestatePipeline {
         pipeline
             .apply("WorkFiles", Create.of(workFiles).withCoder(StringUtf8Coder.of()))
             .apply("ReadWork", ParDo.of(new ReadWorkFn(attempt, groups)))
-            .setCoder(GROUPS);
+            .setCoder(coder);
     if (!pages.isEmpty()) {
       PCollection<KV<String, List<Piece>>> reread =
           pipeline
               .apply("Pages", Create.of(pages).withCoder(Json.coder(Reread.class)))
               .apply("SpreadPages", Reshuffle.viaRandomKey())
               .apply("Reread", ParDo.of(new RereadFn(SourceContext.allOf(folder), targets, groups)))
-              .setCoder(GROUPS);
+              .setCoder(coder);
       stored = PCollectionList.of(stored).and(reread).apply("AllPieces", Flatten.pCollections());
     }
     stored.apply("Group", GroupByKey.create()).apply("Restate", ParDo.of(restate));
@@ -144,49 +142,44 @@ final class RestatePipeline {
     private void reread(Reread task, OutputReceiver<KV<String, List<Piece>>> out)
         throws IOException {
       SourceContext source = sources.get(task.sourceIndex());
-      String scope = source.job().scopeOf(source.source().name());
-      WindowPolicy policy = source.job().policy();
-      WindowAssigner assigner = policy.newAssigner();
-      TotalsFn fn = new TotalsFn(source.job().columns());
       task.read(
           source,
-          events -> {
-            Map<Cell, Piece> pieces = new HashMap<>();
-            for (Stamped<KV<String, LaneEvent>> event : events) {
-              String key = event.value().getKey();
-              for (IntervalWindow window : assigner.windowsOf(event.value(), event.eventMillis())) {
-                long start = window.start().getMillis();
-                if (policy.judge(window, event.eventMillis(), event.watermarkMillis())
-                        != Verdict.TOO_LATE
-                    && targets.touches(scope, key, start, window.end().getMillis())) {
-                  Cell cell =
-                      new Cell(
-                          key,
-                          start,
-                          event.value().getValue().event().id().isEmpty() ? -1 : event.sequence());
-                  fn.addInput(
-                      pieces
-                          .computeIfAbsent(
-                              cell,
-                              added ->
-                                  new Piece(
-                                      Piece.Kind.SOURCE_EVENTS,
-                                      scope,
-                                      key,
-                                      start,
-                                      window.end().getMillis(),
-                                      event.watermarkMillis(),
-                                      event.lane(),
-                                      event.sequence(),
-                                      fn.createAccumulator(),
-                                      ""))
-                          .totals(),
-                      event.value().getValue());
-                }
-              }
+          block -> groups.output(pieces(block, source.job().scopeOf(source.source().name())), out));
+    }
+
+    private Collection<Piece> pieces(JudgedBlock block, String scope) {
+      JobSpec job = groups.job();
+      EventBlock events = block.events();
+      StampedBlock stamps = block.stamped();
+      Map<Cell, Piece> pieces = new HashMap<>();
+      for (int row = 0; row < block.size(); row++) {
+        for (IntervalWindow window :
+            block.verdictsOf(row).counted(job.policy(), events.time(row))) {
+          String key = events.key(row);
+          long start = window.start().getMillis();
+          if (targets.touches(scope, key, start, window.end().getMillis())) {
+            Cell cell = new Cell(key, start, events.hasId(row) ? stamps.sequence(row) : -1);
+            Piece piece = pieces.get(cell);
+            if (piece == null) {
+              piece =
+                  new Piece(
+                      Piece.Kind.SOURCE_EVENTS,
+                      scope,
+                      key,
+                      start,
+                      window.end().getMillis(),
+                      stamps.watermark(row),
+                      stamps.lane(),
+                      stamps.sequence(row),
+                      new Totals(job.columns().aggregates()),
+                      "");
+              pieces.put(cell, piece);
             }
-            groups.output(pieces.values(), out);
-          });
+            piece.totals().add(events, row);
+          }
+        }
+      }
+      return pieces.values();
     }
   }
 }

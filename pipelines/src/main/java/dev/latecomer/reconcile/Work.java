@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.config.JobSpec;
+import dev.latecomer.measure.Totals;
 import dev.latecomer.row.LaneId;
 import dev.latecomer.row.Resolution;
 import dev.latecomer.row.ResultJson;
 import dev.latecomer.row.ResultRow;
-import dev.latecomer.row.TotalsFn;
 import dev.latecomer.store.Attempt;
 import dev.latecomer.store.Audit;
 import dev.latecomer.store.Draft;
@@ -17,7 +17,6 @@ import dev.latecomer.store.Storage;
 import dev.latecomer.store.Visitor;
 import java.io.Closeable;
 import java.io.IOException;
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -63,7 +62,7 @@ final class Work implements Closeable {
   static void read(Storage storage, String name, JobSpec job, Visitor<Piece> visitor)
       throws IOException {
     ResultJson rows = new ResultJson(job.columns());
-    TotalsFn fn = new TotalsFn(job.columns());
+
     Lines.read(
         storage,
         name,
@@ -86,7 +85,7 @@ final class Work implements Closeable {
                     0,
                     0,
                     0,
-                    fn.createAccumulator(),
+                    new Totals(job.columns().aggregates()),
                     json));
           } else {
             Resolution resolution = Audit.parseResolution(json.getBytes(UTF_8));
@@ -101,10 +100,7 @@ final class Work implements Closeable {
                     event.watermark(),
                     new LaneId(job.indexOf(resolution.source()), resolution.laneIndex()).rank(),
                     resolution.sequence(),
-                    fn.add(
-                        fn.createAccumulator(),
-                        event.id(),
-                        event.values().toArray(new BigDecimal[0])),
+                    new Totals(job.columns().aggregates()).add(event.id(), event.values()),
                     json));
           }
         });

@@ -2,16 +2,15 @@ package dev.latecomer.report;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.latecomer.config.Aggregate;
-import dev.latecomer.event.Keys;
+import dev.latecomer.columnar.Keys;
 import dev.latecomer.ledger.Ledger;
 import dev.latecomer.ledger.Verifier;
+import dev.latecomer.measure.Measure;
+import dev.latecomer.measure.Totals;
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Reason;
 import dev.latecomer.row.ResultRow;
-import dev.latecomer.row.Totals;
-import dev.latecomer.row.TotalsFn;
 import dev.latecomer.store.Audit;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Results;
@@ -33,7 +32,7 @@ public final class RunReport {
   private static final List<Reason> REASONS = List.of(Reason.values());
 
   private final JobFolder folder;
-  private final TotalsFn fn;
+
   private final LaneTotals lanes;
   private final TimeBuckets life = new TimeBuckets(4);
   private final TimeBuckets reasons = new TimeBuckets(REASONS.size());
@@ -44,7 +43,6 @@ public final class RunReport {
   private RunReport(JobFolder folder) throws IOException {
     this.lanes = new LaneTotals(folder);
     this.folder = folder;
-    this.fn = new TotalsFn(folder.job().columns());
   }
 
   public static String html(JobFolder folder) throws IOException {
@@ -138,7 +136,7 @@ public final class RunReport {
   }
 
   private void addTables(HtmlPage page) {
-    List<Aggregate> aggregates = folder.job().columns().aggregates();
+    List<Measure> aggregates = folder.job().columns().aggregates();
     page.table(
         new Table(
             "The results that changed most: "
@@ -184,7 +182,7 @@ public final class RunReport {
   }
 
   private String figure(@Nullable Totals given) {
-    Totals totals = given == null ? fn.createAccumulator() : given;
+    Totals totals = given == null ? new Totals(folder.job().columns().aggregates()) : given;
     return folder.job().columns().aggregates().isEmpty()
         ? Words.number(totals.count())
         : Optional.ofNullable(totals.printed(0)).map(BigDecimal::toPlainString).orElse("none");

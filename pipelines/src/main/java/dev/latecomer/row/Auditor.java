@@ -1,23 +1,23 @@
 package dev.latecomer.row;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
-import dev.latecomer.config.Aggregate;
+import dev.latecomer.columnar.EventBlock;
+import dev.latecomer.columnar.Keys;
+import dev.latecomer.columnar.Original;
+import dev.latecomer.columnar.Selection;
+import dev.latecomer.columnar.StampedBlock;
+import dev.latecomer.columnar.Verdicts;
 import dev.latecomer.config.Durations;
 import dev.latecomer.config.JobSpec;
-import dev.latecomer.event.Event;
-import dev.latecomer.event.Keys;
-import dev.latecomer.event.LaneEvent;
-import dev.latecomer.event.Original;
-import dev.latecomer.event.Reading;
-import dev.latecomer.event.Unreadable;
-import dev.latecomer.format.Fingerprint;
-import dev.latecomer.route.Judged;
-import dev.latecomer.time.Stamped;
+import dev.latecomer.format.file.Fingerprint;
+import dev.latecomer.measure.Measure;
 import dev.latecomer.time.TimeRules;
 import dev.latecomer.window.WindowPolicy;
 import java.io.Serializable;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.HexFormat;
@@ -25,7 +25,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
-import org.apache.beam.sdk.values.KV;
 import org.jspecify.annotations.Nullable;
 
 /** Writes up the records that a job does not count. */
@@ -38,110 +37,103 @@ public final class Auditor implements Serializable {
 
   public Auditor(JobSpec job) {
     this.job = job;
-    this.valueFields = Aggregate.fieldsOf(job.columns().aggregates());
+    this.valueFields = Measure.fieldsOf(job.columns().aggregates());
   }
 
-  public AuditRecord unreadable(LaneId lane, long sequence, Unreadable record) {
-    return write(
-        Reason.UNREADABLE,
-        lane,
-        sequence,
-        record,
-        null,
-        TimeRules.START_OF_TIME,
-        null,
-        record.cause());
+  /** One record for each row, or for a too-late event one for each window that it missed. */
+  public List<AuditRecord> records(Selection selection) {
+    List<AuditRecord> records = new ArrayList<>(selection.rows().length);
+    StampedBlock block = selection.block();
+    Verdicts verdicts = selection.verdicts();
+    for (int row : selection.rows()) {
+      switch (verdicts.worst()) {
+        case UNREADABLE ->
+            records.add(
+                write(
+                    Reason.UNREADABLE,
+                    block,
+                    row,
+                    null,
+                    null,
+                    requireNonNull(block.events().fault(row))));
+        case FUTURE -> records.add(future(block, row));
+        case DUPLICATE ->
+            records.add(
+                write(
+                    Reason.DUPLICATE,
+                    block,
+                    row,
+                    verdicts.windows().get(0),
+                    null,
+                    "an earlier event with the same id is counted for this key and window"));
+        default ->
+            verdicts
+                .missed(job.policy(), block.events().time(row))
+                .forEach(window -> records.add(tooLate(block, row, window)));
+      }
+    }
+    return records;
   }
 
-  public AuditRecord future(LaneId lane, long sequence, Event event, long watermark) {
-    String arrival =
-        event.arrivalMillis().isPresent()
-            ? "its arrival at " + Instant.ofEpochMilli(event.arrivalMillis().getAsLong())
-            : "the moment when it was read";
+  private AuditRecord future(StampedBlock block, int row) {
+    long arrival = block.events().arrival(row);
     return write(
         Reason.FUTURE,
-        lane,
-        sequence,
-        event,
+        block,
+        row,
         null,
-        watermark,
         null,
         "its time is more than "
-            + Durations.format(job.sources().get(lane.source()).maxFutureSkew().toMillis())
+            + Durations.format(
+                job.sources().get(LaneId.ofRank(block.lane()).source()).maxFutureSkew().toMillis())
             + " after "
-            + arrival
+            + (arrival == EventBlock.NO_ARRIVAL
+                ? "the moment when it was read"
+                : "its arrival at " + Instant.ofEpochMilli(arrival))
             + "; check the sender's clock and --timeZone, or raise --maxFutureSkew");
   }
 
-  public AuditRecord tooLate(Judged<KV<String, LaneEvent>> judged) {
-    Stamped<KV<String, LaneEvent>> stamped = judged.event();
-    LaneEvent event = judged.value().getValue();
-    if (stamped.watermarkMillis() == TimeRules.END_OF_TIME) {
+  private AuditRecord tooLate(StampedBlock block, int row, IntervalWindow window) {
+    if (block.watermark(row) == TimeRules.END_OF_TIME) {
       return write(
-          Reason.TOO_LATE,
-          LaneId.ofRank(stamped.lane()),
-          stamped.sequence(),
-          event.event(),
-          judged.window(),
-          TimeRules.END_OF_TIME,
-          null,
-          "its file appeared after the job had ended");
+          Reason.TOO_LATE, block, row, window, null, "its file appeared after the job had ended");
     }
     WindowPolicy policy = job.policy();
     long missedBy =
-        stamped.watermarkMillis()
+        block.watermark(row)
             - TimeRules.expiry(
-                policy.closesAt(judged.window(), stamped.eventMillis()),
+                policy.closesAt(window, block.events().time(row)),
                 policy.allowedLateness().getMillis());
-    String detail =
+    return write(
+        Reason.TOO_LATE,
+        block,
+        row,
+        window,
+        missedBy,
         "the watermark was "
             + Durations.roughly(missedBy)
             + " past "
             + (policy.isSessions()
                 ? "the last moment at which a session could take it"
                 : "its window's expiry")
-            + (event.watermarkFile().isEmpty()
+            + (block.leader(row).isEmpty()
                 ? ", raised while the lane was idle"
-                : ", set by the record at "
-                    + event.watermarkFile()
-                    + ":"
-                    + event.watermarkPosition());
-    return write(
-        Reason.TOO_LATE,
-        LaneId.ofRank(stamped.lane()),
-        stamped.sequence(),
-        event.event(),
-        judged.window(),
-        stamped.watermarkMillis(),
-        missedBy,
-        detail);
-  }
-
-  public AuditRecord duplicate(Judged<KV<String, LaneEvent>> judged) {
-    Stamped<KV<String, LaneEvent>> stamped = judged.event();
-    return write(
-        Reason.DUPLICATE,
-        LaneId.ofRank(stamped.lane()),
-        stamped.sequence(),
-        judged.value().getValue().event(),
-        judged.window(),
-        stamped.watermarkMillis(),
-        null,
-        "an earlier event with the same id is counted for this key and window");
+                : ", set by the record at " + block.leader(row)));
   }
 
   private AuditRecord write(
       Reason reason,
-      LaneId lane,
-      long sequence,
-      Reading reading,
+      StampedBlock block,
+      int row,
       @Nullable IntervalWindow window,
-      long watermark,
       @Nullable Long missedBy,
       String detail) {
+    LaneId lane = LaneId.ofRank(block.lane());
     String source = job.sources().get(lane.source()).name();
-    Original original = reading.original();
-    Event event = reading instanceof Event readable ? readable : null;
+    EventBlock events = block.events();
+    Original original = events.originals().get(row);
+    boolean isEvent = reason != Reason.UNREADABLE;
+    long watermark = block.watermark(row);
     byte[] bytes = original.bytes();
     String text = new String(bytes, UTF_8);
     boolean isText = text.indexOf(0) < 0 && Arrays.equals(text.getBytes(UTF_8), bytes);
@@ -151,15 +143,15 @@ public final class Auditor implements Serializable {
         source,
         original.lane(),
         original.position(),
-        event == null
-            ? null
-            : named(
+        isEvent
+            ? named(
                 job.columns().keyFields(),
-                Keys.split(event.key(), job.columns().keyFields().size())),
-        event == null ? null : Instant.ofEpochMilli(event.timeMillis()),
+                Keys.split(events.key(row), job.columns().keyFields().size()))
+            : null,
+        isEvent ? Instant.ofEpochMilli(events.time(row)) : null,
         window == null ? null : Instant.ofEpochMilli(window.start().getMillis()),
         window == null ? null : Instant.ofEpochMilli(window.end().getMillis()),
-        watermark == TimeRules.START_OF_TIME || watermark == TimeRules.END_OF_TIME
+        !isEvent || watermark == TimeRules.START_OF_TIME || watermark == TimeRules.END_OF_TIME
             ? null
             : Instant.ofEpochMilli(watermark),
         missedBy,
@@ -167,12 +159,10 @@ public final class Auditor implements Serializable {
         isText ? text : null,
         isText ? null : Base64.getEncoder().encodeToString(bytes),
         original.isCut() ? true : null,
-        event == null || event.id().isEmpty() ? null : event.id(),
-        event == null || valueFields.isEmpty()
-            ? null
-            : named(valueFields, Arrays.asList(event.values())),
+        isEvent && events.hasId(row) ? events.id(row) : null,
+        isEvent && !valueFields.isEmpty() ? named(valueFields, events.valuesOf(row)) : null,
         lane.index(),
-        sequence);
+        block.sequence(row));
   }
 
   private static <T> Map<String, T> named(List<String> names, List<T> values) {

@@ -1,6 +1,6 @@
 package dev.latecomer.row;
 
-import dev.latecomer.format.InputFile;
+import dev.latecomer.format.file.InputFile;
 import org.jspecify.annotations.Nullable;
 
 /**

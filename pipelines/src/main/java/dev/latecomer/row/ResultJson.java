@@ -6,12 +6,14 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.SerializedString;
 import dev.latecomer.aggregate.Timing;
-import dev.latecomer.config.Aggregate;
+import dev.latecomer.columnar.Keys;
 import dev.latecomer.config.Columns;
-import dev.latecomer.event.Keys;
+import dev.latecomer.measure.Measure;
+import dev.latecomer.measure.Totals;
 import dev.latecomer.time.TimeRules;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -41,8 +43,6 @@ public final class ResultJson {
 
   private final Columns columns;
   private final List<String> names;
-  private final TotalsFn fn;
-  private final boolean hasAverage;
 
   // Many rows share each window, and java.time is slow to format and to parse.
   private final Map<Long, SerializedString> formatted = new HashMap<>();
@@ -50,12 +50,9 @@ public final class ResultJson {
 
   public ResultJson(Columns columns) {
     this.columns = columns;
-    this.names = columns.aggregates().stream().map(Aggregate::column).toList();
+    this.names = columns.aggregates().stream().map(Measure::column).toList();
     this.keyNames = columns.keyFields().stream().map(SerializedString::new).toList();
     this.aggregateNames = names.stream().map(SerializedString::new).toList();
-    this.fn = new TotalsFn(columns);
-    this.hasAverage =
-        columns.aggregates().stream().anyMatch(aggregate -> aggregate.kind() == Aggregate.Kind.AVG);
   }
 
   /** The row as it is stored: with its accumulators, if it is final. */
@@ -100,7 +97,7 @@ public final class ResultJson {
     json.writeEndObject();
     name(WINDOW_START, json).writeString(format(row.start()));
     name(WINDOW_END, json).writeString(format(row.end()));
-    name(COUNT, json).writeNumber(row.totals().count);
+    name(COUNT, json).writeNumber(row.totals().count());
     name(LATE_COUNT, json).writeNumber(row.lateCount());
     writeAggregates(row.totals(), json);
     name(TIMING, json).writeString(row.timing().name());
@@ -119,7 +116,7 @@ public final class ResultJson {
       json.writeStringField("reconciledAt", row.restatement().at().toString());
     }
     if (withAccumulators) {
-      writeAccumulator(row.totals(), row.totals().ids, json);
+      writeAccumulator(row.totals(), row.totals().ids(), json);
     }
   }
 
@@ -132,7 +129,7 @@ public final class ResultJson {
       SerializedString name, Totals part, boolean withAccumulators, JsonGenerator json)
       throws IOException {
     name(name, json).writeStartObject();
-    name(COUNT, json).writeNumber(part.count);
+    name(COUNT, json).writeNumber(part.count());
     writeAggregates(part, json);
     if (withAccumulators) {
       writeAccumulator(part, List.of(), json);
@@ -149,16 +146,18 @@ public final class ResultJson {
   /** What the printed values do not already say: each average's sum and divisor, and the ids. */
   private void writeAccumulator(Totals totals, List<String> ids, JsonGenerator json)
       throws IOException {
-    if (!hasAverage && ids.isEmpty()) {
+    boolean hasState = !ids.isEmpty();
+    for (int i = 0; i < names.size() && !hasState; i++) {
+      hasState = !totals.state(i).isEmpty();
+    }
+    if (!hasState) {
       return;
     }
     json.writeObjectFieldStart("accumulator");
     for (int i = 0; i < names.size(); i++) {
-      if (totals.divisors[i] > 0) {
-        json.writeArrayFieldStart(names.get(i));
-        json.writeNumber(totals.values[i]);
-        json.writeNumber(totals.divisors[i]);
-        json.writeEndArray();
+      List<BigDecimal> state = totals.state(i);
+      if (!state.isEmpty()) {
+        json.writeObjectField(names.get(i), state);
       }
     }
     if (!ids.isEmpty()) {
@@ -183,7 +182,7 @@ public final class ResultJson {
       String key = null;
       Long start = null;
       Long end = null;
-      Totals totals = fn.createAccumulator();
+      StoredTotals totals = new StoredTotals(columns.aggregates(), names);
       long lateCount = 0;
       Timing timing = null;
       boolean isFinal = false;
@@ -207,11 +206,11 @@ public final class ResultJson {
           case "onTime" -> onTime = readPart(json);
           case "previous" -> previous = readPart(json);
           case "reconciledAt" -> reconciledAt = Json.time(json);
-          default -> readInto(totals, name, json);
+          default -> totals.read(name, json);
         }
         if (countsOnly
             && name.equals("lateCount")
-            && totals.count > 0
+            && totals.hasCount()
             && key != null
             && start != null
             && end != null
@@ -228,7 +227,7 @@ public final class ResultJson {
           key,
           start,
           end,
-          totals,
+          totals.restored(),
           lateCount,
           timing,
           isFinal,
@@ -238,7 +237,7 @@ public final class ResultJson {
           previous == null || reconciledAt == null
               ? null
               : new ResultRow.Restatement(previous, reconciledAt));
-    } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+    } catch (IllegalArgumentException | IndexOutOfBoundsException | ArithmeticException e) {
       throw new JsonParseException("it is not a result row of this job");
     }
   }
@@ -254,43 +253,12 @@ public final class ResultJson {
   }
 
   private Totals readPart(JsonParser json) throws IOException {
-    Totals part = fn.createAccumulator();
+    StoredTotals part = new StoredTotals(columns.aggregates(), names);
     for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
       json.nextToken();
-      readInto(part, name, json);
+      part.read(name, json);
     }
-    return part;
-  }
-
-  private void readInto(Totals totals, String name, JsonParser json) throws IOException {
-    int index = names.indexOf(name);
-    if (name.equals("count")) {
-      totals.count = json.getLongValue();
-    } else if (name.equals("accumulator")) {
-      readAccumulator(totals, json);
-    } else if (index >= 0
-        && totals.divisors[index] == 0
-        && json.currentToken() != JsonToken.VALUE_NULL) {
-      totals.values[index] = json.getDecimalValue();
-    } else {
-      json.skipChildren();
-    }
-  }
-
-  private void readAccumulator(Totals totals, JsonParser json) throws IOException {
-    for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
-      json.nextToken();
-      if (name.equals("ids")) {
-        while (json.nextToken() == JsonToken.VALUE_STRING) {
-          totals.ids.add(json.getText());
-        }
-      } else {
-        json.nextToken();
-        totals.values[names.indexOf(name)] = json.getDecimalValue();
-        totals.divisors[names.indexOf(name)] = json.nextLongValue(0);
-        json.nextToken();
-      }
-    }
+    return part.restored();
   }
 
   private SerializedString format(long millis) {

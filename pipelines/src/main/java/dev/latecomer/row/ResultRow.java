@@ -1,9 +1,11 @@
 package dev.latecomer.row;
 
-import dev.latecomer.aggregate.Result;
 import dev.latecomer.aggregate.Timing;
+import dev.latecomer.combine.ResultBlock;
+import dev.latecomer.measure.Totals;
+import dev.latecomer.time.TimeRules;
+import dev.latecomer.window.WindowPolicy;
 import java.time.Instant;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,23 +35,19 @@ public record ResultRow(
    */
   public record Restatement(Totals previous, Instant at) {}
 
-  public static ResultRow of(String source, Result<String, Totals> result, TotalsFn fn) {
-    Totals onTime =
-        result.isFinal()
-            ? Objects.requireNonNullElseGet(result.onTimeValue(), fn::createAccumulator)
-            : null;
+  public static ResultRow of(String source, ResultBlock rows, int row, WindowPolicy policy) {
     return new ResultRow(
         source,
-        result.key(),
-        result.window().start().getMillis(),
-        result.window().end().getMillis(),
-        result.value(),
-        result.lateCount(),
-        result.timing(),
-        result.isFinal(),
-        result.finalAt().getMillis(),
-        result.revision(),
-        onTime,
+        rows.key(row),
+        rows.start(row),
+        rows.end(row),
+        rows.totals(row),
+        rows.lateCount(row),
+        rows.timing(row),
+        rows.isFinal(),
+        TimeRules.expiry(rows.end(row), policy.allowedLateness().getMillis()),
+        rows.revision(row),
+        rows.isFinal() ? rows.onTime(row) : null,
         null);
   }
 }

@@ -2,7 +2,7 @@ package dev.latecomer.sink;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.latecomer.config.Topic;
+import dev.latecomer.connector.kafka.Topic;
 import dev.latecomer.problem.Words;
 import java.io.IOException;
 import java.io.InterruptedIOException;

@@ -2,13 +2,13 @@ package dev.latecomer.sink;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.latecomer.config.Aggregate;
 import dev.latecomer.config.Columns;
 import dev.latecomer.config.Destination;
 import dev.latecomer.config.JobOption;
+import dev.latecomer.config.Measures;
 import dev.latecomer.config.OptionReader;
 import dev.latecomer.config.Settings;
-import dev.latecomer.config.Topic;
+import dev.latecomer.connector.kafka.Topic;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.window.Unwindow;
 import java.util.HashMap;
@@ -74,7 +74,7 @@ public final class SendRows extends PTransform<PCollection<String>, PCollectionL
     return new SendRows(
         isAudit,
         options,
-        new Columns(columns.keyFields(), Aggregate.parseAll(aggregates), false),
+        new Columns(columns.keyFields(), Measures.parse(aggregates), false),
         hasSessions);
   }
 

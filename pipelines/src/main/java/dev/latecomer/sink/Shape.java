@@ -3,8 +3,8 @@ package dev.latecomer.sink;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.latecomer.config.Aggregate;
 import dev.latecomer.config.Columns;
+import dev.latecomer.measure.Measure;
 import java.io.Serializable;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
@@ -60,7 +60,7 @@ record Shape(boolean isAudit, boolean hasSessions, List<Column> columns) impleme
     add(columns, Type.INTEGER, "count", "lateCount", "revision", "onTime/count", "previous/count");
     add(columns, Type.TEXT, "timing");
     add(columns, Type.BOOLEAN, "final");
-    for (Aggregate aggregate : job.aggregates()) {
+    for (Measure aggregate : job.aggregates()) {
       Stream.of(
               List.of(aggregate.column()),
               List.of("onTime", aggregate.column()),

@@ -3,10 +3,10 @@ package dev.latecomer.sink;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.latecomer.config.Topic;
-import dev.latecomer.format.Limits;
+import dev.latecomer.connector.kafka.Topic;
+import dev.latecomer.connector.kafka.TopicClient;
+import dev.latecomer.format.value.Limits;
 import dev.latecomer.row.Json;
-import dev.latecomer.source.TopicClient;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.latecomer.columnar.Keys;
 import dev.latecomer.config.Columns;
-import dev.latecomer.event.Keys;
 import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Json;
 import dev.latecomer.row.Reason;

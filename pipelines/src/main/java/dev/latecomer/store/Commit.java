@@ -2,7 +2,7 @@ package dev.latecomer.store;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.latecomer.format.InputFile;
+import dev.latecomer.format.file.InputFile;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package dev.latecomer.store;
 
-import dev.latecomer.format.InputFile;
+import dev.latecomer.format.file.InputFile;
 import dev.latecomer.row.Decision;
 import dev.latecomer.row.Json;
 import java.io.IOException;

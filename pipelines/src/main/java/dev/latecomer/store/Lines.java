@@ -1,7 +1,7 @@
 package dev.latecomer.store;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import dev.latecomer.format.Bytes;
+import dev.latecomer.columnar.Bytes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;

@@ -9,6 +9,7 @@ import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.startsWith;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.latecomer.format.value.Limits;
 import dev.latecomer.problem.UserError;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -6,23 +6,23 @@ import static org.hamcrest.Matchers.emptyString;
 import static org.hamcrest.Matchers.equalTo;
 import static org.hamcrest.Matchers.not;
 
+import dev.latecomer.columnar.DecimalColumn;
 import dev.latecomer.config.Durations;
-import dev.latecomer.config.SourceSpec;
-import dev.latecomer.event.Original;
+import dev.latecomer.format.value.BadValue;
+import dev.latecomer.format.value.NumberStyle;
+import dev.latecomer.format.value.Numbers;
+import dev.latecomer.format.value.TimeDetector;
+import dev.latecomer.format.value.TimeFormat;
+import dev.latecomer.format.value.TimeParser;
 import dev.latecomer.problem.UserError;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.charset.Charset;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.OptionalLong;
 
 /** For Jazzer, through src/test/fuzz: any failure but a clear error is a finding. */
 public final class FuzzTarget {
-  private static final SourceSpec SOURCE = Samples.source(Path.of("unused"));
   private static final List<TimeParser> TIMES =
       TimeFormat.NAMES.stream()
           .map(name -> new TimeFormat(name, false, false).parser(ZoneId.of("Europe/Oslo")))
@@ -44,32 +44,23 @@ public final class FuzzTarget {
       assertThat(e.getClass(), equalTo(IllegalArgumentException.class));
     }
     try {
-      Numbers.parse(text, NumberStyle.values()[bytes.length % 4]);
+      Numbers.parse(text, NumberStyle.values()[bytes.length % 4], new DecimalColumn(1), 0);
     } catch (BadValue e) {
       assertThat(e.reason(), not(emptyString()));
     }
     try {
       readAsFile(bytes);
-    } catch (BadValue | UserError e) {
+    } catch (UserError e) {
       assertThat(e.getMessage(), not(emptyString()));
     }
   }
 
-  private static void readAsFile(byte[] bytes) throws IOException, BadValue {
-    Layout layout = LayoutDetector.detect("in", bytes, SOURCE.format(), SOURCE.fields());
-    InputStream in =
-        Encodings.asUtf8(new ByteArrayInputStream(bytes), Charset.forName(layout.encoding()));
-    in.skipNBytes(layout.dataOffset());
-    Splitter splitter = layout.splitter();
-    Fields fields = layout.fields(splitter, SOURCE.fields().all(), name -> false);
-    var scanner = new RecordScanner("in", in, splitter, 0, 1);
-    var detector = new FormatDetector(SOURCE);
-    List<Original> records = new ArrayList<>();
-    for (Original record = scanner.next(); record != null; record = scanner.next()) {
-      detector.observe(layout, fields, record);
-      records.add(record);
+  private static void readAsFile(byte[] bytes) throws IOException {
+    Path file = Files.write(Files.createTempFile("fuzz", ""), bytes);
+    try {
+      Samples.read(file);
+    } finally {
+      Files.delete(file);
     }
-    var parser = new EventParser(SOURCE, detector.result("in"));
-    records.forEach(record -> parser.parse(fields, record, OptionalLong.empty()));
   }
 }

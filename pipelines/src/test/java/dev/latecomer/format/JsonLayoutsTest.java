@@ -10,10 +10,12 @@ import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.startsWith;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.latecomer.columnar.Original;
 import dev.latecomer.config.SourceSpec;
-import dev.latecomer.event.Original;
+import dev.latecomer.connector.file.InputFiles;
+import dev.latecomer.format.file.InputFile;
+import dev.latecomer.format.value.Limits;
 import dev.latecomer.problem.UserError;
-import dev.latecomer.source.InputFiles;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,13 +1,12 @@
 package dev.latecomer.format;
 
+import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.Settings;
 import dev.latecomer.config.SourceSpec;
-import dev.latecomer.event.Event;
-import dev.latecomer.event.Unreadable;
+import dev.latecomer.connector.Survey;
+import dev.latecomer.connector.file.FileLaneReader;
 import dev.latecomer.row.Cursor;
-import dev.latecomer.source.FileReadings;
-import dev.latecomer.source.Survey;
 import dev.latecomer.store.SourcePlan;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -16,13 +15,18 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Reads a file as a job would. */
-final class Samples {
+public final class Samples {
   private Samples() {}
 
-  static SourceSpec source(Path input, String... options) {
+  public static SourceSpec source(Object input, String... options) {
+    return job(input, options).sources().get(0);
+  }
+
+  public static JobSpec job(Object input, String... options) {
     Map<String, String> values =
         new HashMap<>(
             Map.of(
@@ -41,7 +45,7 @@ final class Samples {
                 "allowedLateness",
                 "0"));
     Stream.of(options).forEach(option -> values.put(option.split("=")[0], option.split("=", 2)[1]));
-    return JobSpec.parse(new Settings(values, Map.of())).sources().get(0);
+    return JobSpec.parse(new Settings(values, Map.of()));
   }
 
   /** What the first look at the input warns of. */
@@ -55,20 +59,27 @@ final class Samples {
   static List<String> read(Path input, String... options) {
     SourceSpec source = source(input, options);
     SourcePlan plan = Survey.of(source, said -> {}).plan();
-    try (FileReadings readings =
-        new FileReadings(plan.files(), source, plan.formats(), Cursor.START)) {
-      return Stream.generate(readings::next)
+    try (var reader = new FileLaneReader(plan.files(), source, plan.formats(), Cursor.START)) {
+      return Stream.generate(() -> reader.read(100))
           .takeWhile(Objects::nonNull)
-          .map(
-              reading ->
-                  reading instanceof Event event
-                      ? Instant.ofEpochMilli(event.timeMillis())
-                          + " "
-                          + event.key()
-                          + " "
-                          + (event.values()[0] == null ? "-" : event.values()[0].toPlainString())
-                      : "!" + reading.original().position() + " " + ((Unreadable) reading).cause())
+          .flatMap(records -> rows(records.events()).stream())
           .toList();
     }
+  }
+
+  public static List<String> rows(EventBlock events) {
+    return IntStream.range(0, events.size())
+        .mapToObj(
+            row ->
+                events.fault(row) != null
+                    ? "!" + events.originals().get(row).position() + " " + events.fault(row)
+                    : Instant.ofEpochMilli(events.time(row))
+                        + " "
+                        + events.key(row)
+                        + " "
+                        + (events.values(0).isNull(row)
+                            ? "-"
+                            : events.values(0).get(row).toPlainString()))
+        .toList();
   }
 }

@@ -9,6 +9,8 @@ import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.not;
 import static org.hamcrest.Matchers.startsWith;
 
+import dev.latecomer.format.value.BadValue;
+import dev.latecomer.format.value.TimeFormat;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.ZoneId;

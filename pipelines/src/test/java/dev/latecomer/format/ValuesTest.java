@@ -4,6 +4,12 @@ import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.is;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.latecomer.columnar.DecimalColumn;
+import dev.latecomer.format.value.BadValue;
+import dev.latecomer.format.value.NumberStyle;
+import dev.latecomer.format.value.Numbers;
+import dev.latecomer.format.value.TimeFormat;
+import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.ZoneId;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -82,17 +88,23 @@ class ValuesTest {
         "1.234 | 1.234"
       })
   void numberIsExact(String text, String value) throws BadValue {
-    assertThat(Numbers.parse(text, NumberStyle.LIKELY_POINT).toPlainString(), is(value));
+    assertThat(number(text).toPlainString(), is(value));
   }
 
   @ParameterizedTest
   @ValueSource(
       strings = {"1,234", "1,23,4", "12%", "NaN", "-", "--5", "(-5)", "1.2.3", "0x10", "5 6", "$"})
   void doubtfulNumberIsNotGuessed(String text) {
-    assertThrows(BadValue.class, () -> Numbers.parse(text, NumberStyle.LIKELY_POINT));
+    assertThrows(BadValue.class, () -> number(text));
   }
 
   private static long parse(String format, String text) throws BadValue {
     return new TimeFormat(format, false, true).parser(ZoneId.of("Europe/Oslo")).parse(text);
+  }
+
+  private static BigDecimal number(String text) throws BadValue {
+    DecimalColumn column = new DecimalColumn(1);
+    Numbers.parse(text, NumberStyle.LIKELY_POINT, column, 0);
+    return column.get(0);
   }
 }

@@ -36,10 +36,13 @@ public final class LimitedSessions extends WindowFn<Object, IntervalWindow> {
 
   @Override
   public Collection<IntervalWindow> assignWindows(AssignContext context) {
-    long time = context.timestamp().getMillis();
-    long cut = (Math.floorDiv(time, maxLength) + 1) * maxLength;
     return List.of(
-        new IntervalWindow(context.timestamp(), Instant.ofEpochMilli(Math.min(time + gap, cut))));
+        new IntervalWindow(
+            context.timestamp(), Instant.ofEpochMilli(endOf(context.timestamp().getMillis()))));
+  }
+
+  long endOf(long time) {
+    return Math.min(time + gap, (Math.floorDiv(time, maxLength) + 1) * maxLength);
   }
 
   @Override

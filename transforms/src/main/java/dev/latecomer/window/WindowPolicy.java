@@ -155,6 +155,13 @@ public final class WindowPolicy implements Serializable {
     return isSessions() ? eventMillis + 1 : window.end().getMillis();
   }
 
+  /** Where the session of one event ends, if no other joins it. Only for a policy of sessions. */
+  public long sessionEnd(long eventMillis) {
+    return windowFn instanceof LimitedSessions limited
+        ? limited.endOf(eventMillis)
+        : eventMillis + ((Sessions) windowFn).getGapDuration().getMillis();
+  }
+
   /** Judges an event for one of its windows. */
   public Verdict judge(IntervalWindow window, long eventMillis, long watermark) {
     return TimeRules.judge(watermark, closesAt(window, eventMillis), latenessMillis);

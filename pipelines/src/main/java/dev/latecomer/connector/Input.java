@@ -1,0 +1,21 @@
+package dev.latecomer.connector;
+
+import dev.latecomer.config.SourceSpec;
+import dev.latecomer.store.Journal;
+import dev.latecomer.store.SourcePlan;
+import dev.latecomer.store.Storage;
+
+/**
+ * A source, with what was found when it was first looked at.
+ *
+ * @param folder the job's, where a connector may keep a journal
+ */
+public record Input(SourceSpec source, SourcePlan plan, String folder) {
+  public Connector connector() {
+    return Connector.of(source);
+  }
+
+  public Journal journal() {
+    return new Journal(Storage.at(folder));
+  }
+}

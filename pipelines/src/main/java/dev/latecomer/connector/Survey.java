@@ -1,0 +1,160 @@
+package dev.latecomer.connector;
+
+import dev.latecomer.columnar.EventBlock;
+import dev.latecomer.columnar.Original;
+import dev.latecomer.config.SourceSpec;
+import dev.latecomer.format.EventParser;
+import dev.latecomer.format.Fields;
+import dev.latecomer.format.FormatDetector;
+import dev.latecomer.format.Layout;
+import dev.latecomer.format.value.NumberStyle;
+import dev.latecomer.format.value.ValueFormats;
+import dev.latecomer.problem.UserError;
+import dev.latecomer.problem.Words;
+import dev.latecomer.store.SourcePlan;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * What a first look at a source found. Whatever makes it unusable is a {@link UserError} here,
+ * before a job's folder is touched.
+ *
+ * @param detected how it is written, in words
+ * @param distinctKeys a rough estimate
+ */
+public record Survey(SourcePlan plan, String detected, long distinctKeys) {
+  /** A sample ends at this size, whatever the number of its records. */
+  public static final long SAMPLE_BYTES = 4 * EventBlock.MOST_BYTES;
+
+  private static final double HOPELESS_SHARE = 0.95;
+
+  /** Waits, if the source is a stream with no record yet to detect its formats from. */
+  public static Survey of(SourceSpec source, Consumer<String> say) {
+    try {
+      Optional<Survey> survey = Connector.of(source).survey(source, say);
+      if (survey.isEmpty()) {
+        say.accept(
+            "Waiting for a first record in "
+                + source.input()
+                + ", to see how it is written. Give --timeFormat to start without one.");
+      }
+      while (survey.isEmpty()) {
+        Thread.sleep(1000);
+        survey = Connector.of(source).survey(source, say);
+      }
+      return survey.get();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } catch (InterruptedException e) {
+      throw new UncheckedIOException(new InterruptedIOException("stopped before the first record"));
+    }
+  }
+
+  /** A stand-in that opens no connection, good only for building a pipeline that will not run. */
+  public static Survey offline(SourceSpec source) {
+    SourcePlan.LogPlan log =
+        source
+            .log()
+            .map(
+                any ->
+                    new SourcePlan.LogPlan(
+                        Layout.jsonLines("UTF-8"),
+                        List.of(new SourcePlan.Offsets(0, null)),
+                        null,
+                        0))
+            .orElse(null);
+    return new Survey(
+        new SourcePlan(
+            source.name(), new FormatDetector(source).result(source.input()), List.of(), log),
+        source.input() + " is left to the run",
+        0);
+  }
+
+  /** Surveys a log from some of its messages, in UTF-8. {@code what} names it and its lanes. */
+  public static Survey ofLog(
+      SourceSpec source,
+      SourcePlan.LogPlan log,
+      String what,
+      List<Original> messages,
+      Consumer<String> say) {
+    Fields fields = log.layout().fields(source.fields().all());
+    FormatDetector detector = new FormatDetector(source);
+    messages.forEach(record -> detector.observe(log.layout(), fields, record));
+    SourcePlan plan =
+        new SourcePlan(source.name(), detector.result(source.input()), List.of(), log);
+    EventParser parser = new EventParser(source, plan.formats());
+    EventBlock sample = new EventBlock(messages.size(), source.fields().values().size());
+    messages.forEach(record -> parser.add(fields, record, EventBlock.NO_ARRIVAL, sample));
+    Survey survey =
+        ofSample(
+            source,
+            plan,
+            what + ": " + log.layout().describe().replace("JSON Lines", "JSON"),
+            List.of(sample));
+    detector.warnings().forEach(warning -> warn(warning, say));
+    return survey;
+  }
+
+  /**
+   * Concludes from the first records as the plan reads them, and refuses if hardly any can be read.
+   */
+  public static Survey ofSample(
+      SourceSpec source, SourcePlan plan, String what, List<EventBlock> sample) {
+    List<String> faults = new ArrayList<>();
+    List<String> keys = new ArrayList<>();
+    for (EventBlock events : sample) {
+      for (int row = 0; row < events.size(); row++) {
+        if (events.fault(row) == null) {
+          keys.add(events.key(row));
+        } else {
+          faults.add(events.originals().place(row) + ": " + events.fault(row));
+        }
+      }
+    }
+    int records = faults.size() + keys.size();
+    if (faults.size() > records * HOPELESS_SHARE) {
+      throw new UserError(
+          Words.number(faults.size())
+              + " of the first "
+              + Words.count(records, "record")
+              + " cannot be read. For one, "
+              + faults.get(faults.size() / 2));
+    }
+    return new Survey(plan, what + describe(source, plan.formats()), estimateKeys(keys));
+  }
+
+  public static void warn(String warning, Consumer<String> say) {
+    say.accept("Warning: " + Words.harmless(warning) + ".");
+  }
+
+  private static String describe(SourceSpec source, ValueFormats formats) {
+    StringBuilder text =
+        new StringBuilder("; " + source.fields().time() + " is " + formats.time().name());
+    if (formats.arrival() != null) {
+      text.append("; ")
+          .append(source.fields().arrival())
+          .append(" is ")
+          .append(formats.arrival().name());
+    }
+    for (int i = 0; i < formats.numbers().size(); i++) {
+      if (formats.numbers().get(i) == NumberStyle.COMMA) {
+        text.append("; ").append(source.fields().values().get(i)).append(" has decimal commas");
+      }
+    }
+    return text.toString();
+  }
+
+  /** Among n draws from k equally likely keys, about n * n / 2k are repeats. */
+  private static long estimateKeys(List<String> keys) {
+    long distinct = Set.copyOf(keys).size();
+    return keys.size() < FormatDetector.SAMPLE / 2
+        ? distinct
+        : Math.max(distinct, (long) keys.size() * keys.size() / (2 * (keys.size() - distinct + 1)));
+  }
+}

@@ -1,0 +1,85 @@
+package dev.latecomer.connector.file;
+
+import com.google.auto.service.AutoService;
+import dev.latecomer.config.Endpoint;
+import dev.latecomer.config.SourceSpec;
+import dev.latecomer.connector.BoundedSourceReader;
+import dev.latecomer.connector.Connector;
+import dev.latecomer.connector.Input;
+import dev.latecomer.connector.LaneOutput;
+import dev.latecomer.connector.LaneReader;
+import dev.latecomer.connector.LaneStart;
+import dev.latecomer.connector.ReadAhead;
+import dev.latecomer.connector.SourceReader;
+import dev.latecomer.connector.Survey;
+import dev.latecomer.format.file.InputFile;
+import dev.latecomer.plugin.Plugin;
+import dev.latecomer.row.Cursor;
+import dev.latecomer.store.SpillSorter;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** A file, folder or glob, on this machine or on one of Beam's file systems. */
+@AutoService(Plugin.class)
+public final class FileConnector implements Connector {
+  @Override
+  public String prefix() {
+    return "";
+  }
+
+  @Override
+  public String example() {
+    return "a file, glob or folder";
+  }
+
+  @Override
+  public void checkSyntax(Endpoint endpoint) {
+    // Whether a path or glob is usable shows only when it is listed.
+  }
+
+  @Override
+  public Optional<Survey> survey(SourceSpec source, Consumer<String> say) throws IOException {
+    return FileSurvey.of(source, say);
+  }
+
+  @Override
+  public List<LaneStart> lanes(Input input) {
+    return filesByLane(input).stream()
+        .map(
+            files -> new LaneStart(files.size() == 1 ? files.get(0).name() : "files", Cursor.START))
+        .toList();
+  }
+
+  @Override
+  public LaneReader read(Input input, int lane, Cursor from, long alreadyRead) throws IOException {
+    SourceSpec source = input.source();
+    if (source.stream() != null) {
+      return new FileLaneReader(
+          input.journal().files(source.name()), source, input.plan().formats(), from);
+    }
+    List<List<InputFile>> lanes = filesByLane(input);
+    LaneReader inFileOrder =
+        new FileLaneReader(lanes.get(lane), source, input.plan().formats(), from);
+    return source.fields().arrival() == null
+        ? inFileOrder
+        : new ArrivalOrder(
+            ReadAhead.ifCoresAreSpare(inFileOrder, lanes.size()),
+            source,
+            alreadyRead,
+            SpillSorter.DEFAULT_BUDGET / lanes.size());
+  }
+
+  @Override
+  public SourceReader follow(Input input, List<? extends LaneOutput> lanes) throws IOException {
+    return input.source().stream() == null
+        ? new BoundedSourceReader(input, lanes)
+        : new WatchReader(input, lanes.get(0));
+  }
+
+  private static List<List<InputFile>> filesByLane(Input input) {
+    List<InputFile> files = input.plan().files();
+    return input.source().lanePerFile() ? files.stream().map(List::of).toList() : List.of(files);
+  }
+}

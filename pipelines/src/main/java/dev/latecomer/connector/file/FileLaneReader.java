@@ -1,0 +1,85 @@
+package dev.latecomer.connector.file;
+
+import dev.latecomer.columnar.EventBlock;
+import dev.latecomer.columnar.Original;
+import dev.latecomer.config.SourceSpec;
+import dev.latecomer.connector.LaneReader;
+import dev.latecomer.connector.Records;
+import dev.latecomer.format.EventParser;
+import dev.latecomer.format.Fields;
+import dev.latecomer.format.RecordFile;
+import dev.latecomer.format.file.InputFile;
+import dev.latecomer.format.value.ValueFormats;
+import dev.latecomer.row.Cursor;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Files read one after another, each with its own layout. The list may grow meanwhile. */
+public final class FileLaneReader implements LaneReader {
+  private final List<InputFile> files;
+  private final SourceSpec source;
+  private final EventParser parser;
+  private Cursor start;
+  private @Nullable RecordFile open;
+
+  public FileLaneReader(
+      List<InputFile> files, SourceSpec source, ValueFormats formats, Cursor from) {
+    this.files = files;
+    this.source = source;
+    this.parser = new EventParser(source, formats);
+    this.start = from;
+  }
+
+  @Override
+  public @Nullable Records read(int most) {
+    if (start.file() >= files.size()) {
+      return null;
+    }
+    Records records = new Records(source, most);
+    while (!records.events().isFull() && start.file() < files.size()) {
+      open = open == null ? openNext() : open;
+      if (!fill(records, open, start.file())) {
+        close();
+        start = new Cursor(start.file() + 1, 0, 1);
+      }
+    }
+    return records.events().size() == 0 ? null : records;
+  }
+
+  /** Where the next record is. It is past the last file once that has been read to its end. */
+  Cursor cursor() {
+    return open == null ? start : new Cursor(start.file(), open.offset(), open.line());
+  }
+
+  private RecordFile openNext() {
+    InputFile file = KnownFiles.locate(files.get(start.file()), source.input());
+    InputFile.Start from =
+        start.offset() == 0 && file.start() != null
+            ? file.start()
+            : new InputFile.Start(start.offset(), start.line());
+    return RecordFile.open(file, source, from.offset(), from.line());
+  }
+
+  /** False at the file's end. */
+  private boolean fill(Records records, RecordFile file, int index) {
+    EventBlock events = records.events();
+    Fields fields = file.fields();
+    while (!events.isFull()) {
+      Original record = file.next();
+      if (record == null) {
+        return false;
+      }
+      parser.add(fields, record, EventBlock.NO_ARRIVAL, events);
+      records.mark(index, file.offset(), file.line());
+    }
+    return true;
+  }
+
+  @Override
+  public void close() {
+    if (open != null) {
+      open.close();
+      open = null;
+    }
+  }
+}

@@ -1,0 +1,55 @@
+package dev.latecomer.connector.file;
+
+import dev.latecomer.connector.Input;
+import dev.latecomer.connector.LaneOutput;
+import dev.latecomer.connector.Records;
+import dev.latecomer.connector.SourceReader;
+import dev.latecomer.store.JobFolder;
+import java.io.IOException;
+import java.util.concurrent.locks.LockSupport;
+
+/** One lane of files, taken as they appear in a folder. */
+final class WatchReader implements SourceReader {
+  private static final long PAUSE_NANOS = 20_000_000;
+
+  private final WatchedFolder folder;
+  private final FileLaneReader files;
+  private final LaneOutput lane;
+  private boolean isCaughtUp;
+
+  WatchReader(Input input, LaneOutput lane) throws IOException {
+    // A checkpoint holds the options that the job began with, and the rules for files may change.
+    JobFolder job = JobFolder.open(input.folder());
+    this.folder = new WatchedFolder(job.job().source(input.source().name()), job.storage());
+    this.files =
+        new FileLaneReader(folder.files(), input.source(), input.plan().formats(), lane.cursor());
+    this.lane = lane;
+  }
+
+  @Override
+  public void poll(int most) throws IOException {
+    Records records = files.read(most);
+    while (records == null && folder.takeNext(System.currentTimeMillis())) {
+      records = files.read(most);
+    }
+    isCaughtUp = records == null && folder.isCaughtUp();
+    if (records == null) {
+      // The Direct runner would ask again at once.
+      LockSupport.parkNanos(PAUSE_NANOS);
+    } else {
+      lane.accept(records);
+    }
+    // Past the end of a file, a checkpoint no longer needs that file.
+    lane.skipTo(files.cursor());
+  }
+
+  @Override
+  public boolean hasNoBacklog(int ignored) {
+    return isCaughtUp;
+  }
+
+  @Override
+  public void close() {
+    files.close();
+  }
+}

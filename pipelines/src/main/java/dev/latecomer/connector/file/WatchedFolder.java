@@ -1,0 +1,286 @@
+package dev.latecomer.connector.file;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.latecomer.columnar.Original;
+import dev.latecomer.config.Durations;
+import dev.latecomer.config.SourceSpec;
+import dev.latecomer.config.StreamSpec;
+import dev.latecomer.connector.Survey;
+import dev.latecomer.format.RecordFile;
+import dev.latecomer.format.file.Fingerprint;
+import dev.latecomer.format.file.InputFile;
+import dev.latecomer.format.value.Limits;
+import dev.latecomer.store.FileNotices;
+import dev.latecomer.store.Journal;
+import dev.latecomer.store.Storage;
+import java.io.EOFException;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Decides which file of a watched folder is read next, and what to say of those that are not. */
+final class WatchedFolder {
+  /** A file is looked into once it has stayed the same from one listing to the next. */
+  static final long LIST_EVERY_MILLIS = 1000;
+
+  /**
+   * How long a file that may still be on its way keeps later files waiting, to keep their order.
+   */
+  static final long TURN_MILLIS = 5000;
+
+  /** How long a file must be left alone before a last line with no line end counts as whole. */
+  static final long OPEN_LINE_MILLIS = 30_000;
+
+  private static final int MOST_NOTICES = 100;
+
+  /** One version of a file. */
+  private static final class Sighting {
+    final InputFile file;
+    final long seenAt;
+
+    /** When the file began to change, if it has not been left alone since. */
+    final long changingSince;
+
+    Fingerprint.@Nullable Scan scan;
+    FileNotices.@Nullable Notice notice;
+    boolean isDecided;
+
+    Sighting(InputFile file, long seenAt, long changingSince) {
+      this.file = file;
+      this.seenAt = seenAt;
+      this.changingSince = changingSince;
+    }
+  }
+
+  private final SourceSpec source;
+  private final StreamSpec stream;
+  private final Storage storage;
+  private final TakenFiles taken;
+  private final Deque<Sighting> undecided = new ArrayDeque<>();
+  private Map<String, Sighting> sightings = Map.of();
+  private Optional<String> skippedFolders = Optional.empty();
+  private @Nullable List<FileNotices.Notice> published;
+  private long listedAt = Long.MIN_VALUE / 2;
+  private int listings;
+  private boolean isTurnHeld;
+
+  WatchedFolder(SourceSpec source, Storage storage) throws IOException {
+    this.source = source;
+    this.stream = requireNonNull(source.stream());
+    this.storage = storage;
+    this.taken =
+        new TakenFiles(source.name(), new Journal(storage), InputFiles.match(source.input()));
+  }
+
+  /** Whether a file is fit to detect formats from. */
+  static boolean looksFinished(InputFile file) {
+    try {
+      return file.size() > 0
+          && (Fingerprint.scan(file, Survey.SAMPLE_BYTES + Limits.RECORD_BYTES).endsCleanly()
+              || System.currentTimeMillis() - requireNonNull(file.version()).modifiedMillis()
+                  >= OPEN_LINE_MILLIS);
+    } catch (IOException cutOrGone) {
+      return false;
+    }
+  }
+
+  List<InputFile> files() {
+    return taken.inOrder();
+  }
+
+  /** Whether no file is about to be taken. */
+  boolean isCaughtUp() {
+    return listings > 0 && undecided.isEmpty() && !isTurnHeld;
+  }
+
+  /**
+   * Adds at most one file to {@link #files}, so that it is read straight after it was looked into.
+   */
+  boolean takeNext(long now) throws IOException {
+    if (undecided.isEmpty()) {
+      if (now - listedAt < LIST_EVERY_MILLIS) {
+        return false;
+      }
+      list(now);
+    }
+    while (!undecided.isEmpty()) {
+      Sighting next = undecided.remove();
+      if (consider(next, now)) {
+        return true;
+      }
+    }
+    publish(now);
+    return false;
+  }
+
+  private void list(long now) {
+    InputFiles.Listing listing = InputFiles.list(source.input());
+    skippedFolders = InputFiles.describeSkipped(source.input(), listing);
+    Map<String, Sighting> current = new LinkedHashMap<>();
+    for (InputFile file : listing.files()) {
+      Sighting before = sightings.get(file.path());
+      Sighting sighting =
+          before != null && before.file.equals(file)
+              ? before
+              : new Sighting(
+                  file, now, before == null || before.isDecided ? now : before.changingSince);
+      sighting.isDecided |=
+          file.size() == 0
+              || taken.at(file.path()).stream()
+                  .anyMatch(known -> Objects.equals(known.version(), file.version()));
+      current.put(file.path(), sighting);
+      if (!sighting.isDecided) {
+        undecided.add(sighting);
+      }
+    }
+    sightings = current;
+    listedAt = now;
+    listings++;
+    isTurnHeld = false;
+  }
+
+  /** Returns whether the file was taken. */
+  private boolean consider(Sighting sighting, long now) throws IOException {
+    InputFile file = sighting.file;
+    List<InputFile> earlier = taken.at(file.path());
+    boolean isHeldIfChanged = !earlier.isEmpty() && !stream.readsChangedFiles();
+    if (sighting.seenAt == listedAt) {
+      if (now - sighting.changingSince >= TURN_MILLIS) {
+        sighting.notice =
+            isHeldIfChanged
+                ? changed(file)
+                : new FileNotices.Notice(
+                    false,
+                    file.path()
+                        + " is still being written, and is read once it has been left alone");
+      }
+      isTurnHeld |= !isHeldIfChanged && now - sighting.changingSince < OPEN_LINE_MILLIS;
+      return false;
+    }
+    Fingerprint.Scan scan;
+    try {
+      scan = sighting.scan != null ? sighting.scan : Fingerprint.scan(file, Long.MAX_VALUE);
+      sighting.scan = scan;
+    } catch (NoSuchFileException | FileNotFoundException gone) {
+      return false;
+    } catch (IOException e) {
+      sighting.notice = new FileNotices.Notice(true, String.valueOf(file.unusable(e).getMessage()));
+      // Only a damaged file stays as it is. Any other failure may pass, so the file is tried again.
+      sighting.isDecided =
+          now - sighting.seenAt >= TURN_MILLIS
+              && (e instanceof EOFException
+                  || String.valueOf(e.getMessage()).matches("(?i).*(gzip|\\.gz |truncated).*"));
+      isTurnHeld |= now - sighting.seenAt < TURN_MILLIS;
+      return false;
+    }
+    Optional<InputFile> same = taken.with(scan.fingerprint());
+    if (earlier.stream().anyMatch(known -> scan.fingerprint().equals(known.fingerprint()))) {
+      return decide(sighting, null);
+    } else if (same.isPresent() && !stream.countsRepeatedFiles()) {
+      return decide(
+          sighting,
+          new FileNotices.Notice(
+              false,
+              file.path()
+                  + " repeats "
+                  + same.get().name()
+                  + ", and is skipped; --repeatedFiles=count would count it"));
+    } else if (isHeldIfChanged) {
+      return decide(sighting, changed(file));
+    }
+    long quietSince = Math.min(sighting.seenAt, requireNonNull(file.version()).modifiedMillis());
+    if (!scan.endsCleanly() && now - quietSince < OPEN_LINE_MILLIS) {
+      sighting.notice =
+          new FileNotices.Notice(
+              false,
+              file.path()
+                  + " ends in the middle of a line, and is read once that line ends or the file has"
+                  + " been left alone for "
+                  + Durations.format(OPEN_LINE_MILLIS));
+      isTurnHeld = true;
+      return false;
+    }
+    return !isTurnHeld && take(sighting, file.with(scan.fingerprint()), earlier);
+  }
+
+  private boolean take(Sighting sighting, InputFile file, List<InputFile> earlier)
+      throws IOException {
+    if (!file.isAtItsVersion()) {
+      isTurnHeld = true;
+      return false;
+    }
+    // A file with the wrong columns stops the job here, while it can still be moved away.
+    try (RecordFile records = RecordFile.open(file, source)) {
+      decide(
+          sighting,
+          FileSurvey.isEncodingGuessed(source, records.layout())
+              ? new FileNotices.Notice(false, FileSurvey.guessedEncoding(List.of(file.name())))
+              : null);
+    }
+    taken.take(
+        earlier.isEmpty()
+            ? file
+            : new InputFile(
+                file.path(),
+                file.name() + "#" + (earlier.size() + 1),
+                file.size(),
+                file.version(),
+                file.fingerprint(),
+                endOf(earlier.get(earlier.size() - 1))));
+    return true;
+  }
+
+  /** Where the last version ended, if the file has only grown since. */
+  private InputFile.@Nullable Start endOf(InputFile last) {
+    if (last.fingerprint() == null || !last.isIntact()) {
+      return null;
+    }
+    try (RecordFile records = RecordFile.open(last, source)) {
+      Original record = records.next();
+      while (record != null) {
+        record = records.next();
+      }
+      return new InputFile.Start(records.offset(), records.line());
+    }
+  }
+
+  private static boolean decide(Sighting sighting, FileNotices.@Nullable Notice notice) {
+    sighting.isDecided = true;
+    sighting.notice = notice;
+    return false;
+  }
+
+  private static FileNotices.Notice changed(InputFile file) {
+    return new FileNotices.Notice(
+        true,
+        file.path()
+            + " changed after it was taken, and is not read again; give its new records another"
+            + " name, remove it, or resume with --changedFiles=new");
+  }
+
+  /** What an earlier reader said stands until every file has had its second look. */
+  private void publish(long now) throws IOException {
+    List<FileNotices.Notice> notices =
+        Stream.concat(
+                skippedFolders.stream().map(text -> new FileNotices.Notice(false, text)),
+                sightings.values().stream().flatMap(sighting -> Stream.ofNullable(sighting.notice)))
+            .sorted(Comparator.comparing(notice -> !notice.isUnread()))
+            .limit(MOST_NOTICES)
+            .toList();
+    if (listings > 1 && !notices.equals(published)) {
+      new FileNotices(now, notices).write(storage, source.name());
+      published = notices;
+    }
+  }
+}

@@ -1,0 +1,165 @@
+package dev.latecomer.connector.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.auto.service.AutoService;
+import dev.latecomer.config.Endpoint;
+import dev.latecomer.config.SourceSpec;
+import dev.latecomer.connector.Connector;
+import dev.latecomer.connector.Input;
+import dev.latecomer.connector.LaneOutput;
+import dev.latecomer.connector.LaneReader;
+import dev.latecomer.connector.LaneStart;
+import dev.latecomer.connector.SourceReader;
+import dev.latecomer.connector.Survey;
+import dev.latecomer.plugin.Plugin;
+import dev.latecomer.problem.UserError;
+import dev.latecomer.problem.Words;
+import dev.latecomer.row.Cursor;
+import dev.latecomer.store.SourcePlan;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** A topic, each of whose partitions is a lane. */
+@AutoService(Plugin.class)
+public final class KafkaConnector implements Connector {
+  @Override
+  public String prefix() {
+    return "kafka:";
+  }
+
+  @Override
+  public String example() {
+    return "kafka://host:port/topic";
+  }
+
+  @Override
+  public Optional<String> propertyPrefix() {
+    return Optional.of(Topic.PROPERTY_PREFIX);
+  }
+
+  @Override
+  public void checkSyntax(Endpoint endpoint) {
+    Topic.of(endpoint);
+  }
+
+  @Override
+  public Optional<Survey> survey(SourceSpec source, Consumer<String> say) throws IOException {
+    Optional<Survey> survey =
+        TopicSurvey.of(
+            source, requireNonNull(source.stream()), Topic.of(source.log().orElseThrow()), say);
+    survey.ifPresent(
+        found ->
+            leftOut(new Input(source, found.plan(), "")).forEach(left -> Survey.warn(left, say)));
+    return survey;
+  }
+
+  @Override
+  public List<LaneStart> lanes(Input input) {
+    List<SourcePlan.Offsets> partitions = log(input).partitions();
+    Topic topic = topic(input);
+    return IntStream.range(0, partitions.size())
+        .mapToObj(
+            i -> new LaneStart(topic.laneName(i), new Cursor(0, partitions.get(i).start(), 0)))
+        .toList();
+  }
+
+  @Override
+  public List<LaneStart> addedLanes(Input input) {
+    try (TopicClient client = new TopicClient(topic(input))) {
+      List<Long> oldest = client.offsetsAt("earliest");
+      return IntStream.range(log(input).partitions().size(), oldest.size())
+          .mapToObj(i -> new LaneStart(topic(input).laneName(i), new Cursor(0, oldest.get(i), 0)))
+          .toList();
+    }
+  }
+
+  @Override
+  public LaneReader read(Input input, int lane, Cursor from, long alreadyRead) {
+    return new PartitionReader(input, lane, from.offset());
+  }
+
+  @Override
+  public SourceReader follow(Input input, List<? extends LaneOutput> lanes) {
+    return new TopicReader(input, lanes);
+  }
+
+  /** It also records the id of a topic that has none stored. */
+  @Override
+  public SourcePlan confirm(Input input) {
+    SourcePlan plan = input.plan();
+    SourcePlan.LogPlan log = log(input);
+    try (TopicClient client = new TopicClient(topic(input))) {
+      client.requireId(log.id());
+      return new SourcePlan(
+          plan.name(),
+          plan.formats(),
+          plan.files(),
+          new SourcePlan.LogPlan(
+              log.layout(), log.partitions(), client.id().orElse(null), log.behindTheStop()));
+    }
+  }
+
+  @Override
+  public Set<Integer> expired(Input input, Map<Integer, Cursor> places) throws IOException {
+    try (TopicClient client = new TopicClient(topic(input))) {
+      client.requireId(log(input).id());
+      List<Long> oldest = client.offsetsAt("earliest");
+      return places.entrySet().stream()
+          .filter(place -> place.getValue().offset() < oldest.get(place.getKey()))
+          .map(Map.Entry::getKey)
+          .collect(Collectors.toSet());
+    } catch (UserError e) {
+      if (TopicClient.isNoAnswer(e)) {
+        throw new IOException(e.getMessage(), e.getCause());
+      }
+      throw e;
+    }
+  }
+
+  @Override
+  public String adviceIfChanged() {
+    return "If compaction removed them, raise the topic's min.compaction.lag.ms, and";
+  }
+
+  @Override
+  public List<String> leftOut(Input input) {
+    long count = log(input).behindTheStop();
+    return count == 0
+        ? List.of()
+        : List.of(
+            "--stopAt ends each partition of "
+                + input.source().input()
+                + " at its first later timestamp, which leaves out "
+                + Words.count(count, "record")
+                + " with an earlier one; give a later time, or latest, to read them");
+  }
+
+  @Override
+  public List<String> unread(Input input) {
+    String id = log(input).id();
+    try (TopicClient client = new TopicClient(topic(input))) {
+      if (id != null && !client.id().orElse(id).equals(id)) {
+        return List.of(
+            topic(input)
+                + " was deleted and made again, so records may have been skipped; stop this job,"
+                + " and start a new one in another folder");
+      }
+    }
+    return Connector.super.unread(input);
+  }
+
+  static Topic topic(Input input) {
+    return Topic.of(input.source().log().orElseThrow());
+  }
+
+  static SourcePlan.LogPlan log(Input input) {
+    return requireNonNull(input.plan().log());
+  }
+}

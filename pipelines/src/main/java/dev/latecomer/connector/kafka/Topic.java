@@ -1,0 +1,72 @@
+package dev.latecomer.connector.kafka;
+
+import dev.latecomer.config.Endpoint;
+import dev.latecomer.config.Secrets;
+import dev.latecomer.problem.UserError;
+import java.io.Serializable;
+import java.net.URL;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A Kafka topic, and the client properties for reaching it.
+ *
+ * @param properties as given, with secrets still as references
+ */
+public record Topic(String servers, String name, Map<String, String> properties)
+    implements Serializable {
+  public static final String PROPERTY_PREFIX = "kafka.";
+
+  private static final Pattern URL =
+      Pattern.compile(
+          "kafka://([\\w.\\[\\]:-]+:\\d{1,5}(?:,[\\w.\\[\\]:-]+:\\d{1,5})*)/([\\w.-]{1,249})");
+  private static final Pattern SECRET_NAME =
+      Pattern.compile(".*(password|secret|jaas\\.config|keystore\\.key)");
+
+  public static Topic of(Endpoint endpoint) {
+    return parse(endpoint.url(), endpoint.properties());
+  }
+
+  /** Messages leave the URL out, in case it was written with a password in it. */
+  public static Topic parse(String url, Map<String, String> properties) {
+    Matcher parts = URL.matcher(url);
+    if (!parts.matches()) {
+      throw new UserError(
+          "a topic is written kafka://host:port/topic, with any credentials in --kafka.* options");
+    }
+    properties.forEach(
+        (name, value) -> {
+          if (SECRET_NAME.matcher(name).matches() && !Secrets.isOnlyReferenced(value)) {
+            throw new UserError(
+                "--"
+                    + PROPERTY_PREFIX
+                    + name
+                    + " would store a secret with the job's options; write ${env:NAME} or"
+                    + " ${file:PATH} in its place");
+          }
+        });
+    return new Topic(parts.group(1), parts.group(2), new TreeMap<>(properties));
+  }
+
+  String laneName(int partition) {
+    return name + "-" + partition;
+  }
+
+  /**
+   * The defaults, then the user's properties with their secrets filled in. Never store or log it.
+   */
+  public Map<String, Object> clientConfig(Map<String, ?> defaults) {
+    Map<String, Object> config = new HashMap<>(defaults);
+    properties.forEach((key, value) -> config.put(key, Secrets.resolve(value)));
+    config.put("bootstrap.servers", servers);
+    return config;
+  }
+
+  @Override
+  public String toString() {
+    return "kafka://" + servers + "/" + name;
+  }
+}

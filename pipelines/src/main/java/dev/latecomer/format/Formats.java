@@ -1,0 +1,61 @@
+package dev.latecomer.format;
+
+import dev.latecomer.columnar.Original;
+import dev.latecomer.config.FormatSpec;
+import dev.latecomer.config.SourceSpec;
+import dev.latecomer.plugin.Plugins;
+import dev.latecomer.problem.UserError;
+import dev.latecomer.problem.Words;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+
+/** Finds the format of a file, a log or a layout. */
+public final class Formats {
+  private Formats() {}
+
+  /** Tries the formats in order of their fit. If all refuse, the likeliest says why. */
+  public static Layout detect(Head head, SourceSpec source) throws IOException {
+    String given = source.format().name();
+    if (given != null) {
+      return named(given).detect(head, source);
+    }
+    UserError refusal = null;
+    for (Format format :
+        Plugins.of(Format.class).stream()
+            .filter(one -> one.fit(head) != Format.Fit.NONE)
+            .sorted(Comparator.comparing(one -> one.fit(head)))
+            .toList()) {
+      try {
+        return format.detect(head, source);
+      } catch (UserError e) {
+        if (format.fit(head) == Format.Fit.CERTAIN) {
+          throw e;
+        }
+        refusal = refusal == null ? e : refusal;
+      }
+    }
+    throw refusal == null ? head.notText() : refusal;
+  }
+
+  /** Messages are JSON unless the options say otherwise. */
+  public static Layout detectMessages(String place, List<Original> sample, SourceSpec source)
+      throws IOException {
+    return named(Objects.requireNonNullElse(source.format().name(), FormatSpec.JSON))
+        .detectMessages(place, sample, source);
+  }
+
+  static Format of(Layout layout) {
+    return named(layout.kind().replaceFirst("_.*", "").toLowerCase(Locale.ROOT));
+  }
+
+  private static Format named(String name) {
+    return Plugins.of(Format.class).stream()
+        .filter(format -> format.names().get(0).equals(name))
+        .findFirst()
+        .orElseThrow(
+            () -> new UserError("this installation cannot read the format " + Words.quote(name)));
+  }
+}

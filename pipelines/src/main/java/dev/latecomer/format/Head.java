@@ -1,0 +1,66 @@
+package dev.latecomer.format;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.latecomer.problem.UserError;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The first megabyte of a file, from which its format and layout are found. */
+public final class Head {
+  public static final int BYTES = 1 << 20;
+
+  private final String name;
+  private final Charset charset;
+  private final boolean isWhole;
+  private final byte[] text;
+  private final String start;
+
+  public Head(String name, byte[] bytes, @Nullable String encoding) throws IOException {
+    this.name = name;
+    this.charset = encoding == null ? Encodings.detect(bytes) : Charset.forName(encoding);
+    this.isWhole = bytes.length < BYTES;
+    this.text = Encodings.asUtf8(new ByteArrayInputStream(bytes), charset).readAllBytes();
+    this.start = new String(text, 0, Math.min(text.length, 8192), ISO_8859_1);
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public String encoding() {
+    return charset.name();
+  }
+
+  /** All of it, as UTF-8. */
+  public byte[] text() {
+    return text;
+  }
+
+  /** The first few thousand of those bytes, one to a character. */
+  public String start() {
+    return start;
+  }
+
+  public boolean isBlank() {
+    return isWhole && new String(text, ISO_8859_1).isBlank();
+  }
+
+  public boolean isText() {
+    return Stream.of("PK\3\4", "PAR1", "Obj\1", "%PDF", "BZh9").noneMatch(start::startsWith)
+        && start.chars().filter(c -> c < '\t').count() * 50 <= start.length();
+  }
+
+  public void requireText() {
+    if (!isText()) {
+      throw notText();
+    }
+  }
+
+  UserError notText() {
+    return new UserError(name + " is not text; export it as CSV or JSON Lines, plain or gzipped");
+  }
+}

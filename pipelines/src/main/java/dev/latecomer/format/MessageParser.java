@@ -1,0 +1,77 @@
+package dev.latecomer.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.latecomer.columnar.EventBlock;
+import dev.latecomer.columnar.Original;
+import dev.latecomer.config.SourceSpec;
+import dev.latecomer.format.value.Limits;
+import dev.latecomer.format.value.ValueFormats;
+import dev.latecomer.problem.UserError;
+import java.nio.charset.Charset;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Parses the messages of a log, which are one record each. Nothing here throws, as that would stop
+ * the read for good.
+ */
+public final class MessageParser {
+  private final Charset charset;
+  private final Fields fields;
+  private final EventParser parser;
+  private final Original record = new Original();
+
+  public MessageParser(SourceSpec source, Layout layout, ValueFormats formats) {
+    this.charset = Charset.forName(layout.encoding());
+    this.fields = layout.fields(source.fields().all());
+    this.parser = new EventParser(source, formats);
+  }
+
+  public static String encodingOf(SourceSpec source) {
+    return Objects.requireNonNullElse(source.format().encoding(), UTF_8.name());
+  }
+
+  /** The first of a sample, as text. */
+  public static Stream<String> texts(List<Original> sample) {
+    return sample.stream().limit(100).map(one -> new String(one.bytes(), UTF_8).strip());
+  }
+
+  public static UserError needsColumns(String place) {
+    return new UserError(
+        place
+            + " does not hold JSON objects; for CSV values, name their fields with"
+            + " --columns=time,shop,amount");
+  }
+
+  /** Points a record at a message, as UTF-8 and within the size limit. */
+  public static Original original(Original record, byte[] value, Charset charset) {
+    byte[] utf8 = charset.equals(UTF_8) ? value : Encodings.asUtf8(value, charset);
+    return utf8.length > Limits.RECORD_BYTES
+        ? record.of(Arrays.copyOf(utf8, Limits.KEPT_BYTES), 0, Limits.KEPT_BYTES, true)
+        : record.of(utf8, 0, utf8.length, false);
+  }
+
+  /** Adds one row to the block. */
+  public void add(
+      String lane, long position, byte @Nullable [] value, long arrival, EventBlock block) {
+    record.at(lane, position, 0);
+    if (value == null) {
+      block.addUnreadable(
+          record.of(new byte[0], 0, 0, false), "it is a tombstone, which has no value");
+      return;
+    }
+    String fault = parser.tryToAdd(fields, original(record, value, charset), arrival, block);
+    if (fault != null) {
+      // Bytes that are no text have no form in UTF-8, so the audit gets the value as it came.
+      block.addUnreadable(
+          !record.isCut() && Encodings.hasUndefined(record)
+              ? original(record, value, UTF_8)
+              : record,
+          fault);
+    }
+  }
+}

@@ -1,8 +1,0 @@
-package dev.latecomer.format;
-
-/** Reads one way of writing times. Digits finer than a millisecond are floored. */
-@FunctionalInterface
-public interface TimeParser {
-  /** Epoch milliseconds. A failure's reason completes the sentence "the value ...". */
-  long parse(CharSequence text) throws BadValue;
-}

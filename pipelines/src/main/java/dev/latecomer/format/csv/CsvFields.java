@@ -1,0 +1,80 @@
+package dev.latecomer.format.csv;
+
+import dev.latecomer.columnar.Bytes;
+import dev.latecomer.columnar.Original;
+import dev.latecomer.format.FieldNames;
+import dev.latecomer.format.Fields;
+import dev.latecomer.format.text.TextCheck;
+import dev.latecomer.format.value.BadValue;
+import dev.latecomer.format.value.Limits;
+import dev.latecomer.problem.Words;
+import java.util.List;
+
+/** The wanted cells of CSV records. */
+final class CsvFields implements Fields {
+  private final CsvRow row;
+  private final List<String> header;
+  private final List<String> wanted;
+  private final TextCheck text;
+  private final int[] columns;
+  private boolean isAscii;
+
+  CsvFields(CsvRow row, List<String> header, List<String> wanted, TextCheck text) {
+    this.wanted = wanted;
+    this.text = text;
+    this.row = row;
+    this.header = header;
+    this.columns =
+        wanted.stream().mapToInt(name -> FieldNames.matches(header, name).get(0)).toArray();
+    row.expect(header.size(), this::hasTimeInPlace);
+  }
+
+  @Override
+  public void load(Original record) throws BadValue {
+    isAscii = Bytes.isAscii(record.buffer(), record.from(), record.to());
+    if (!isAscii) {
+      text.check(record);
+    }
+    row.load(record);
+    if (row.size() != header.size()
+        && (row.size() < header.size() || row.filledSize() > header.size())) {
+      throw new BadValue(
+          "it has "
+              + Words.count(row.size(), "field")
+              + " where the header has "
+              + header.size()
+              + (row.fitsWithBackslashes()
+                  ? CsvRow.USE_BACKSLASH
+                  : row.size() > header.size()
+                      ? "; quote any value that holds the delimiter"
+                      : ""));
+    }
+  }
+
+  @Override
+  public CharSequence text(int field) {
+    return row.cell(columns[field], isAscii);
+  }
+
+  @Override
+  public boolean isTypedNumber(int field) {
+    return false;
+  }
+
+  @Override
+  public Match match(int field) {
+    return header.get(columns[field]).equals(wanted.get(field)) ? Match.EXACT : Match.STAND_IN;
+  }
+
+  @Override
+  public List<String> names() {
+    return header;
+  }
+
+  /** Every way of writing a time has at least six digits, and prose in its column would not. */
+  private boolean hasTimeInPlace(CsvRow line) {
+    String cell = line.cells().get(columns[0]);
+    return cell.length() <= Limits.TIME_CHARS
+        && cell.chars().filter(Character::isDigit).count() * 2 >= Math.max(12, cell.length());
+  }
+}

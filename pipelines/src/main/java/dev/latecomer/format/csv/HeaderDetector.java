@@ -1,0 +1,142 @@
+package dev.latecomer.format.csv;
+
+import dev.latecomer.columnar.Original;
+import dev.latecomer.config.FieldSpec;
+import dev.latecomer.config.FormatSpec;
+import dev.latecomer.format.FieldNames;
+import dev.latecomer.format.Layout;
+import dev.latecomer.format.text.RecordScanner;
+import dev.latecomer.format.value.BadValue;
+import dev.latecomer.format.value.Limits;
+import dev.latecomer.problem.Problems;
+import dev.latecomer.problem.UserError;
+import dev.latecomer.problem.Words;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Finds a table's delimiter and header in the start of its text. */
+final class HeaderDetector {
+
+  private static final int TITLE_ROWS = 100;
+  private static final List<Character> DELIMITERS = List.of(',', ';', '\t', '|');
+  private static final Pattern SEP_LINE =
+      Pattern.compile("\"?sep=([\\t -~])\"?[\\r\\n]", Pattern.CASE_INSENSITIVE);
+
+  private record Candidate(Layout layout, long matched) {}
+
+  private HeaderDetector() {}
+
+  /** Throws {@link UserError} if the text has no header, or that lacks a wanted field. */
+  static Layout detect(
+      String name, byte[] head, String start, String encoding, FormatSpec format, FieldSpec fields)
+      throws IOException {
+    Matcher sep = SEP_LINE.matcher(start);
+    List<Character> delimiters =
+        format.delimiter() != null
+            ? List.of(format.delimiter())
+            : sep.lookingAt() ? List.of(sep.group(1).charAt(0)) : DELIMITERS;
+    List<Candidate> candidates = new ArrayList<>();
+    for (char delimiter : delimiters) {
+      addCandidates(name, head, encoding, delimiter, format, fields, candidates);
+    }
+    // The first row with the most wanted names is the header. Among equals, the widest is.
+    Comparator<Candidate> better =
+        Comparator.comparingLong(Candidate::matched)
+            .thenComparingInt(candidate -> candidate.layout().header().size());
+    Layout layout =
+        candidates.stream()
+            .reduce((first, second) -> better.compare(second, first) > 0 ? second : first)
+            .orElseThrow(
+                () ->
+                    new UserError(
+                        name
+                            + " has no header row that can be read in its first megabyte; check"
+                            + " --delimiter, or name the fields with --columns"))
+            .layout();
+    if (!format.columns().isEmpty()) {
+      layout =
+          Layout.csv(
+              encoding, layout.delimiter(), format.hasBackslashEscapes(), format.columns(), 0, 1);
+    }
+    checkHeader(name, layout.header(), fields);
+    return layout;
+  }
+
+  private static void addCandidates(
+      String name,
+      byte[] head,
+      String encoding,
+      char delimiter,
+      FormatSpec format,
+      FieldSpec fields,
+      List<Candidate> candidates)
+      throws IOException {
+    CsvRow row = new CsvRow(delimiter, format.hasBackslashEscapes());
+    RecordScanner scanner = new RecordScanner(name, new ByteArrayInputStream(head), row, 0, 1);
+    Set<String> wanted = fields.all().stream().map(FieldNames::folded).collect(Collectors.toSet());
+    for (int i = 0; i < TITLE_ROWS; i++) {
+      try {
+        Original record = scanner.next();
+        if (record == null) {
+          return;
+        }
+        row.load(record);
+      } catch (BadValue strayQuote) {
+        continue;
+      }
+      if (row.filledSize() > Limits.COLUMNS) {
+        throw new UserError(
+            name
+                + " has over "
+                + Words.number(Limits.COLUMNS)
+                + " columns, which is the limit; check that its lines have ends");
+      }
+      List<String> cells = List.copyOf(row.cells().subList(0, row.filledSize()));
+      long matched =
+          format.columns().isEmpty()
+              ? cells.stream().map(FieldNames::folded).distinct().filter(wanted::contains).count()
+              : row.size() == format.columns().size() ? 1 : 0;
+      candidates.add(
+          new Candidate(
+              Layout.csv(
+                  encoding,
+                  delimiter,
+                  format.hasBackslashEscapes(),
+                  cells,
+                  scanner.offset(),
+                  scanner.line()),
+              matched));
+      if (matched == wanted.size() && cells.size() > 1) {
+        return;
+      }
+    }
+  }
+
+  private static void checkHeader(String name, List<String> header, FieldSpec fields) {
+    Problems problems = new Problems();
+    for (int i = 0; i < fields.all().size(); i++) {
+      int found = FieldNames.matches(header, fields.all().get(i)).size();
+      if (found == 0) {
+        problems.add(FieldNames.missing(name, fields, i, header));
+      } else if (found > 1) {
+        problems.add(
+            name
+                + " has "
+                + found
+                + " columns named "
+                + Words.quote(fields.all().get(i))
+                + (header.contains(fields.all().get(i))
+                    ? "; rename all but the one to use"
+                    : " in other letter cases; give the exact name"));
+      }
+    }
+    problems.throwIfAny();
+  }
+}

@@ -1,0 +1,120 @@
+package dev.latecomer.format.file;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import dev.latecomer.problem.UserError;
+import dev.latecomer.problem.Words;
+import java.io.BufferedInputStream;
+import java.io.EOFException;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Serializable;
+import java.nio.channels.Channels;
+import java.nio.file.NoSuchFileException;
+import org.apache.beam.sdk.io.FileSystems;
+import org.apache.commons.io.input.BoundedInputStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One file of a source.
+ *
+ * @param path where Beam's file systems find it
+ * @param name what audit records call it: its path below the input's folder
+ * @param fingerprint what it held when the job took it; a folder may have been stored without one
+ * @param start where its new records begin, if it is a longer version of a file that was read
+ */
+public record InputFile(
+    String path,
+    String name,
+    long size,
+    @Nullable FileVersion version,
+    @Nullable Fingerprint fingerprint,
+    @Nullable Start start)
+    implements Serializable {
+  /** A byte offset in the text as UTF-8, and its line. */
+  public record Start(long offset, long line) implements Serializable {}
+
+  public InputFile(String path, String name, long size) {
+    this(path, name, size, null, null, null);
+  }
+
+  public InputFile with(Fingerprint taken) {
+    return new InputFile(path, name, size, version, taken, start);
+  }
+
+  /** The same file, with a fingerprint of at most this many bytes. */
+  public InputFile fingerprinted(long limit) {
+    try {
+      return with(Fingerprint.scan(this, limit).fingerprint());
+    } catch (IOException e) {
+      throw unusable(e);
+    }
+  }
+
+  /** The same file under its old name, where it has been moved to. */
+  public InputFile movedTo(InputFile place) {
+    return new InputFile(place.path, name, size, null, fingerprint, start);
+  }
+
+  /** Whether the file system has seen no change to it since it was listed. */
+  @JsonIgnore
+  public boolean isAtItsVersion() throws IOException {
+    try {
+      return FileVersion.at(path).equals(version);
+    } catch (NoSuchFileException | FileNotFoundException e) {
+      return false;
+    }
+  }
+
+  /** Whether its path still starts with the bytes that the fingerprint covers. */
+  @JsonIgnore
+  public boolean isIntact() {
+    try {
+      return FileVersion.at(path).equals(version)
+          || fingerprint == null
+          || Fingerprint.scan(this, fingerprint.length())
+              .fingerprint()
+              .sha256()
+              .equals(fingerprint.sha256());
+    } catch (NoSuchFileException | FileNotFoundException | EOFException e) {
+      return false;
+    } catch (IOException e) {
+      throw unusable(e);
+    }
+  }
+
+  /** The contents, without anything that was added after a fingerprint of the whole was taken. */
+  public InputStream open() throws IOException {
+    return fingerprint != null && fingerprint.isWhole()
+        ? new BoundedInputStream(openAll(), fingerprint.length())
+        : openAll();
+  }
+
+  /** The contents, unpacked if they are gzipped, whatever the file is called. */
+  InputStream openAll() throws IOException {
+    // A channel's stream says that nothing is available on some file systems, and Java's own gzip
+    // stream then stops after the first of several members.
+    InputStream in =
+        new BufferedInputStream(
+            Channels.newInputStream(FileSystems.open(FileSystems.matchNewResource(path, false))),
+            1 << 16);
+    try {
+      in.mark(2);
+      boolean isGzip = in.read() == 0x1F && in.read() == 0x8B;
+      in.reset();
+      return isGzip ? new GzipMembers(in) : in;
+    } catch (IOException e) {
+      in.close();
+      throw e;
+    }
+  }
+
+  public UserError unusable(IOException e) {
+    return new UserError(
+        path
+            + (e instanceof EOFException || String.valueOf(e.getMessage()).contains("Truncated")
+                ? " is cut short: it ends in the middle of its data; get a whole copy"
+                : " cannot be read: " + Words.cause(e)),
+        e);
+  }
+}

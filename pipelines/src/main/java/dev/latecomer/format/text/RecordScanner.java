@@ -1,0 +1,121 @@
+package dev.latecomer.format.text;
+
+import dev.latecomer.columnar.Original;
+import dev.latecomer.format.value.BadValue;
+import dev.latecomer.format.value.Limits;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Cuts a stream of UTF-8 into records, and counts lines. It holds one buffer's worth at a time. */
+public final class RecordScanner {
+  private static final int CHUNK = 64 << 10;
+
+  /** Enough to keep the bytes that end a record together, when a buffer ends among them. */
+  private static final int OVERLAP = 256;
+
+  private final String name;
+  private final InputStream in;
+  private final Splitter splitter;
+  private final Splitter.Extent found = new Splitter.Extent();
+  private final Original record = new Original();
+  private byte[] buffer = new byte[0];
+  private long bufferOffset;
+  private int at;
+  private int limit;
+  private boolean isAll;
+  private long line;
+  private boolean isMidLine;
+
+  /** The stream is at the given offset, which is on the given line. */
+  public RecordScanner(String name, InputStream in, Splitter splitter, long offset, long line) {
+    this.name = name;
+    this.in = in;
+    this.splitter = splitter;
+    this.bufferOffset = offset;
+    this.line = line;
+  }
+
+  /** Says that an earlier record is on the line where this starts. */
+  void startMidLine() {
+    isMidLine = true;
+  }
+
+  public long offset() {
+    return bufferOffset + at;
+  }
+
+  public long line() {
+    return line;
+  }
+
+  /** The next record that is not blank, valid until the next call; or null at the end. */
+  public @Nullable Original next() throws IOException, BadValue {
+    while (true) {
+      if (!splitter.find(buffer, at, limit, isAll, found)) {
+        if (limit - at > Limits.RECORD_BYTES + 1) {
+          return cutShort();
+        }
+        refill();
+        continue;
+      }
+      if (found.end - found.start > Limits.RECORD_BYTES) {
+        return cutShort();
+      }
+      if (found.isBlank && found.next == at) {
+        return null;
+      }
+      long startLine = found.spansLines ? line + lineEnds(at, found.start) : line;
+      long tiebreak = splitter.resumesAtLineEnd() && !isMidLine ? 0 : bufferOffset + found.start;
+      isMidLine = found.leavesLineOpen;
+      line += found.spansLines ? lineEnds(at, found.next) : isMidLine ? 0 : 1;
+      at = found.next;
+      if (!found.isBlank) {
+        return record.at(name, startLine, tiebreak).of(buffer, found.start, found.end, false);
+      }
+    }
+  }
+
+  private Original cutShort() throws IOException, BadValue {
+    if (!splitter.resumesAtLineEnd()) {
+      throw new BadValue(
+          "a JSON value is over the limit of 4 MiB, or its brackets do not match; if it holds the"
+              + " records, name their array with --recordsAt");
+    }
+    Original start =
+        record
+            .at(name, line, isMidLine ? offset() : 0)
+            .of(Arrays.copyOfRange(buffer, at, at + Limits.KEPT_BYTES), 0, Limits.KEPT_BYTES, true);
+    while (!splitter.findEnd(buffer, at, limit, isAll, found)) {
+      at = Math.max(at, limit - OVERLAP);
+      refill();
+    }
+    isMidLine = found.leavesLineOpen;
+    line += isMidLine ? 0 : 1;
+    at = found.next;
+    return start;
+  }
+
+  private int lineEnds(int from, int to) {
+    int count = 0;
+    for (int i = from; i < to; i++) {
+      if (buffer[i] == '\n' || (buffer[i] == '\r' && (i + 1 == limit || buffer[i + 1] != '\n'))) {
+        count++;
+      }
+    }
+    return count;
+  }
+
+  /** Records already handed out point into the old buffer, so a new one takes its place. */
+  private void refill() throws IOException {
+    int kept = limit - at;
+    byte[] larger = new byte[Math.min(Math.max(CHUNK, kept * 2), Limits.RECORD_BYTES + CHUNK)];
+    System.arraycopy(buffer, at, larger, 0, kept);
+    bufferOffset += at;
+    buffer = larger;
+    at = 0;
+    limit = kept + in.readNBytes(larger, kept, larger.length - kept);
+    isAll = limit < larger.length;
+  }
+}

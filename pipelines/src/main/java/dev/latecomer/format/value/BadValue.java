@@ -1,0 +1,30 @@
+package dev.latecomer.format.value;
+
+/** A record or value that cannot be read. It has no stack trace, as a file may hold millions. */
+public final class BadValue extends Exception {
+  private static final long serialVersionUID = 1;
+
+  private final boolean blamesFormat;
+
+  public BadValue(String cause) {
+    this(cause, true);
+  }
+
+  private BadValue(String cause, boolean blamesFormat) {
+    super(cause, null, false, false);
+    this.blamesFormat = blamesFormat;
+  }
+
+  /** A time that fits its format, and that no other format would make readable. */
+  static BadValue inAnyFormat(String cause) {
+    return new BadValue(cause, false);
+  }
+
+  public boolean blamesFormat() {
+    return blamesFormat;
+  }
+
+  public String reason() {
+    return String.valueOf(getMessage());
+  }
+}

@@ -1,0 +1,73 @@
+package dev.latecomer.format.value;
+
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.regex.Pattern;
+
+/** A count of seconds, or of a finer unit, since 1970. */
+final class EpochTimes implements TimeParser {
+  private static final long SMALLEST_USUAL = 100_000_000_000L;
+  private static final long LARGEST_USUAL = SMALLEST_USUAL * 1000 - 1;
+  private static final int SAFE_DIGITS = 15;
+  private static final Pattern NUMBER = Pattern.compile("[+-]?\\d+([.,]\\d+)?");
+
+  /** A spreadsheet's 1.70407E+12 has lost its minutes, so an exponent needs all the digits. */
+  private static final Pattern SCIENTIFIC = Pattern.compile("\\d\\.\\d{7,}[eE]\\+?\\d\\d?");
+
+  private final String name;
+  private final int digitsBelowSeconds;
+  private final boolean checksUnit;
+
+  EpochTimes(String name, int digitsBelowSeconds, boolean checksUnit) {
+    this.name = name;
+    this.digitsBelowSeconds = digitsBelowSeconds;
+    this.checksUnit = checksUnit;
+  }
+
+  @Override
+  public long parse(CharSequence text) throws BadValue {
+    long millis = toMillis(text);
+    if (checksUnit && (millis < SMALLEST_USUAL || millis > LARGEST_USUAL)) {
+      throw new BadValue("is not in " + name + " as the other records are");
+    }
+    return millis;
+  }
+
+  private long toMillis(CharSequence text) throws BadValue {
+    int length = text.length();
+    if (length == 0 || length > SAFE_DIGITS || digitsBelowSeconds > 3) {
+      return exactly(text.toString());
+    }
+    long value = text instanceof Utf8View cell ? cell.digits() : digits(text);
+    if (value < 0) {
+      return exactly(text.toString());
+    }
+    return digitsBelowSeconds == 0 ? value * 1000 : value;
+  }
+
+  private static long digits(CharSequence text) {
+    long value = 0;
+    for (int i = 0; i < text.length(); i++) {
+      int digit = text.charAt(i) - '0';
+      if (digit < 0 || digit > 9) {
+        return -1;
+      }
+      value = value * 10 + digit;
+    }
+    return value;
+  }
+
+  private long exactly(String text) throws BadValue {
+    if (!NUMBER.matcher(text).matches() && !SCIENTIFIC.matcher(text).matches()) {
+      throw new BadValue("is not a number of " + name);
+    }
+    try {
+      return new BigDecimal(text.replace(',', '.'))
+          .scaleByPowerOfTen(3 - digitsBelowSeconds)
+          .setScale(0, RoundingMode.FLOOR)
+          .longValueExact();
+    } catch (ArithmeticException e) {
+      throw new BadValue("is too large for " + name);
+    }
+  }
+}

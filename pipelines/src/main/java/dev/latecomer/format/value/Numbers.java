@@ -1,0 +1,161 @@
+package dev.latecomer.format.value;
+
+import dev.latecomer.columnar.DecimalColumn;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads exact decimals, with thousands separators, currency signs, exponents and brackets. */
+public final class Numbers {
+
+  private static final String CURRENCY = "(?:[A-Z]{0,2}\\p{Sc}|[A-Z]{3}|kr\\.?)";
+  private static final Pattern DRESSED =
+      Pattern.compile(
+          "(?<before>[-+]?)\\h*(?<currency>"
+              + CURRENCY
+              + ")?\\h*(?<open>\\(?)(?<inner>[-+]?)(?<digits>[\\d.,](?:[\\d.,'\\u2019\\h]*[\\d.,])?)(?:[eE](?<exponent>[-+]?\\d{1,9}))?(?<close>\\)?)(?<after>-?)\\h*(?<unit>"
+              + CURRENCY
+              + ")?");
+  private static final Pattern WITH_POINT = digits(",", "\\.");
+  private static final Pattern WITH_COMMA = digits("\\.", ",");
+  private static final Set<String> NO_VALUE = Set.of("", "null", "na", "n/a");
+
+  private Numbers() {}
+
+  /** Groups are of three digits, or of two before the last as in India. */
+  private static Pattern digits(String thousands, String mark) {
+    return Pattern.compile(
+        "(?<whole>\\d*|[1-9]\\d{0,2}(?<gap>["
+            + thousands
+            + "'\\u2019\\h])(?:(?:\\d{3}\\k<gap>)*|(?:\\d\\d\\k<gap>)+)\\d{3})(?:"
+            + mark
+            + "(?<fraction>\\d*))?");
+  }
+
+  /** Sets the row to the number, or to null for a value that stands for none. */
+  public static void parse(CharSequence text, NumberStyle style, DecimalColumn column, int row)
+      throws BadValue {
+    if (!setIfPlain(text, style, column, row)) {
+      column.set(row, dressed(text, style));
+    }
+  }
+
+  private static @Nullable BigDecimal dressed(CharSequence text, NumberStyle style)
+      throws BadValue {
+    String written = text.toString().strip();
+    if (written.length() > Limits.NUMBER_CHARS) {
+      throw new BadValue(
+          "is over the limit of " + Limits.NUMBER_CHARS + " characters for a number");
+    }
+    if (NO_VALUE.contains(written.toLowerCase(Locale.ROOT))) {
+      return null;
+    }
+    BigDecimal point = read(written, false);
+    BigDecimal comma = read(written, true);
+    if (point == null && comma == null) {
+      throw new BadValue("is not a number");
+    }
+    if (style == NumberStyle.POINT || style == NumberStyle.COMMA) {
+      BigDecimal number = style == NumberStyle.POINT ? point : comma;
+      if (number == null) {
+        throw new BadValue(
+            "is not a number with a decimal "
+                + style.name().toLowerCase(Locale.ROOT)
+                + "; see --decimalMark");
+      }
+      return number;
+    }
+    if (point != null
+        && comma != null
+        && point.compareTo(comma) != 0
+        && (style == NumberStyle.UNKNOWN || written.contains(","))) {
+      throw new BadValue(ambiguity(point, comma));
+    }
+    return point != null ? point : comma;
+  }
+
+  static String ambiguity(BigDecimal point, BigDecimal comma) {
+    return "could be "
+        + point.toPlainString()
+        + " or "
+        + comma.toPlainString()
+        + "; set --decimalMark=point or --decimalMark=comma";
+  }
+
+  /** The fast path: a sign, digits and the style's mark. False for anything else. */
+  private static boolean setIfPlain(
+      CharSequence text, NumberStyle style, DecimalColumn column, int row) {
+    int length = text.length();
+    if (length == 0 || length > DecimalColumn.LONG_DIGITS) {
+      return false;
+    }
+    char mark = style == NumberStyle.COMMA ? ',' : '.';
+    int first = text.charAt(0) == '-' ? 1 : 0;
+    int markAt = -1;
+    long unscaled = 0;
+    for (int i = first; i < length; i++) {
+      char c = text.charAt(i);
+      if (c >= '0' && c <= '9') {
+        unscaled = unscaled * 10 + (c - '0');
+      } else if (c == mark && markAt < 0 && i > first && style != NumberStyle.UNKNOWN) {
+        markAt = i;
+      } else {
+        return false;
+      }
+    }
+    column.set(row, first == 1 ? -unscaled : unscaled, markAt < 0 ? 0 : length - markAt - 1);
+    return length > first;
+  }
+
+  private static boolean isThreeCapitals(String currency) {
+    return currency.length() == 3 && currency.charAt(2) >= 'A' && currency.charAt(2) <= 'Z';
+  }
+
+  /** The value under one reading of points and commas, or null if it has none. */
+  static @Nullable BigDecimal read(String written, boolean decimalComma) throws BadValue {
+    boolean bracketed = written.startsWith("(") && written.endsWith(")");
+    Matcher parts =
+        DRESSED.matcher(
+            (bracketed ? written.substring(1, written.length() - 1).strip() : written)
+                .replace('\u2212', '-'));
+    if (!parts.matches()
+        || parts.group("open").length() != parts.group("close").length()
+        || (parts.group("currency") != null && parts.group("unit") != null)) {
+      return null;
+    }
+    String signs =
+        (bracketed ? "(" : "")
+            + parts.group("before")
+            + parts.group("open")
+            + parts.group("inner")
+            + parts.group("after");
+    Matcher digits = (decimalComma ? WITH_COMMA : WITH_POINT).matcher(parts.group("digits"));
+    if (signs.length() > 1 || !digits.matches()) {
+      return null;
+    }
+    String whole = digits.group("whole").replaceAll("\\D", "");
+    String fraction = Objects.requireNonNullElse(digits.group("fraction"), "");
+    if ((whole + fraction).isEmpty()
+        || (parts.group("exponent") != null && digits.group("gap") != null)) {
+      return null;
+    }
+    String currency = parts.group(parts.group("currency") == null ? "unit" : "currency");
+    if (currency != null && isThreeCapitals(currency) && !Currencies.isCode(currency)) {
+      throw new BadValue("is not a number, as " + currency + " is not an ISO 4217 currency");
+    }
+    int exponent = parts.group("exponent") == null ? 0 : Integer.parseInt(parts.group("exponent"));
+    if (Math.abs(exponent) > Limits.EXPONENT) {
+      throw new BadValue("has an exponent over the limit of " + Limits.EXPONENT);
+    }
+    BigDecimal number =
+        new BigDecimal(new BigInteger(whole + fraction), fraction.length() - exponent);
+    number = number.scale() < 0 ? number.setScale(0, RoundingMode.UNNECESSARY) : number;
+    return signs.isEmpty() || signs.equals("+") ? number : number.negate();
+  }
+}

@@ -1,0 +1,185 @@
+package dev.latecomer.format.value;
+
+import dev.latecomer.columnar.Original;
+import dev.latecomer.config.JobOption;
+import dev.latecomer.problem.UserError;
+import dev.latecomer.problem.Words;
+import java.time.ZoneId;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the format that reads most of a field's values, and refuses to choose between equals. */
+public final class TimeDetector {
+  /** After this many values, formats that have read none of them are no longer tried. */
+  private static final int TRIAL = 200;
+
+  private static final List<String> ORDERS =
+      List.of(TimeFormat.DAY_FIRST, TimeFormat.MONTH_FIRST, TimeFormat.YEAR_FIRST);
+
+  /**
+   * Formats that read the same text as different, equally likely times. 202401311200 as epochMillis
+   * is in 1976, so that is no rival to a date.
+   */
+  private static final List<List<String>> RIVALS =
+      List.of(ORDERS, List.of("compact", "epochSeconds"));
+
+  private final String field;
+  private final JobOption option;
+  private final ZoneId zone;
+  private final Map<TimeFormat, TimeParser> parsers = new LinkedHashMap<>();
+  private final Map<TimeFormat, Long> read = new HashMap<>();
+  private final @Nullable TimeFormat given;
+  private final @Nullable String preferred;
+  private long seen;
+  private String contested = "";
+  private String firstValue = "";
+  private String example = "";
+
+  /** A given format is used if it is binding, and otherwise only preferred. */
+  public TimeDetector(
+      String field, JobOption option, @Nullable String givenName, boolean isBinding, ZoneId zone) {
+    this.field = field;
+    this.zone = zone;
+    this.option = option;
+    this.given = givenName != null && isBinding ? new TimeFormat(givenName, false, false) : null;
+    this.preferred = givenName;
+    if (givenName != null) {
+      checkPattern(givenName, isBinding);
+      TimeFormat format = new TimeFormat(givenName, !isBinding, true);
+      try {
+        parsers.put(format, format.parser(zone));
+      } catch (IllegalArgumentException e) {
+        throw new UserError(
+            option.flag()
+                + "="
+                + givenName
+                + " is not one of "
+                + String.join(", ", TimeFormat.NAMES)
+                + ", nor a java.time pattern: "
+                + e.getMessage(),
+            e);
+      }
+    }
+    for (String name : given == null ? TimeFormat.NAMES : List.<String>of()) {
+      TimeFormat format = new TimeFormat(name, true, true);
+      if (givenName == null || !ORDERS.contains(name)) {
+        parsers.putIfAbsent(format, format.parser(zone));
+      }
+    }
+  }
+
+  /** A stream that starts empty has no value yet to show that a pattern is wrong. */
+  private void checkPattern(String name, boolean isBinding) {
+    // A single word with no year in it is a format's name, or a slip for one.
+    if (!isBinding || name.matches("(?i)(?!.*(yy|uu))[a-z]+\\d*")) {
+      return;
+    }
+    PatternLetters letters = new PatternLetters(name);
+    Optional<String> fault =
+        letters.fault().or(() -> letters.missingPart().map(part -> "it has no " + part));
+    if (fault.isPresent()) {
+      throw new UserError(option.flag() + "=" + Words.harmless(name) + ": " + fault.get());
+    }
+  }
+
+  public void observe(CharSequence value, Original record) {
+    if (value.isEmpty()) {
+      return;
+    }
+    if (seen++ == 0) {
+      firstValue = value.toString();
+      example = record.place() + ": " + Words.quote(value) + " in " + field;
+    }
+    if (seen == TRIAL && read.values().stream().anyMatch(count -> count > TRIAL / 2)) {
+      parsers.keySet().retainAll(read.keySet());
+    }
+    List<TimeFormat> readers =
+        parsers.entrySet().stream()
+            .filter(parser -> reads(parser.getValue(), value))
+            .map(Map.Entry::getKey)
+            .toList();
+    readers.forEach(format -> read.merge(format, 1L, Long::sum));
+    if (readers.size() > 1 && contested.isEmpty()) {
+      contested = record.place() + ": " + Words.quote(value) + " in " + field;
+    }
+  }
+
+  /** Whether more values could still change the answer. */
+  public boolean isUndecided() {
+    return given == null && (seen == 0 || tied().size() > 1);
+  }
+
+  public TimeFormat result() {
+    if (given != null) {
+      return new TimeFormat(given.name(), false, count(best()) * 2 > seen);
+    }
+    if (seen > 0 && read.isEmpty()) {
+      throw new UserError(
+          example
+              + " is in no time format that can be recognised; set "
+              + option.flag()
+              + " to epochSeconds, epochMillis or a pattern such as \"dd/MM/yyyy HH:mm\"");
+    }
+    List<String> tied = tied();
+    if (tied.size() > 1) {
+      throw new UserError(
+          (contested.isEmpty() ? example : contested)
+              + (ORDERS.containsAll(tied)
+                  ? tied.stream()
+                      .map(name -> name.replace("First", ""))
+                      .collect(Collectors.joining(" or the ", " could have the ", " first"))
+                  : " could be a date and an hour, or seconds since 1970")
+              + ", and no other value settles it; set "
+              + tied.stream()
+                  .map(name -> option.flag() + "=" + name)
+                  .collect(Collectors.joining(" or ")));
+    }
+    return best();
+  }
+
+  /** Whether the first value is a bare date or hour. */
+  public boolean isCoarse() {
+    try {
+      return best().parser(zone).parse(firstValue) != best().arrivalParser(zone).parse(firstValue);
+    } catch (BadValue e) {
+      return false;
+    }
+  }
+
+  /** The best format, and those of its rivals that have read as many values. */
+  private List<String> tied() {
+    TimeFormat best = best();
+    if (count(best) == 0 || best.name().equals(preferred)) {
+      return List.of(best.name());
+    }
+    return RIVALS.stream()
+        .filter(rivals -> rivals.contains(best.name()))
+        .flatMap(List::stream)
+        .filter(name -> count(new TimeFormat(name, true, true)) == count(best))
+        .toList();
+  }
+
+  private TimeFormat best() {
+    return parsers.keySet().stream()
+        .reduce((first, second) -> count(second) > count(first) ? second : first)
+        .orElseThrow();
+  }
+
+  private long count(TimeFormat format) {
+    return read.getOrDefault(format, 0L);
+  }
+
+  public static boolean reads(TimeParser parser, CharSequence value) {
+    try {
+      parser.parse(value);
+      return true;
+    } catch (BadValue e) {
+      return !e.blamesFormat();
+    }
+  }
+}

@@ -1,0 +1,178 @@
+package dev.latecomer.format.value;
+
+import java.time.DateTimeException;
+import java.time.LocalDateTime;
+import java.time.Month;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Dates as people and logs write them, each with an optional time of day and offset. A local time
+ * that a clock change skips moves forward by the change, and one that it repeats is the first.
+ */
+final class WrittenTimes implements TimeParser {
+  private static final String ABBREVIATION = "(?:[a-z]{1,4}t|(?-i:[A-Z]{3,5}))";
+  private static final String OFFSET = "Z|UTC?|GMT|(?:UTC|GMT)?[+-]\\d\\d?(?::?\\d\\d)?";
+
+  /**
+   * An offset, a name, or both. Go writes +0400 +04 for a zone with no name, and then its timer.
+   */
+  private static final String ZONE =
+      "\\s?(?:"
+          + ABBREVIATION
+          + " ?(?=[+-]\\d\\d:?\\d\\d))?(?<offset>"
+          + OFFSET
+          + ")?(?:\\[(?<region>[\\w/+:-]+)]| \\((?<note>[\\w ]+)\\)|(?: |(?<![a-z]))(?<name>"
+          + ABBREVIATION
+          + "|[a-z]+/[\\w/+-]+)|(?<=[+-]\\d{4}) [+-]\\d{2,4})?(?: m=[+-][\\d.]+)?";
+
+  private static final String CLOCK =
+      "(?<h>\\d\\d?):(?<min>\\d\\d)(?::(?<s>\\d\\d)(?:[.,](?<frac>\\d+))?)?"
+          + "(?:\\h?(?<half>[AP])M(?!S?T))?";
+  private static final String TIME = "(?:(?:T|:|,?\\h+)" + CLOCK + ZONE + ")?";
+  private static final String WEEKDAY = "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?";
+  private static final String YEAR = "(?<y>\\d{4}|\\d\\d)";
+
+  private final String description;
+  private final LocalTimes local;
+  private final ZoneNames names;
+  private final List<Pattern> shapes;
+
+  private WrittenTimes(String description, LocalTimes local, String... shapes) {
+    this.description = description;
+    this.local = local;
+    this.names = new ZoneNames(local.zone());
+    this.shapes =
+        Stream.of(shapes).map(shape -> Pattern.compile(shape, Pattern.CASE_INSENSITIVE)).toList();
+  }
+
+  static TimeParser iso(LocalTimes local) {
+    return new WrittenTimes(
+        "ISO-8601", local, "(?<y>\\d{4})[-/.](?<m>\\d\\d?)[-/.](?<d>\\d\\d?)" + TIME);
+  }
+
+  static TimeParser compact(LocalTimes local) {
+    return new WrittenTimes(
+        "a date such as 20240131",
+        local,
+        "(?<y>(?:19|20|21)\\d\\d)(?<m>\\d\\d)(?<d>\\d\\d)(?:[T"
+            + " ]?(?<h>\\d\\d)(?::?(?<min>\\d\\d)(?::?(?<s>\\d\\d)(?:[.,](?<frac>\\d+))?)?)?(?<half>)"
+            + ZONE
+            + ")?");
+  }
+
+  static TimeParser dayFirst(LocalTimes local) {
+    return new WrittenTimes(
+        "a day-first date", local, "(?<d>\\d\\d?)[-/.](?<m>\\d\\d?)[-/.]" + YEAR + TIME);
+  }
+
+  /** Nobody writes the month first with dots, so 01.02.2024 is not ambiguous. */
+  static TimeParser monthFirst(LocalTimes local) {
+    return new WrittenTimes(
+        "a month-first date", local, "(?<m>\\d\\d?)[-/](?<d>\\d\\d?)[-/]" + YEAR + TIME);
+  }
+
+  /** With four digits the year is no rival to the day, and {@link #iso} reads it. */
+  static TimeParser yearFirst(LocalTimes local) {
+    return new WrittenTimes(
+        "a date with a two-digit year first",
+        local,
+        "(?<y>\\d\\d)[-/](?<m>\\d\\d)[-/](?<d>\\d\\d)" + TIME);
+  }
+
+  /** Web logs, e-mail, and prose. */
+  static TimeParser monthName(LocalTimes local) {
+    return new WrittenTimes(
+        "a date with an English month name",
+        local,
+        "\\[?" + WEEKDAY + "(?<d>\\d\\d?)[-/ ](?<m>[a-z]{3,9})\\.?[-/ ]" + YEAR + TIME + "]?",
+        WEEKDAY + "(?<m>[a-z]{3,9})\\.? +(?<d>\\d\\d?),? (?<y>\\d{4})" + TIME,
+        WEEKDAY + "(?<m>[a-z]{3,9}) +(?<d>\\d\\d?) " + CLOCK + ZONE + " (?<y>\\d{4})");
+  }
+
+  @Override
+  public long parse(CharSequence text) throws BadValue {
+    for (Pattern shape : shapes) {
+      Matcher parts = shape.matcher(text.toString());
+      if (parts.matches()) {
+        try {
+          return toMillis(parts);
+        } catch (DateTimeException e) {
+          throw new BadValue("is not " + description + ": " + e.getMessage());
+        }
+      }
+    }
+    throw new BadValue("is not " + description);
+  }
+
+  private long toMillis(Matcher parts) throws BadValue {
+    int year = number(parts.group("y"));
+    if (parts.group("y").length() == 2) {
+      year += year < 69 ? 2000 : 1900;
+    }
+    int hour = number(parts.group("h"));
+    String half = parts.group("half");
+    if (half != null && !half.isEmpty()) {
+      hour =
+          (int) ChronoField.CLOCK_HOUR_OF_AMPM.checkValidValue(hour) % 12
+              + (half.equalsIgnoreCase("P") ? 12 : 0);
+    }
+    int second = number(parts.group("s"));
+    String fraction = parts.group("frac");
+    // A leap second counts as the second before it, as in java.time.
+    LocalDateTime written =
+        LocalDateTime.of(
+            year,
+            month(parts.group("m")),
+            number(parts.group("d")),
+            hour,
+            number(parts.group("min")),
+            second == 60 ? 59 : second,
+            fraction == null ? 0 : number((fraction + "00").substring(0, 3)) * 1_000_000);
+    ChronoUnit span =
+        parts.group("h") == null
+            ? ChronoUnit.DAYS
+            : parts.group("min") == null ? ChronoUnit.HOURS : ChronoUnit.MILLIS;
+    return local.toMillis(written, zoneOf(parts, written), span);
+  }
+
+  private ZoneId zoneOf(Matcher parts, LocalDateTime written) throws BadValue {
+    if (parts.group("offset") != null) {
+      return offset(parts.group("offset"));
+    }
+    if (parts.group("region") != null) {
+      return ZoneNames.region(parts.group("region"));
+    }
+    String name = parts.group("name") != null ? parts.group("name") : parts.group("note");
+    return name == null ? local.zone() : names.resolve(name, written);
+  }
+
+  private static ZoneOffset offset(String written) {
+    String offset =
+        written.replaceAll("[A-Za-z]", "").replaceFirst("^([+-])(\\d:?\\d\\d)$", "$10$2");
+    return offset.isEmpty() ? ZoneOffset.UTC : ZoneOffset.of(offset);
+  }
+
+  private static int month(String written) {
+    if (Character.isDigit(written.charAt(0))) {
+      return number(written);
+    }
+    return Stream.of(Month.values())
+        .filter(month -> month.name().startsWith(written.toUpperCase(Locale.ROOT)))
+        .findFirst()
+        .orElseThrow(() -> new DateTimeException("no month is named " + written))
+        .getValue();
+  }
+
+  private static int number(@Nullable String digits) {
+    return digits == null ? 0 : Integer.parseInt(digits);
+  }
+}

@@ -1,0 +1,135 @@
+package dev.latecomer.lane;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.latecomer.connector.Records;
+import dev.latecomer.time.TimeRules;
+import java.io.IOException;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Predicate;
+import org.apache.beam.sdk.io.UnboundedSource;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
+import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** Reads some lanes of a source in blocks. Its watermark is the lowest of theirs. */
+final class BlockReader extends UnboundedSource.UnboundedReader<SourceBatch> {
+  /**
+   * Blocks start small and grow with what has been read, so that a short log is replayed finely.
+   */
+  private static final int GROWTH = 4;
+
+  private final BlockSource source;
+  private final SourceContext context;
+  private final boolean isReopenedOften;
+  private final boolean hasCompany;
+
+  private final Optional<IdleLanes> idleLanes;
+  private BlockSource.Mark mark;
+  private boolean isAtMark = true;
+  private @Nullable OpenLanes open;
+  private @Nullable SourceBatch current;
+  private long timestamp;
+  private int polls;
+
+  BlockReader(
+      BlockSource source, SourceContext context, BlockSource.Mark from, boolean isReopenedOften) {
+    this.source = source;
+    this.context = context;
+    this.mark = from;
+    this.isReopenedOften = isReopenedOften;
+    this.idleLanes = context.idleLanes();
+    this.hasCompany = context.hasCompany();
+  }
+
+  @Override
+  public boolean start() throws IOException {
+    open = source.takeSetAside(mark);
+    if (open == null) {
+      open = context.open(mark.lanes(), System.currentTimeMillis());
+    }
+    return advance();
+  }
+
+  @Override
+  public boolean advance() throws IOException {
+    List<Lane> lanes = requireNonNull(open).lanes();
+    Predicate<Lane> hasNoBacklog = open::hasNoBacklog;
+    polls = Math.min(polls + 1, 3);
+    isAtMark = false;
+    // A lane that has ended may still have that news to send, and it must not travel at the end of
+    // time.
+    timestamp = Math.min(promise(), GlobalWindow.INSTANCE.maxTimestamp().getMillis());
+    long read = lanes.stream().mapToLong(Lane::recordsRead).sum();
+    open.reader().poll((int) Math.min(Records.MOST, read / GROWTH + 1));
+    long now = System.currentTimeMillis();
+    idleLanes.ifPresent(idle -> idle.step(lanes, hasNoBacklog, now));
+    if (hasCompany) {
+      lanes.stream().filter(hasNoBacklog).forEach(lane -> lane.caughtUp(now));
+    }
+    SourceBatch batch = new SourceBatch();
+    lanes.forEach(lane -> lane.report(batch));
+    if (!batch.decisions.isEmpty()) {
+      context.input().journal().write(batch.decisions);
+    }
+    current = batch.lanes.isEmpty() ? null : batch;
+    return current != null;
+  }
+
+  @Override
+  public SourceBatch getCurrent() {
+    if (current == null) {
+      throw new NoSuchElementException();
+    }
+    return current;
+  }
+
+  @Override
+  public Instant getCurrentTimestamp() {
+    return Instant.ofEpochMilli(timestamp);
+  }
+
+  /**
+   * Flink learns of a reader's watermark only on its second poll. Until then a neighbour in the
+   * same task, as after rescaling, must promise nothing, or its watermark would pass for both.
+   */
+  @Override
+  public Instant getWatermark() {
+    return Instant.ofEpochMilli(
+        polls < 3 && !isReopenedOften ? TimeRules.START_OF_TIME : promise());
+  }
+
+  private long promise() {
+    return open == null
+        ? TimeRules.START_OF_TIME
+        : open.lanes().stream().mapToLong(Lane::promise).min().orElse(TimeRules.END_OF_TIME);
+  }
+
+  @Override
+  public BlockSource.Mark getCheckpointMark() {
+    if (open != null) {
+      mark =
+          new BlockSource.Mark(
+              UUID.randomUUID().toString(), open.lanes().stream().map(Lane::state).toList());
+      isAtMark = true;
+    }
+    return mark;
+  }
+
+  @Override
+  public BlockSource getCurrentSource() {
+    return source;
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (open != null && isReopenedOften && isAtMark) {
+      source.setAside(mark, open);
+    } else if (open != null) {
+      open.reader().close();
+    }
+  }
+}

@@ -1,0 +1,250 @@
+package dev.latecomer.lane;
+
+import dev.latecomer.columnar.BlockStamper;
+import dev.latecomer.columnar.EventBlock;
+import dev.latecomer.columnar.JudgedBlock;
+import dev.latecomer.columnar.Verdicts;
+import dev.latecomer.config.SourceSpec;
+import dev.latecomer.connector.LaneOutput;
+import dev.latecomer.connector.Records;
+import dev.latecomer.row.Cursor;
+import dev.latecomer.row.Decision;
+import dev.latecomer.row.LaneId;
+import dev.latecomer.row.LaneStatus;
+import dev.latecomer.row.Receipt;
+import dev.latecomer.time.TimeRules;
+import dev.latecomer.window.WindowPolicy;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+
+/** One ordered sequence of records and its watermark, which is both its stamp and its promise. */
+final class Lane implements LaneOutput {
+  private final int index;
+  private final String name;
+  private final SourceSpec source;
+  private final WindowPolicy policy;
+  private final BlockStamper stamper;
+  private final boolean canResume;
+  private final LaneCounts counts;
+  private ReceiptBuilder page;
+  private Cursor cursor;
+  private boolean ended;
+  private long lastRecordAt;
+  private long caughtUpAt;
+  private boolean hasNews = true;
+  private boolean hasNewReceipt;
+  private boolean idle;
+
+  /** What has yet to be reported. */
+  private SourceBatch output = new SourceBatch();
+
+  /** What an earlier reader decided about the records from here on, in order. */
+  private final Deque<Decision> decided = new ArrayDeque<>();
+
+  Lane(SourceContext context, LaneState state, long now) {
+    this.index = state.status().index();
+    this.name = state.status().name();
+    this.source = context.source();
+    this.policy = context.job().policy();
+    this.stamper =
+        new BlockStamper(
+            policy,
+            new LaneId(context.sourceIndex(), index).rank(),
+            source.watermarkDelay().toMillis(),
+            source.maxFutureSkew().toMillis(),
+            state.status().watermark(),
+            state.leader());
+    this.canResume = context.job().isStream();
+    this.counts = new LaneCounts(state.status());
+    this.page = new ReceiptBuilder(policy, state.page());
+    this.cursor = state.cursor();
+    this.ended = state.status().ended();
+    this.lastRecordAt = now;
+  }
+
+  @Override
+  public void accept(Records records) {
+    accept(records, System.currentTimeMillis());
+  }
+
+  void accept(Records records, long now) {
+    lastRecordAt = now;
+    JudgedBlock block = judge(records.events(), now);
+    counts.add(block);
+    for (int row = 0; row < block.size(); ) {
+      row = page.add(block, row);
+      hasNewReceipt = !page.isFull();
+      if (page.isFull()) {
+        output.receipts.add(page.receipt(source.name(), index, watermarkAfter(block, row - 1)));
+        page = new ReceiptBuilder(policy, page.end(), records.cursorAfter(row - 1));
+      }
+    }
+    output.blocks.add(block);
+    cursor = records.cursorAfter(block.size() - 1);
+    idle = false;
+    hasNews = true;
+  }
+
+  private JudgedBlock judge(EventBlock events, long now) {
+    long first = page.end();
+    BlockStamper.Pass pass = stamper.begin(events, first, now);
+    while (!decided.isEmpty() && decided.getFirst().sequence() < first + events.size()) {
+      Decision decision = decided.removeFirst();
+      int row = (int) (decision.sequence() - first);
+      if (decision.kind() == Decision.Kind.FUTURE) {
+        pass.repeatFuture(row);
+      } else {
+        pass.judgeUpTo(row);
+        stamper.raise(decision.raisedTo());
+      }
+    }
+    pass.judgeUpTo(events.size());
+    JudgedBlock block = pass.block();
+    for (int row = 0; canResume && row < block.size(); row++) {
+      if (block.verdictsOf(row).worst() == Verdicts.Kind.FUTURE
+          && events.arrival(row) == EventBlock.NO_ARRIVAL) {
+        output.decisions.add(
+            new Decision(Decision.Kind.FUTURE, source.name(), index, first + row, 0, null));
+      }
+    }
+    return block;
+  }
+
+  private long watermarkAfter(JudgedBlock block, int row) {
+    long stamp = block.stamped().watermark(row);
+    return block.verdictsOf(row).isEvent()
+        ? TimeRules.advance(stamp, block.events().time(row), source.watermarkDelay().toMillis())
+        : stamp;
+  }
+
+  /** Takes up the journal's decisions about this lane. */
+  void follow(List<Decision> journal) {
+    journal.stream()
+        .filter(
+            decision ->
+                decision.kind() != Decision.Kind.NEXT_FILE
+                    && decision.laneIndex() == index
+                    && decision.sequence() >= page.end())
+        .sorted(Comparator.comparingLong(Decision::sequence).thenComparing(Decision::kind))
+        .forEach(decided::add);
+  }
+
+  /**
+   * The stamp rises with the promise, so an old event that wakes the lane is audited, not dropped.
+   */
+  void idleUpTo(long target) {
+    hasNews |= !idle;
+    idle = true;
+    if (stamper.raise(target)) {
+      hasNews = true;
+      output.decisions.add(
+          new Decision(Decision.Kind.RAISED, source.name(), index, page.end(), target, null));
+    }
+  }
+
+  /** Notes that the lane has nothing to read, as opposed to not having been asked. */
+  void caughtUp(long now) {
+    if (!ended && now - Math.max(lastRecordAt, caughtUpAt) >= LaneStatus.SILENCE_MILLIS) {
+      caughtUpAt = now;
+      hasNews = true;
+    }
+  }
+
+  @Override
+  public void lose(long offsets) {
+    page.addLost(offsets);
+    hasNewReceipt = true;
+    hasNews = true;
+  }
+
+  @Override
+  public void skipTo(Cursor next) {
+    cursor = next;
+  }
+
+  @Override
+  public void end() {
+    hasNews |= !ended;
+    ended = true;
+  }
+
+  @Override
+  public int index() {
+    return index;
+  }
+
+  @Override
+  public Cursor cursor() {
+    return cursor;
+  }
+
+  @Override
+  public boolean hasEnded() {
+    return ended;
+  }
+
+  @Override
+  public long recordsRead() {
+    return page.end();
+  }
+
+  @Override
+  public long promise() {
+    return ended ? TimeRules.END_OF_TIME : watermark();
+  }
+
+  long watermark() {
+    return stamper.watermark();
+  }
+
+  long lastRecordAt() {
+    return lastRecordAt;
+  }
+
+  /** Adds to the batch all that has happened since the last report. */
+  void report(SourceBatch batch) {
+    if (!hasNews) {
+      return;
+    }
+    batch.blocks.addAll(output.blocks);
+    batch.decisions.addAll(output.decisions);
+    batch.receipts.addAll(output.receipts);
+    if (hasNewReceipt) {
+      batch.receipts.add(receipt());
+    }
+    batch.lanes.add(status());
+    output = new SourceBatch();
+    hasNews = false;
+    hasNewReceipt = false;
+  }
+
+  LaneState state() {
+    return new LaneState(status(), receipt(), cursor, stamper.leader());
+  }
+
+  private Receipt receipt() {
+    return page.receipt(source.name(), index, watermark());
+  }
+
+  private LaneStatus status() {
+    return new LaneStatus(
+        source.name(),
+        index,
+        name,
+        counts.read,
+        counts.late,
+        counts.tooLate,
+        counts.future,
+        counts.unreadable,
+        watermark(),
+        ended,
+        idle,
+        lastRecordAt,
+        counts.descents,
+        counts.worstJump,
+        counts.worstJumpVictims,
+        caughtUpAt);
+  }
+}

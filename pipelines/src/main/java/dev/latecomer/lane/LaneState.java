@@ -1,0 +1,40 @@
+package dev.latecomer.lane;
+
+import dev.latecomer.row.Cursor;
+import dev.latecomer.row.LaneStatus;
+import dev.latecomer.row.Receipt;
+import dev.latecomer.time.TimeRules;
+import java.io.Serializable;
+import java.util.List;
+
+/**
+ * All that a lane needs to go on exactly where it was. Its watermark is saved with its position.
+ *
+ * @param leader the place of the record that set the watermark, or empty
+ */
+public record LaneState(LaneStatus status, Receipt page, Cursor cursor, String leader)
+    implements Serializable {
+
+  static LaneState fresh(String source, int index, String name, Cursor start) {
+    return at(source, index, name, start, 0, TimeRules.START_OF_TIME);
+  }
+
+  /** A lane at the start of a page, after this many records. */
+  static LaneState at(
+      String source, int index, String name, Cursor start, long read, long watermark) {
+    return new LaneState(
+        new LaneStatus(
+            source, index, name, read, 0, 0, 0, 0, watermark, false, false, 0, 0, "", 0, 0),
+        new Receipt(
+            source, index, read, read, start, name, name, watermark, 0, 0, 0, List.of(), 0L),
+        start,
+        "");
+  }
+
+  /** The same place, for a lane whose figures already count further. */
+  LaneState countedAs(LaneStatus counted) {
+    return counted.read() < status.read()
+        ? this
+        : new LaneState(counted.rewoundTo(status.watermark()), page, cursor, leader);
+  }
+}

@@ -1,0 +1,204 @@
+package dev.latecomer.lane;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.latecomer.columnar.JudgedBlock;
+import dev.latecomer.columnar.OriginalColumn;
+import dev.latecomer.columnar.Verdicts;
+import dev.latecomer.row.Cursor;
+import dev.latecomer.row.Receipt;
+import dev.latecomer.window.WindowPolicy;
+import java.util.Map;
+import java.util.TreeMap;
+import net.jpountz.xxhash.XXHash64;
+import net.jpountz.xxhash.XXHashFactory;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+
+/**
+ * Counts one page of a lane for its {@link Receipt}. Where a page ends depends on the log alone.
+ */
+final class ReceiptBuilder {
+  private static final int MOST_RECORDS = 16_384;
+
+  /** A page's receipt is written again as it grows, so a slow lane's must not grow far. */
+  private static final int MOST_WINDOWS = 2048;
+
+  private static final XXHash64 HASH = XXHashFactory.fastestJavaInstance().hash64();
+
+  /** A window's counts. Sessions have one of these for all, which spans their events' times. */
+  private static final class Counts {
+    long start;
+    long end;
+    long admitted;
+    long tooLate;
+    long late;
+
+    Counts(long start, long end) {
+      this.start = start;
+      this.end = end;
+    }
+
+    void add(Verdicts.Kind verdict, long events) {
+      tooLate += verdict == Verdicts.Kind.TOO_LATE ? events : 0;
+      admitted += verdict == Verdicts.Kind.TOO_LATE ? 0 : events;
+      late += verdict == Verdicts.Kind.LATE ? events : 0;
+    }
+  }
+
+  private final boolean isSessions;
+  private final long from;
+  private final Cursor start;
+
+  /** By the window's start, or under 0 for sessions. */
+  private final Map<Long, Counts> byWindow = new TreeMap<>();
+
+  private String first = "";
+  private String last = "";
+  private long to;
+  private long future;
+  private long unreadable;
+  private long lostOffsets;
+  private long digest;
+
+  ReceiptBuilder(WindowPolicy policy, long from, Cursor start) {
+    this.isSessions = policy.isSessions();
+    this.from = from;
+    this.to = from;
+    this.start = start;
+  }
+
+  ReceiptBuilder(WindowPolicy policy, Receipt soFar) {
+    this(policy, soFar.from(), soFar.start());
+    first = soFar.first();
+    last = soFar.last();
+    to = soFar.to();
+    future = soFar.future();
+    unreadable = soFar.unreadable();
+    lostOffsets = soFar.lostOffsets();
+    digest = requireNonNull(soFar.digest());
+    for (Receipt.WindowCount window : soFar.windows()) {
+      Counts counts = new Counts(window.start(), window.end());
+      counts.admitted = window.admitted();
+      counts.tooLate = window.tooLate();
+      counts.late = requireNonNull(window.late());
+      byWindow.put(isSessions ? 0 : window.start(), counts);
+    }
+  }
+
+  /**
+   * Takes rows from this one on until the page is full, and returns the first that it did not take.
+   */
+  int add(JudgedBlock block, int firstRow) {
+    int[] rowsByCode = new int[block.verdicts().size()];
+    int end = countUntilFull(block, firstRow, rowsByCode);
+    for (int code = 0; code < rowsByCode.length; code++) {
+      if (rowsByCode[code] > 0) {
+        count(block.verdicts().get(code), rowsByCode[code]);
+      }
+    }
+    if (isSessions && !byWindow.isEmpty()) {
+      span(block, firstRow, end);
+    }
+    OriginalColumn originals = block.events().originals();
+    first = to == from ? originals.place(firstRow) : first;
+    last = originals.place(end - 1);
+    digest += digestOf(originals, firstRow, end, to);
+    to += end - firstRow;
+    return end;
+  }
+
+  void addLost(long offsets) {
+    lostOffsets += offsets;
+  }
+
+  /** The number of records in the lane so far. */
+  long end() {
+    return to;
+  }
+
+  boolean isFull() {
+    return to - from >= MOST_RECORDS || byWindow.size() >= MOST_WINDOWS;
+  }
+
+  Receipt receipt(String source, int laneIndex, long watermark) {
+    return new Receipt(
+        source,
+        laneIndex,
+        from,
+        to,
+        start,
+        first,
+        last,
+        watermark,
+        future,
+        unreadable,
+        lostOffsets,
+        byWindow.values().stream()
+            .map(
+                counts ->
+                    new Receipt.WindowCount(
+                        counts.start, counts.end, counts.admitted, counts.tooLate, counts.late))
+            .toList(),
+        digest);
+  }
+
+  private int countUntilFull(JudgedBlock block, int firstRow, int[] rowsByCode) {
+    int[] codes = block.codes();
+    int limit = (int) Math.min(codes.length, firstRow + MOST_RECORDS - (to - from));
+    for (int row = firstRow; row < limit; row++) {
+      if (rowsByCode[codes[row]]++ == 0) {
+        block.verdictsOf(row).windows().forEach(this::countsOf);
+        if (byWindow.size() >= MOST_WINDOWS) {
+          return row + 1;
+        }
+      }
+    }
+    return limit;
+  }
+
+  private void count(Verdicts verdicts, int records) {
+    switch (verdicts.worst()) {
+      case FUTURE -> future += records;
+      case UNREADABLE -> unreadable += records;
+      default -> {
+        if (isSessions) {
+          byWindow
+              .computeIfAbsent(0L, none -> new Counts(Long.MAX_VALUE, Long.MIN_VALUE))
+              .add(verdicts.worst(), records);
+        }
+        for (int i = 0; i < verdicts.windows().size(); i++) {
+          countsOf(verdicts.windows().get(i)).add(verdicts.in(i), records);
+        }
+      }
+    }
+  }
+
+  private void span(JudgedBlock block, int firstRow, int end) {
+    Counts all = requireNonNull(byWindow.get(0L));
+    for (int row = firstRow; row < end; row++) {
+      if (block.verdictsOf(row).isEvent()) {
+        all.start = Math.min(all.start, block.events().time(row));
+        all.end = Math.max(all.end, block.events().time(row) + 1);
+      }
+    }
+  }
+
+  private static long digestOf(
+      OriginalColumn originals, int firstRow, int end, long firstSequence) {
+    long sum = 0;
+    for (int row = firstRow; row < end; row++) {
+      sum +=
+          HASH.hash(
+              originals.buffer(row),
+              originals.start(row),
+              originals.length(row),
+              firstSequence + row - firstRow);
+    }
+    return sum;
+  }
+
+  private Counts countsOf(IntervalWindow window) {
+    return byWindow.computeIfAbsent(
+        window.start().getMillis(), begins -> new Counts(begins, window.end().getMillis()));
+  }
+}

@@ -1,0 +1,101 @@
+package dev.latecomer.lane;
+
+import dev.latecomer.config.JobSpec;
+import dev.latecomer.config.SourceSpec;
+import dev.latecomer.connector.Input;
+import dev.latecomer.connector.LaneStart;
+import dev.latecomer.connector.file.InputFiles;
+import dev.latecomer.row.Decision;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.SourcePlan;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.IntStream;
+
+/** One source of a job, with all that its readers need to know. */
+public record SourceContext(
+    JobSpec job, int sourceIndex, SourcePlan plan, String folder, Rewind rewind)
+    implements Serializable {
+  public SourceContext(JobSpec job, int sourceIndex, SourcePlan plan, String folder) {
+    this(job, sourceIndex, plan, folder, Rewind.NONE);
+  }
+
+  public static List<SourceContext> allOf(JobFolder folder) {
+    return IntStream.range(0, folder.job().sources().size())
+        .mapToObj(
+            i ->
+                new SourceContext(
+                    folder.job(),
+                    i,
+                    folder.manifest().sources().get(i),
+                    InputFiles.absolute(folder.root())))
+        .toList();
+  }
+
+  /** Warnings of the records that a job's plans leave out. */
+  public static List<String> leftOut(JobFolder folder) {
+    return allOf(folder).stream()
+        .map(SourceContext::input)
+        .flatMap(input -> input.connector().leftOut(input).stream())
+        .toList();
+  }
+
+  public SourceSpec source() {
+    return job.sources().get(sourceIndex);
+  }
+
+  public Input input() {
+    return new Input(source(), plan, folder);
+  }
+
+  public List<LaneStart> lanes() {
+    return input().connector().lanes(input());
+  }
+
+  /** Whether windows of a stream wait for more than one lane, so that one can hold them back. */
+  boolean hasCompany() {
+    return !job.isBounded()
+        && ((!job.perSource() && job.sources().size() > 1) || lanes().size() > 1);
+  }
+
+  /** Where each lane starts when the runner has no checkpoint of it. */
+  List<LaneState> startingStates() {
+    List<LaneStart> lanes = lanes();
+    return IntStream.range(0, lanes.size())
+        .mapToObj(
+            i ->
+                rewind
+                    .stateOf(plan.name(), i)
+                    .orElseGet(
+                        () ->
+                            LaneState.fresh(
+                                plan.name(), i, lanes.get(i).name(), lanes.get(i).cursor())))
+        .toList();
+  }
+
+  OpenLanes open(List<LaneState> states, long now) throws IOException {
+    List<Lane> lanes = states.stream().map(state -> new Lane(this, state, now)).toList();
+    if (job.isStream()) {
+      List<Decision> decisions = input().journal().read(plan.name());
+      SourceCheck.run(this, states, decisions);
+      lanes.forEach(lane -> lane.follow(decisions));
+    }
+    return new OpenLanes(lanes, input().connector().follow(input(), lanes));
+  }
+
+  Optional<IdleLanes> idleLanes() {
+    boolean othersWait = !job.perSource() && job.sources().size() > 1;
+    return source()
+        .idleTimeout()
+        .map(
+            timeout ->
+                new IdleLanes(
+                    timeout,
+                    othersWait
+                        ? OptionalLong.of(source().watermarkDelay().plus(timeout).toMillis())
+                        : OptionalLong.empty()));
+  }
+}

@@ -1,0 +1,195 @@
+package dev.latecomer.columnar;
+
+import dev.latecomer.time.TimeRules;
+import dev.latecomer.time.Verdict;
+import dev.latecomer.window.WindowAssigner;
+import dev.latecomer.window.WindowPolicy;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+
+/**
+ * One lane's watermark. It stamps and judges each record, and only then lets the record move the
+ * watermark. Not thread-safe.
+ */
+public final class BlockStamper {
+  // Every block's list of verdicts starts with these two.
+  private static final int UNREADABLE = 0;
+  private static final int FUTURE = 1;
+
+  private final WindowPolicy policy;
+  private final WindowAssigner assigner;
+  private final long lane;
+  private final long delay;
+  private final long maxFutureSkew;
+  private long watermark;
+  private String leader;
+
+  /** The leader is the place of the record that set the watermark, or empty. */
+  public BlockStamper(
+      WindowPolicy policy,
+      long lane,
+      long delay,
+      long maxFutureSkew,
+      long watermark,
+      String leader) {
+    this.policy = policy;
+    this.assigner = policy.newAssigner();
+    this.lane = lane;
+    this.delay = delay;
+    this.maxFutureSkew = maxFutureSkew;
+    this.watermark = watermark;
+    this.leader = leader;
+  }
+
+  public long watermark() {
+    return watermark;
+  }
+
+  public String leader() {
+    return leader;
+  }
+
+  /** Moves the watermark without a record, as for an idle lane. Returns whether it moved. */
+  public boolean raise(long target) {
+    if (target <= watermark) {
+      return false;
+    }
+    watermark = target;
+    leader = "";
+    return true;
+  }
+
+  /**
+   * Begins on the lane's next records. Those with no arrival time of their own arrive {@code now}.
+   */
+  public Pass begin(EventBlock events, long firstSequence, long now) {
+    return new Pass(new StampedBlock(events, lane, firstSequence), now);
+  }
+
+  /** The judging of one block, which may be done in stretches with the watermark raised between. */
+  public final class Pass {
+    private final JudgedBlock block;
+    private final Map<Verdicts, Integer> codes = new HashMap<>();
+    private final long now;
+    private int next;
+
+    // The last event's verdicts hold for its neighbours, until the watermark reaches this.
+    private List<IntervalWindow> lastWindows = List.of();
+    private long lastHoldsBelow;
+    private int lastCode;
+    private boolean isLastTooLate;
+
+    private Pass(StampedBlock stamped, long now) {
+      this.block =
+          new JudgedBlock(
+              stamped,
+              new ArrayList<>(List.of(Verdicts.UNREADABLE, Verdicts.FUTURE)),
+              new int[stamped.events().size()]);
+      this.now = now;
+    }
+
+    public JudgedBlock block() {
+      return block;
+    }
+
+    /** Judges the rows before this one. */
+    public void judgeUpTo(int end) {
+      EventBlock events = block.events();
+      StampedBlock stamped = block.stamped();
+      int[] rowCodes = block.codes();
+      long current = watermark;
+      int leaderRow = -1;
+      for (int row = next; row < end; row++) {
+        long time = events.time(row);
+        long arrival = events.arrival(row);
+        stamped.setWatermark(row, current);
+        if (events.fault(row) != null) {
+          rowCodes[row] = UNREADABLE;
+        } else if (TimeRules.isFuture(
+            time, arrival == EventBlock.NO_ARRIVAL ? now : arrival, maxFutureSkew)) {
+          rowCodes[row] = FUTURE;
+        } else {
+          rowCodes[row] =
+              policy.isSessions() ? judgeForSession(time, current) : judge(time, current);
+          if (isLastTooLate) {
+            leader = leaderRow < 0 ? leader : events.originals().place(leaderRow);
+            leaderRow = -1;
+            stamped.setLeader(row, leader);
+          }
+          long advanced = TimeRules.advance(current, time, delay);
+          leaderRow = advanced > current ? row : leaderRow;
+          current = advanced;
+        }
+      }
+      leader = leaderRow < 0 ? leader : events.originals().place(leaderRow);
+      watermark = current;
+      next = Math.max(next, end);
+    }
+
+    /** Gives a row the verdict that an earlier reading gave it, by an earlier clock. */
+    public void repeatFuture(int row) {
+      judgeUpTo(row);
+      if (next == row && block.events().fault(next) == null) {
+        block.stamped().setWatermark(next, watermark);
+        block.codes()[next++] = FUTURE;
+      }
+    }
+
+    private int judge(long time, long current) {
+      List<IntervalWindow> windows = assigner.windowsOf("", time);
+      if (windows != lastWindows || current >= lastHoldsBelow) {
+        judgeAnew(windows, time, current);
+      }
+      return lastCode;
+    }
+
+    private void judgeAnew(List<IntervalWindow> windows, long time, long current) {
+      int tooLate = 0;
+      int closed = 0;
+      for (; closed < windows.size(); closed++) {
+        Verdict verdict = policy.judge(windows.get(closed), time, current);
+        if (verdict == Verdict.ON_TIME) {
+          break; // The remaining windows end later still.
+        }
+        tooLate += verdict == Verdict.TOO_LATE ? 1 : 0;
+      }
+      lastWindows = windows;
+      lastHoldsBelow =
+          Math.min(
+              tooLate < windows.size() ? policy.finalAt(windows.get(tooLate)) : Long.MAX_VALUE,
+              closed < windows.size() ? windows.get(closed).end().getMillis() : Long.MAX_VALUE);
+      remember(
+          new Verdicts(
+              tooLate > 0
+                  ? Verdicts.Kind.TOO_LATE
+                  : closed > 0 ? Verdicts.Kind.LATE : Verdicts.Kind.ON_TIME,
+              windows,
+              tooLate,
+              closed - tooLate));
+    }
+
+    private int judgeForSession(long time, long current) {
+      Verdict verdict = TimeRules.judge(current, time + 1, policy.allowedLateness().getMillis());
+      Verdicts.Kind kind =
+          verdict == Verdict.ON_TIME
+              ? Verdicts.Kind.ON_TIME
+              : verdict == Verdict.LATE ? Verdicts.Kind.LATE : Verdicts.Kind.TOO_LATE;
+      if (block.verdicts().get(lastCode).worst() != kind) {
+        remember(new Verdicts(kind, List.of(), 0, 0));
+      }
+      return lastCode;
+    }
+
+    private void remember(Verdicts verdicts) {
+      Integer code = codes.putIfAbsent(verdicts, block.verdicts().size());
+      lastCode = code == null ? block.verdicts().size() : code;
+      if (code == null) {
+        block.verdicts().add(verdicts);
+      }
+      isLastTooLate = verdicts.worst() == Verdicts.Kind.TOO_LATE;
+    }
+  }
+}

@@ -1,0 +1,61 @@
+package dev.latecomer.columnar;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import org.joda.time.Instant;
+
+/** Reads what a {@link ByteWriter} wrote. */
+public final class ByteReader {
+  private final byte[] bytes;
+  private int at;
+
+  public ByteReader(byte[] bytes) {
+    this.bytes = bytes;
+  }
+
+  public byte[] array() {
+    return bytes;
+  }
+
+  public int position() {
+    return at;
+  }
+
+  public int get() {
+    return bytes[at++];
+  }
+
+  public long readLong() {
+    long value = 0;
+    int next = at;
+    for (int shift = 0; ; shift += 7) {
+      byte part = bytes[next++];
+      value |= (part & 0x7FL) << shift;
+      if (part >= 0) {
+        at = next;
+        return (value >>> 1) ^ -(value & 1);
+      }
+    }
+  }
+
+  public int readInt() {
+    return (int) readLong();
+  }
+
+  /** Passes over a run of bytes, and returns where it starts. It ends at the new position. */
+  public int skipBytes() {
+    int length = readInt();
+    at += length;
+    return at - length;
+  }
+
+  public String readText() {
+    int from = skipBytes();
+    return new String(bytes, from, at - from, UTF_8);
+  }
+
+  public IntervalWindow readWindow() {
+    return new IntervalWindow(Instant.ofEpochMilli(readLong()), Instant.ofEpochMilli(readLong()));
+  }
+}

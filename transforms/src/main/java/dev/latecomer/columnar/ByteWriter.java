@@ -1,0 +1,77 @@
+package dev.latecomer.columnar;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+
+/** A growing array of bytes. A stream would cost several calls, or a lock, for each of them. */
+public final class ByteWriter {
+  private byte[] bytes = new byte[256];
+  private int size;
+
+  public byte[] array() {
+    return bytes;
+  }
+
+  public int size() {
+    return size;
+  }
+
+  public void clear() {
+    size = 0;
+  }
+
+  public byte[] toByteArray() {
+    return Arrays.copyOf(bytes, size);
+  }
+
+  public void put(int value) {
+    makeRoom(1);
+    bytes[size++] = (byte) value;
+  }
+
+  public void put(byte[] source) {
+    put(source, 0, source.length);
+  }
+
+  public void put(byte[] source, int from, int to) {
+    makeRoom(to - from);
+    System.arraycopy(source, from, bytes, size, to - from);
+    size += to - from;
+  }
+
+  /** Seven bits to a byte, so that numbers near zero are short, whatever their sign. */
+  public void writeLong(long value) {
+    makeRoom(10);
+    long rest = (value << 1) ^ (value >> (Long.SIZE - 1));
+    int at = size;
+    while ((rest & ~0x7FL) != 0) {
+      bytes[at++] = (byte) (rest | 0x80);
+      rest >>>= 7;
+    }
+    bytes[at] = (byte) rest;
+    size = at + 1;
+  }
+
+  public void writeBytes(byte[] source, int from, int to) {
+    writeLong(to - from);
+    put(source, from, to);
+  }
+
+  public void writeText(String text) {
+    byte[] utf8 = text.getBytes(UTF_8);
+    writeBytes(utf8, 0, utf8.length);
+  }
+
+  public void writeWindow(IntervalWindow window) {
+    writeLong(window.start().getMillis());
+    writeLong(window.end().getMillis());
+  }
+
+  private void makeRoom(int more) {
+    if (more > bytes.length - size) {
+      bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size, more), bytes.length * 2));
+    }
+  }
+}

@@ -1,0 +1,64 @@
+package dev.latecomer.columnar;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.beam.sdk.coders.Coder;
+
+/**
+ * Stamped events with their verdicts. The reader's receipt and the router both go by these.
+ *
+ * @param codes for each row, the place of its verdicts in the list
+ */
+@SuppressWarnings("ArrayRecordComponent") // It is never compared.
+public record JudgedBlock(StampedBlock stamped, List<Verdicts> verdicts, int[] codes) {
+  public static final Coder<JudgedBlock> CODER = new BinaryCoder<>(new Form());
+
+  public EventBlock events() {
+    return stamped.events();
+  }
+
+  public int size() {
+    return codes.length;
+  }
+
+  public Verdicts verdictsOf(int row) {
+    return verdicts.get(codes[row]);
+  }
+
+  /** Every row, in the one selection that has its verdicts. */
+  public List<Selection> selections() {
+    int[][] parts = Rows.group(Rows.upTo(size()), codes, verdicts.size());
+    List<Selection> selections = new ArrayList<>();
+    for (int code = 0; code < parts.length; code++) {
+      if (parts[code].length > 0) {
+        selections.add(new Selection(verdicts.get(code), stamped, parts[code]));
+      }
+    }
+    return selections;
+  }
+
+  private record Form() implements BinaryCoder.Form<JudgedBlock> {
+    @Override
+    public void write(JudgedBlock block, ByteWriter out) {
+      block.stamped.write(Rows.upTo(block.size()), out);
+      out.writeLong(block.verdicts.size());
+      block.verdicts.forEach(verdicts -> verdicts.write(out));
+      for (int code : block.codes) {
+        out.writeLong(code);
+      }
+    }
+
+    @Override
+    public JudgedBlock read(ByteReader in) {
+      StampedBlock stamped = StampedBlock.read(in);
+      List<Verdicts> verdicts = new ArrayList<>();
+      for (int left = in.readInt(); left > 0; left--) {
+        verdicts.add(Verdicts.read(in));
+      }
+      int[] codes = new int[stamped.events().size()];
+      Arrays.setAll(codes, row -> in.readInt());
+      return new JudgedBlock(stamped, verdicts, codes);
+    }
+  }
+}

@@ -1,0 +1,36 @@
+package dev.latecomer.columnar;
+
+import org.apache.beam.sdk.coders.Coder;
+
+/**
+ * Some rows of a block that share their verdicts. Only those rows are encoded.
+ *
+ * @param rows in their lane's order, and at least one
+ */
+@SuppressWarnings("ArrayRecordComponent") // It is never compared.
+public record Selection(Verdicts verdicts, StampedBlock block, int[] rows) {
+  public static final Coder<Selection> CODER = new BinaryCoder<>(new Form());
+
+  public long firstWatermark() {
+    return block.watermark(rows[0]);
+  }
+
+  public long lastWatermark() {
+    return block.watermark(rows[rows.length - 1]);
+  }
+
+  private record Form() implements BinaryCoder.Form<Selection> {
+    @Override
+    public void write(Selection selection, ByteWriter out) {
+      selection.verdicts.write(out);
+      selection.block.write(selection.rows, out);
+    }
+
+    @Override
+    public Selection read(ByteReader in) {
+      Verdicts verdicts = Verdicts.read(in);
+      StampedBlock block = StampedBlock.read(in);
+      return new Selection(verdicts, block, Rows.upTo(block.events().size()));
+    }
+  }
+}

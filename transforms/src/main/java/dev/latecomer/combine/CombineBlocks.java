@@ -1,0 +1,136 @@
+package dev.latecomer.combine;
+
+import dev.latecomer.columnar.JudgedBlock;
+import dev.latecomer.columnar.Selection;
+import dev.latecomer.measure.Measure;
+import dev.latecomer.window.Unwindow;
+import dev.latecomer.window.WindowPolicy;
+import java.util.List;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.coders.StringUtf8Coder;
+import org.apache.beam.sdk.transforms.Combine;
+import org.apache.beam.sdk.transforms.Flatten;
+import org.apache.beam.sdk.transforms.PTransform;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionList;
+import org.apache.beam.sdk.values.PCollectionTuple;
+import org.apache.beam.sdk.values.TupleTag;
+import org.apache.beam.sdk.values.TupleTagList;
+
+/**
+ * Counts and aggregates judged blocks for each key and window, and hands back the records that it
+ * does not count. Saved state is found by these steps' names.
+ */
+public final class CombineBlocks extends PTransform<PCollection<JudgedBlock>, PCollectionTuple> {
+  private static final long serialVersionUID = 1L;
+
+  /** Provisional and final rows, in the global window. */
+  public static final TupleTag<ResultBlock> RESULTS = new TupleTag<>("results");
+
+  /** Records that are unreadable, in the future or too late. */
+  public static final TupleTag<Selection> REJECTED = new TupleTag<>("rejected");
+
+  /** Retries. It is there only with deduplication. */
+  public static final TupleTag<Selection> DUPLICATES = new TupleTag<>("duplicates");
+
+  private final List<Measure> measures;
+  private final WindowPolicy policy;
+  private final int shards;
+  private final boolean deduplicates;
+
+  /**
+   * Beam keeps state and triggers for this many groups of keys. Sessions cannot be deduplicated.
+   */
+  public CombineBlocks(
+      List<Measure> measures, WindowPolicy policy, int shards, boolean deduplicates) {
+    if (deduplicates && policy.isSessions()) {
+      throw new IllegalArgumentException("A session's bounds depend on which duplicate is counted");
+    }
+    this.measures = measures;
+    this.policy = policy;
+    this.shards = shards;
+    this.deduplicates = deduplicates;
+  }
+
+  @Override
+  public PCollectionTuple expand(PCollection<JudgedBlock> blocks) {
+    PCollectionTuple routed =
+        blocks.apply(
+            "Route",
+            ParDo.of(new RouteFn())
+                .withOutputTags(RouteFn.COUNTED, TupleTagList.of(RouteFn.AUDITED)));
+    PCollection<Selection> counted = routed.get(RouteFn.COUNTED).setCoder(Selection.CODER);
+    PCollectionTuple outputs =
+        PCollectionTuple.of(REJECTED, routed.get(RouteFn.AUDITED).setCoder(Selection.CODER));
+    PCollectionList<ResultBlock> results;
+    if (policy.isSessions()) {
+      PCollectionTuple merged =
+          counted
+              .apply("PreMerge", ParDo.of(new PreMergeSessionsFn(measures, policy, shards)))
+              .setCoder(KvCoder.of(StringUtf8Coder.of(), SessionTable.coder(measures)))
+              .apply(
+                  "MergeSessions",
+                  ParDo.of(new MergeSessionsFn(measures, policy))
+                      .withOutputTags(
+                          MergeSessionsFn.TABLES, TupleTagList.of(MergeSessionsFn.FINALS)));
+      results =
+          fire(merged.get(MergeSessionsFn.TABLES))
+              .and(merged.get(MergeSessionsFn.FINALS).setCoder(ResultBlock.coder(measures)));
+    } else if (deduplicates) {
+      PCollectionTuple settled =
+          counted
+              .apply("KeyByWindow", ParDo.of(new KeyByWindowFn(shards)))
+              .setCoder(byShardAndWindow(Selection.CODER))
+              .apply(
+                  "SettleIds",
+                  ParDo.of(new SettleIdsFn(measures, policy))
+                      .withOutputTags(SettleIdsFn.TABLES, TupleTagList.of(SettleIdsFn.DUPLICATES)));
+      outputs =
+          outputs.and(DUPLICATES, settled.get(SettleIdsFn.DUPLICATES).setCoder(Selection.CODER));
+      results = fire(settled.get(SettleIdsFn.TABLES));
+    } else {
+      results = fire(counted.apply("PreCombine", ParDo.of(new PreCombineFn(measures, shards))));
+    }
+    return outputs.and(
+        RESULTS,
+        results.size() == 1 ? results.get(0) : results.apply("AllRows", Flatten.pCollections()));
+  }
+
+  /** Beam's windows and triggers decide when rows appear. */
+  private PCollectionList<ResultBlock> fire(
+      PCollection<KV<String, KV<IntervalWindow, TotalsTable>>> tables) {
+    Coder<ResultBlock> coder = ResultBlock.coder(measures);
+    PCollectionTuple panes =
+        tables
+            .setCoder(
+                KvCoder.of(
+                    StringUtf8Coder.of(),
+                    KvCoder.of(IntervalWindow.getCoder(), TotalsTable.coder(measures))))
+            .apply("Window", policy.into(table -> table.getValue().getKey()))
+            .apply("Combine", Combine.perKey(new MergeTablesFn(measures)))
+            .apply(
+                "MakeRows",
+                ParDo.of(new PaneRowsFn(policy.isSessions()))
+                    .withOutputTags(PaneRowsFn.ROWS, TupleTagList.of(PaneRowsFn.MAYBE_REPEATED)));
+    PCollectionList<ResultBlock> rows =
+        PCollectionList.of(
+            panes.get(PaneRowsFn.ROWS).setCoder(coder).apply("UnwindowRows", Unwindow.of()));
+    PCollection<KV<KV<String, IntervalWindow>, ResultBlock>> repeated =
+        panes.get(PaneRowsFn.MAYBE_REPEATED).setCoder(byShardAndWindow(coder));
+    return policy.isSessions() || policy.isFinalOnly()
+        ? rows
+        : rows.and(
+            repeated
+                .apply("UnwindowCorrections", Unwindow.of())
+                .apply("KeepChanged", ParDo.of(new ChangedRowsFn(policy)))
+                .setCoder(coder));
+  }
+
+  private static <T> Coder<KV<KV<String, IntervalWindow>, T>> byShardAndWindow(Coder<T> coder) {
+    return KvCoder.of(KvCoder.of(StringUtf8Coder.of(), IntervalWindow.getCoder()), coder);
+  }
+}

@@ -1,0 +1,200 @@
+package dev.latecomer.combine;
+
+import dev.latecomer.aggregate.Result;
+import dev.latecomer.aggregate.Timing;
+import dev.latecomer.columnar.BinaryCoder;
+import dev.latecomer.columnar.ByteReader;
+import dev.latecomer.columnar.ByteWriter;
+import dev.latecomer.columnar.Rows;
+import dev.latecomer.columnar.TextColumn;
+import dev.latecomer.measure.Measure;
+import dev.latecomer.measure.Totals;
+import dev.latecomer.measure.TotalsColumn;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.apache.beam.sdk.coders.Coder;
+
+/** Result rows that were made together, as columns. They share nothing with the runner's state. */
+public final class ResultBlock {
+  /** Where the rows' windows stand. */
+  enum Phase {
+    EARLY,
+    CLOSED,
+    FINAL
+  }
+
+  private final Phase phase;
+  private final TextColumn keys = new TextColumn();
+
+  /** Each row's start and end. */
+  private long[] bounds;
+
+  /** Two slots for each row: all its events, and those that came on time. */
+  private final TotalsColumn totals;
+
+  private final TextColumn ids = new TextColumn();
+
+  /** Where each row's ids end; empty if no row has any. */
+  private int[] idEnds = {};
+
+  ResultBlock(List<Measure> measures, Phase phase, int expectedRows) {
+    this.phase = phase;
+    this.bounds = new long[2 * expectedRows];
+    this.totals = new TotalsColumn(measures, 2 * expectedRows);
+  }
+
+  public static Coder<ResultBlock> coder(List<Measure> measures) {
+    return new BinaryCoder<>(new Form(measures));
+  }
+
+  public int size() {
+    return keys.size();
+  }
+
+  public boolean isFinal() {
+    return phase == Phase.FINAL;
+  }
+
+  public String key(int row) {
+    return keys.get(row);
+  }
+
+  public long start(int row) {
+    return bounds[2 * row];
+  }
+
+  public long end(int row) {
+    return bounds[2 * row + 1];
+  }
+
+  public long lateCount(int row) {
+    return totals.count(2 * row) - totals.count(2 * row + 1);
+  }
+
+  public Timing timing(int row) {
+    return phase == Phase.EARLY ? Timing.EARLY : lateCount(row) > 0 ? Timing.LATE : Timing.ON_TIME;
+  }
+
+  public long revision(int row) {
+    return Result.revisionOf(totals.count(2 * row), timing(row), isFinal());
+  }
+
+  /** Only a final row's have its ids. */
+  public Totals totals(int row) {
+    if (idEnds.length == 0) {
+      return new Totals(totals, 2 * row, List.of());
+    }
+    List<String> own = new ArrayList<>();
+    for (int id = row == 0 ? 0 : idEnds[row - 1]; id < idEnds[row]; id++) {
+      own.add(ids.get(id));
+    }
+    return new Totals(totals, 2 * row, own);
+  }
+
+  public Totals onTime(int row) {
+    return new Totals(totals, 2 * row + 1, List.of());
+  }
+
+  /** The rows that the test takes. */
+  public ResultBlock filter(IntPredicate isKept) {
+    int[] rows = IntStream.range(0, size()).filter(isKept).toArray();
+    if (rows.length == size()) {
+      return this;
+    }
+    ResultBlock kept = new ResultBlock(totals.measures(), phase, rows.length);
+    kept.idEnds = new int[idEnds.length == 0 ? 0 : rows.length];
+    for (int row : rows) {
+      int own = kept.newRow(keys, row, start(row), end(row));
+      kept.totals.merge(2 * own, totals, 2 * row);
+      kept.totals.merge(2 * own + 1, totals, 2 * row + 1);
+      if (idEnds.length > 0) {
+        IntStream.range(row == 0 ? 0 : idEnds[row - 1], idEnds[row])
+            .forEach(id -> kept.ids.add(ids, id));
+        kept.idEnds[own] = kept.ids.size();
+      }
+    }
+    return kept;
+  }
+
+  TextColumn keys() {
+    return keys;
+  }
+
+  /** Adds a row from a slot of on-time events and, if asked, the slot of late ones after it. */
+  void add(
+      TextColumn names,
+      int name,
+      long start,
+      long end,
+      TotalsColumn from,
+      int onTimeSlot,
+      boolean withLate) {
+    int row = newRow(names, name, start, end);
+    totals.merge(2 * row, from, onTimeSlot);
+    totals.merge(2 * row + 1, from, onTimeSlot);
+    if (withLate) {
+      totals.merge(2 * row, from, onTimeSlot + 1);
+    }
+  }
+
+  /** Takes the ids of a table that has a key for each row, in the same order. */
+  void takeIds(TotalsTable table) {
+    idEnds = new int[table.ids.size() == 0 ? 0 : size()];
+    int[][] byKey = Rows.group(Rows.upTo(table.ids.size()), table.idKeys, idEnds.length);
+    for (int row = 0; row < idEnds.length; row++) {
+      for (int id : byKey[row]) {
+        ids.add(table.ids, id);
+      }
+      idEnds[row] = ids.size();
+    }
+  }
+
+  private int newRow(TextColumn names, int name, long start, long end) {
+    int row = size();
+    if (2 * row == bounds.length) {
+      bounds = Arrays.copyOf(bounds, 4 * row + 2);
+    }
+    keys.add(names, name);
+    bounds[2 * row] = start;
+    bounds[2 * row + 1] = end;
+    totals.reserve(2 * row + 2);
+    return row;
+  }
+
+  private record Form(List<Measure> measures) implements BinaryCoder.Form<ResultBlock> {
+    @Override
+    public void write(ResultBlock block, ByteWriter out) {
+      out.writeText(block.phase.name());
+      out.writeLong(block.size());
+      for (int row = 0; row < block.size(); row++) {
+        block.keys.write(row, out);
+        out.writeLong(block.start(row));
+        out.writeLong(block.end(row) - block.start(row));
+      }
+      block.totals.write(2 * block.size(), out);
+      out.writeLong(block.idEnds.length);
+      IntStream.of(block.idEnds).forEach(out::writeLong);
+      IntStream.range(0, block.ids.size()).forEach(id -> block.ids.write(id, out));
+    }
+
+    @Override
+    public ResultBlock read(ByteReader in) {
+      ResultBlock block = new ResultBlock(measures, Phase.valueOf(in.readText()), in.readInt());
+      for (int row = 0; 2 * row < block.bounds.length; row++) {
+        block.keys.read(in);
+        block.bounds[2 * row] = in.readLong();
+        block.bounds[2 * row + 1] = block.start(row) + in.readLong();
+      }
+      block.totals.read(2 * block.size(), in);
+      block.idEnds = new int[in.readInt()];
+      Arrays.setAll(block.idEnds, row -> in.readInt());
+      while (block.idEnds.length > 0 && block.ids.size() < block.idEnds[block.size() - 1]) {
+        block.ids.read(in);
+      }
+      return block;
+    }
+  }
+}

@@ -1,0 +1,213 @@
+package dev.latecomer.combine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.latecomer.columnar.Dictionary;
+import dev.latecomer.columnar.Selection;
+import dev.latecomer.measure.Measure;
+import dev.latecomer.window.WindowPolicy;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.coders.VarLongCoder;
+import org.apache.beam.sdk.state.BagState;
+import org.apache.beam.sdk.state.StateSpec;
+import org.apache.beam.sdk.state.StateSpecs;
+import org.apache.beam.sdk.state.TimeDomain;
+import org.apache.beam.sdk.state.Timer;
+import org.apache.beam.sdk.state.TimerSpec;
+import org.apache.beam.sdk.state.TimerSpecs;
+import org.apache.beam.sdk.state.ValueState;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.TupleTag;
+import org.joda.time.Duration;
+import org.joda.time.Instant;
+
+/**
+ * Counts the first event of each key and id in a window.
+ *
+ * <p>"First" must not depend on which lane the runner reads faster. So an event is settled only
+ * when the watermark has passed its stamp, and nothing earlier can still come. Until then it is in
+ * the unsettled part of its table, so that early rows and corrections do not wait.
+ */
+@SuppressWarnings("UnusedVariable") // Beam reads the state and timer fields by their annotations.
+final class SettleIdsFn
+    extends DoFn<
+        KV<KV<String, IntervalWindow>, Selection>, KV<String, KV<IntervalWindow, TotalsTable>>> {
+  private static final long serialVersionUID = 1L;
+
+  static final TupleTag<KV<String, KV<IntervalWindow, TotalsTable>>> TABLES =
+      new TupleTag<>("tables");
+  static final TupleTag<Selection> DUPLICATES = new TupleTag<>("duplicates");
+
+  private static final long NEVER = Long.MAX_VALUE;
+
+  private final List<Measure> measures;
+  private final WindowPolicy policy;
+
+  @StateId("counted")
+  private final StateSpec<ValueState<Dictionary>> countedSpec = StateSpecs.value(Dictionary.CODER);
+
+  /** The ids in the unsettled table. */
+  @StateId("shown")
+  private final StateSpec<ValueState<Dictionary>> shownSpec = StateSpecs.value(Dictionary.CODER);
+
+  @StateId("waiting")
+  private final StateSpec<BagState<Selection>> waitingSpec = StateSpecs.bag(Selection.CODER);
+
+  /**
+   * The stamp that events are settled up to, which numbers the unsettled table, and when more are
+   * due.
+   */
+  @StateId("schedule")
+  private final StateSpec<ValueState<KV<Long, Long>>> scheduleSpec =
+      StateSpecs.value(KvCoder.of(VarLongCoder.of(), VarLongCoder.of()));
+
+  @TimerId("settle")
+  private final TimerSpec settleSpec = TimerSpecs.timer(TimeDomain.EVENT_TIME);
+
+  SettleIdsFn(List<Measure> measures, WindowPolicy policy) {
+    this.measures = measures;
+    this.policy = policy;
+  }
+
+  @ProcessElement
+  public void hold(
+      @Element KV<KV<String, IntervalWindow>, Selection> element,
+      @StateId("counted") ValueState<Dictionary> counted,
+      @StateId("shown") ValueState<Dictionary> shown,
+      @StateId("waiting") BagState<Selection> waiting,
+      @StateId("schedule") ValueState<KV<Long, Long>> schedule,
+      @TimerId("settle") Timer timer,
+      MultiOutputReceiver out) {
+    Selection events = element.getValue();
+    long closing = element.getKey().getValue().maxTimestamp().getMillis();
+    KV<Long, Long> times =
+        Objects.requireNonNullElse(schedule.read(), KV.of(Long.MIN_VALUE, NEVER));
+    waiting.add(events);
+    long due = events.lastWatermark();
+    if (isShown(
+        closing, Math.max(times.getKey(), timer.getCurrentRelativeTime().getMillis() - 1))) {
+      TotalsTable table = new TotalsTable(measures);
+      table.setUnsettled(
+          times.getKey(), show(List.of(events), new FirstCopies(orEmpty(counted)), shown));
+      emit(element.getKey(), table, out);
+    } else if (!policy.isFinalOnly()) {
+      due = Math.min(due, closing);
+    }
+    if (due < times.getValue()) {
+      schedule.write(KV.of(times.getKey(), due));
+      timer.set(Instant.ofEpochMilli(due));
+    }
+  }
+
+  @OnTimer("settle")
+  public void settle(
+      OnTimerContext context,
+      @Key KV<String, IntervalWindow> group,
+      @StateId("counted") ValueState<Dictionary> counted,
+      @StateId("shown") ValueState<Dictionary> shown,
+      @StateId("waiting") BagState<Selection> waiting,
+      @StateId("schedule") ValueState<KV<Long, Long>> schedule,
+      @TimerId("settle") Timer timer,
+      MultiOutputReceiver out) {
+    long closing = group.getValue().maxTimestamp().getMillis();
+    // A generation must rise even on a runner that lets its watermark overtake a stamp.
+    long passed =
+        Math.max(context.fireTimestamp().getMillis(), requireNonNull(schedule.read()).getKey() + 1);
+    List<Selection> ready = new ArrayList<>();
+    List<Selection> rest = new ArrayList<>();
+    waiting.read().forEach(events -> part(events, passed, ready, rest));
+    waiting.clear();
+    rest.forEach(waiting::add);
+
+    Dictionary ids = orEmpty(counted);
+    FirstCopies copies = new FirstCopies(ids);
+    TotalsTable table = new TotalsTable(measures);
+    copies.settle(ready, table, out.get(DUPLICATES)::output);
+    shown.clear();
+    // In one element, or a pane between the two would count an event as settled and as unsettled.
+    table.setUnsettled(passed, show(isShown(closing, passed) ? rest : List.of(), copies, shown));
+    emit(group, table, out);
+
+    long expiry = Timers.atExpiry(policy, closing + 1);
+    if (passed >= expiry) {
+      counted.clear();
+      shown.clear();
+      schedule.clear();
+      return;
+    }
+    counted.write(ids);
+    // As late as can be, but on-time events must be settled before their window closes.
+    long due =
+        rest.stream()
+            .mapToLong(Selection::lastWatermark)
+            .map(last -> passed < closing ? Math.min(last, closing) : last)
+            .max()
+            .orElse(NEVER);
+    schedule.write(KV.of(passed, due));
+    if (due == NEVER) {
+      Timers.cleanUpAt(timer, expiry);
+    } else {
+      timer.set(Instant.ofEpochMilli(due));
+    }
+  }
+
+  private static void part(
+      Selection events, long passed, List<Selection> ready, List<Selection> rest) {
+    if (events.lastWatermark() <= passed || events.firstWatermark() > passed) {
+      (events.firstWatermark() > passed ? rest : ready).add(events);
+      return;
+    }
+    int[] rows = events.rows();
+    int cut = 0;
+    while (events.block().watermark(rows[cut]) <= passed) {
+      cut++;
+    }
+    ready.add(new Selection(events.verdicts(), events.block(), Arrays.copyOf(rows, cut)));
+    rest.add(
+        new Selection(
+            events.verdicts(), events.block(), Arrays.copyOfRange(rows, cut, rows.length)));
+  }
+
+  /** Whether a pane could fire now, and so must have the events that are still waiting. */
+  private boolean isShown(long closing, long passed) {
+    return !policy.isFinalOnly() && (policy.firesEarly() || passed >= closing);
+  }
+
+  private TotalsTable show(
+      List<Selection> waiting, FirstCopies copies, ValueState<Dictionary> shown) {
+    TotalsTable unsettled = new TotalsTable(measures);
+    if (!waiting.isEmpty()) {
+      Dictionary ids = orEmpty(shown);
+      waiting.forEach(events -> copies.show(events, ids, unsettled));
+      shown.write(ids);
+    }
+    return unsettled;
+  }
+
+  private static Dictionary orEmpty(ValueState<Dictionary> state) {
+    return Objects.requireNonNullElseGet(state.read(), Dictionary::new);
+  }
+
+  private static void emit(
+      KV<String, IntervalWindow> group, TotalsTable table, MultiOutputReceiver out) {
+    if (!table.isEmpty()) {
+      out.get(TABLES)
+          .outputWithTimestamp(
+              KV.of(group.getKey(), KV.of(group.getValue(), table)),
+              group.getValue().maxTimestamp());
+    }
+  }
+
+  /** A late table goes back to a time in its window. */
+  @Override
+  @SuppressWarnings("deprecation")
+  public Duration getAllowedTimestampSkew() {
+    return WindowPolicy.FOREVER;
+  }
+}

@@ -1,0 +1,160 @@
+package dev.latecomer.combine;
+
+import dev.latecomer.columnar.BinaryCoder;
+import dev.latecomer.columnar.ByteReader;
+import dev.latecomer.columnar.ByteWriter;
+import dev.latecomer.columnar.Dictionary;
+import dev.latecomer.columnar.EventBlock;
+import dev.latecomer.columnar.TextColumn;
+import dev.latecomer.measure.Measure;
+import dev.latecomer.measure.TotalsColumn;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.beam.sdk.coders.Coder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The totals of some keys in one window. Each key has two slots, one for its on-time events and the
+ * next for its late ones.
+ */
+final class TotalsTable {
+  final Dictionary keys = new Dictionary();
+  final TotalsColumn totals;
+
+  /** The counted ids, and the code of each one's key. */
+  final TextColumn ids = new TextColumn();
+
+  int[] idKeys = {};
+
+  /**
+   * Events that provisional rows show, but that an earlier copy may yet replace. Tables of one
+   * generation add up, and a later generation replaces them, so the order of merging does not
+   * matter.
+   */
+  private @Nullable TotalsTable unsettled;
+
+  private long generation = Long.MIN_VALUE;
+
+  TotalsTable(List<Measure> measures) {
+    totals = new TotalsColumn(measures, 2);
+  }
+
+  static Coder<TotalsTable> coder(List<Measure> measures) {
+    return new BinaryCoder<>(new Form(measures));
+  }
+
+  static int slot(int code, boolean isLate) {
+    return 2 * code + (isLate ? 1 : 0);
+  }
+
+  boolean isEmpty() {
+    return keys.size() == 0 && unsettled == null;
+  }
+
+  void add(EventBlock events, int[] rows, boolean isLate, boolean keepsIds) {
+    int[] slots = keys.codesOf(events, rows);
+    for (int i = 0; keepsIds && i < rows.length; i++) {
+      if (events.hasId(rows[i])) {
+        addId(events.ids(), rows[i], slots[i]);
+      }
+    }
+    for (int i = 0; i < slots.length; i++) {
+      slots[i] = slot(slots[i], isLate);
+    }
+    totals.reserve(2 * keys.size());
+    totals.add(events, rows, slots);
+  }
+
+  /** The code of another dictionary's key, whose slots exist from then on. */
+  int codeOf(Dictionary other, int code) {
+    int own = keys.codeOf(other, code);
+    totals.reserve(2 * own + 2);
+    return own;
+  }
+
+  /** Adds the other's events, and leaves the other as it was. */
+  void merge(TotalsTable other) {
+    int[] codes = mergeTotals(other);
+    for (int id = 0; id < other.ids.size(); id++) {
+      addId(other.ids, id, codes[other.idKeys[id]]);
+    }
+    if (other.generation > generation) {
+      generation = other.generation;
+      unsettled = null;
+    }
+    if (other.unsettled != null && other.generation == generation) {
+      unsettled = unsettled == null ? new TotalsTable(totals.measures()) : unsettled;
+      unsettled.mergeTotals(other.unsettled);
+    }
+  }
+
+  void setUnsettled(long newGeneration, TotalsTable table) {
+    generation = newGeneration;
+    unsettled = table.isEmpty() ? null : table;
+  }
+
+  /** All that a provisional row shows. It may be this table, and is only for reading. */
+  TotalsTable withUnsettled() {
+    if (unsettled == null) {
+      return this;
+    }
+    TotalsTable all = new TotalsTable(totals.measures());
+    all.mergeTotals(this);
+    all.mergeTotals(unsettled);
+    return all;
+  }
+
+  private int[] mergeTotals(TotalsTable other) {
+    int[] codes = new int[other.keys.size()];
+    for (int code = 0; code < codes.length; code++) {
+      codes[code] = codeOf(other.keys, code);
+      totals.merge(slot(codes[code], false), other.totals, slot(code, false));
+      totals.merge(slot(codes[code], true), other.totals, slot(code, true));
+    }
+    return codes;
+  }
+
+  private void addId(TextColumn from, int row, int code) {
+    noteKey(code);
+    ids.add(from, row);
+  }
+
+  private void noteKey(int code) {
+    if (ids.size() == idKeys.length) {
+      idKeys = Arrays.copyOf(idKeys, 2 * idKeys.length + 8);
+    }
+    idKeys[ids.size()] = code;
+  }
+
+  private record Form(List<Measure> measures) implements BinaryCoder.Form<TotalsTable> {
+    @Override
+    public void write(TotalsTable table, ByteWriter out) {
+      table.keys.write(out);
+      table.totals.write(2 * table.keys.size(), out);
+      out.writeLong(table.ids.size());
+      for (int id = 0; id < table.ids.size(); id++) {
+        out.writeLong(table.idKeys[id]);
+        table.ids.write(id, out);
+      }
+      out.writeLong(table.generation - Long.MIN_VALUE);
+      out.put(table.unsettled == null ? 0 : 1);
+      if (table.unsettled != null) {
+        write(table.unsettled, out);
+      }
+    }
+
+    @Override
+    public TotalsTable read(ByteReader in) {
+      TotalsTable table = new TotalsTable(measures);
+      table.keys.read(in);
+      table.totals.read(2 * table.keys.size(), in);
+      for (int left = in.readInt(); left > 0; left--) {
+        table.noteKey(in.readInt());
+        table.ids.read(in);
+      }
+      table.generation = in.readLong() + Long.MIN_VALUE;
+      table.unsettled = in.get() == 0 ? null : read(in);
+      return table;
+    }
+  }
+}

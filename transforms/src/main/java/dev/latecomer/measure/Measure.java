@@ -1,0 +1,20 @@
+package dev.latecomer.measure;
+
+import java.io.Serializable;
+import java.util.List;
+
+/**
+ * One computed column of the results. Every row has a count, so that is not one of them.
+ *
+ * @param valueIndex the field's place among the distinct aggregated fields
+ */
+public record Measure(Aggregator aggregator, String field, int valueIndex) implements Serializable {
+  public String column() {
+    return aggregator.name() + "_" + field;
+  }
+
+  /** The distinct fields that the measures read, in the order of their value indexes. */
+  public static List<String> fieldsOf(List<Measure> measures) {
+    return measures.stream().map(Measure::field).distinct().toList();
+  }
+}
