@@ -10,7 +10,7 @@ import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.JobTest;
 import dev.latecomer.row.Receipt;
 import dev.latecomer.store.JobFolder;
-import dev.latecomer.store.Receipts;
+import dev.latecomer.store.progress.Receipts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;

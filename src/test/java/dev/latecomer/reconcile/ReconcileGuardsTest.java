@@ -9,8 +9,8 @@ import static org.hamcrest.Matchers.startsWith;
 
 import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.JobTest;
-import dev.latecomer.store.LastReconcile;
-import dev.latecomer.store.Storage;
+import dev.latecomer.store.storage.Storage;
+import dev.latecomer.store.transaction.LastReconcile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

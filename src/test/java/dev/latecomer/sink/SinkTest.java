@@ -16,9 +16,9 @@ import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.JobTest;
 import dev.latecomer.harness.Kafka;
 import dev.latecomer.row.Json;
-import dev.latecomer.store.Lines;
-import dev.latecomer.store.Shelf;
-import dev.latecomer.store.Storage;
+import dev.latecomer.store.files.FileKind;
+import dev.latecomer.store.files.Lines;
+import dev.latecomer.store.storage.Storage;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -122,7 +122,7 @@ abstract class SinkTest extends JobTest {
     List<JsonNode> rows = new ArrayList<>();
     Lines.read(
         Storage.at(out().toString()),
-        Shelf.REFUSED,
+        FileKind.REFUSED,
         line -> rows.add(Cli.parse(Json.MAPPER.readValue(line, Refusal.class).row())));
     return Cli.pick(rows, paths);
   }

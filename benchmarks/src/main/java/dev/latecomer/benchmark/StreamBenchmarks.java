@@ -6,9 +6,9 @@ import dev.latecomer.generate.SampleTopic;
 import dev.latecomer.row.LaneStatus;
 import dev.latecomer.row.ResultJson;
 import dev.latecomer.store.JobFolder;
-import dev.latecomer.store.Lines;
-import dev.latecomer.store.Shelf;
-import dev.latecomer.store.Storage;
+import dev.latecomer.store.files.FileKind;
+import dev.latecomer.store.files.Lines;
+import dev.latecomer.store.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -154,7 +154,7 @@ final class StreamBenchmarks {
     ResultJson rows = new ResultJson(JobFolder.open(Bench.OUT.toString()).job().columns());
     Set<String> seen = new HashSet<>();
     for (int afterwards = 0; afterwards < 250; afterwards += sending.isDone() ? 1 : 0) {
-      for (Storage.Entry file : Shelf.PROVISIONAL.list(storage)) {
+      for (Storage.Entry file : FileKind.PROVISIONAL.list(storage)) {
         if (seen.add(file.name()) && storage.list("results").contains(file)) {
           long now = System.currentTimeMillis();
           try {

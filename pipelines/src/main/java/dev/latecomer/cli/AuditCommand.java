@@ -2,8 +2,8 @@ package dev.latecomer.cli;
 
 import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Reason;
-import dev.latecomer.store.Audit;
 import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.audit.Audit;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;

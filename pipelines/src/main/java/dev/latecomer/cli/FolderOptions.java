@@ -2,11 +2,9 @@ package dev.latecomer.cli;
 
 import dev.latecomer.problem.UserError;
 import dev.latecomer.store.JobFolder;
-import dev.latecomer.store.Storage;
+import dev.latecomer.store.storage.Storage;
 import java.io.IOException;
 import java.io.PrintStream;
-import org.apache.beam.sdk.io.FileSystems;
-import org.apache.beam.sdk.options.PipelineOptionsFactory;
 import picocli.CommandLine.Parameters;
 
 /** The job's folder that a command works on. */
@@ -15,9 +13,7 @@ final class FolderOptions {
   private String root;
 
   JobFolder open() throws IOException {
-    if (Storage.isRemote(root)) {
-      FileSystems.registerFileSystemsOnce(PipelineOptionsFactory.create());
-    }
+    Storage.at(root).useDefaultOptions();
     try {
       return JobFolder.open(root);
     } catch (IllegalArgumentException e) {

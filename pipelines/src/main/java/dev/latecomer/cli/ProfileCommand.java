@@ -15,7 +15,7 @@ import dev.latecomer.profile.Use;
 import dev.latecomer.report.ProfileReport;
 import dev.latecomer.report.Table;
 import dev.latecomer.row.Json;
-import dev.latecomer.store.Storage;
+import dev.latecomer.store.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -2,7 +2,7 @@ package dev.latecomer.cli;
 
 import dev.latecomer.problem.Words;
 import dev.latecomer.store.JobFolder;
-import dev.latecomer.store.Results;
+import dev.latecomer.store.result.Results;
 import java.io.IOException;
 import java.util.OptionalLong;
 import java.util.concurrent.Callable;

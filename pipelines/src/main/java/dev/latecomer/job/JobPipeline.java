@@ -44,7 +44,7 @@ import org.apache.beam.sdk.values.TypeDescriptors;
 
 /** Builds the job from the library's transforms. Saved state is found by these steps' names. */
 public final class JobPipeline {
-  private static final Coder<Note> NOTES = Json.coder(Note.class);
+  private static final Coder<StatusUpdate> NOTES = Json.coder(StatusUpdate.class);
   private static final Coder<AuditRecord> AUDIT = Json.coder(AuditRecord.class);
 
   private final Pipeline pipeline;
@@ -75,7 +75,7 @@ public final class JobPipeline {
     boolean durable = job.isStream();
     List<PCollection<List<Stamped<KV<String, LaneEvent>>>>> events = new ArrayList<>();
     Map<String, PCollection<AuditRecord>> audits = new LinkedHashMap<>();
-    List<PCollection<Note>> notes = new ArrayList<>();
+    List<PCollection<StatusUpdate>> notes = new ArrayList<>();
     int lanes = 0;
     for (int i = 0; i < job.sources().size(); i++) {
       SourceContext source = new SourceContext(job, i, manifest.sources().get(i), folder, rewind);
@@ -134,7 +134,7 @@ public final class JobPipeline {
       String scope,
       PCollection<Result<String, Totals>> all,
       Map<String, PCollection<AuditRecord>> audits,
-      List<PCollection<Note>> notes,
+      List<PCollection<StatusUpdate>> notes,
       int lanes) {
     String step = scope.isEmpty() ? "" : scope + ".";
     boolean durable = job.isStream();

@@ -10,10 +10,11 @@ import dev.latecomer.runner.Execution;
 import dev.latecomer.sink.Deliveries;
 import dev.latecomer.source.InputFiles;
 import dev.latecomer.source.Rewind;
-import dev.latecomer.store.Compactor;
-import dev.latecomer.store.FolderLock;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Manifest;
+import dev.latecomer.store.compaction.Compactor;
+import dev.latecomer.store.storage.Storage;
+import java.io.Closeable;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -55,7 +56,7 @@ public final class JobRun {
     boolean isStream = request.job().isStream();
     try (MetricsServer metrics =
             request.metricsAddress() == null ? null : new MetricsServer(request.metricsAddress());
-        FolderLock lock = lock();
+        Closeable lock = lock();
         Execution prepared =
             Execution.prepare(
                 request.runner(),
@@ -114,8 +115,9 @@ public final class JobRun {
   }
 
   private JobFolder create(Manifest manifest) throws IOException {
-    FolderLock lock =
-        FolderLock.acquire(request.output(), "reconcile")
+    Closeable lock =
+        Storage.at(request.output())
+            .lock("reconcile")
             .orElseThrow(
                 () ->
                     new UserError(
@@ -125,10 +127,11 @@ public final class JobRun {
     }
   }
 
-  private FolderLock lock() {
+  private Closeable lock() {
     String output = request.output();
     try {
-      return FolderLock.acquire(output, "run")
+      return Storage.at(output)
+          .lock("run")
           .orElseThrow(
               () ->
                   new UserError(

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.row.Json;
 import dev.latecomer.row.LaneStatus;
-import dev.latecomer.store.Compactor;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Status;
-import dev.latecomer.store.Storage;
+import dev.latecomer.store.compaction.Compactor;
+import dev.latecomer.store.storage.Storage;
 import dev.latecomer.time.TimeRules;
 import java.io.IOException;
 import java.time.Instant;
@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * anything, so when its timer for some time fires, all that was due by then has been stored.
  */
 @SuppressWarnings("UnusedVariable") // Beam reads the state and timer fields by their annotations.
-final class KeepStatusFn extends DoFn<KV<String, Note>, Void> {
+final class KeepStatusFn extends DoFn<KV<String, StatusUpdate>, Void> {
   private static final long serialVersionUID = 1;
   private static final long TIDY_EVERY_MILLIS = 5000;
 
@@ -69,7 +69,7 @@ final class KeepStatusFn extends DoFn<KV<String, Note>, Void> {
 
   @ProcessElement
   public void note(
-      @Element KV<String, Note> note,
+      @Element KV<String, StatusUpdate> note,
       @StateId("status") ValueState<Status> state,
       @StateId("awaited") ValueState<Long> awaited,
       @TimerId("reached") Timer reached) {

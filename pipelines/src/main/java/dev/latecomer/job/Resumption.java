@@ -7,10 +7,8 @@ import dev.latecomer.source.TopicClient;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Manifest;
 import dev.latecomer.store.SourcePlan;
-import dev.latecomer.store.Storage;
+import dev.latecomer.store.storage.Storage;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -23,9 +21,7 @@ final class Resumption {
   /** The earlier job if this run resumes it. Throws {@link UserError} if it is in the way. */
   static Optional<JobFolder> find(RunRequest request) throws IOException {
     String output = request.output();
-    if (!Storage.isRemote(output)
-        && Files.exists(Path.of(output))
-        && !Files.isDirectory(Path.of(output))) {
+    if (Storage.at(output).isFile()) {
       throw new UserError("--output=" + output + " is a file; give a folder");
     }
     if (!JobFolder.hasManifest(output)) {

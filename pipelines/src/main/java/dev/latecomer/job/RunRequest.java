@@ -14,7 +14,7 @@ import dev.latecomer.source.InputFiles;
 import dev.latecomer.source.Rewind;
 import dev.latecomer.source.Survey;
 import dev.latecomer.store.Manifest;
-import dev.latecomer.store.Storage;
+import dev.latecomer.store.storage.Storage;
 import java.net.InetSocketAddress;
 import java.time.Instant;
 import java.util.List;

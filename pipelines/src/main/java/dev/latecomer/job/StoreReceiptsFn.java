@@ -2,12 +2,12 @@ package dev.latecomer.job;
 
 import dev.latecomer.row.Receipt;
 import dev.latecomer.source.Block;
-import dev.latecomer.store.Shelf;
-import dev.latecomer.store.StoreFn;
+import dev.latecomer.store.files.FileKind;
+import dev.latecomer.store.files.StoreFn;
 import java.io.IOException;
 
 /** Stores the readers' receipts, and passes on how far each lane has come. */
-final class StoreReceiptsFn extends StoreFn<Block, Note> {
+final class StoreReceiptsFn extends StoreFn<Block, StatusUpdate> {
   private static final long serialVersionUID = 1;
 
   StoreReceiptsFn(String folder, boolean survivesPowerLoss) {
@@ -15,10 +15,10 @@ final class StoreReceiptsFn extends StoreFn<Block, Note> {
   }
 
   @ProcessElement
-  public void store(@Element Block block, OutputReceiver<Note> notes) throws IOException {
+  public void store(@Element Block block, OutputReceiver<StatusUpdate> notes) throws IOException {
     for (Receipt receipt : block.receipts) {
-      draft(Shelf.RECEIPTS).add(receipt);
+      file(FileKind.RECEIPTS).add(receipt);
     }
-    notes.output(new Note(block.lanes, 0));
+    notes.output(new StatusUpdate(block.lanes, 0));
   }
 }

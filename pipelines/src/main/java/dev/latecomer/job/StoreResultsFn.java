@@ -6,14 +6,14 @@ import dev.latecomer.row.ResultJson;
 import dev.latecomer.row.ResultRow;
 import dev.latecomer.row.Totals;
 import dev.latecomer.row.TotalsFn;
-import dev.latecomer.store.Draft;
-import dev.latecomer.store.Shelf;
-import dev.latecomer.store.StoreFn;
+import dev.latecomer.store.files.FileKind;
+import dev.latecomer.store.files.InProgressFile;
+import dev.latecomer.store.files.StoreFn;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** Stores result rows. */
-final class StoreResultsFn extends StoreFn<Result<String, Totals>, Note> {
+final class StoreResultsFn extends StoreFn<Result<String, Totals>, StatusUpdate> {
   private static final long serialVersionUID = 1;
 
   private final String scope;
@@ -33,8 +33,8 @@ final class StoreResultsFn extends StoreFn<Result<String, Totals>, Note> {
     if (json == null) {
       json = new ResultJson(columns);
     }
-    Draft draft = draft(result.isFinal() ? Shelf.FINAL : Shelf.PROVISIONAL);
-    json.writeStored(ResultRow.of(scope, result, fn), draft.json());
-    draft.endLine();
+    InProgressFile file = file(result.isFinal() ? FileKind.FINAL : FileKind.PROVISIONAL);
+    json.writeStored(ResultRow.of(scope, result, fn), file.json());
+    file.endLine();
   }
 }

@@ -6,7 +6,7 @@ import dev.latecomer.ledger.Ledger;
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.LaneStatus;
 import dev.latecomer.store.JobFolder;
-import dev.latecomer.store.Receipts;
+import dev.latecomer.store.progress.Receipts;
 import dev.latecomer.time.TimeRules;
 import java.io.IOException;
 import java.time.Instant;

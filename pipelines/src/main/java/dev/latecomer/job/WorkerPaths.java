@@ -7,7 +7,7 @@ import dev.latecomer.config.SourceSpec;
 import dev.latecomer.config.Topic;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.problem.Words;
-import dev.latecomer.store.Storage;
+import dev.latecomer.store.storage.Storage;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.options.PipelineOptions;

@@ -5,6 +5,7 @@ import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Reason;
 import dev.latecomer.row.Receipt;
 import dev.latecomer.store.Status;
+import dev.latecomer.store.audit.BriefAuditRecord;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +25,7 @@ public final class AuditCheck {
 
   public void add(AuditRecord record) {
     if (record.reason() != Reason.DUPLICATE) {
-      pages.add(record, statusOf(record.source()));
+      pages.add(BriefAuditRecord.of(record), statusOf(record.source()));
     }
   }
 

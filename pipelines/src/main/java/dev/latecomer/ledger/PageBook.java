@@ -1,10 +1,10 @@
 package dev.latecomer.ledger;
 
 import dev.latecomer.problem.Words;
-import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Reason;
 import dev.latecomer.row.Receipt;
 import dev.latecomer.store.Status;
+import dev.latecomer.store.audit.BriefAuditRecord;
 import dev.latecomer.time.TimeRules;
 import java.util.Collection;
 import java.util.EnumMap;
@@ -84,7 +84,7 @@ final class PageBook {
   }
 
   /** False means that a running job has yet to store the record's receipt. */
-  boolean add(AuditRecord record, Status status) {
+  boolean add(BriefAuditRecord record, Status status) {
     TreeMap<Long, Page> pages = lanes.get(new Lane(record.source(), record.laneIndex()));
     Map.Entry<Long, Page> page = pages == null ? null : pages.floorEntry(record.sequence());
     if (page != null && record.sequence() < page.getValue().to) {

@@ -1,20 +1,19 @@
 package dev.latecomer.ledger;
 
 import dev.latecomer.config.SourceSpec;
-import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Reason;
 import dev.latecomer.row.Receipt;
 import dev.latecomer.row.Resolution;
 import dev.latecomer.row.ResultJson;
-import dev.latecomer.store.Audit;
 import dev.latecomer.store.Commit;
-import dev.latecomer.store.DamagedFolder;
-import dev.latecomer.store.FileNotices;
-import dev.latecomer.store.FolderLock;
 import dev.latecomer.store.JobFolder;
-import dev.latecomer.store.Receipts;
-import dev.latecomer.store.Results;
 import dev.latecomer.store.Status;
+import dev.latecomer.store.audit.Audit;
+import dev.latecomer.store.audit.BriefAuditRecord;
+import dev.latecomer.store.files.DamagedFolder;
+import dev.latecomer.store.progress.FileNotices;
+import dev.latecomer.store.progress.Receipts;
+import dev.latecomer.store.result.Results;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.LinkedHashMap;
@@ -45,7 +44,7 @@ public final class Verifier {
   }
 
   public static Ledger verify(JobFolder folder) throws IOException {
-    boolean isAbandoned = !folder.job().isStream() && FolderLock.isFree(folder.root(), "run");
+    boolean isAbandoned = !folder.job().isStream() && folder.storage().isUnlocked("run");
     return new Verifier(folder).verify(isAbandoned);
   }
 
@@ -128,8 +127,8 @@ public final class Verifier {
     }
   }
 
-  private synchronized void add(Audit.Entry entry) {
-    AuditRecord record = entry.record();
+  private synchronized void add(Audit.BriefEntry entry) {
+    BriefAuditRecord record = entry.record();
     String scope = folder.job().scopeOf(record.source());
     if (record.reason() == Reason.DUPLICATE || pages.add(record, status(scope))) {
       book(scope).add(record);

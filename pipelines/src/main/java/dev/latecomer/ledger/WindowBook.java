@@ -1,11 +1,11 @@
 package dev.latecomer.ledger;
 
 import dev.latecomer.problem.Words;
-import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Reason;
 import dev.latecomer.row.Receipt;
-import dev.latecomer.store.Results;
 import dev.latecomer.store.Status;
+import dev.latecomer.store.audit.BriefAuditRecord;
+import dev.latecomer.store.result.Results;
 import dev.latecomer.time.TimeRules;
 import dev.latecomer.window.WindowPolicy;
 import java.time.Instant;
@@ -66,7 +66,7 @@ final class WindowBook {
     }
   }
 
-  void add(AuditRecord record) {
+  void add(BriefAuditRecord record) {
     if (policy.isSessions() || record.windowStart() == null || record.windowEnd() == null) {
       return;
     }

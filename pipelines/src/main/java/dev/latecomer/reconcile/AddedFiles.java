@@ -6,10 +6,10 @@ import dev.latecomer.source.InputFiles;
 import dev.latecomer.source.KnownFiles;
 import dev.latecomer.source.LateFile;
 import dev.latecomer.source.SourceContext;
-import dev.latecomer.store.Attempt;
 import dev.latecomer.store.Commit;
-import dev.latecomer.store.Draft;
 import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.files.InProgressFile;
+import dev.latecomer.store.transaction.Transaction;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -24,14 +24,14 @@ final class AddedFiles {
   private AddedFiles() {}
 
   /** A stream finds its own new input, so only sources of plain files are looked at. */
-  static List<Commit.AddedFile> read(JobFolder folder, Attempt attempt, Consumer<String> warn)
-      throws IOException {
+  static List<Commit.AddedFile> read(
+      JobFolder folder, Transaction transaction, Consumer<String> warn) throws IOException {
     List<Commit.AddedFile> all =
         new ArrayList<>(
             folder.commits().stream().flatMap(commit -> commit.addedFiles().stream()).toList());
     int earlier = all.size();
-    try (Draft audit = new Draft(attempt.storage());
-        Draft receipts = new Draft(attempt.storage())) {
+    try (InProgressFile audit = new InProgressFile(transaction.storage());
+        InProgressFile receipts = new InProgressFile(transaction.storage())) {
       for (SourceContext source : SourceContext.allOf(folder)) {
         String name = source.source().name();
         Map<String, InputFile> known = new LinkedHashMap<>();
@@ -64,8 +64,8 @@ final class AddedFiles {
           known.put(taken.name(), taken);
         }
       }
-      audit.commit(attempt.name(Commit.Kind.AUDIT, "added"), true);
-      receipts.commit(attempt.name(Commit.Kind.RECEIPTS, "added"), true);
+      audit.commit(transaction.name(Commit.Kind.AUDIT, "added"), true);
+      receipts.commit(transaction.name(Commit.Kind.RECEIPTS, "added"), true);
     }
     return List.copyOf(all.subList(earlier, all.size()));
   }

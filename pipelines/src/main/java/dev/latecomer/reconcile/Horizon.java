@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.row.LaneStatus;
 import dev.latecomer.store.JobFolder;
-import dev.latecomer.store.Results;
 import dev.latecomer.store.Status;
+import dev.latecomer.store.result.Results;
 import dev.latecomer.time.TimeRules;
 import dev.latecomer.window.WindowPolicy;
 import java.io.IOException;

@@ -17,12 +17,12 @@ import dev.latecomer.row.ResultJson;
 import dev.latecomer.row.ResultRow;
 import dev.latecomer.source.Reread;
 import dev.latecomer.source.SourceContext;
-import dev.latecomer.store.Audit;
 import dev.latecomer.store.Commit;
-import dev.latecomer.store.Draft;
 import dev.latecomer.store.JobFolder;
-import dev.latecomer.store.Receipts;
-import dev.latecomer.store.Results;
+import dev.latecomer.store.audit.Audit;
+import dev.latecomer.store.files.InProgressFile;
+import dev.latecomer.store.progress.Receipts;
+import dev.latecomer.store.result.Results;
 import dev.latecomer.time.TimeRules;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -45,7 +45,7 @@ final class Planner {
   private final JobSpec job;
   private final Request request;
   private final Horizon horizon;
-  private final Work work;
+  private final StagedInputs work;
   private final List<Decision> futures = new ArrayList<>();
 
   private final Map<LaneId, List<Receipt>> lanes;
@@ -58,7 +58,7 @@ final class Planner {
   /** The pending records that this reconcile was not asked about. */
   long notChosen;
 
-  Planner(JobFolder folder, Request request, Work work) throws IOException {
+  Planner(JobFolder folder, Request request, StagedInputs work) throws IOException {
     this.folder = folder;
     this.job = folder.job();
     this.request = request;
@@ -70,7 +70,7 @@ final class Planner {
     this.targets = new Targets(job.policy().isSessions());
   }
 
-  void chooseRecords(Additions additions, Draft dismissals, Consumer<String> warn)
+  void chooseRecords(Additions additions, InProgressFile dismissals, Consumer<String> warn)
       throws IOException {
     Set<String> duplicates = new TreeSet<>();
     Set<String> resolved = new TreeSet<>();
@@ -83,7 +83,7 @@ final class Planner {
           auditCheck.add(record);
           storedRows.add(record);
           if (record.reason() == Reason.FUTURE && request.strategy() != Request.Strategy.FOLD) {
-            futures.add(Decision.future(record));
+            futures.add(Decision.future(record.source(), record.laneIndex(), record.sequence()));
           }
           if (!entry.isPending()) {
             if (unmet.remove(record.id())) {
@@ -130,7 +130,7 @@ final class Planner {
     } else {
       for (Resolution resolution : inWindows) {
         targets.add(scope, key, resolution.windowStart(), resolution.windowEnd());
-        work.add(Piece.Kind.NEW_ADDITION, Json.bytes(resolution));
+        work.add(RestateInput.Kind.NEW_ADDITION, Json.bytes(resolution));
       }
     }
   }
@@ -162,7 +162,7 @@ final class Planner {
               storedRows.add(row);
               if (isWanted.test(row)) {
                 targets.add(row.source(), row.key(), row.start(), row.end());
-                work.add(Piece.Kind.PREVIOUS_ROW, json.stored(row));
+                work.add(RestateInput.Kind.PREVIOUS_ROW, json.stored(row));
               }
             });
   }
@@ -207,7 +207,7 @@ final class Planner {
                   requireNonNull(earlier.event()).key(),
                   earlier.windowStart(),
                   earlier.windowEnd())) {
-            work.add(Piece.Kind.EARLIER_ADDITION, line);
+            work.add(RestateInput.Kind.EARLIER_ADDITION, line);
           }
         });
 

@@ -8,15 +8,16 @@ import dev.latecomer.sink.Deliveries;
 import dev.latecomer.sink.Outbox;
 import dev.latecomer.source.InputFiles;
 import dev.latecomer.source.Reread;
-import dev.latecomer.store.Attempt;
-import dev.latecomer.store.Audit;
 import dev.latecomer.store.Commit;
-import dev.latecomer.store.Draft;
-import dev.latecomer.store.FolderLock;
 import dev.latecomer.store.JobFolder;
-import dev.latecomer.store.LastReconcile;
-import dev.latecomer.store.Results;
 import dev.latecomer.store.Visitor;
+import dev.latecomer.store.audit.Audit;
+import dev.latecomer.store.files.InProgressFile;
+import dev.latecomer.store.result.Results;
+import dev.latecomer.store.storage.Storage;
+import dev.latecomer.store.transaction.LastReconcile;
+import dev.latecomer.store.transaction.Transaction;
+import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -73,8 +74,9 @@ public final class Reconciler {
   public Report run(
       String root, boolean isDryRun, @Nullable Duration retain, Visitor<ResultRow> restated)
       throws IOException {
-    FolderLock lock =
-        FolderLock.acquire(root, "reconcile")
+    Closeable lock =
+        Storage.at(root)
+            .lock("reconcile")
             .orElseThrow(
                 () ->
                     new IOException(
@@ -82,21 +84,22 @@ public final class Reconciler {
     try (lock) {
       // Opened under the lock, so that it sees every earlier commit.
       JobFolder folder = JobFolder.open(root);
-      Attempt attempt = Attempt.begin(folder, InputFiles.absolute(root));
-      try (Work work = new Work(attempt)) {
+      Transaction transaction = Transaction.begin(folder, InputFiles.absolute(root));
+      try (StagedInputs work = new StagedInputs(transaction)) {
         List<Commit.AddedFile> added =
             request.strategy() == Request.Strategy.BACKFILL
-                ? AddedFiles.read(folder, attempt, warnings::add)
+                ? AddedFiles.read(folder, transaction, warnings::add)
                 : List.of();
-        Planner planner = restate(folder.with(commitOf(folder, attempt, added)), attempt, work);
-        Commit commit = commitOf(folder, attempt, added);
+        Planner planner =
+            restate(folder.with(commitOf(folder, transaction, added)), transaction, work);
+        Commit commit = commitOf(folder, transaction, added);
 
         if (!isDryRun) {
           if (!commit.parts().isEmpty()) {
-            attempt.commit(commit);
+            transaction.commit(commit);
           }
           // Before retention, which removes the records that a sink must still be sent.
-          deliver(commit.parts().isEmpty() ? folder : folder.with(commit), attempt);
+          deliver(commit.parts().isEmpty() ? folder : folder.with(commit), transaction);
           if (request.isWhole() && planner.auditCheck.missing().isEmpty()) {
             new LastReconcile(now, Duration.between(now, Instant.now()).toMillis())
                 .write(folder.storage());
@@ -106,26 +109,27 @@ public final class Reconciler {
             retain == null ? 0 : Retention.apply(folder.with(commit), now.minus(retain), isDryRun);
         return report(folder.withOnly(commit), planner, added.size(), removed, restated);
       } finally {
-        attempt.tidy();
+        transaction.tidy();
       }
     }
   }
 
-  private Commit commitOf(JobFolder folder, Attempt attempt, List<Commit.AddedFile> added)
+  private Commit commitOf(JobFolder folder, Transaction transaction, List<Commit.AddedFile> added)
       throws IOException {
     return new Commit(
         folder.commits().stream().mapToInt(Commit::number).max().orElse(0) + 1,
         now,
         request.strategy().toString(),
-        attempt.parts(),
+        transaction.parts(),
         added);
   }
 
-  private Planner restate(JobFolder folder, Attempt attempt, Work work) throws IOException {
+  private Planner restate(JobFolder folder, Transaction transaction, StagedInputs work)
+      throws IOException {
     Planner planner = new Planner(folder, request, work);
-    try (Draft dismissals = new Draft(attempt.storage())) {
+    try (InProgressFile dismissals = new InProgressFile(transaction.storage())) {
       planner.chooseRecords(new Additions(folder, request, now), dismissals, warnings::add);
-      dismissals.commit(attempt.name(Commit.Kind.RESOLUTIONS, "dismissed"), true);
+      dismissals.commit(transaction.name(Commit.Kind.RESOLUTIONS, "dismissed"), true);
     }
     planner.gatherRows();
     if (planner.targets.isEmpty()) {
@@ -138,21 +142,21 @@ public final class Reconciler {
         RestatePipeline.build(
             runner,
             folder,
-            attempt,
+            transaction,
             work.finish(),
             pages,
             planner.targets,
-            new RestateFn(folder.job(), attempt, fromSource, now)));
+            new RestateFn(folder.job(), transaction, fromSource, now)));
     return planner;
   }
 
-  private void deliver(JobFolder folder, Attempt attempt) throws IOException {
+  private void deliver(JobFolder folder, Transaction transaction) throws IOException {
     List<Commit> unsent = Redelivery.unsent(folder);
     if (unsent.isEmpty()) {
       return;
     }
-    try (Outbox outbox = new Outbox(folder.job(), attempt.root())) {
-      new Deliveries(folder.job(), attempt.root()).check(runner);
+    try (Outbox outbox = new Outbox(folder.job(), transaction.root())) {
+      new Deliveries(folder.job(), transaction.root()).check(runner);
       Redelivery.gather(folder, unsent, outbox);
       runToEnd(outbox.pipeline(runner));
       folder.markDelivered();

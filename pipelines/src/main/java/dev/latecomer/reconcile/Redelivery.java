@@ -2,10 +2,10 @@ package dev.latecomer.reconcile;
 
 import dev.latecomer.row.ResultJson;
 import dev.latecomer.sink.Outbox;
-import dev.latecomer.store.Audit;
 import dev.latecomer.store.Commit;
 import dev.latecomer.store.JobFolder;
-import dev.latecomer.store.Results;
+import dev.latecomer.store.audit.Audit;
+import dev.latecomer.store.result.Results;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;

@@ -13,10 +13,10 @@ import dev.latecomer.row.ResultJson;
 import dev.latecomer.row.ResultRow;
 import dev.latecomer.row.Totals;
 import dev.latecomer.row.TotalsFn;
-import dev.latecomer.store.Attempt;
-import dev.latecomer.store.Audit;
 import dev.latecomer.store.Commit;
-import dev.latecomer.store.Draft;
+import dev.latecomer.store.audit.Audit;
+import dev.latecomer.store.files.InProgressFile;
+import dev.latecomer.store.transaction.Transaction;
 import dev.latecomer.time.TimeRules;
 import java.io.IOException;
 import java.time.Instant;
@@ -30,28 +30,28 @@ import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.values.KV;
 
 /** Works out the new rows of one group, and writes them with the resolutions that explain them. */
-final class RestateFn extends DoFn<KV<String, Iterable<List<Piece>>>, Void> {
+final class RestateFn extends DoFn<KV<String, Iterable<List<RestateInput>>>, Void> {
   private static final long serialVersionUID = 1;
 
   private final JobSpec job;
   private final TotalsFn fn;
-  private final Attempt attempt;
+  private final Transaction transaction;
   private final boolean fromSource;
   private final Instant now;
 
-  RestateFn(JobSpec job, Attempt attempt, boolean fromSource, Instant now) {
+  RestateFn(JobSpec job, Transaction transaction, boolean fromSource, Instant now) {
     this.job = job;
     this.fn = new TotalsFn(job.columns());
-    this.attempt = attempt;
+    this.transaction = transaction;
     this.fromSource = fromSource;
     this.now = now;
   }
 
   @ProcessElement
-  public void restate(@Element KV<String, Iterable<List<Piece>>> group) throws IOException {
-    List<Piece> pieces = new ArrayList<>();
+  public void restate(@Element KV<String, Iterable<List<RestateInput>>> group) throws IOException {
+    List<RestateInput> pieces = new ArrayList<>();
     group.getValue().forEach(pieces::addAll);
-    pieces.sort(Comparator.comparing(Piece::key).thenComparingLong(Piece::start));
+    pieces.sort(Comparator.comparing(RestateInput::key).thenComparingLong(RestateInput::start));
     ResultJson json = new ResultJson(job.columns());
     List<byte[]> rows = new ArrayList<>();
     List<byte[]> resolutions = new ArrayList<>();
@@ -77,8 +77,9 @@ final class RestateFn extends DoFn<KV<String, Iterable<List<Piece>>>, Void> {
   }
 
   private Optional<ResultRow> restate(
-      List<Piece> pieces, long end, ResultJson json, List<byte[]> resolutions) throws IOException {
-    Piece first = pieces.get(0);
+      List<RestateInput> pieces, long end, ResultJson json, List<byte[]> resolutions)
+      throws IOException {
+    RestateInput first = pieces.get(0);
     Totals previous = fn.createAccumulator();
     Totals onTime = fn.createAccumulator();
     Totals totals = fn.createAccumulator();
@@ -86,9 +87,9 @@ final class RestateFn extends DoFn<KV<String, Iterable<List<Piece>>>, Void> {
     long lateCount = 0;
     long revision = -1;
     long added = 0;
-    for (Piece piece : pieces.stream().sorted(Piece.EARLIEST_FIRST).toList()) {
+    for (RestateInput piece : pieces.stream().sorted(RestateInput.EARLIEST_FIRST).toList()) {
       Totals part = piece.totals();
-      if (piece.kind() == Piece.Kind.PREVIOUS_ROW) {
+      if (piece.kind() == RestateInput.Kind.PREVIOUS_ROW) {
         ResultRow row = json.read(piece.json().getBytes(UTF_8));
         fn.absorb(previous, row.totals());
         fn.absorb(onTime, requireNonNull(row.onTime()));
@@ -100,7 +101,7 @@ final class RestateFn extends DoFn<KV<String, Iterable<List<Piece>>>, Void> {
       if (isCounted) {
         fn.absorb(totals, part);
       }
-      if (piece.kind() == Piece.Kind.NEW_ADDITION) {
+      if (piece.kind() == RestateInput.Kind.NEW_ADDITION) {
         added += isCounted ? 1 : 0;
         resolutions.add(
             isCounted
@@ -144,11 +145,11 @@ final class RestateFn extends DoFn<KV<String, Iterable<List<Piece>>>, Void> {
     if (lines.isEmpty()) {
       return;
     }
-    try (Draft draft = new Draft(attempt.storage())) {
+    try (InProgressFile file = new InProgressFile(transaction.storage())) {
       for (byte[] line : lines) {
-        draft.addLine(line);
+        file.addLine(line);
       }
-      draft.commit(attempt.name(kind, group), true);
+      file.commit(transaction.name(kind, group), true);
     }
   }
 }

@@ -7,8 +7,8 @@ import dev.latecomer.row.Json;
 import dev.latecomer.row.TotalsFn;
 import dev.latecomer.source.Reread;
 import dev.latecomer.source.SourceContext;
-import dev.latecomer.store.Attempt;
 import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.transaction.Transaction;
 import dev.latecomer.time.Stamped;
 import dev.latecomer.time.Verdict;
 import dev.latecomer.window.WindowAssigner;
@@ -40,15 +40,15 @@ import org.apache.beam.sdk.values.PCollectionList;
 
 /** Brings together all that bears on each key and window, in groups, and restates them. */
 final class RestatePipeline {
-  private static final Coder<KV<String, List<Piece>>> GROUPS =
-      KvCoder.of(StringUtf8Coder.of(), ListCoder.of(Piece.CODER));
+  private static final Coder<KV<String, List<RestateInput>>> GROUPS =
+      KvCoder.of(StringUtf8Coder.of(), ListCoder.of(RestateInput.CODER));
 
   private RestatePipeline() {}
 
   static Pipeline build(
       PipelineOptions options,
       JobFolder folder,
-      Attempt attempt,
+      Transaction transaction,
       List<String> workFiles,
       List<Reread> pages,
       Targets targets,
@@ -61,13 +61,13 @@ final class RestatePipeline {
             folder.job().policy().isSessions()
                 ? 256
                 : Math.max(1, folder.manifest().shards() / 16));
-    PCollection<KV<String, List<Piece>>> stored =
+    PCollection<KV<String, List<RestateInput>>> stored =
         pipeline
             .apply("WorkFiles", Create.of(workFiles).withCoder(StringUtf8Coder.of()))
-            .apply("ReadWork", ParDo.of(new ReadWorkFn(attempt, groups)))
+            .apply("ReadWork", ParDo.of(new ReadWorkFn(transaction, groups)))
             .setCoder(GROUPS);
     if (!pages.isEmpty()) {
-      PCollection<KV<String, List<Piece>>> reread =
+      PCollection<KV<String, List<RestateInput>>> reread =
           pipeline
               .apply("Pages", Create.of(pages).withCoder(Json.coder(Reread.class)))
               .apply("SpreadPages", Reshuffle.viaRandomKey())
@@ -80,7 +80,8 @@ final class RestatePipeline {
   }
 
   private record Groups(JobSpec job, int shards) implements Serializable {
-    void output(Collection<Piece> pieces, DoFn.OutputReceiver<KV<String, List<Piece>>> out) {
+    void output(
+        Collection<RestateInput> pieces, DoFn.OutputReceiver<KV<String, List<RestateInput>>> out) {
       pieces.stream()
           .collect(
               Collectors.groupingBy(
@@ -94,28 +95,28 @@ final class RestatePipeline {
     }
   }
 
-  private static final class ReadWorkFn extends DoFn<String, KV<String, List<Piece>>> {
+  private static final class ReadWorkFn extends DoFn<String, KV<String, List<RestateInput>>> {
     private static final long serialVersionUID = 1;
 
-    private final Attempt attempt;
+    private final Transaction transaction;
     private final Groups groups;
 
-    ReadWorkFn(Attempt attempt, Groups groups) {
-      this.attempt = attempt;
+    ReadWorkFn(Transaction transaction, Groups groups) {
+      this.transaction = transaction;
       this.groups = groups;
     }
 
     @ProcessElement
-    public void read(@Element String name, OutputReceiver<KV<String, List<Piece>>> out)
+    public void read(@Element String name, OutputReceiver<KV<String, List<RestateInput>>> out)
         throws IOException {
-      List<Piece> pieces = new ArrayList<>();
-      Work.read(attempt.storage(), name, groups.job(), pieces::add);
+      List<RestateInput> pieces = new ArrayList<>();
+      StagedInputs.read(transaction.storage(), name, groups.job(), pieces::add);
       groups.output(pieces, out);
     }
   }
 
   /** Reads what the job admitted. What it did not admit comes from the audit, each exactly once. */
-  private static final class RereadFn extends DoFn<Reread, KV<String, List<Piece>>> {
+  private static final class RereadFn extends DoFn<Reread, KV<String, List<RestateInput>>> {
     private static final long serialVersionUID = 1;
 
     private record Cell(String key, long start, long sequence) {}
@@ -131,7 +132,7 @@ final class RestatePipeline {
     }
 
     @ProcessElement
-    public void read(@Element Reread task, OutputReceiver<KV<String, List<Piece>>> out)
+    public void read(@Element Reread task, OutputReceiver<KV<String, List<RestateInput>>> out)
         throws IOException {
       try {
         reread(task, out);
@@ -141,7 +142,7 @@ final class RestatePipeline {
       }
     }
 
-    private void reread(Reread task, OutputReceiver<KV<String, List<Piece>>> out)
+    private void reread(Reread task, OutputReceiver<KV<String, List<RestateInput>>> out)
         throws IOException {
       SourceContext source = sources.get(task.sourceIndex());
       String scope = source.job().scopeOf(source.source().name());
@@ -151,7 +152,7 @@ final class RestatePipeline {
       task.read(
           source,
           events -> {
-            Map<Cell, Piece> pieces = new HashMap<>();
+            Map<Cell, RestateInput> pieces = new HashMap<>();
             for (Stamped<KV<String, LaneEvent>> event : events) {
               String key = event.value().getKey();
               for (IntervalWindow window : assigner.windowsOf(event.value(), event.eventMillis())) {
@@ -169,8 +170,8 @@ final class RestatePipeline {
                           .computeIfAbsent(
                               cell,
                               added ->
-                                  new Piece(
-                                      Piece.Kind.SOURCE_EVENTS,
+                                  new RestateInput(
+                                      RestateInput.Kind.SOURCE_EVENTS,
                                       scope,
                                       key,
                                       start,

@@ -2,11 +2,11 @@ package dev.latecomer.reconcile;
 
 import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Json;
-import dev.latecomer.store.Audit;
-import dev.latecomer.store.Draft;
 import dev.latecomer.store.JobFolder;
-import dev.latecomer.store.Lines;
-import dev.latecomer.store.Storage;
+import dev.latecomer.store.audit.Audit;
+import dev.latecomer.store.files.InProgressFile;
+import dev.latecomer.store.files.Lines;
+import dev.latecomer.store.storage.Storage;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.time.Instant;
@@ -35,7 +35,7 @@ public final class Retention {
         });
     for (Storage.Entry file :
         due.isEmpty() || isDryRun ? List.<Storage.Entry>of() : Audit.files(folder)) {
-      try (Draft draft = new Draft(folder.storage())) {
+      try (InProgressFile rewritten = new InProgressFile(folder.storage())) {
         boolean[] isChanged = {false};
         Lines.read(
             folder.storage(),
@@ -43,10 +43,10 @@ public final class Retention {
             line -> {
               AuditRecord record = Audit.parse(line);
               isChanged[0] |= due.contains(record.id());
-              draft.addLine(due.contains(record.id()) ? Json.bytes(record.removed()) : line);
+              rewritten.addLine(due.contains(record.id()) ? Json.bytes(record.removed()) : line);
             });
         if (isChanged[0]) {
-          draft.commit(file.name(), true);
+          rewritten.commit(file.name(), true);
         }
       } catch (NoSuchFileException mergedByTheJob) {
         // Its records are in a newer file, which the next run finds.

@@ -25,8 +25,7 @@ public record Decision(
     NEXT_FILE
   }
 
-  public static Decision future(AuditRecord record) {
-    return new Decision(
-        Kind.FUTURE, record.source(), record.laneIndex(), record.sequence(), 0, null);
+  public static Decision future(String source, int laneIndex, long sequence) {
+    return new Decision(Kind.FUTURE, source, laneIndex, sequence, 0, null);
   }
 }

@@ -1,21 +1,15 @@
 package dev.latecomer.runner;
 
 import dev.latecomer.problem.UserError;
-import dev.latecomer.store.Storage;
-import java.io.File;
+import dev.latecomer.store.storage.Storage;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.apache.beam.sdk.io.FileSystems;
-import org.apache.beam.sdk.io.fs.EmptyMatchTreatment;
-import org.apache.beam.sdk.io.fs.MoveOptions;
-import org.apache.commons.io.FileUtils;
 
 /**
  * Where a job's Flink checkpoints are: a folder for the job, in it one for each layout of the saved
@@ -38,52 +32,44 @@ record Checkpoints(String jobRoot) {
               + "|state-\\d+)/(?:"
               + SUBMISSION
               + "/)?chk-\\d+(?:/_metadata)?/*");
-  private static final Pattern COMPLETE = Pattern.compile("(.*/chk-(\\d+))/_metadata");
+  private static final Pattern CHECKPOINT = Pattern.compile(".*/chk-\\d+");
+  private static final String CURRENT = "state-" + STATE_LAYOUT;
 
   /** The folder of the current layout. */
   String root() {
-    return jobRoot + "/state-" + STATE_LAYOUT;
+    return jobRoot + "/" + CURRENT;
   }
 
   /** Checkpoint numbers go on rising across restores, so the highest is the newest. */
   Optional<String> newest() throws IOException {
-    String root = root();
-    List<String> files;
-    if (Storage.isRemote(root)) {
-      files =
-          FileSystems.match(root + "/*/chk-*/_metadata", EmptyMatchTreatment.ALLOW)
-              .metadata()
-              .stream()
-              .map(file -> file.resourceId().toString())
-              .toList();
-    } else if (Files.isDirectory(Path.of(root))) {
-      try (Stream<Path> paths = Files.walk(Path.of(root), 3)) {
-        files = paths.map(Path::toString).toList();
+    Storage storage = Storage.at(jobRoot);
+    List<String> complete = new ArrayList<>();
+    for (String submission : storage.subfolders(CURRENT)) {
+      for (String folder : storage.subfolders(submission)) {
+        if (CHECKPOINT.matcher(folder).matches()
+            && storage.list(folder).stream()
+                .anyMatch(file -> file.name().equals(folder + "/_metadata"))) {
+          complete.add(jobRoot + "/" + folder);
+        }
       }
-    } else {
-      files = List.of();
     }
-    return files.stream()
-        .map(COMPLETE::matcher)
-        .filter(Matcher::matches)
-        .max(Comparator.comparingLong(found -> Long.parseLong(found.group(2))))
-        .map(found -> found.group(1));
+    return complete.stream()
+        .max(
+            Comparator.comparingLong(
+                path -> Long.parseLong(path.substring(path.lastIndexOf('-') + 1))));
   }
 
   /** Removes earlier submissions' checkpoints, which Flink leaves to the user. */
   void keepOnly(String checkpoint) throws IOException {
-    if (Storage.isRemote(jobRoot)) {
+    Storage storage = Storage.at(root());
+    // With no lock, they may be those of a submission that is still running.
+    if (!storage.hasLocks()) {
       return;
     }
-    try (Stream<Path> submissions = Files.list(Path.of(root()))) {
-      for (Path old :
-          submissions
-              .filter(
-                  folder ->
-                      !Path.of(checkpoint).startsWith(folder)
-                          && folder.getFileName().toString().matches(SUBMISSION))
-              .toList()) {
-        FileUtils.deleteDirectory(old.toFile());
+    for (String submission : storage.subfolders("")) {
+      if (submission.matches(SUBMISSION)
+          && !checkpoint.startsWith(root() + "/" + submission + "/")) {
+        storage.deleteFolder(submission);
       }
     }
   }
@@ -94,8 +80,9 @@ record Checkpoints(String jobRoot) {
    */
   void refuseIfOlder(String flag, String path) throws IOException {
     String local = path.replaceFirst("^file:(//)?", "");
+    Optional<Path> here = Storage.at(local).localPath();
     Matcher named =
-        ANY_JOBS.matcher(Storage.isRemote(local) ? local : new File(local).getCanonicalPath());
+        ANY_JOBS.matcher(here.isPresent() ? here.get().toFile().getCanonicalPath() : local);
     if (named.matches() ? isOlder(named.group(1)) : !older().isEmpty() && newest().isEmpty()) {
       throw new UserError(
           flag
@@ -111,29 +98,15 @@ record Checkpoints(String jobRoot) {
     if (older.isEmpty() || newest().isEmpty()) {
       return older.isEmpty();
     }
-    if (Storage.isRemote(jobRoot)) {
-      FileSystems.delete(
-          older.stream().map(file -> FileSystems.matchNewResource(file, false)).toList(),
-          MoveOptions.StandardMoveOptions.IGNORE_MISSING_FILES);
-    } else {
-      for (String folder : older) {
-        FileUtils.deleteDirectory(new File(folder));
-      }
+    for (String folder : older) {
+      Storage.at(jobRoot).deleteFolder(folder);
     }
     return true;
   }
 
-  /** The folders of older layouts, or on an object store their files. */
+  /** The folders of older layouts. */
   private List<String> older() throws IOException {
-    Stream<String> paths =
-        Storage.isRemote(jobRoot)
-            ? FileSystems.match(jobRoot + "/**", EmptyMatchTreatment.ALLOW).metadata().stream()
-                .filter(file -> !file.resourceId().isDirectory())
-                .map(file -> file.resourceId().toString())
-            : Storage.at(jobRoot).list("").stream().map(entry -> jobRoot + "/" + entry.name());
-    return paths
-        .filter(path -> isOlder(path.substring(jobRoot.length() + 1).replaceFirst("/.*", "")))
-        .toList();
+    return Storage.at(jobRoot).subfolders("").stream().filter(Checkpoints::isOlder).toList();
   }
 
   private static boolean isOlder(String folder) {
@@ -143,6 +116,6 @@ record Checkpoints(String jobRoot) {
   }
 
   static String uri(String path) {
-    return Storage.isRemote(path) ? path : "file://" + path;
+    return Storage.at(path).localPath().isPresent() ? "file://" + path : path;
   }
 }

@@ -3,13 +3,12 @@ package dev.latecomer.runner;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
 import dev.latecomer.route.DroppedForLateness;
-import dev.latecomer.store.Storage;
+import dev.latecomer.store.storage.Storage;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +41,7 @@ public final class Execution implements Closeable {
   private final boolean restoresCheckpoint;
   private final Consumer<String> say;
   private final Advice advice;
-  private final Watch watch;
+  private final Watchdog watchdog;
   private volatile @Nullable PipelineResult result;
   private volatile boolean isStopping;
   private boolean mayHaveOlderCheckpoints = true;
@@ -75,13 +74,13 @@ public final class Execution implements Closeable {
       options.as(DirectOptions.class).setBlockOnRun(false);
     }
     if (runsHere) {
-      folders.add(Scratch.parent().toString());
+      folders.add(TempFolder.parent().toString());
     }
     advice =
         new Advice(
             runsHere,
-            folders.stream().filter(folder -> !Storage.isRemote(folder)).map(Path::of).toList());
-    watch = new Watch(advice, say);
+            folders.stream().flatMap(folder -> Storage.at(folder).localPath().stream()).toList());
+    watchdog = new Watchdog(advice, say);
   }
 
   /**
@@ -95,7 +94,7 @@ public final class Execution implements Closeable {
       Optional<String> checkpointFolder,
       Consumer<String> say)
       throws IOException {
-    Scratch.removeAbandoned();
+    TempFolder.removeAbandoned();
     return new Execution(options, flinkConf, checkpointFolder, say);
   }
 
@@ -121,12 +120,12 @@ public final class Execution implements Closeable {
             "pipeline");
     thread.setDaemon(true);
     thread.start();
-    watch.repeat(watch::checkHeap);
+    watchdog.repeat(watchdog::checkHeap);
     FlinkRest rest = flink;
     if (rest != null) {
-      watch.repeat(() -> watch.checkRestarts(rest));
+      watchdog.repeat(() -> watchdog.checkRestarts(rest));
     }
-    watch.repeat(this::removeOlderCheckpoints);
+    watchdog.repeat(this::removeOlderCheckpoints);
   }
 
   private synchronized void removeOlderCheckpoints() {
@@ -194,7 +193,7 @@ public final class Execution implements Closeable {
       // The same hooks run as on a signal, but this is no clean stop.
       say.accept(
           "latecomer: the runner is ending this process after a fatal error; "
-              + (watch.wasHeapFull() ? advice.forMemory() : "set LATECOMER_LOG=info to see it"));
+              + (watchdog.wasHeapFull() ? advice.forMemory() : "set LATECOMER_LOG=info to see it"));
       isDone.completeExceptionally(new IOException("it was not stopped cleanly"));
       return;
     }
@@ -256,7 +255,7 @@ public final class Execution implements Closeable {
 
   @Override
   public void close() throws IOException {
-    watch.close();
+    watchdog.close();
     removeOlderCheckpoints();
     if (flinkSetup != null) {
       flinkSetup.deleteConf();
@@ -279,7 +278,7 @@ public final class Execution implements Closeable {
     StringWriter trace = new StringWriter();
     failure.printStackTrace(new PrintWriter(trace));
     return new IOException(
-        watch.wasHeapFull()
+        watchdog.wasHeapFull()
             ? "the job failed, and its memory had run out (" + cause + "); " + advice.forMemory()
             : "the job failed: " + advice.add(cause, trace.toString()),
         failure);

@@ -3,7 +3,7 @@ package dev.latecomer.runner;
 import dev.latecomer.config.Secrets;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.row.Json;
-import dev.latecomer.store.Storage;
+import dev.latecomer.store.storage.Storage;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -44,7 +44,7 @@ final class FlinkSetup {
   private final @Nullable String givenFolder;
   private final Map<String, String> conf = new LinkedHashMap<>();
   private @Nullable Checkpoints checkpoints;
-  private @Nullable Scratch scratch;
+  private @Nullable TempFolder temporary;
 
   FlinkSetup(PipelineOptions options, Map<String, String> flinkConf) {
     this.options = options.as(FlinkPipelineOptions.class);
@@ -145,11 +145,7 @@ final class FlinkSetup {
     String base =
         Objects.requireNonNullElse(options.getStateBackendStoragePath(), folder + "/checkpoints")
             .replaceFirst("^file:(//)?", "");
-    Checkpoints saved =
-        new Checkpoints(
-            (Storage.isRemote(base) ? base.replaceFirst("/+$", "") : Path.of(base).toAbsolutePath())
-                + "/"
-                + options.getJobName());
+    Checkpoints saved = new Checkpoints(Storage.at(base).location() + "/" + options.getJobName());
     checkpoints = saved;
     options.setStateBackend(Objects.requireNonNullElse(options.getStateBackend(), "filesystem"));
     options.setStateBackendStoragePath(Checkpoints.uri(saved.root()));
@@ -205,8 +201,8 @@ final class FlinkSetup {
 
   /** Beam takes Flink's settings only from a file. Its folder is private. */
   void writeConf() throws IOException {
-    scratch = new Scratch();
-    String folder = scratch.folder().toString();
+    temporary = new TempFolder();
+    String folder = temporary.folder().toString();
     if (mode == FlinkMode.EMBEDDED) {
       Stream.of("io.tmp.dirs", "web.tmpdir").forEach(key -> conf.putIfAbsent(key, folder));
       System.getProperties().putIfAbsent(SNAPPY_FOLDER, folder);
@@ -223,13 +219,13 @@ final class FlinkSetup {
   /** Undoes {@link #writeConf}, so that the options can serve another pipeline. */
   void deleteConf() throws IOException {
     options.setFlinkConfDir(givenFolder);
-    if (scratch != null) {
-      String folder = scratch.folder().toString();
+    if (temporary != null) {
+      String folder = temporary.folder().toString();
       if (Checkpoints.uri(folder).equals(options.getStateBackendStoragePath())) {
         options.setStateBackendStoragePath(null);
       }
       System.getProperties().remove(SNAPPY_FOLDER, folder);
-      scratch.close();
+      temporary.close();
     }
   }
 }

@@ -2,8 +2,8 @@ package dev.latecomer.sink;
 
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.problem.Problems;
-import dev.latecomer.store.Shelf;
-import dev.latecomer.store.StoreFn;
+import dev.latecomer.store.files.FileKind;
+import dev.latecomer.store.files.StoreFn;
 import dev.latecomer.window.Unwindow;
 import java.io.IOException;
 import java.util.List;
@@ -75,7 +75,7 @@ public record Deliveries(JobSpec job, String folder) {
 
     @ProcessElement
     public void keep(@Element Refusal refusal) throws IOException {
-      draft(Shelf.REFUSED).add(refusal);
+      file(FileKind.REFUSED).add(refusal);
     }
   }
 }

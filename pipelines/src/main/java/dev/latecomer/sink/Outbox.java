@@ -3,9 +3,9 @@ package dev.latecomer.sink;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.latecomer.config.JobSpec;
-import dev.latecomer.store.Draft;
-import dev.latecomer.store.Lines;
-import dev.latecomer.store.Storage;
+import dev.latecomer.store.files.InProgressFile;
+import dev.latecomer.store.files.Lines;
+import dev.latecomer.store.storage.Storage;
 import java.io.Closeable;
 import java.io.IOException;
 import org.apache.beam.sdk.Pipeline;
@@ -18,14 +18,14 @@ import org.apache.beam.sdk.transforms.ParDo;
 public final class Outbox implements Closeable {
   private final JobSpec job;
   private final String root;
-  private final Draft rows;
-  private final Draft records;
+  private final InProgressFile rows;
+  private final InProgressFile records;
 
   public Outbox(JobSpec job, String root) throws IOException {
     this.job = job;
     this.root = root;
-    this.rows = new Draft(Storage.at(root));
-    this.records = new Draft(Storage.at(root));
+    this.rows = new InProgressFile(Storage.at(root));
+    this.records = new InProgressFile(Storage.at(root));
   }
 
   public void addRow(byte[] json) throws IOException {

@@ -3,8 +3,8 @@ package dev.latecomer.sink;
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.Json;
 import dev.latecomer.store.JobFolder;
-import dev.latecomer.store.Lines;
-import dev.latecomer.store.Shelf;
+import dev.latecomer.store.files.FileKind;
+import dev.latecomer.store.files.Lines;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -23,7 +23,7 @@ public final class Refusals {
     Map<String, String> causes = new HashMap<>();
     Lines.read(
         folder.storage(),
-        Shelf.REFUSED,
+        FileKind.REFUSED,
         line -> {
           Refusal refusal = Json.MAPPER.readValue(line, Refusal.class);
           counts.merge(refusal.destination(), 1L, Long::sum);

@@ -6,7 +6,7 @@ import dev.latecomer.format.FileVersion;
 import dev.latecomer.format.InputFile;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
-import dev.latecomer.store.Storage;
+import dev.latecomer.store.storage.Storage;
 import java.io.IOException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.FileVisitResult;

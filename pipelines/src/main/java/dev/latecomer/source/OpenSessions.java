@@ -7,7 +7,7 @@ import dev.latecomer.problem.UserError;
 import dev.latecomer.row.LaneId;
 import dev.latecomer.row.Receipt;
 import dev.latecomer.store.JobFolder;
-import dev.latecomer.store.Results;
+import dev.latecomer.store.result.Results;
 import dev.latecomer.time.Stamped;
 import dev.latecomer.time.TimeRules;
 import dev.latecomer.time.Verdict;

@@ -9,15 +9,17 @@ import dev.latecomer.row.Decision;
 import dev.latecomer.row.LaneId;
 import dev.latecomer.row.Reason;
 import dev.latecomer.row.Receipt;
-import dev.latecomer.store.Audit;
 import dev.latecomer.store.JobFolder;
-import dev.latecomer.store.Journal;
-import dev.latecomer.store.Receipts;
 import dev.latecomer.store.Status;
+import dev.latecomer.store.audit.Audit;
+import dev.latecomer.store.audit.BriefAuditRecord;
+import dev.latecomer.store.progress.Journal;
+import dev.latecomer.store.progress.Receipts;
 import dev.latecomer.time.TimeRules;
 import dev.latecomer.window.WindowPolicy;
 import java.io.IOException;
 import java.io.Serializable;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a stream goes on when its runner has no checkpoint to restore. Each lane goes back to the
@@ -43,11 +46,11 @@ public record Rewind(Map<String, Status> statuses, List<LaneState> lanes) implem
 
   /** The last one, which also holds for every checkpoint that was taken after it. */
   public static Rewind stored(JobFolder folder) throws IOException {
-    return JobFolder.readNote(folder.storage(), NOTE, Rewind.class).orElse(NONE);
+    return JobFolder.readStatusFile(folder.storage(), NOTE, Rewind.class).orElse(NONE);
   }
 
   public void store(JobFolder folder) throws IOException {
-    JobFolder.writeNote(folder.storage(), NOTE, this);
+    JobFolder.writeStatusFile(folder.storage(), NOTE, this);
   }
 
   public static Rewind of(JobFolder folder) throws IOException {
@@ -108,11 +111,15 @@ public record Rewind(Map<String, Status> statuses, List<LaneState> lanes) implem
    */
   public static boolean isStored(AuditRecord record, WindowPolicy policy, long completeThrough) {
     return record.reason() == Reason.DUPLICATE
-        ? TimeRules.expiry(
-                requireNonNull(record.windowEnd()).toEpochMilli(),
-                policy.allowedLateness().getMillis())
-            <= completeThrough
+        ? isFinal(record.windowEnd(), policy, completeThrough)
         : record.watermark() != null && record.watermark().toEpochMilli() < completeThrough;
+  }
+
+  private static boolean isFinal(
+      @Nullable Instant windowEnd, WindowPolicy policy, long completeThrough) {
+    return TimeRules.expiry(
+            requireNonNull(windowEnd).toEpochMilli(), policy.allowedLateness().getMillis())
+        <= completeThrough;
   }
 
   Optional<LaneState> stateOf(String source, int index) {
@@ -180,13 +187,14 @@ public record Rewind(Map<String, Status> statuses, List<LaneState> lanes) implem
     Audit.readBriefly(
         folder,
         entry -> {
-          AuditRecord record = entry.record();
+          BriefAuditRecord record = entry.record();
           String scope = folder.job().scopeOf(record.source());
-          if (record.reason() == Reason.FUTURE && !journalled.contains(Decision.future(record))) {
-            futures.add(Decision.future(record));
+          Decision future = Decision.future(record.source(), record.laneIndex(), record.sequence());
+          if (record.reason() == Reason.FUTURE && !journalled.contains(future)) {
+            futures.add(future);
           } else if (record.reason() == Reason.DUPLICATE
-              && isStored(
-                  record,
+              && isFinal(
+                  record.windowEnd(),
                   folder.job().policy(),
                   requireNonNull(statuses.get(scope)).completeThrough())) {
             duplicates.merge(scope, 1L, Long::sum);

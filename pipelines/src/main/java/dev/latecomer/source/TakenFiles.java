@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.latecomer.format.Fingerprint;
 import dev.latecomer.format.InputFile;
 import dev.latecomer.row.Decision;
-import dev.latecomer.store.Journal;
+import dev.latecomer.store.progress.Journal;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;

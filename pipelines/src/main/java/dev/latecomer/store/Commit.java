@@ -3,6 +3,7 @@ package dev.latecomer.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.format.InputFile;
+import dev.latecomer.store.storage.Storage;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -24,7 +25,7 @@ public record Commit(
    */
   public static final int FIRST_ADDED_LANE = 1_000_000;
 
-  static final String FOLDER = "reconciled";
+  public static final String FOLDER = "reconciled";
 
   /** What a file of a commit holds. */
   public enum Kind {
@@ -57,7 +58,7 @@ public record Commit(
     return lanes;
   }
 
-  static List<Commit> readAll(Storage storage) throws IOException {
+  public static List<Commit> readAll(Storage storage) throws IOException {
     List<Commit> commits = new ArrayList<>();
     for (Storage.Entry file : storage.list(FOLDER)) {
       if (OwnFiles.isCommit(file.name())) {
@@ -67,7 +68,7 @@ public record Commit(
     return commits;
   }
 
-  String name() {
+  public String name() {
     return String.format(Locale.ROOT, "%s/%06d.json", FOLDER, number);
   }
 }

@@ -6,11 +6,13 @@ import dev.latecomer.config.JobSpec;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.row.Json;
 import dev.latecomer.row.LaneStatus;
+import dev.latecomer.store.files.DamagedFolder;
+import dev.latecomer.store.files.InProgressFile;
+import dev.latecomer.store.files.Lines;
+import dev.latecomer.store.storage.Storage;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,9 +52,7 @@ public final class JobFolder {
   }
 
   public static Optional<JobFolder> find(String root) throws IOException {
-    if (!Storage.isRemote(root) && !Files.isDirectory(Path.of(root))) {
-      return Optional.empty();
-    }
+
     Storage storage = Storage.at(root);
     int version =
         read(storage, MANIFEST, JsonNode.class)
@@ -80,10 +80,10 @@ public final class JobFolder {
 
   /** Replaces the manifest, for the few things in it that a resumed job may change. */
   public JobFolder rewrite(Manifest changed) throws IOException {
-    try (Draft draft = new Draft(storage)) {
-      draft.json().useDefaultPrettyPrinter();
-      draft.add(changed);
-      draft.commit(MANIFEST, true);
+    try (InProgressFile file = new InProgressFile(storage)) {
+      file.json().useDefaultPrettyPrinter();
+      file.add(changed);
+      file.commit(MANIFEST, true);
     }
     return new JobFolder(root, changed, commits);
   }
@@ -145,10 +145,10 @@ public final class JobFolder {
               visitor.visit(line);
             });
       } catch (NoSuchFileException e) {
-        throw new DamagedFolder(part, 0);
+        throw new DamagedFolder(part.name(), 0, part.lines());
       }
       if (lines[0] < part.lines()) {
-        throw new DamagedFolder(part, lines[0]);
+        throw new DamagedFolder(part.name(), lines[0], part.lines());
       }
     }
   }
@@ -159,9 +159,9 @@ public final class JobFolder {
   }
 
   public void markDelivered() throws IOException {
-    try (Draft draft = new Draft(storage)) {
-      draft.add(commits.stream().mapToInt(Commit::number).max().orElse(0));
-      draft.commit(DELIVERED, true);
+    try (InProgressFile file = new InProgressFile(storage)) {
+      file.add(commits.stream().mapToInt(Commit::number).max().orElse(0));
+      file.commit(DELIVERED, true);
     }
   }
 
@@ -187,22 +187,23 @@ public final class JobFolder {
   }
 
   public static void writeStatus(Storage storage, String scope, Status status) throws IOException {
-    try (Draft draft = new Draft(storage)) {
-      draft.add(status);
-      draft.commit(statusName(scope), true);
+    try (InProgressFile file = new InProgressFile(storage)) {
+      file.add(status);
+      file.commit(statusName(scope), true);
     }
   }
 
   /** Reads one of the small files beside the status. */
-  public static <T> Optional<T> readNote(Storage storage, String name, Class<T> type)
+  public static <T> Optional<T> readStatusFile(Storage storage, String name, Class<T> type)
       throws IOException {
     return read(storage, STATUS + "/" + name + ".json", type);
   }
 
-  public static void writeNote(Storage storage, String name, Object value) throws IOException {
-    try (Draft draft = new Draft(storage)) {
-      draft.add(value);
-      draft.commit(STATUS + "/" + name + ".json", true);
+  public static void writeStatusFile(Storage storage, String name, Object value)
+      throws IOException {
+    try (InProgressFile file = new InProgressFile(storage)) {
+      file.add(value);
+      file.commit(STATUS + "/" + name + ".json", true);
     }
   }
 

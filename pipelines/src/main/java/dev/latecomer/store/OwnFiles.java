@@ -1,5 +1,8 @@
 package dev.latecomer.store;
 
+import dev.latecomer.store.files.FileKind;
+import dev.latecomer.store.files.InProgressFile;
+import dev.latecomer.store.storage.Storage;
 import java.io.IOException;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -7,11 +10,11 @@ import java.util.regex.Pattern;
 /**
  * Tells the files that a job wrote from anybody else's, by their names. Only the job's are deleted.
  */
-final class OwnFiles {
+public final class OwnFiles {
   private static final Pattern STATUS =
       Pattern.compile("status/(job|delivered|reconcile|rewind|(source|files)-[\\w-]+)\\.json");
   private static final Pattern COMMIT = Pattern.compile("reconciled/\\d{6,}\\.json");
-  private static final Pattern ATTEMPT =
+  private static final Pattern TRANSACTION =
       Pattern.compile(
           "reconciled/[0-9a-f]{12}\\.(rows|resolutions|audit|receipts|work)\\..+\\.jsonl");
   private static final Pattern SCRATCH =
@@ -23,8 +26,8 @@ final class OwnFiles {
     return COMMIT.matcher(name).matches();
   }
 
-  static boolean isOfAttempt(String name) {
-    return ATTEMPT.matcher(name).matches();
+  public static boolean isOfTransaction(String name) {
+    return TRANSACTION.matcher(name).matches();
   }
 
   /** Whether a start that failed could have left it. */
@@ -34,19 +37,19 @@ final class OwnFiles {
 
   /** The marker goes first, so that a folder caught halfway does not look complete. */
   static void deleteAll(Storage storage) throws IOException {
-    for (String folder : List.of(JobFolder.STATUS, Commit.FOLDER, Draft.FOLDER)) {
+    for (String folder : List.of(JobFolder.STATUS, Commit.FOLDER, InProgressFile.FOLDER)) {
       for (Storage.Entry file : storage.list(folder)) {
         String name = file.name();
         if (STATUS.matcher(name).matches()
             || isCommit(name)
-            || isOfAttempt(name)
+            || isOfTransaction(name)
             || isScratch(name)) {
           storage.delete(name);
         }
       }
     }
-    for (Shelf shelf : Shelf.values()) {
-      for (Storage.Entry file : shelf.list(storage)) {
+    for (FileKind kind : FileKind.values()) {
+      for (Storage.Entry file : kind.list(storage)) {
         storage.delete(file.name());
       }
     }

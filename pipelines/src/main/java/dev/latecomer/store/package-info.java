@@ -1,6 +1,6 @@
 /**
- * The job's folder: what is in it, how it is written safely, and how it is read back in bounded
- * memory.
+ * The job's folder: its manifest, status and commits. Each subpackage reads or writes one thing in
+ * it.
  */
 @Internal
 @NullMarked

@@ -1,7 +1,0 @@
-package dev.latecomer.job;
-
-import dev.latecomer.row.LaneStatus;
-import java.util.List;
-
-/** News for the folder's status. */
-record Note(List<LaneStatus> lanes, long duplicates) {}

@@ -1,0 +1,119 @@
+package dev.latecomer.reconcile;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.latecomer.config.JobSpec;
+import dev.latecomer.row.LaneId;
+import dev.latecomer.row.Resolution;
+import dev.latecomer.row.ResultJson;
+import dev.latecomer.row.ResultRow;
+import dev.latecomer.row.TotalsFn;
+import dev.latecomer.store.Visitor;
+import dev.latecomer.store.audit.Audit;
+import dev.latecomer.store.files.InProgressFile;
+import dev.latecomer.store.files.Lines;
+import dev.latecomer.store.storage.Storage;
+import dev.latecomer.store.transaction.Transaction;
+import java.io.Closeable;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Files of the rows and additions that the pipeline is to bring together. A letter says which a
+ * line is.
+ */
+final class StagedInputs implements Closeable {
+  private static final int LINES_PER_FILE = 50_000;
+
+  private final Transaction transaction;
+  private final List<String> names = new ArrayList<>();
+  private @Nullable InProgressFile file;
+  private long lines;
+
+  StagedInputs(Transaction transaction) {
+    this.transaction = transaction;
+  }
+
+  void add(RestateInput.Kind kind, byte[] json) throws IOException {
+    if (file == null) {
+      file = new InProgressFile(transaction.storage());
+    }
+    file.json().writeRaw(kind.name().charAt(0));
+    file.addLine(json);
+    if (++lines % LINES_PER_FILE == 0) {
+      finish();
+    }
+  }
+
+  /** The names of the files. */
+  List<String> finish() throws IOException {
+    if (file != null) {
+      names.add(transaction.stagedName(names.size()));
+      file.commit(names.get(names.size() - 1), false);
+      file = null;
+    }
+    return names;
+  }
+
+  static void read(Storage storage, String name, JobSpec job, Visitor<RestateInput> visitor)
+      throws IOException {
+    ResultJson rows = new ResultJson(job.columns());
+    TotalsFn fn = new TotalsFn(job.columns());
+    Lines.read(
+        storage,
+        name,
+        line -> {
+          RestateInput.Kind kind =
+              Stream.of(RestateInput.Kind.values())
+                  .filter(candidate -> candidate.name().charAt(0) == line[0])
+                  .findFirst()
+                  .orElseThrow();
+          String json = new String(line, 1, line.length - 1, UTF_8);
+          if (kind == RestateInput.Kind.PREVIOUS_ROW) {
+            ResultRow row = rows.read(json.getBytes(UTF_8));
+            visitor.visit(
+                new RestateInput(
+                    kind,
+                    row.source(),
+                    row.key(),
+                    row.start(),
+                    row.end(),
+                    0,
+                    0,
+                    0,
+                    fn.createAccumulator(),
+                    json));
+          } else {
+            Resolution resolution = Audit.parseResolution(json.getBytes(UTF_8));
+            Resolution.Addition event = requireNonNull(resolution.event());
+            visitor.visit(
+                new RestateInput(
+                    kind,
+                    job.scopeOf(resolution.source()),
+                    event.key(),
+                    resolution.windowStart(),
+                    resolution.windowEnd(),
+                    event.watermark(),
+                    new LaneId(job.indexOf(resolution.source()), resolution.laneIndex()).rank(),
+                    resolution.sequence(),
+                    fn.add(
+                        fn.createAccumulator(),
+                        event.id(),
+                        event.values().toArray(new BigDecimal[0])),
+                    json));
+          }
+        });
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (file != null) {
+      file.close();
+    }
+  }
+}

@@ -1,0 +1,171 @@
+package dev.latecomer.store.audit;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.latecomer.config.Columns;
+import dev.latecomer.event.Keys;
+import dev.latecomer.row.AuditRecord;
+import dev.latecomer.row.Json;
+import dev.latecomer.row.Reason;
+import dev.latecomer.row.Resolution;
+import dev.latecomer.store.Commit;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Visitor;
+import dev.latecomer.store.files.FileKind;
+import dev.latecomer.store.files.Lines;
+import dev.latecomer.store.sort.SortKey;
+import dev.latecomer.store.sort.SpillSorter;
+import dev.latecomer.store.storage.Storage;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the audit, with what reconciling has made of each record. */
+public final class Audit {
+  /** A record, and its resolution if it has one. */
+  public record Entry(AuditRecord record, @Nullable Resolution resolution) {
+    /** As the commands print it, and as sinks get it. */
+    public byte[] printed() {
+      if (resolution == null) {
+        return Json.bytes(record);
+      }
+      ObjectNode json = Json.MAPPER.valueToTree(record);
+      json.putObject("resolution")
+          .put("outcome", resolution.outcome().toString())
+          .put("at", resolution.at().toString())
+          .put("note", resolution.note());
+      return Json.bytes(json);
+    }
+
+    /** A duplicate needs nothing done about it. */
+    public boolean isPending() {
+      return resolution == null && record.reason() != Reason.DUPLICATE;
+    }
+  }
+
+  /** The same with only the brief form of the record. */
+  public record BriefEntry(BriefAuditRecord record, @Nullable Resolution resolution) {}
+
+  private interface SortedVisitor {
+    void visit(byte[] record, @Nullable Resolution resolution) throws IOException;
+  }
+
+  // The order of the lines about one record.
+  private static final int COUNTED = 0;
+  private static final int OTHERWISE_RESOLVED = 1;
+  private static final int REMOVED = 2;
+  private static final int WHOLE = 3;
+
+  private static final ObjectReader RECORDS = Json.MAPPER.readerFor(AuditRecord.class);
+
+  private Audit() {}
+
+  /** Visits each record once, by source, lane, place in the lane and window. */
+  public static void read(JobFolder folder, Visitor<Entry> visitor) throws IOException {
+    read(folder, false, (line, resolution) -> visitor.visit(new Entry(parse(line), resolution)));
+  }
+
+  /** The same, twice as fast. */
+  public static void readBriefly(JobFolder folder, Visitor<BriefEntry> visitor) throws IOException {
+    read(
+        folder,
+        true,
+        (bytes, resolution) ->
+            visitor.visit(new BriefEntry(BriefAuditRecord.decode(bytes), resolution)));
+  }
+
+  private static void read(JobFolder folder, boolean isBrief, SortedVisitor visitor)
+      throws IOException {
+    try (SpillSorter sorter = new SpillSorter()) {
+      Lines.Visitor records =
+          line -> {
+            AuditRecord record = parse(line);
+            sorter.add(
+                new SortKey()
+                    .add(record.source())
+                    .add(record.laneIndex())
+                    .add(record.sequence())
+                    .add(record.windowStart() == null ? 0 : record.windowStart().toEpochMilli())
+                    .add(record.id())
+                    .add(record.isRemoved() ? REMOVED : WHOLE),
+                isBrief ? BriefAuditRecord.of(record).encode() : line);
+          };
+      Lines.read(folder.storage(), FileKind.AUDIT, records);
+      folder.readCommitted(Commit.Kind.AUDIT, records);
+      folder.readCommitted(
+          Commit.Kind.RESOLUTIONS,
+          line -> {
+            Resolution resolution = parseResolution(line);
+            sorter.add(
+                new SortKey()
+                    .add(resolution.source())
+                    .add(resolution.laneIndex())
+                    .add(resolution.sequence())
+                    .add(resolution.reason() == Reason.TOO_LATE ? resolution.windowStart() : 0)
+                    .add(resolution.id())
+                    .add(
+                        resolution.outcome() == Resolution.Outcome.COUNTED
+                            ? COUNTED
+                            : OTHERWISE_RESOLVED),
+                line);
+          });
+      byte[] last = new byte[Long.BYTES];
+      Resolution resolution = null;
+      boolean isVisited = false;
+      for (SpillSorter.Item item = sorter.next(); item != null; item = sorter.next()) {
+        if (!Arrays.equals(
+            item.key, 0, item.key.length - Long.BYTES, last, 0, last.length - Long.BYTES)) {
+          resolution = null;
+          isVisited = false;
+        }
+        last = item.key;
+        if (last[last.length - 1] < REMOVED) {
+          resolution = resolution == null ? parseResolution(item.value) : resolution;
+        } else if (!isVisited) {
+          visitor.visit(item.value, resolution);
+          isVisited = true;
+        }
+      }
+    }
+  }
+
+  /** The record's key in the form that result rows have it. */
+  public static String keyIn(Columns columns, AuditRecord record) {
+    return keyIn(columns, requireNonNull(record.key()));
+  }
+
+  public static String keyIn(Columns columns, Map<String, String> key) {
+    return Keys.join(
+        columns.keyFields().stream().map(field -> key.getOrDefault(field, "")).toList());
+  }
+
+  /** The audit's files, with their sizes. */
+  public static List<Storage.Entry> files(JobFolder folder) throws IOException {
+    Set<String> added =
+        folder.commits().stream()
+            .flatMap(commit -> commit.parts().stream())
+            .filter(part -> part.kind() == Commit.Kind.AUDIT)
+            .map(Commit.Part::name)
+            .collect(Collectors.toSet());
+    return Stream.concat(
+            FileKind.AUDIT.list(folder.storage()).stream(),
+            folder.storage().list(Commit.FOLDER).stream()
+                .filter(file -> added.contains(file.name())))
+        .toList();
+  }
+
+  public static AuditRecord parse(byte[] line) throws IOException {
+    return RECORDS.readValue(line);
+  }
+
+  public static Resolution parseResolution(byte[] line) throws IOException {
+    return Json.MAPPER.readValue(line, Resolution.class);
+  }
+}

@@ -1,0 +1,7 @@
+/** Merging small files. */
+@Internal
+@NullMarked
+package dev.latecomer.store.compaction;
+
+import org.apache.beam.sdk.annotations.Internal;
+import org.jspecify.annotations.NullMarked;

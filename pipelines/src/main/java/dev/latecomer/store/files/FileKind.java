@@ -1,0 +1,49 @@
+package dev.latecomer.store.files;
+
+import dev.latecomer.store.storage.Storage;
+import java.io.IOException;
+import java.util.List;
+import java.util.UUID;
+import java.util.regex.Pattern;
+
+/**
+ * The kinds of line that a folder holds, each in JSON Lines files that never change once they
+ * appear.
+ */
+public enum FileKind {
+  FINAL("results", "final"),
+  PROVISIONAL("results", "provisional"),
+  AUDIT("audit", "audit"),
+  RECEIPTS("receipts", "receipts"),
+  JOURNAL("journal", "journal"),
+  REFUSED("refused", "refused");
+
+  private static final Pattern UNIQUE_PART =
+      Pattern.compile("\\d+-[0-9a-f]{12}(\\.merged)?\\.jsonl");
+
+  private final String folder;
+  private final String prefix;
+
+  FileKind(String folder, String stem) {
+    this.folder = folder;
+    this.prefix = folder + "/" + stem + "-";
+  }
+
+  public String newName(String suffix) {
+    return prefix
+        + System.currentTimeMillis()
+        + "-"
+        + UUID.randomUUID().toString().substring(24)
+        + suffix;
+  }
+
+  /** Whether a job gave a file this name. Any other file is its owner's, and is never touched. */
+  boolean owns(String name) {
+    return name.startsWith(prefix)
+        && UNIQUE_PART.matcher(name.substring(prefix.length())).matches();
+  }
+
+  public List<Storage.Entry> list(Storage storage) throws IOException {
+    return storage.list(folder).stream().filter(entry -> owns(entry.name())).toList();
+  }
+}

@@ -1,0 +1,67 @@
+package dev.latecomer.store.files;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.latecomer.row.Json;
+import dev.latecomer.store.storage.Storage;
+import java.io.BufferedOutputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.UUID;
+
+/** A JSON Lines file that no reader sees until it is committed. Closing it first discards it. */
+public final class InProgressFile implements Closeable {
+  public static final String FOLDER = "tmp";
+
+  private final Storage storage;
+  private final String name = FOLDER + "/" + UUID.randomUUID() + ".tmp";
+  private final OutputStream out;
+  private final JsonGenerator json;
+
+  public InProgressFile(Storage storage) throws IOException {
+    this.storage = storage;
+    this.out = new BufferedOutputStream(storage.create(name), 1 << 16);
+    this.json = Json.generator(out).disable(JsonGenerator.Feature.FLUSH_PASSED_TO_STREAM);
+  }
+
+  /** For a caller that writes a value itself, and then calls {@link #endLine}. */
+  public JsonGenerator json() {
+    return json;
+  }
+
+  public void endLine() throws IOException {
+    json.writeRaw('\n');
+  }
+
+  public void add(Object value) throws IOException {
+    json.writeObject(value);
+    endLine();
+  }
+
+  public void addLine(byte[] line) throws IOException {
+    json.flush();
+    out.write(line);
+    out.write('\n');
+  }
+
+  /** Ends the writing, and returns a name under which it can be read until it is closed. */
+  public String finish() throws IOException {
+    json.close();
+    return name;
+  }
+
+  public void commit(FileKind kind, boolean survivesPowerLoss) throws IOException {
+    commit(kind.newName(".jsonl"), survivesPowerLoss);
+  }
+
+  public void commit(String target, boolean survivesPowerLoss) throws IOException {
+    json.close();
+    storage.publish(name, target, survivesPowerLoss);
+  }
+
+  @Override
+  public void close() throws IOException {
+    json.close();
+    storage.delete(name);
+  }
+}

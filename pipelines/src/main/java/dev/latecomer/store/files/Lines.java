@@ -1,0 +1,78 @@
+package dev.latecomer.store.files;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.latecomer.format.Bytes;
+import dev.latecomer.store.storage.Storage;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.NoSuchFileException;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Set;
+
+/**
+ * Reads stored lines while a job may be adding and merging files. A line may come more than once.
+ */
+public final class Lines {
+  public static final String MERGED = ".merged.jsonl";
+
+  /** Takes one line. */
+  @FunctionalInterface
+  public interface Visitor {
+    void visit(byte[] line) throws IOException;
+  }
+
+  private Lines() {}
+
+  /** Visits at least every line of this kind that was stored when the call began. */
+  public static void read(Storage storage, FileKind kind, Visitor visitor) throws IOException {
+    Set<String> seen = new HashSet<>();
+    boolean mayHaveMissedSome = true;
+    // A listing made during a merge can miss both the old files and the new one, so list again.
+    for (int round = 0; mayHaveMissedSome || round < 2; round++) {
+      mayHaveMissedSome = false;
+      for (Storage.Entry file : kind.list(storage)) {
+        if (seen.add(file.name())) {
+          try {
+            read(storage, file.name(), visitor);
+          } catch (NoSuchFileException mergedAway) {
+            mayHaveMissedSome = true;
+          }
+        }
+      }
+    }
+  }
+
+  public static void read(Storage storage, String name, Visitor visitor) throws IOException {
+    long number = 1;
+    try (InputStream in = storage.open(name)) {
+      byte[] buffer = new byte[1 << 16];
+      int filled = 0;
+      for (int count = in.read(buffer);
+          count >= 0;
+          count = in.read(buffer, filled, buffer.length - filled)) {
+        int start = 0;
+        int end = filled + count;
+        for (int at = Bytes.lineEnd(buffer, filled, end);
+            at < end;
+            at = Bytes.lineEnd(buffer, at + 1, end)) {
+          if (buffer[at] == '\n') {
+            if (at > start) {
+              visitor.visit(Arrays.copyOfRange(buffer, start, at));
+            }
+            number++;
+            start = at + 1;
+          }
+        }
+        filled += count - start;
+        System.arraycopy(buffer, start, buffer, 0, filled);
+        buffer = filled == buffer.length ? Arrays.copyOf(buffer, filled * 2) : buffer;
+      }
+      if (filled > 0) {
+        visitor.visit(Arrays.copyOf(buffer, filled));
+      }
+    } catch (JsonProcessingException e) {
+      throw new DamagedFolder(name + ":" + number, e);
+    }
+  }
+}

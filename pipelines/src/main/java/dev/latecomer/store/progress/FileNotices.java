@@ -1,0 +1,29 @@
+package dev.latecomer.store.progress;
+
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.storage.Storage;
+import java.io.IOException;
+import java.util.List;
+
+/** What a watched source's reader last found to say about the files in its folder. */
+public record FileNotices(long atMillis, List<Notice> notices) {
+  /**
+   * One thing to say.
+   *
+   * @param isUnread whether it is about records that stay unread until somebody acts
+   */
+  public record Notice(boolean isUnread, String text) {}
+
+  public static FileNotices read(Storage storage, String source) throws IOException {
+    return JobFolder.readStatusFile(storage, "files-" + source, FileNotices.class)
+        .orElse(new FileNotices(0, List.of()));
+  }
+
+  public void write(Storage storage, String source) throws IOException {
+    JobFolder.writeStatusFile(storage, "files-" + source, this);
+  }
+
+  public List<String> unread() {
+    return notices.stream().filter(Notice::isUnread).map(Notice::text).toList();
+  }
+}

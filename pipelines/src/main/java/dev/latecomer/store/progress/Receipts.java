@@ -1,0 +1,101 @@
+package dev.latecomer.store.progress;
+
+import dev.latecomer.row.Json;
+import dev.latecomer.row.LaneId;
+import dev.latecomer.row.Receipt;
+import dev.latecomer.store.Commit;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Visitor;
+import dev.latecomer.store.files.FileKind;
+import dev.latecomer.store.files.Lines;
+import dev.latecomer.store.sort.SortKey;
+import dev.latecomer.store.sort.SpillSorter;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BinaryOperator;
+
+/** Reads the readers' receipts. */
+public final class Receipts {
+  private record Page(String source, int laneIndex, long from) {
+    static Page of(Receipt receipt) {
+      return new Page(receipt.source(), receipt.laneIndex(), receipt.from());
+    }
+  }
+
+  private Receipts() {}
+
+  /**
+   * Visits the longest receipt of each page, by source, lane and page. One that tells of a loss
+   * wins over a longer one.
+   */
+  public static void read(JobFolder folder, Visitor<Receipt> visitor) throws IOException {
+    try (SpillSorter sorter = new SpillSorter()) {
+      Lines.Visitor sort =
+          line -> {
+            Receipt receipt = parse(line);
+            sorter.add(
+                new SortKey()
+                    .add(receipt.source())
+                    .add(receipt.laneIndex())
+                    .add(receipt.from())
+                    .addDescending(receipt.lostOffsets())
+                    .addDescending(receipt.to())
+                    .add(receipt.digest() == null ? 1 : 0),
+                line);
+          };
+      Lines.read(folder.storage(), FileKind.RECEIPTS, sort);
+      folder.readCommitted(Commit.Kind.RECEIPTS, sort);
+      Page last = null;
+      for (SpillSorter.Item item = sorter.next(); item != null; item = sorter.next()) {
+        Receipt receipt = parse(item.value);
+        if (!Page.of(receipt).equals(last)) {
+          visitor.visit(receipt);
+        }
+        last = Page.of(receipt);
+      }
+    }
+  }
+
+  /** The pages of each lane, in order. */
+  public static Map<LaneId, List<Receipt>> byLane(JobFolder folder) throws IOException {
+    Map<LaneId, List<Receipt>> lanes = new LinkedHashMap<>();
+    read(
+        folder,
+        page ->
+            lanes
+                .computeIfAbsent(
+                    new LaneId(folder.job().indexOf(page.source()), page.laneIndex()),
+                    lane -> new ArrayList<>())
+                .add(page));
+    return lanes;
+  }
+
+  private static Receipt parse(byte[] line) throws IOException {
+    return Json.MAPPER.readValue(line, Receipt.class);
+  }
+
+  /** Keeps only the longest receipt of each page, of a few files' worth. */
+  public static final class Longest {
+    private final Map<Page, Receipt> byPage = new LinkedHashMap<>();
+
+    public void add(byte[] line) throws IOException {
+      Receipt receipt = parse(line);
+      byPage.merge(
+          Page.of(receipt),
+          receipt,
+          BinaryOperator.maxBy(
+              Comparator.comparingLong(Receipt::lostOffsets)
+                  .thenComparingLong(Receipt::to)
+                  .thenComparing(kept -> kept.digest() != null)));
+    }
+
+    public Collection<Receipt> all() {
+      return byPage.values();
+    }
+  }
+}

@@ -1,0 +1,241 @@
+package dev.latecomer.store.result;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.latecomer.row.Reason;
+import dev.latecomer.row.ResultJson;
+import dev.latecomer.row.ResultRow;
+import dev.latecomer.store.Commit;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Visitor;
+import dev.latecomer.store.audit.Audit;
+import dev.latecomer.store.audit.BriefAuditRecord;
+import dev.latecomer.store.files.FileKind;
+import dev.latecomer.store.files.Lines;
+import dev.latecomer.store.sort.SortKey;
+import dev.latecomer.store.sort.SpillSorter;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Reads result rows: by window and then key, or for sessions by key and then window. */
+public final class Results {
+  private static final byte[] PENDING_EVENT = new byte[0];
+
+  /**
+   * If a source lost records before they were read again, a final row can have the lower revision.
+   */
+  private static final long FINAL_FIRST = 1L << 62;
+
+  /** The answer for a key and window, and how many too-late events it has yet to take in. */
+  public record Answer(ResultRow row, long pendingCount) {}
+
+  /** What the ledger needs of a final row. */
+  public record Counts(String source, long start, long end, long count, long lateCount) {}
+
+  private final JobFolder folder;
+  private final ResultJson json;
+  private final boolean sessions;
+
+  public Results(JobFolder folder) {
+    this.folder = folder;
+    this.json = new ResultJson(folder.job().columns());
+    this.sessions = folder.job().policy().isSessions();
+  }
+
+  /** Visits every revision once. */
+  public void history(Visitor<ResultRow> visitor) throws IOException {
+    try (SpillSorter sorter = new SpillSorter()) {
+      readAll(
+          line -> {
+            ResultRow row = json.read(line);
+            sorter.add(
+                keyOf(row.source(), row.key(), row.start(), row.end()).add(row.revision()), line);
+          });
+      byte[] last = null;
+      for (SpillSorter.Item item = sorter.next(); item != null; item = sorter.next()) {
+        if (!Arrays.equals(item.key, last)) {
+          visitor.visit(json.read(item.value));
+        }
+        last = item.key;
+      }
+    }
+  }
+
+  /** Visits the current answers, and returns how many pending events belong to no row. */
+  public long current(Visitor<Answer> visitor) throws IOException {
+    try (SpillSorter rows = new SpillSorter();
+        SpillSorter events = new SpillSorter()) {
+      readAll(line -> addByRevision(json.read(line), line, rows));
+      long[] unmatched = {0};
+      Audit.readBriefly(
+          folder,
+          entry -> {
+            BriefAuditRecord record = entry.record();
+            if (entry.resolution() == null && record.reason() == Reason.TOO_LATE) {
+              unmatched[0]++;
+              events.add(
+                  keyOf(
+                      folder.job().scopeOf(record.source()),
+                      Audit.keyIn(folder.job().columns(), record.key()),
+                      requireNonNull(record.windowStart()).toEpochMilli(),
+                      requireNonNull(record.windowEnd()).toEpochMilli()),
+                  PENDING_EVENT);
+            }
+          });
+      PendingEvents pending = new PendingEvents(events);
+      winners(
+          rows,
+          row -> {
+            long count = pending.takeFor(row);
+            unmatched[0] -= count;
+            visitor.visit(new Answer(row, count));
+          });
+      return unmatched[0];
+    }
+  }
+
+  /** Visits the job's own final rows once each, whatever reconciling has done since. */
+  public void finalCounts(Visitor<Counts> visitor) throws IOException {
+    List<String> scopes = folder.job().scopes();
+    try (SpillSorter rows = new SpillSorter()) {
+      Lines.read(
+          folder.storage(),
+          FileKind.FINAL,
+          line -> {
+            ResultRow row = json.readCounts(line);
+            rows.add(
+                keyOf(row.source(), row.key(), row.start(), row.end()),
+                ByteBuffer.allocate(5 * Long.BYTES)
+                    .putLong(Math.max(0, scopes.indexOf(row.source())))
+                    .putLong(row.start())
+                    .putLong(row.end())
+                    .putLong(row.totals().count())
+                    .putLong(row.lateCount())
+                    .array());
+          });
+      byte[] last = null;
+      for (SpillSorter.Item item = rows.next(); item != null; item = rows.next()) {
+        if (!Arrays.equals(item.key, last)) {
+          ByteBuffer value = ByteBuffer.wrap(item.value);
+          visitor.visit(
+              new Counts(
+                  scopes.get((int) value.getLong()),
+                  value.getLong(),
+                  value.getLong(),
+                  value.getLong(),
+                  value.getLong()));
+        }
+        last = item.key;
+      }
+    }
+  }
+
+  /** Visits the current final rows, among those whose key and window the filter takes. */
+  public void finalRows(Predicate<ResultRow> byKeyAndWindow, Visitor<ResultRow> visitor)
+      throws IOException {
+    try (SpillSorter rows = new SpillSorter()) {
+      Lines.Visitor sort =
+          line -> {
+            if (byKeyAndWindow.test(json.readCounts(line))) {
+              addByRevision(json.read(line), line, rows);
+            }
+          };
+      Lines.read(folder.storage(), FileKind.FINAL, sort);
+      folder.readCommitted(Commit.Kind.ROWS, sort);
+      winners(rows, visitor);
+    }
+  }
+
+  /** Visits the newest rows that reconciling wrote. */
+  public void restatedRows(Visitor<ResultRow> visitor) throws IOException {
+    try (SpillSorter rows = new SpillSorter()) {
+      folder.readCommitted(Commit.Kind.ROWS, line -> addByRevision(json.read(line), line, rows));
+      winners(rows, visitor);
+    }
+  }
+
+  private void readAll(Lines.Visitor visitor) throws IOException {
+    folder.readCommitted(Commit.Kind.ROWS, visitor);
+    Lines.read(folder.storage(), FileKind.FINAL, visitor);
+    Lines.read(folder.storage(), FileKind.PROVISIONAL, visitor);
+  }
+
+  private void addByRevision(ResultRow row, byte[] line, SpillSorter rows) throws IOException {
+    rows.add(
+        keyOf(row.source(), row.key(), row.start(), row.end())
+            .addDescending(row.revision() + (row.isFinal() ? FINAL_FIRST : 0)),
+        line);
+  }
+
+  /** The highest revision comes first, and a session comes before the parts that it contains. */
+  private void winners(SpillSorter rows, Visitor<ResultRow> visitor) throws IOException {
+    byte[] lastKey = new byte[Long.BYTES];
+    ResultRow last = null;
+    for (SpillSorter.Item item = rows.next(); item != null; item = rows.next()) {
+      if (Arrays.equals(
+          item.key, 0, item.key.length - Long.BYTES, lastKey, 0, lastKey.length - Long.BYTES)) {
+        continue;
+      }
+      lastKey = item.key;
+      ResultRow row = json.read(item.value);
+      if (!sessions
+          || last == null
+          || !last.source().equals(row.source())
+          || !last.key().equals(row.key())
+          || row.end() > last.end()) {
+        visitor.visit(row);
+        last = row;
+      }
+    }
+  }
+
+  private SortKey keyOf(String source, String key, long start, long end) {
+    return sessions
+        ? new SortKey().add(source).add(key).add(start).addDescending(end)
+        : new SortKey().add(start).add(end).add(source).add(key);
+  }
+
+  /** Walks the sorted too-late events alongside the rows. */
+  private final class PendingEvents {
+    private final SpillSorter events;
+    private SpillSorter.@Nullable Item next;
+
+    PendingEvents(SpillSorter events) throws IOException {
+      this.events = events;
+      this.next = events.next();
+    }
+
+    /** A session is given the events that touch it and no earlier session. */
+    long takeFor(ResultRow row) throws IOException {
+      byte[] last =
+          keyOf(
+                  row.source(),
+                  row.key(),
+                  sessions ? row.end() - 1 : row.start(),
+                  sessions ? row.start() : row.end())
+              .bytes();
+      int named = sessions ? last.length - 2 * Long.BYTES : last.length;
+      long count = 0;
+      for (; next != null && Arrays.compareUnsigned(next.key, last) <= 0; next = events.next()) {
+        boolean isSameKey =
+            next.key.length == last.length && Arrays.equals(next.key, 0, named, last, 0, named);
+        boolean endsAfterStart =
+            isSameKey
+                && Arrays.compareUnsigned(
+                        next.key,
+                        last.length - Long.BYTES,
+                        last.length,
+                        last,
+                        last.length - Long.BYTES,
+                        last.length)
+                    < 0;
+        count += (sessions ? endsAfterStart : isSameKey) ? 1 : 0;
+      }
+      return count;
+    }
+  }
+}

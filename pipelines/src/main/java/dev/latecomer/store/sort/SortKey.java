@@ -1,0 +1,44 @@
+package dev.latecomer.store.sort;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/** Builds bytes whose unsigned order is that of the values, first to last. */
+public final class SortKey {
+  private byte[] bytes = new byte[48];
+  private int size;
+
+  public SortKey add(long value) {
+    room(Long.BYTES);
+    ByteBuffer.wrap(bytes, size, Long.BYTES).putLong(value ^ Long.MIN_VALUE);
+    size += Long.BYTES;
+    return this;
+  }
+
+  public SortKey addDescending(long value) {
+    return add(~value);
+  }
+
+  public SortKey add(String text) {
+    byte[] utf8 = text.getBytes(UTF_8);
+    room(utf8.length + 1);
+    // UTF-8 has no byte 0xFF, so adding one frees zero to end the text.
+    for (byte b : utf8) {
+      bytes[size++] = (byte) (b + 1);
+    }
+    bytes[size++] = 0;
+    return this;
+  }
+
+  public byte[] bytes() {
+    return Arrays.copyOf(bytes, size);
+  }
+
+  private void room(int more) {
+    if (size + more > bytes.length) {
+      bytes = Arrays.copyOf(bytes, (size + more) * 2);
+    }
+  }
+}
