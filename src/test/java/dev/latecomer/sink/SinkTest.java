@@ -11,11 +11,14 @@ import static org.hamcrest.Matchers.not;
 import static org.hamcrest.Matchers.startsWith;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.latecomer.config.Settings;
 import dev.latecomer.harness.Background;
 import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.JobTest;
 import dev.latecomer.harness.Kafka;
+import dev.latecomer.problem.Problems;
 import dev.latecomer.row.Json;
+import dev.latecomer.runner.RunnerOptions;
 import dev.latecomer.store.files.FileKind;
 import dev.latecomer.store.files.Lines;
 import dev.latecomer.store.storage.Storage;
@@ -24,10 +27,20 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.testing.PAssert;
+import org.apache.beam.sdk.transforms.Create;
+import org.apache.beam.sdk.transforms.Flatten;
+import org.apache.beam.sdk.transforms.MapElements;
+import org.apache.beam.sdk.values.TypeDescriptors;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -35,16 +48,30 @@ import org.junit.jupiter.params.provider.ValueSource;
  * A job with corrections that is stopped, resumed and reconciled, as each sink's reader sees it.
  */
 @Tag("sinks")
-abstract class SinkTest extends JobTest {
+public abstract class SinkTest extends JobTest {
   static final String ODD_KEY = "a'); DROP TABLE r; --";
 
-  abstract String options() throws Exception;
+  /** URLs as --resultsTo and --auditTo take them. */
+  public record Urls(String results, String audit) {}
+
+  /** Makes empty destinations, which are then the ones that are seen. */
+  protected abstract Urls create() throws Exception;
+
+  /** What every pipeline that writes to the sink must be given. */
+  protected String beamOptions() {
+    return "";
+  }
+
+  protected final String options() throws Exception {
+    Urls urls = create();
+    return beamOptions() + " --resultsTo=" + urls.results() + " --auditTo=" + urls.audit();
+  }
 
   /** The current rows as "shop count sum revision". */
-  abstract Collection<String> resultsSeen() throws Exception;
+  protected abstract Collection<String> resultsSeen() throws Exception;
 
   /** The records as "id reason outcome record". */
-  abstract Collection<String> auditSeen() throws Exception;
+  protected abstract Collection<String> auditSeen() throws Exception;
 
   @ParameterizedTest
   @ValueSource(
@@ -75,7 +102,8 @@ abstract class SinkTest extends JobTest {
     input.send(0, sale("00:05", 16), sale("05:00", 32), sale("00:02", 64));
     try (var second = new Background(job)) {
       second.until(this::auditSeen, hasSize(2));
-      second.until(() -> Cli.ok("reconcile", out()).err(), containsString("Restated 1 row"));
+      second.until(
+          () -> Cli.ok("reconcile", out(), beamOptions()).err(), containsString("Restated 1 row"));
       second.until(
           this::resultsSeen,
           containsInAnyOrder(
@@ -89,11 +117,80 @@ abstract class SinkTest extends JobTest {
             Cli.pick(Cli.rows("audit", out()), "id reason resolution/outcome record").toArray()));
   }
 
+  @Test
+  void rowsSentTwiceAndOutOfOrderLeaveTheNewestAndBrokenOnesAreReturned() throws Exception {
+    Urls urls = create();
+    String session = row("a", "01", "13", 3, 14);
+    String corrected = row("b", "20", "25", 2, 10);
+    String pending = "{\"id\":\"r1\",\"reason\":\"too_late\",\"record\":\"text\"}";
+    String resolved = pending.replace("}", ",\"resolution\":{\"outcome\":\"counted\"}}");
+    send(urls, List.of(session, corrected), List.of(resolved));
+    send(
+        urls,
+        List.of(
+            corrected,
+            row("a", "01", "06", 1, 5),
+            row("a", "08", "13", 1, 5),
+            row("b", "20", "25", 1, 5)),
+        List.of(pending, pending));
+    assertThat(resultsSeen(), containsInAnyOrder("a 3 3 14", "b 2 2 10"));
+    assertThat(auditSeen(), containsInAnyOrder("r1 too_late counted text"));
+  }
+
+  private static String row(String shop, String start, String end, int count, int revision) {
+    return String.format(
+        Locale.ROOT,
+        "{\"key\":{\"shop\":\"%s\"},\"windowStart\":\"2024-01-01T00:00:%sZ\","
+            + "\"windowEnd\":\"2024-01-01T00:00:%sZ\",\"count\":%d,\"sum_amount\":%d,\"revision\":%d}",
+        shop,
+        start,
+        end,
+        count,
+        count,
+        revision);
+  }
+
+  /** Sends them through the public transform, among lines that no sink can take. */
+  private void send(Urls urls, List<String> results, List<String> audit) {
+    List<String> broken = List.of("{", "[]");
+    Pipeline pipeline = Pipeline.create(pipelineOptions());
+    Map.of(
+            SendRows.results(urls.results())
+                .withKeyFields("shop")
+                .withAggregates("sum:amount")
+                .withSessions(),
+            results,
+            SendRows.audit(urls.audit()).withKeyFields("shop"),
+            audit)
+        .forEach(
+            (sink, rows) ->
+                PAssert.that(
+                        pipeline
+                            .apply(
+                                Create.of(Stream.concat(broken.stream(), rows.stream()).toList()))
+                            .apply(sink)
+                            .apply(Flatten.pCollections())
+                            .apply(MapElements.into(TypeDescriptors.strings()).via(Refusal::row)))
+                    .containsInAnyOrder(broken));
+    pipeline.run().waitUntilFinish();
+  }
+
+  protected final PipelineOptions pipelineOptions() {
+    Map<String, String> given =
+        Cli.words(beamOptions()).stream()
+            .map(flag -> flag.substring(2).split("=", 2))
+            .collect(Collectors.toMap(flag -> flag[0], flag -> flag[1]));
+    Problems problems = new Problems();
+    PipelineOptions options = RunnerOptions.read(new Settings(given, Map.of()), problems);
+    problems.throwIfAny();
+    return options;
+  }
+
   /**
    * What a reader of an append-only sink must do: keep the highest revision, less a session's
    * parts.
    */
-  static List<String> current(List<JsonNode> rows, String key) {
+  protected static List<String> current(List<JsonNode> rows, String key) {
     Function<JsonNode, long[]> span =
         row ->
             new long[] {
@@ -118,7 +215,7 @@ abstract class SinkTest extends JobTest {
   }
 
   /** The values at these paths in each row of the folder's refused/. */
-  List<String> refused(String paths) throws IOException {
+  protected List<String> refused(String paths) throws IOException {
     List<JsonNode> rows = new ArrayList<>();
     Lines.read(
         Storage.at(out().toString()),
@@ -133,7 +230,7 @@ abstract class SinkTest extends JobTest {
         .toEpochMilli();
   }
 
-  static Collection<String> withoutRepeats(Stream<String> records) {
+  protected static Collection<String> withoutRepeats(Stream<String> records) {
     return records
         .collect(
             Collectors.toMap(

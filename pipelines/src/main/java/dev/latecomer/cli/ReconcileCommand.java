@@ -7,9 +7,6 @@ import dev.latecomer.config.Settings;
 import dev.latecomer.config.StoredOptions;
 import dev.latecomer.format.BadValue;
 import dev.latecomer.format.TimeFormat;
-import dev.latecomer.job.RunnerOptions;
-import dev.latecomer.job.UnusedRunnerOptions;
-import dev.latecomer.job.WorkerPaths;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
@@ -17,6 +14,9 @@ import dev.latecomer.reconcile.Reconciler;
 import dev.latecomer.reconcile.Request;
 import dev.latecomer.row.Json;
 import dev.latecomer.row.Reason;
+import dev.latecomer.runner.RunnerOptions;
+import dev.latecomer.runner.UnusedRunnerOptions;
+import dev.latecomer.runner.WorkerPaths;
 import dev.latecomer.sink.Refusals;
 import dev.latecomer.store.JobFolder;
 import java.io.IOException;
@@ -156,7 +156,8 @@ final class ReconcileCommand implements Callable<Integer> {
     Reconciler.Report report;
     try (ResultTable table = new ResultTable(folder.job(), format, main.out, "previous")) {
       report =
-          new Reconciler(request, runner, settings.under(Settings.FLINK_PREFIX), main.err::println)
+          new Reconciler(
+                  request, runner, RunnerOptions.properties(settings, runner), main.err::println)
               .run(folder.root(), dryRun, retain, row -> table.print(row, OptionalLong.empty()));
     }
     describe(report);

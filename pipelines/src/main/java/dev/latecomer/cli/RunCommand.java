@@ -4,10 +4,10 @@ import dev.latecomer.config.Canary;
 import dev.latecomer.job.JobRun;
 import dev.latecomer.job.RunRequest;
 import dev.latecomer.job.Summary;
-import dev.latecomer.job.UnusedRunnerOptions;
 import dev.latecomer.ledger.Ledger;
 import dev.latecomer.ledger.Verifier;
 import dev.latecomer.problem.Words;
+import dev.latecomer.runner.UnusedRunnerOptions;
 import dev.latecomer.sink.Refusals;
 import dev.latecomer.source.UnreadInput;
 import dev.latecomer.store.JobFolder;
@@ -40,7 +40,8 @@ final class RunCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     RunRequest request = RunRequest.of(options.settings());
-    UnusedRunnerOptions.ofRun(request.settings(), request).forEach(main.err::println);
+    UnusedRunnerOptions.ofRun(request.settings(), request.runner(), request.job())
+        .forEach(main.err::println);
     JobRun run = new JobRun(request, main.err::println);
     try (OnSignal signal = new OnSignal(run::stop)) {
       JobRun.Outcome outcome = run.run();

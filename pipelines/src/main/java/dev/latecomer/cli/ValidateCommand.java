@@ -3,8 +3,9 @@ package dev.latecomer.cli;
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.Settings;
 import dev.latecomer.job.RunRequest;
-import dev.latecomer.job.RunnerOptions;
-import dev.latecomer.job.UnusedRunnerOptions;
+import dev.latecomer.runner.RunnerOptions;
+import dev.latecomer.runner.RunnerProfile;
+import dev.latecomer.runner.UnusedRunnerOptions;
 import dev.latecomer.source.Rewind;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
@@ -28,12 +29,13 @@ final class ValidateCommand implements Callable<Integer> {
             settings.get(JobOption.OUTPUT).isPresent()
                 ? settings
                 : settings.with(JobOption.OUTPUT, "gs://unused/unused"));
-    UnusedRunnerOptions.ofRun(options.settings(), request).forEach(main.err::println);
+    UnusedRunnerOptions.ofRun(options.settings(), request.runner(), request.job())
+        .forEach(main.err::println);
     request.warnOfUnusedOptions(main.err::println);
     request.pipeline(request.surveyOffline(main.err::println), Rewind.NONE);
     main.out.println(
         "The options are valid, and the pipeline builds for "
-            + request.runner().getRunner().getSimpleName()
+            + RunnerProfile.of(request.runner()).name()
             + ".");
     return 0;
   }

@@ -18,8 +18,8 @@ public record JobSpec(
     WindowPolicy policy,
     boolean perSource,
     @Nullable Integer shards,
-    List<Destination> resultsTo,
-    List<Destination> auditTo)
+    List<Endpoint> resultsTo,
+    List<Endpoint> auditTo)
     implements Serializable {
 
   public static JobSpec parse(Settings settings) {
@@ -77,8 +77,8 @@ public record JobSpec(
           "--allowedLateness=forever needs an input that ends, or no window would ever be final;"
               + " give a duration, or --stopAt");
     }
-    List<Destination> resultsTo = Destination.forResults(options);
-    List<Destination> auditTo = Destination.forAudit(options);
+    List<Endpoint> resultsTo = Destinations.read(options, JobOption.RESULTS_TO);
+    List<Endpoint> auditTo = Destinations.read(options, JobOption.AUDIT_TO);
     boolean perSource = options.isOn(JobOption.PER_SOURCE);
     Integer shards = options.integer(JobOption.SHARDS, 1, 65_536).orElse(null);
     return WindowOptions.read(options, FormatSpec.zone(options))
@@ -100,7 +100,7 @@ public record JobSpec(
             .filter(option -> option.scope() == JobOption.Scope.SOURCE)
             .map(JobOption::key)
             .toList();
-    if (!allowed.contains(key) && !key.startsWith(Topic.PROPERTY_PREFIX)) {
+    if (!allowed.contains(key) && !Scheme.isProperty(key)) {
       String fix =
           JobOption.named(key).isPresent()
               ? "; it is the whole job's, so move it out of sources"

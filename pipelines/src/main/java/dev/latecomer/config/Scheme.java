@@ -12,6 +12,11 @@ public interface Scheme extends Plugin {
   /** A URL with placeholders, for messages. */
   String example();
 
+  /** What its URLs name, such as "a topic", for the warning that its options have no effect. */
+  default Optional<String> noun() {
+    return Optional.empty();
+  }
+
   /** How the options that pass through to its client start, such as {@code kafka.}. */
   default Optional<String> propertyPrefix() {
     return Optional.empty();

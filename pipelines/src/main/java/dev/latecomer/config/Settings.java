@@ -20,9 +20,6 @@ public record Settings(Map<String, String> values, Map<String, Map<String, Strin
   /** The name of the source of a job that lists none. */
   public static final String MAIN_SOURCE = "main";
 
-  /** Options that start with this are Flink's own configuration keys. */
-  public static final String FLINK_PREFIX = "flinkConf.";
-
   /** Later files win over earlier ones, and flags over all. */
   public static Settings merge(List<Path> configFiles, Map<String, String> flags) {
     Map<String, String> values = new LinkedHashMap<>();
@@ -91,7 +88,7 @@ public record Settings(Map<String, String> values, Map<String, Map<String, Strin
 
   /** The options that are not the job's own, and so must be the runner's. */
   public Map<String, String> forRunner() {
-    return select(name -> !isJobOption(name) && !name.startsWith(FLINK_PREFIX));
+    return select(name -> !isJobOption(name));
   }
 
   /** What the job's folder records. A runner's options may hold secrets, and are left out. */
@@ -108,7 +105,7 @@ public record Settings(Map<String, String> values, Map<String, Map<String, Strin
   }
 
   private static boolean isJobOption(String name) {
-    return JobOption.named(name).isPresent() || name.startsWith(Topic.PROPERTY_PREFIX);
+    return JobOption.named(name).isPresent() || Scheme.isProperty(name);
   }
 
   private Map<String, String> select(Predicate<String> byName) {

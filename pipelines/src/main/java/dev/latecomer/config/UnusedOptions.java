@@ -1,7 +1,9 @@
 package dev.latecomer.config;
 
+import dev.latecomer.plugin.Plugins;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -53,15 +55,37 @@ public final class UnusedOptions {
         && settings.get(JobOption.METRICS_PORT).isEmpty()) {
       unused.add(without("--metricsHost", "--metricsPort"));
     }
-    boolean hasTopic =
-        job.sources().stream().anyMatch(source -> source.topic().isPresent())
-            || Stream.concat(job.resultsTo().stream(), job.auditTo().stream())
-                .anyMatch(Destination.Kafka.class::isInstance);
-    if (!hasTopic) {
-      settings
-          .under(Topic.PROPERTY_PREFIX)
-          .keySet()
-          .forEach(name -> unused.add(without("--" + Topic.PROPERTY_PREFIX + name, "a topic")));
+    unused.addAll(unusedProperties(settings, job));
+    return unused;
+  }
+
+  /**
+   * A connector and a sink may share their client's properties, and either one makes use of them.
+   */
+  private static List<String> unusedProperties(Settings settings, JobSpec job) {
+    List<String> urls =
+        Stream.concat(
+                job.sources().stream().map(SourceSpec::input),
+                Stream.concat(job.resultsTo().stream(), job.auditTo().stream()).map(Endpoint::url))
+            .toList();
+    List<String> unused = new ArrayList<>();
+    for (String option : new TreeSet<>(settings.values().keySet())) {
+      List<Scheme> readers =
+          Plugins.of(Scheme.class).stream()
+              .filter(scheme -> scheme.propertyPrefix().filter(option::startsWith).isPresent())
+              .toList();
+      if (!readers.isEmpty()
+          && readers.stream()
+              .noneMatch(
+                  scheme -> urls.stream().anyMatch(url -> url.startsWith(scheme.prefix())))) {
+        unused.add(
+            without(
+                "--" + option,
+                readers.stream()
+                    .flatMap(scheme -> scheme.noun().stream())
+                    .findFirst()
+                    .orElse(readers.get(0).example())));
+      }
     }
     return unused;
   }

@@ -1,12 +1,12 @@
 package dev.latecomer.job;
 
-import dev.latecomer.config.Settings;
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.monitor.MetricsServer;
 import dev.latecomer.monitor.Monitor;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
 import dev.latecomer.runner.Execution;
+import dev.latecomer.runner.RunnerOptions;
 import dev.latecomer.sink.Deliveries;
 import dev.latecomer.source.InputFiles;
 import dev.latecomer.source.Rewind;
@@ -60,7 +60,7 @@ public final class JobRun {
         Execution prepared =
             Execution.prepare(
                 request.runner(),
-                request.settings().under(Settings.FLINK_PREFIX),
+                RunnerOptions.properties(request.settings(), request.runner()),
                 Optional.of(InputFiles.absolute(request.output())).filter(folder -> isStream),
                 say)) {
       if (Resumption.find(request).isPresent() != earlier.isPresent()) {

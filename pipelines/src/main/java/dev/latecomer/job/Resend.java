@@ -2,9 +2,9 @@ package dev.latecomer.job;
 
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.Settings;
-import dev.latecomer.problem.Problems;
 import dev.latecomer.row.ResultJson;
 import dev.latecomer.runner.Execution;
+import dev.latecomer.runner.RunnerOptions;
 import dev.latecomer.sink.Outbox;
 import dev.latecomer.source.InputFiles;
 import dev.latecomer.source.Rewind;
@@ -12,7 +12,6 @@ import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.audit.Audit;
 import dev.latecomer.store.result.Results;
 import java.io.IOException;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -34,10 +33,7 @@ final class Resend {
     }
     // It runs in this process, whatever runner the job has, because it must end before the job
     // starts.
-    Map<String, String> direct = new LinkedHashMap<>(settings.values());
-    direct.put("runner", "DirectRunner");
-    PipelineOptions options =
-        RunnerOptions.read(new Settings(direct, settings.sources()), new Problems());
+    PipelineOptions options = RunnerOptions.inProcess(settings);
     ResultJson json = new ResultJson(job.columns());
     try (Outbox outbox = new Outbox(job, InputFiles.absolute(folder.root()));
         Execution execution = Execution.prepare(options, Map.of(), Optional.empty(), said -> {})) {

@@ -10,6 +10,9 @@ import dev.latecomer.config.UnusedOptions;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
+import dev.latecomer.runner.RunnerOptions;
+import dev.latecomer.runner.RunnerProfile;
+import dev.latecomer.runner.WorkerPaths;
 import dev.latecomer.source.InputFiles;
 import dev.latecomer.source.Rewind;
 import dev.latecomer.source.Survey;
@@ -126,9 +129,7 @@ public record RunRequest(
 
   /** Each shard costs a little, and a bounded job in this process will never be rescaled. */
   private int fewestShards() {
-    boolean isHere =
-        !runner.getRunner().getSimpleName().equals("DataflowRunner")
-            && settings.forRunner().getOrDefault("flinkMaster", "[local]").equals("[local]");
+    boolean isHere = RunnerProfile.of(runner).runsHere(runner);
     return isHere && !job.isStream()
         ? Math.min(FEWEST_SHARDS, 2 * Runtime.getRuntime().availableProcessors())
         : FEWEST_SHARDS;

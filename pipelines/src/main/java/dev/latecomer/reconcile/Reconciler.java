@@ -55,19 +55,19 @@ public final class Reconciler {
   private final List<String> warnings = new ArrayList<>();
   private final Request request;
   private final PipelineOptions runner;
-  private final Map<String, String> flinkConf;
+  private final Map<String, String> runnerProperties;
   private final Consumer<String> say;
   private final Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
 
   public Reconciler(
       Request request,
       PipelineOptions runner,
-      Map<String, String> flinkConf,
+      Map<String, String> runnerProperties,
       Consumer<String> say) {
     this.say = say;
     this.request = request;
     this.runner = runner;
-    this.flinkConf = flinkConf;
+    this.runnerProperties = runnerProperties;
   }
 
   /** Visits each restated row, once it is committed unless this is a dry run. */
@@ -170,7 +170,7 @@ public final class Reconciler {
   }
 
   private void runToEnd(Pipeline pipeline) throws IOException {
-    try (Execution execution = Execution.prepare(runner, flinkConf, Optional.empty(), say)) {
+    try (Execution execution = Execution.prepare(runner, runnerProperties, Optional.empty(), say)) {
       execution.start(pipeline);
       if (!execution.await()) {
         throw new IOException(

@@ -14,6 +14,12 @@ public final class Advice {
       Pattern.compile("No space left on device|Disk quota exceeded");
   private static final long NEARLY_FULL_BYTES = 1 << 20;
 
+  private final String onDisk =
+      RunnerProfile.all().stream()
+          .flatMap(profile -> profile.flagsForStateOnDisk().stream())
+          .findFirst()
+          .map(flags -> ", or start a new job that keeps its windows on disk, with " + flags)
+          .orElse("");
   private final boolean runsHere;
   private final List<Path> folders;
 
@@ -37,9 +43,7 @@ public final class Advice {
   }
 
   String forMemory() {
-    return (runsHere ? forHeap() : "give the cluster's workers more memory")
-        + ", or start a new job that keeps its windows on disk, with --runner=FlinkRunner"
-        + " --stateBackend=rocksdb";
+    return (runsHere ? forHeap() : "give the cluster's workers more memory") + onDisk;
   }
 
   /** The cause, followed by any advice that the failure's whole stack trace calls for. */

@@ -8,7 +8,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -22,57 +21,37 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.apache.beam.runners.direct.DirectOptions;
-import org.apache.beam.runners.flink.FlinkPipelineOptions;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineResult;
 import org.apache.beam.sdk.options.PipelineOptions;
-import org.apache.beam.sdk.options.StreamingOptions;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A pipeline on its runner, which can be waited for, watched and stopped in the same way on each.
  */
 public final class Execution implements Closeable {
-  private final PipelineOptions options;
+
   private final CompletableFuture<Boolean> isDone = new CompletableFuture<>();
-  private final @Nullable FlinkRest flink;
-  private final @Nullable FlinkSetup flinkSetup;
-  private final boolean restoresCheckpoint;
+  private final RunnerProfile profile;
+  private final JobClient client;
   private final Consumer<String> say;
   private final Advice advice;
   private final Watchdog watchdog;
   private volatile @Nullable PipelineResult result;
   private volatile boolean isStopping;
-  private boolean mayHaveOlderCheckpoints = true;
 
   private Execution(
       PipelineOptions options,
-      Map<String, String> flinkConf,
+      Map<String, String> properties,
       Optional<String> checkpointFolder,
       Consumer<String> say)
       throws IOException {
-    this.options = options;
     this.say = say;
-    String runner = options.getRunner().getSimpleName();
-    boolean runsHere = runner.equals("DirectRunner");
+    profile = RunnerProfile.of(options);
+    client = profile.prepare(options, properties, checkpointFolder, say);
     List<String> folders = new ArrayList<>(checkpointFolder.stream().toList());
-    if (runner.equals("FlinkRunner")) {
-      flinkSetup = new FlinkSetup(options, flinkConf);
-      flink = flinkSetup.rest(checkpointFolder.isPresent()).orElse(null);
-      restoresCheckpoint =
-          checkpointFolder.isPresent() && flinkSetup.checkpointIn(checkpointFolder.get(), say);
-      flinkSetup.writeConf();
-      flinkSetup.checkpoints().ifPresent(saved -> folders.add(saved.jobRoot()));
-      runsHere = flinkSetup.mode() == FlinkMode.EMBEDDED;
-    } else {
-      flinkSetup = null;
-      flink = null;
-      restoresCheckpoint = false;
-    }
-    if (runner.equals("DirectRunner")) {
-      options.as(DirectOptions.class).setBlockOnRun(false);
-    }
+    client.checkpointRoot().ifPresent(folders::add);
+    boolean runsHere = profile.runsHere(options);
     if (runsHere) {
       folders.add(TempFolder.parent().toString());
     }
@@ -90,17 +69,17 @@ public final class Execution implements Closeable {
    */
   public static Execution prepare(
       PipelineOptions options,
-      Map<String, String> flinkConf,
+      Map<String, String> properties,
       Optional<String> checkpointFolder,
       Consumer<String> say)
       throws IOException {
     TempFolder.removeAbandoned();
-    return new Execution(options, flinkConf, checkpointFolder, say);
+    return new Execution(options, properties, checkpointFolder, say);
   }
 
   /** Whether the runner brings back the open windows by itself. */
   public boolean restoresCheckpoint() {
-    return restoresCheckpoint;
+    return client.restoresCheckpoint();
   }
 
   public void start(Pipeline pipeline) {
@@ -121,27 +100,14 @@ public final class Execution implements Closeable {
     thread.setDaemon(true);
     thread.start();
     watchdog.repeat(watchdog::checkHeap);
-    FlinkRest rest = flink;
-    if (rest != null) {
-      watchdog.repeat(() -> watchdog.checkRestarts(rest));
-    }
-    watchdog.repeat(this::removeOlderCheckpoints);
-  }
-
-  private synchronized void removeOlderCheckpoints() {
-    Optional<Checkpoints> saved = Optional.ofNullable(flinkSetup).flatMap(FlinkSetup::checkpoints);
-    try {
-      mayHaveOlderCheckpoints =
-          mayHaveOlderCheckpoints && saved.isPresent() && !saved.get().removeOlder();
-    } catch (IOException | UncheckedIOException e) {
-      // Flink replaces checkpoints while they are listed, so this is tried again.
-    }
+    watchdog.repeat(() -> watchdog.checkRestarts(profile.shortName(), client));
+    watchdog.repeat(client::tidy);
   }
 
   private boolean run(Pipeline pipeline) throws IOException {
     PipelineResult running = pipeline.run();
     result = running;
-    if (isDetached()) {
+    if (client.isDetached()) {
       return false;
     }
     PipelineResult.State state = running.waitUntilFinish();
@@ -156,16 +122,6 @@ public final class Execution implements Closeable {
               + " as late behind the router; run again with --runnerSlack=10m");
     }
     return true;
-  }
-
-  private boolean isDetached() {
-    if (options.getRunner().getSimpleName().equals("DataflowRunner")) {
-      // A batch, which is a reconcile, must be followed to its end whatever the config says.
-      return options.as(StreamingOptions.class).isStreaming()
-          && !options.as(DirectOptions.class).isBlockOnRun();
-    }
-    return options.getRunner().getSimpleName().equals("FlinkRunner")
-        && !options.as(FlinkPipelineOptions.class).getAttachedMode();
   }
 
   /** True if the pipeline ran to its end; false if it was stopped, or left running on a cluster. */
@@ -225,29 +181,17 @@ public final class Execution implements Closeable {
   }
 
   private void cancel() throws IOException {
-    PipelineResult running = result;
-    if (flinkSetup != null && flinkSetup.mode() == FlinkMode.CLIENT) {
-      // As for any job under flink run, the cluster goes on with it.
-      isStopping = false;
+    JobClient.Cancellation outcome = client.cancel(result);
+    if (outcome != JobClient.Cancellation.REQUESTED) {
+      isStopping = outcome != JobClient.Cancellation.LEFT_RUNNING;
       isDone.complete(false);
-    } else if (flink != null) {
-      flink.cancel();
-    } else if (running != null) {
-      running.cancel();
-    } else if (flinkSetup != null) {
-      isDone.complete(false); // Embedded Flink ends with this process.
     }
   }
 
   /** Beam's own count of elements dropped as late, if the runner can tell it now. */
   public OptionalLong dropped() {
-    PipelineResult running = result;
     try {
-      return flink != null
-          ? OptionalLong.of(flink.dropped())
-          : running == null
-              ? OptionalLong.empty()
-              : OptionalLong.of(DroppedForLateness.in(running));
+      return client.dropped(result);
     } catch (IOException e) {
       return OptionalLong.empty();
     }
@@ -256,10 +200,7 @@ public final class Execution implements Closeable {
   @Override
   public void close() throws IOException {
     watchdog.close();
-    removeOlderCheckpoints();
-    if (flinkSetup != null) {
-      flinkSetup.deleteConf();
-    }
+    client.close();
   }
 
   /** Runners wrap a failure many times over, and a cluster sends only its text. */

@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
  * A private folder for a runner's temporary files. It holds a locked marker, by which a later start
  * tells the folder of a killed process from a live one's and from anything that is not ours.
  */
-final class TempFolder implements Closeable {
+public final class TempFolder implements Closeable {
   private static final String PREFIX = "latecomer-scratch-";
   private static final String MARKER = "latecomer.lock";
 
@@ -31,7 +31,7 @@ final class TempFolder implements Closeable {
   private final Path folder;
   private final FileChannel marker;
 
-  TempFolder() throws IOException {
+  public TempFolder() throws IOException {
     try {
       folder = Files.createTempDirectory(parent(), PREFIX);
     } catch (IOException e) {
@@ -49,7 +49,7 @@ final class TempFolder implements Closeable {
     Files.move(draft, folder.resolve(MARKER), StandardCopyOption.ATOMIC_MOVE);
   }
 
-  Path folder() {
+  public Path folder() {
     return folder;
   }
 

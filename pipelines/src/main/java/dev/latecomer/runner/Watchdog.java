@@ -64,14 +64,15 @@ final class Watchdog implements Closeable {
     }
   }
 
-  void checkRestarts(FlinkRest flink) {
+  void checkRestarts(String runner, JobClient job) {
     try {
-      for (String trace : flink.restartTraces()) {
+      for (String trace : job.restartTraces()) {
         String cause = advice.add(rootOf(trace), trace);
         // The same fault names another file, offset or attempt each time.
         if (!isClosed
             && causesSaid.add(cause.replaceAll("[\\p{XDigit}-]*\\d[\\p{XDigit}-]*", ""))) {
-          say.accept("Warning: Flink is restarting the job: " + Words.harmless(cause) + ".");
+          say.accept(
+              "Warning: " + runner + " is restarting the job: " + Words.harmless(cause) + ".");
         }
       }
     } catch (IOException notUpYetOrEnded) {

@@ -1,4 +1,4 @@
-/** Starting, watching and stopping a pipeline on each of the runners. */
+/** The runner profile seam, and starting, watching and stopping a pipeline on any runner. */
 @Internal
 @NullMarked
 package dev.latecomer.runner;

@@ -3,6 +3,7 @@ package dev.latecomer.sink;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.latecomer.row.Json;
 import java.io.IOException;
+import org.apache.beam.sdk.annotations.Internal;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.ParDo;
@@ -12,22 +13,23 @@ import org.apache.beam.sdk.values.TupleTag;
 import org.apache.beam.sdk.values.TupleTagList;
 
 /** Puts rows in a connector's form, and sets aside those that would fail it again and again. */
-abstract class ConvertFn<T> extends DoFn<String, T> {
+@Internal
+public abstract class ConvertFn<T> extends DoFn<String, T> {
   private static final long serialVersionUID = 1;
 
   /** The rows that go on to the connector, and those that do not. */
-  record Converted<T>(PCollection<T> fitting, PCollection<Refusal> refused) {}
+  public record Converted<T>(PCollection<T> fitting, PCollection<Refusal> refused) {}
 
   private final TupleTag<Refusal> refused = new TupleTag<>("refused");
   private final String destination;
 
-  ConvertFn(String destination) {
+  protected ConvertFn(String destination) {
     this.destination = destination;
   }
 
-  abstract T convert(ObjectNode row, String line) throws Unfit, IOException;
+  protected abstract T convert(ObjectNode row, String line) throws Unfit, IOException;
 
-  final Converted<T> applyTo(PCollection<String> rows, String step, Coder<T> coder) {
+  public final Converted<T> applyTo(PCollection<String> rows, String step, Coder<T> coder) {
     TupleTag<T> fitting = new TupleTag<>("fitting");
     PCollectionTuple both =
         rows.apply(step, ParDo.of(this).withOutputTags(fitting, TupleTagList.of(refused)));

@@ -20,7 +20,7 @@ public record Deliveries(JobSpec job, String folder) {
   /** Throws one {@link UserError} for all that cannot be used. */
   public void check(PipelineOptions options) {
     Problems problems = new Problems();
-    Stream.concat(resultSinks().stream(), auditSinks().stream())
+    Stream.concat(resultSinks(job).stream(), auditSinks(job).stream())
         .forEach(
             sink ->
                 problems.attempt(
@@ -31,29 +31,37 @@ public record Deliveries(JobSpec job, String folder) {
     problems.throwIfAny();
   }
 
+  /** The destinations that name a host, in words. */
+  public static List<String> addresses(JobSpec job) {
+    return Stream.concat(resultSinks(job).stream(), auditSinks(job).stream())
+        .flatMap(sink -> sink.address().stream())
+        .toList();
+  }
+
   public void sendResults(String step, PCollection<String> rows) {
-    send(step, rows, resultSinks());
+    send(step, rows, resultSinks(job));
   }
 
   public void sendAudit(String step, PCollection<String> records) {
-    send(step, records, auditSinks());
+    send(step, records, auditSinks(job));
   }
 
-  private List<Sink> resultSinks() {
+  private static List<WriteRows> resultSinks(JobSpec job) {
     return job.resultsTo().stream()
         .map(
             destination ->
-                Sink.to(destination, Shape.ofResults(job.columns(), job.policy().isSessions())))
+                WriteRows.to(
+                    destination, Shape.ofResults(job.columns(), job.policy().isSessions())))
         .toList();
   }
 
-  private List<Sink> auditSinks() {
+  private static List<WriteRows> auditSinks(JobSpec job) {
     return job.auditTo().stream()
-        .map(destination -> Sink.to(destination, Shape.ofAudit(job.columns())))
+        .map(destination -> WriteRows.to(destination, Shape.ofAudit(job.columns())))
         .toList();
   }
 
-  private void send(String step, PCollection<String> rows, List<Sink> sinks) {
+  private void send(String step, PCollection<String> rows, List<WriteRows> sinks) {
     // In their own windows, a sink that groups would drop late rows.
     PCollection<String> unwindowed = rows.apply(step + ".Unwindow", Unwindow.of());
     for (int i = 0; i < sinks.size(); i++) {

@@ -9,12 +9,14 @@ import dev.latecomer.store.storage.Storage;
 import java.io.Closeable;
 import java.io.IOException;
 import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.annotations.Internal;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.transforms.Create;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.ParDo;
 
 /** Stored rows and audit records on their way to a job's sinks, in files that workers can read. */
+@Internal
 public final class Outbox implements Closeable {
   private final JobSpec job;
   private final String root;

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.config.Aggregate;
 import dev.latecomer.config.Columns;
-import dev.latecomer.config.Destination;
+import dev.latecomer.config.Destinations;
+import dev.latecomer.config.Endpoint;
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.OptionReader;
 import dev.latecomer.config.Settings;
-import dev.latecomer.config.Topic;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.window.Unwindow;
 import java.util.HashMap;
@@ -86,7 +86,7 @@ public final class SendRows extends PTransform<PCollection<String>, PCollectionL
   /** A client property. A secret must be a reference, such as <code>${env:NAME}</code>. */
   public SendRows withKafkaProperty(String name, String value) {
     Map<String, String> more = new HashMap<>(options);
-    more.put(Topic.PROPERTY_PREFIX + name, value);
+    more.put("kafka." + name, value);
     return new SendRows(isAudit, more, columns, hasSessions);
   }
 
@@ -102,16 +102,18 @@ public final class SendRows extends PTransform<PCollection<String>, PCollectionL
     return rows.apply("Unwindow", Unwindow.of()).apply("Write", sink());
   }
 
-  private Sink sink() {
+  private WriteRows sink() {
     Problems problems = new Problems();
     OptionReader reader = new OptionReader(new Settings(options, Map.of()), problems, "");
-    List<Destination> destinations =
-        isAudit ? Destination.forAudit(reader) : Destination.forResults(reader);
+    List<Endpoint> destinations =
+        isAudit
+            ? Destinations.read(reader, JobOption.AUDIT_TO)
+            : Destinations.read(reader, JobOption.RESULTS_TO);
     problems.throwIfAny();
     if (destinations.size() != 1) {
       throw new IllegalArgumentException("SendRows takes exactly one destination");
     }
-    return Sink.to(
+    return WriteRows.to(
         destinations.get(0),
         isAudit ? Shape.ofAudit(columns) : Shape.ofResults(columns, hasSessions));
   }

@@ -15,17 +15,20 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.beam.sdk.annotations.Internal;
 import org.jspecify.annotations.Nullable;
 
 /** The columns of a table of results or audit records, and where in a row's JSON each value is. */
-record Shape(boolean isAudit, boolean hasSessions, List<Column> columns) implements Serializable {
+@Internal
+public record Shape(boolean isAudit, boolean hasSessions, List<Column> columns)
+    implements Serializable {
   /** The identity of a result's source and key, whatever a database makes of their characters. */
-  static final String KEY_ID = "keyId";
+  public static final String KEY_ID = "keyId";
 
   private static final int LONGEST_NAME = 50;
 
   /** The types that tables need. */
-  enum Type {
+  public enum Type {
     TEXT,
     TIME,
     INTEGER,
@@ -34,9 +37,9 @@ record Shape(boolean isAudit, boolean hasSessions, List<Column> columns) impleme
   }
 
   /** A column. */
-  record Column(String name, Type type, List<String> path) implements Serializable {
+  public record Column(String name, Type type, List<String> path) implements Serializable {
     /** The value as text, or null. */
-    @Nullable String in(JsonNode row) {
+    public @Nullable String in(JsonNode row) {
       if (name.equals(KEY_ID)) {
         return UUID.nameUUIDFromBytes(
                 (row.path("source").asText() + row.path("key")).getBytes(UTF_8))
@@ -92,7 +95,7 @@ record Shape(boolean isAudit, boolean hasSessions, List<Column> columns) impleme
   }
 
   /** What a table lacks, given its columns' types by name and the type that each should have. */
-  List<String> misfits(Map<String, String> found, Function<Type, String> typeName) {
+  public List<String> misfits(Map<String, String> found, Function<Type, String> typeName) {
     return columns.stream()
         .filter(column -> !typeName.apply(column.type()).equals(found.get(column.name())))
         .map(column -> column.name() + " " + typeName.apply(column.type()))
@@ -100,7 +103,7 @@ record Shape(boolean isAudit, boolean hasSessions, List<Column> columns) impleme
   }
 
   /** The value of a time column, unless it is no time or is outside these bounds. */
-  static Optional<Instant> timeWithin(String value, Instant first, Instant last) {
+  public static Optional<Instant> timeWithin(String value, Instant first, Instant last) {
     try {
       return Optional.of(Instant.parse(value))
           .filter(time -> !time.isBefore(first) && !time.isAfter(last));

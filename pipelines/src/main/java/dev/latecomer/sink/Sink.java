@@ -1,36 +1,15 @@
 package dev.latecomer.sink;
 
-import dev.latecomer.config.Destination;
-import dev.latecomer.problem.UserError;
-import java.util.List;
-import org.apache.beam.sdk.options.PipelineOptions;
-import org.apache.beam.sdk.transforms.PTransform;
-import org.apache.beam.sdk.values.PCollection;
-import org.apache.beam.sdk.values.PCollectionList;
+import dev.latecomer.config.Endpoint;
+import dev.latecomer.config.SinkScheme;
+import org.apache.beam.sdk.annotations.Internal;
 
 /**
- * Sends rows of JSON to one destination, at least once. Its output is the rows that were refused.
+ * The sink seam: it writes rows to the URLs of one scheme. It is loaded by every job that has a
+ * sink, so its client's classes belong in the transform that it returns.
  */
-abstract class Sink extends PTransform<PCollection<String>, PCollectionList<Refusal>> {
-  private static final long serialVersionUID = 1;
-
-  static Sink to(Destination destination, Shape shape) {
-    if (destination instanceof Destination.BigQuery table) {
-      return new WriteToBigQuery(table, shape);
-    }
-    return destination instanceof Destination.Kafka kafka
-        ? new WriteToKafka(kafka.topic(), shape)
-        : new WriteToPostgres((Destination.Postgres) destination, shape);
-  }
-
-  /** Throws {@link UserError} if the destination cannot be reached or has the wrong shape. */
-  abstract void check(PipelineOptions options);
-
-  static UserError wrongShape(Destination destination, List<String> misfits) {
-    return new UserError(
-        destination
-            + " needs these columns: "
-            + String.join(", ", misfits)
-            + "; add them, or name a new table");
-  }
+@Internal
+public interface Sink extends SinkScheme {
+  /** The destination has passed this scheme's checks. This opens no connection. */
+  WriteRows write(Endpoint destination, Shape shape);
 }

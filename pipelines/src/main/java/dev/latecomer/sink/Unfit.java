@@ -3,17 +3,19 @@ package dev.latecomer.sink;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.latecomer.row.Json;
+import org.apache.beam.sdk.annotations.Internal;
 
 /** Why a destination can never take a row. */
-final class Unfit extends Exception {
+@Internal
+public final class Unfit extends Exception {
   private static final long serialVersionUID = 1;
 
-  Unfit(String cause) {
+  public Unfit(String cause) {
     super(cause, null, false, false);
   }
 
   /** The line as a row. */
-  static ObjectNode unlessRow(String line) throws Unfit {
+  public static ObjectNode unlessRow(String line) throws Unfit {
     try {
       if (Json.MAPPER.readTree(line) instanceof ObjectNode row) {
         return row;
@@ -24,7 +26,7 @@ final class Unfit extends Exception {
     }
   }
 
-  Refusal of(String destination, String line) {
+  public Refusal of(String destination, String line) {
     return new Refusal(destination, String.valueOf(getMessage()), line);
   }
 }

@@ -1,0 +1,44 @@
+package dev.latecomer.connector.kafka;
+
+import com.google.auto.service.AutoService;
+import dev.latecomer.config.Endpoint;
+import dev.latecomer.config.Topic;
+import dev.latecomer.plugin.Plugin;
+import dev.latecomer.sink.Shape;
+import dev.latecomer.sink.Sink;
+import dev.latecomer.sink.WriteRows;
+import java.util.Optional;
+
+/** Sends rows to a topic. */
+@AutoService(Plugin.class)
+public final class KafkaSink implements Sink {
+  @Override
+  public String prefix() {
+    return "kafka:";
+  }
+
+  @Override
+  public String example() {
+    return "kafka://host:port/topic";
+  }
+
+  @Override
+  public Optional<String> noun() {
+    return Optional.of("a topic");
+  }
+
+  @Override
+  public Optional<String> propertyPrefix() {
+    return Optional.of("kafka.");
+  }
+
+  @Override
+  public void checkSyntax(Endpoint endpoint) {
+    Topic.of(endpoint);
+  }
+
+  @Override
+  public WriteRows write(Endpoint destination, Shape shape) {
+    return new WriteToKafka(Topic.of(destination), shape);
+  }
+}

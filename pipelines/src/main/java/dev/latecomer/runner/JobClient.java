@@ -1,0 +1,65 @@
+package dev.latecomer.runner;
+
+import dev.latecomer.route.DroppedForLateness;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.apache.beam.sdk.PipelineResult;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One pipeline's dealings with its runner. The defaults use only Beam's {@link PipelineResult},
+ * which is null until the runner has returned it.
+ */
+public interface JobClient extends Closeable {
+  /** What came of asking a job to stop. */
+  enum Cancellation {
+    /** It is waited for, and asked again if need be. */
+    REQUESTED,
+    /** It is the cluster's, which goes on with it. */
+    LEFT_RUNNING,
+    /** It cannot be reached, and ends with this process. */
+    ENDS_WITH_PROCESS
+  }
+
+  /** Whether the runner brings back the open windows by itself. If not, they are read again. */
+  default boolean restoresCheckpoint() {
+    return false;
+  }
+
+  /** Where the runner keeps checkpoints, so that a full disk can be named. */
+  default Optional<String> checkpointRoot() {
+    return Optional.empty();
+  }
+
+  /** Whether the job is left to itself once it is submitted. */
+  default boolean isDetached() {
+    return false;
+  }
+
+  /** Stops the job without making any window final. */
+  default Cancellation cancel(@Nullable PipelineResult result) throws IOException {
+    if (result != null) {
+      result.cancel();
+    }
+    return Cancellation.REQUESTED;
+  }
+
+  /** Beam's own count of elements dropped as late, if the runner can tell it now. */
+  default OptionalLong dropped(@Nullable PipelineResult result) throws IOException {
+    return result == null ? OptionalLong.empty() : OptionalLong.of(DroppedForLateness.in(result));
+  }
+
+  /** The stack traces of the latest failures that the job has survived, oldest first. */
+  default List<String> restartTraces() throws IOException {
+    return List.of();
+  }
+
+  /** Called every second while the job runs, to remove what it no longer needs. */
+  default void tidy() {}
+
+  @Override
+  default void close() throws IOException {}
+}

@@ -1,0 +1,70 @@
+package dev.latecomer.runner;
+
+import dev.latecomer.config.JobSpec;
+import dev.latecomer.config.Scheme;
+import dev.latecomer.config.Settings;
+import dev.latecomer.config.SourceSpec;
+import dev.latecomer.problem.Problems;
+import dev.latecomer.problem.Words;
+import dev.latecomer.sink.Deliveries;
+import dev.latecomer.store.storage.Storage;
+import java.util.regex.Pattern;
+import org.apache.beam.sdk.options.PipelineOptions;
+
+/** Refuses places on this machine, on a runner whose workers cannot see it. */
+public final class WorkerPaths {
+  private static final Pattern LOOPBACK =
+      Pattern.compile("(?i)(//|,)(localhost|127(\\.\\d+){3}|\\[::1])[:/]");
+
+  private final RunnerProfile profile;
+  private final Problems problems;
+
+  public WorkerPaths(PipelineOptions runner, Problems problems) {
+    this.profile = RunnerProfile.of(runner);
+    this.problems = problems;
+  }
+
+  /** {@code label} is what comes before the path in a message. */
+  public void checkPath(String label, String path) {
+    if (profile.seesThisMachine()) {
+      return;
+    }
+    if (Scheme.find(Scheme.class, path).isPresent()) {
+      checkAddress(label, path);
+    } else if (!Storage.at(path).isShared()) {
+      refuse(label + path, "put it in a bucket, as gs://BUCKET/PATH");
+    }
+  }
+
+  public void checkInputs(JobSpec job) {
+    for (SourceSpec source : job.sources()) {
+      checkPath(
+          source.name().equals(Settings.MAIN_SOURCE)
+              ? "--input="
+              : "source " + source.name() + ": input ",
+          source.input());
+    }
+  }
+
+  public void checkSinks(JobSpec job) {
+    if (!profile.seesThisMachine()) {
+      Deliveries.addresses(job).forEach(address -> checkAddress("", address));
+    }
+  }
+
+  private void checkAddress(String label, String address) {
+    if (LOOPBACK.matcher(address).find()) {
+      refuse(label + address, "give an address that they can reach");
+    }
+  }
+
+  private void refuse(String place, String fix) {
+    problems.add(
+        Words.harmless(place)
+            + " is on this machine, which "
+            + profile.shortName()
+            + "'s workers cannot see; "
+            + fix
+            + ", or use another runner");
+  }
+}

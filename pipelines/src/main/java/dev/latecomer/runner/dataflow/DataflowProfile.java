@@ -1,0 +1,79 @@
+package dev.latecomer.runner.dataflow;
+
+import com.google.auto.service.AutoService;
+import dev.latecomer.plugin.Plugin;
+import dev.latecomer.problem.Problems;
+import dev.latecomer.problem.Words;
+import dev.latecomer.runner.JobClient;
+import dev.latecomer.runner.RunnerProfile;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.beam.runners.direct.DirectOptions;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.options.StreamingOptions;
+
+/** Submits to Google's service, whose workers are on other machines. */
+@AutoService(Plugin.class)
+public final class DataflowProfile implements RunnerProfile {
+  @Override
+  public String name() {
+    return "DataflowRunner";
+  }
+
+  @Override
+  public void configure(Map<String, String> options, Problems problems) {
+    // Beam's own default for it asks Cloud Storage about the bucket.
+    options.putIfAbsent("gcpTempLocation", options.getOrDefault("tempLocation", ""));
+    Stream.of("project", "region", "tempLocation")
+        .filter(name -> options.getOrDefault(name, "").isEmpty())
+        .forEach(name -> problems.add("--" + name + " is required on Dataflow"));
+    String temporary = options.getOrDefault("gcpTempLocation", "");
+    if (!temporary.isEmpty() && !temporary.matches("gs://[a-z0-9][-_.a-z0-9]+[a-z0-9](/.*)?")) {
+      problems.add(
+          "Dataflow cannot keep temporary files in "
+              + Words.quote(temporary)
+              + "; write --tempLocation=gs://BUCKET/PATH");
+    }
+  }
+
+  @Override
+  public Set<String> claimedOptions() {
+    return Set.of(
+        "enableStreamingEngine",
+        "workerRegion",
+        "workerZone",
+        "zone",
+        "dataflowKmsKey",
+        "blockOnRun",
+        "filesToStage");
+  }
+
+  @Override
+  public boolean usesGoogleCloud() {
+    return true;
+  }
+
+  @Override
+  public boolean seesThisMachine() {
+    return false;
+  }
+
+  @Override
+  public JobClient prepare(
+      PipelineOptions options,
+      Map<String, String> properties,
+      Optional<String> checkpointFolder,
+      Consumer<String> say) {
+    return new JobClient() {
+      @Override
+      public boolean isDetached() {
+        // A batch, which is a reconcile, must be followed to its end whatever the config says.
+        return options.as(StreamingOptions.class).isStreaming()
+            && !options.as(DirectOptions.class).isBlockOnRun();
+      }
+    };
+  }
+}

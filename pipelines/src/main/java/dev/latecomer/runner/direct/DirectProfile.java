@@ -1,0 +1,74 @@
+package dev.latecomer.runner.direct;
+
+import com.google.auto.service.AutoService;
+import dev.latecomer.plugin.Plugin;
+import dev.latecomer.problem.Problems;
+import dev.latecomer.runner.JobClient;
+import dev.latecomer.runner.RunnerProfile;
+import dev.latecomer.runner.UnusedRunnerOptions;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.beam.runners.direct.DirectOptions;
+import org.apache.beam.sdk.options.PipelineOptions;
+
+/** Runs in this process, with no checkpoints. */
+@AutoService(Plugin.class)
+public final class DirectProfile implements RunnerProfile {
+  @Override
+  public String name() {
+    return "DirectRunner";
+  }
+
+  @Override
+  public boolean isDefault() {
+    return true;
+  }
+
+  @Override
+  public Optional<Class<? extends PipelineOptions>> optionsInterface() {
+    return Optional.of(DirectOptions.class);
+  }
+
+  @Override
+  public void configure(Map<String, String> options, Problems problems) {
+    options.putIfAbsent("enforceImmutability", "false");
+    options.putIfAbsent("enforceEncodability", "false");
+  }
+
+  @Override
+  public Set<String> claimedOptions() {
+    return Set.of("blockOnRun");
+  }
+
+  @Override
+  public void warnOfRun(UnusedRunnerOptions unused, PipelineOptions options, boolean isStream) {
+    warnOfReconcile(unused, options);
+  }
+
+  @Override
+  public void warnOfReconcile(UnusedRunnerOptions unused, PipelineOptions options) {
+    unused.warnIfFalse("blockOnRun", "on DirectRunner, whose job ends with this process");
+  }
+
+  @Override
+  public boolean runsHere(PipelineOptions options) {
+    return true;
+  }
+
+  @Override
+  public boolean reopensReaders() {
+    return true;
+  }
+
+  @Override
+  public JobClient prepare(
+      PipelineOptions options,
+      Map<String, String> properties,
+      Optional<String> checkpointFolder,
+      Consumer<String> say) {
+    options.as(DirectOptions.class).setBlockOnRun(false);
+    return new JobClient() {};
+  }
+}

@@ -1,0 +1,100 @@
+package dev.latecomer.runner.flink;
+
+import com.google.auto.service.AutoService;
+import dev.latecomer.plugin.Plugin;
+import dev.latecomer.problem.Problems;
+import dev.latecomer.runner.JobClient;
+import dev.latecomer.runner.RunnerProfile;
+import dev.latecomer.runner.UnusedRunnerOptions;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.beam.runners.flink.FlinkPipelineOptions;
+import org.apache.beam.sdk.options.PipelineOptions;
+
+/** Runs embedded or on a cluster, and resumes a stream from its newest checkpoint. */
+@AutoService(Plugin.class)
+public final class FlinkProfile implements RunnerProfile {
+  static final Map<String, String> NEEDED =
+      Map.of(
+          // Blocks pass from step to step without being copied.
+          "objectReuse", "true",
+          // An operator holds the watermark until its bundle ends, and each bundle stores a file.
+          "maxBundleSize", "1000000",
+          "maxBundleTimeMills", "100",
+          // Otherwise rows stay unwritten across a checkpoint, and no window closes while records
+          // flow.
+          "finishBundleBeforeCheckpointing", "true",
+          // Otherwise a task with no lane to read holds the watermark back for ever.
+          "shutdownSourcesAfterIdleMs", "0");
+
+  @Override
+  public String name() {
+    return "FlinkRunner";
+  }
+
+  @Override
+  public Optional<Class<? extends PipelineOptions>> optionsInterface() {
+    return Optional.of(FlinkPipelineOptions.class);
+  }
+
+  @Override
+  public void configure(Map<String, String> options, Problems problems) {
+    NEEDED.forEach(options::putIfAbsent);
+    refuse(options, "fasterCopy", "it counts events twice after a restore", problems);
+    refuse(
+        options,
+        "unalignedCheckpointEnabled",
+        "it lets a watermark overtake the records before it",
+        problems);
+  }
+
+  @Override
+  public Optional<String> propertyPrefix() {
+    return Optional.of("flinkConf.");
+  }
+
+  @Override
+  public Set<String> claimedOptions() {
+    return Set.of("filesToStage");
+  }
+
+  @Override
+  public void warnOfRun(UnusedRunnerOptions unused, PipelineOptions options, boolean isStream) {
+    UnusedFlinkOptions.ofRun(unused, options, isStream);
+  }
+
+  @Override
+  public void warnOfReconcile(UnusedRunnerOptions unused, PipelineOptions options) {
+    UnusedFlinkOptions.ofReconcile(unused, options);
+  }
+
+  @Override
+  public boolean runsHere(PipelineOptions options) {
+    return FlinkMode.of(options) == FlinkMode.EMBEDDED;
+  }
+
+  @Override
+  public Optional<String> flagsForStateOnDisk() {
+    return Optional.of("--runner=FlinkRunner --stateBackend=rocksdb");
+  }
+
+  @Override
+  public JobClient prepare(
+      PipelineOptions options,
+      Map<String, String> properties,
+      Optional<String> checkpointFolder,
+      Consumer<String> say)
+      throws IOException {
+    return new FlinkJobClient(options, properties, checkpointFolder, say);
+  }
+
+  private static void refuse(
+      Map<String, String> given, String name, String why, Problems problems) {
+    if (Boolean.parseBoolean(given.get(name))) {
+      problems.add("--" + name + " is refused, because " + why + "; remove it");
+    }
+  }
+}

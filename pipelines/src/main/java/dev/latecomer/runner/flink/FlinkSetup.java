@@ -1,0 +1,232 @@
+package dev.latecomer.runner.flink;
+
+import dev.latecomer.config.Secrets;
+import dev.latecomer.problem.UserError;
+import dev.latecomer.row.Json;
+import dev.latecomer.runner.TempFolder;
+import dev.latecomer.store.storage.Storage;
+import java.io.File;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.beam.runners.flink.FlinkPipelineOptions;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.DeploymentOptions;
+import org.apache.flink.configuration.GlobalConfiguration;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.util.NetUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Sets a Flink job up to take checkpoints, to resume from its newest, and to be found again. */
+final class FlinkSetup {
+  private static final long CHECKPOINT_MILLIS = 10_000;
+
+  private static final Map<String, String> STREAM_DEFAULTS =
+      Map.of(
+          "restart-strategy.type", "exponential-delay",
+          "restart-strategy.exponential-delay.attempts-before-reset-backoff", "20",
+          "execution.checkpointing.tolerable-failed-checkpoints", "3");
+
+  private static final String SNAPPY_FOLDER = "org.xerial.snappy.tempdir";
+
+  private final FlinkPipelineOptions options;
+  private final FlinkMode mode;
+  private final @Nullable String givenFolder;
+  private final Map<String, String> conf = new LinkedHashMap<>();
+  private @Nullable Checkpoints checkpoints;
+  private @Nullable TempFolder temporary;
+
+  FlinkSetup(PipelineOptions options, Map<String, String> flinkConf) {
+    this.options = options.as(FlinkPipelineOptions.class);
+    this.mode = FlinkMode.of(options);
+    this.givenFolder = this.options.getFlinkConfDir();
+    Configuration given =
+        givenFolder == null
+            ? GlobalConfiguration.loadConfiguration()
+            : GlobalConfiguration.loadConfiguration(givenFolder);
+    conf.putAll(given.toMap());
+    flinkConf.forEach((name, value) -> conf.put(name, Secrets.resolve(value)));
+    if (mode == FlinkMode.EMBEDDED) {
+      // Detached, the job would end with this process, just after it was reported as submitted.
+      this.options.setAttachedMode(true);
+    } else if (mode == FlinkMode.CLIENT
+        && !FlinkMode.clientSettings().get(DeploymentOptions.ATTACHED)) {
+      // Under flink run -d, Beam would ask for the result of a job that has only begun.
+      this.options.setAttachedMode(false);
+    }
+  }
+
+  FlinkMode mode() {
+    return mode;
+  }
+
+  /** A stream's checkpoints, once {@link #checkpointIn} has been called. */
+  Optional<Checkpoints> checkpoints() {
+    return Optional.ofNullable(checkpoints);
+  }
+
+  /** The job's REST address, which an embedded cluster needs only if the job can restart. */
+  Optional<FlinkRest> rest(boolean isStream) throws IOException {
+    if (mode == FlinkMode.CLIENT) {
+      ReadableConfig client = FlinkMode.clientSettings();
+      // Other targets than a standalone cluster find their address by means of their own.
+      return client
+          .getOptional(RestOptions.ADDRESS)
+          .filter(address -> "remote".equals(client.get(DeploymentOptions.TARGET)))
+          .map(
+              address ->
+                  new FlinkRest(
+                      NetUtils.unresolvedHostAndPortToNormalizedString(
+                          address, client.get(RestOptions.PORT)),
+                      options.getJobName()));
+    }
+    if (mode == FlinkMode.EMBEDDED) {
+      Stream.of("rest.bind-address", "jobmanager.bind-host", "taskmanager.bind-host")
+          .forEach(address -> conf.putIfAbsent(address, "127.0.0.1"));
+      if (!isStream
+          && options.getCheckpointingInterval() <= 0
+          && options.getNumberOfExecutionRetries() <= 0
+          && conf.keySet().stream()
+              .noneMatch(key -> key.matches("restart-strategy.*|execution.checkpointing.*"))) {
+        return Optional.empty();
+      }
+      try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+        conf.putIfAbsent("rest.bind-port", Integer.toString(free.getLocalPort()));
+      }
+      return Optional.of(
+          new FlinkRest("127.0.0.1:" + conf.get("rest.bind-port"), options.getJobName()));
+    }
+    FlinkRest rest = new FlinkRest(options.getFlinkMaster(), options.getJobName());
+    try {
+      rest.runningId()
+          .ifPresent(
+              id -> {
+                throw new UserError(
+                    "this job is still running on "
+                        + options.getFlinkMaster()
+                        + " as "
+                        + id
+                        + "; leave it, or stop it with: flink cancel "
+                        + id);
+              });
+    } catch (IOException e) {
+      throw new UserError(
+          "--flinkMaster="
+              + options.getFlinkMaster()
+              + " does not answer; give the address of the JobManager's REST port",
+          e);
+    }
+    if (options.getFilesToStage() == null) {
+      // The cluster has its own Flink.
+      options.setFilesToStage(
+          Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+              .filter(
+                  path ->
+                      !new File(path).getName().matches("(flink|slf4j)-.*")
+                          && new File(path).exists())
+              .toList());
+    }
+    return Optional.of(rest);
+  }
+
+  /** Returns whether the job will restore a checkpoint, as far as this process can tell. */
+  boolean checkpointIn(String folder, Consumer<String> say) throws IOException {
+    STREAM_DEFAULTS.forEach(conf::putIfAbsent);
+    String base =
+        Objects.requireNonNullElse(options.getStateBackendStoragePath(), folder + "/checkpoints")
+            .replaceFirst("^file:(//)?", "");
+    Checkpoints saved = new Checkpoints(Storage.at(base).location() + "/" + options.getJobName());
+    checkpoints = saved;
+    options.setStateBackend(Objects.requireNonNullElse(options.getStateBackend(), "filesystem"));
+    options.setStateBackendStoragePath(Checkpoints.uri(saved.root()));
+    options.setCheckpointingInterval(
+        options.getCheckpointingInterval() > 0
+            ? options.getCheckpointingInterval()
+            : CHECKPOINT_MILLIS);
+    options.setExternalizedCheckpointsEnabled(true);
+    options.setRetainExternalizedCheckpointsOnCancellation(true);
+    if (mode == FlinkMode.CLIENT) {
+      String given = FlinkMode.clientSettings().get(StateRecoveryOptions.SAVEPOINT_PATH);
+      if (given != null) {
+        saved.refuseIfOlder("-s ", given);
+        return true;
+      }
+      saved
+          .newest()
+          .ifPresent(
+              newest ->
+                  say.accept(
+                      "Without -s, flink run reads the open windows' records again. The newest"
+                          + " checkpoint is "
+                          + newest));
+      return false;
+    }
+    Optional<String> path = Optional.ofNullable(options.getSavepointPath());
+    if (path.isPresent()) {
+      saved.refuseIfOlder("--savepointPath=", path.get());
+    } else {
+      path = saved.newest();
+      if (path.isPresent()) {
+        saved.keepOnly(path.get());
+        options.setSavepointPath(Checkpoints.uri(path.get()));
+      } else {
+        path = Configuration.fromMap(conf).getOptional(StateRecoveryOptions.SAVEPOINT_PATH);
+        if (path.isPresent()) {
+          saved.refuseIfOlder("execution.state-recovery.path: ", path.get());
+          options.setSavepointPath(path.get());
+        }
+      }
+    }
+    if (path.isEmpty()) {
+      return false;
+    }
+    // Beam hands these two options only to a cluster.
+    conf.put("execution.state-recovery.path", options.getSavepointPath());
+    if (options.getAllowNonRestoredState()) {
+      conf.put("execution.state-recovery.ignore-unclaimed-state", "true");
+    }
+    say.accept("Resuming from " + path.get() + ".");
+    return true;
+  }
+
+  /** Beam takes Flink's settings only from a file. Its folder is private. */
+  void writeConf() throws IOException {
+    temporary = new TempFolder();
+    String folder = temporary.folder().toString();
+    if (mode == FlinkMode.EMBEDDED) {
+      Stream.of("io.tmp.dirs", "web.tmpdir").forEach(key -> conf.putIfAbsent(key, folder));
+      System.getProperties().putIfAbsent(SNAPPY_FOLDER, folder);
+    }
+    if (options.getStateBackend() != null && options.getStateBackendStoragePath() == null) {
+      // Beam wants a place for checkpoints with any backend, though a job on files needs none.
+      options.setStateBackendStoragePath(Checkpoints.uri(folder));
+      options.setCheckpointingInterval(-1L);
+    }
+    Files.write(Path.of(folder, "config.yaml"), Json.bytes(conf));
+    options.setFlinkConfDir(folder);
+  }
+
+  /** Undoes {@link #writeConf}, so that the options can serve another pipeline. */
+  void deleteConf() throws IOException {
+    options.setFlinkConfDir(givenFolder);
+    if (temporary != null) {
+      String folder = temporary.folder().toString();
+      if (Checkpoints.uri(folder).equals(options.getStateBackendStoragePath())) {
+        options.setStateBackendStoragePath(null);
+      }
+      System.getProperties().remove(SNAPPY_FOLDER, folder);
+      temporary.close();
+    }
+  }
+}

@@ -1,0 +1,36 @@
+package dev.latecomer.sink.postgres;
+
+import com.google.auto.service.AutoService;
+import dev.latecomer.config.Endpoint;
+import dev.latecomer.plugin.Plugin;
+import dev.latecomer.sink.Shape;
+import dev.latecomer.sink.Sink;
+import dev.latecomer.sink.WriteRows;
+import java.util.List;
+
+/** Keeps a PostgreSQL table up to date. */
+@AutoService(Plugin.class)
+public final class PostgresSink implements Sink {
+  @Override
+  public String prefix() {
+    return "jdbc:postgresql:";
+  }
+
+  @Override
+  public String example() {
+    return "jdbc:postgresql://host/database?user=NAME&table=NAME";
+  }
+
+  @Override
+  public List<String> mistakes(String url) {
+    return PostgresUrl.mistakes(url);
+  }
+
+  @Override
+  public WriteRows write(Endpoint destination, Shape shape) {
+    return new WriteToPostgres(
+        PostgresUrl.parse(
+            destination.url(), shape.isAudit() ? "latecomer_audit" : "latecomer_results"),
+        shape);
+  }
+}

@@ -1,0 +1,186 @@
+package dev.latecomer.sink.postgres;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.latecomer.problem.UserError;
+import dev.latecomer.problem.Words;
+import dev.latecomer.row.Json;
+import dev.latecomer.sink.Refusal;
+import dev.latecomer.sink.Shape;
+import dev.latecomer.sink.Unfit;
+import dev.latecomer.sink.WriteRows;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionList;
+import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a table that always holds the current answer, or each audit record once. */
+final class WriteToPostgres extends WriteRows {
+  private static final long serialVersionUID = 1;
+
+  private final PostgresTable table;
+
+  WriteToPostgres(PostgresUrl destination, Shape shape) {
+    this.table = new PostgresTable(destination, shape);
+  }
+
+  /** Also creates the table, so it must be called before the pipeline runs. */
+  @Override
+  public void check(PipelineOptions options) {
+    try (Connection connection = table.connect()) {
+      List<String> misfits = table.prepare(connection);
+      if (!misfits.isEmpty()) {
+        throw wrongShape(table.destination().toString(), misfits);
+      }
+      List<String> unfilled = table.unfilled(connection);
+      if (!unfilled.isEmpty()) {
+        throw new UserError(
+            table.destination()
+                + " requires columns that rows do not have: "
+                + Words.harmless(String.join(", ", unfilled))
+                + "; give them defaults, or name a new table");
+      }
+    } catch (SQLException e) {
+      throw new UserError(table.destination() + " cannot be used: " + cause(e), e);
+    }
+  }
+
+  @Override
+  public PCollectionList<Refusal> expand(PCollection<String> rows) {
+    return PCollectionList.of(
+        rows.apply("Upsert", ParDo.of(new UpsertFn(table))).setCoder(Json.coder(Refusal.class)));
+  }
+
+  /** With a socket factory, as for Cloud SQL, the driver does not use the host. */
+  @Override
+  public Optional<String> address() {
+    return Optional.of(table.destination())
+        .filter(place -> !place.url().contains("socketFactory="))
+        .map(PostgresUrl::toString);
+  }
+
+  /** A batch's own message quotes its statement and values. */
+  private static String cause(SQLException e) {
+    return String.valueOf(Objects.requireNonNullElse(e.getNextException(), e).getMessage())
+        .lines()
+        .findFirst()
+        .orElse("");
+  }
+
+  static final class UpsertFn extends DoFn<String, Refusal> {
+    private static final long serialVersionUID = 1;
+    private static final int BATCH = 500;
+    private static final int ATTEMPTS = 6;
+
+    private final PostgresTable table;
+    private transient List<String> batch;
+    private transient Instant lastTimestamp;
+    private transient @Nullable Connection connection;
+
+    UpsertFn(PostgresTable table) {
+      this.table = table;
+    }
+
+    @Setup
+    public void setUp() {
+      batch = new ArrayList<>();
+      lastTimestamp = BoundedWindow.TIMESTAMP_MIN_VALUE;
+    }
+
+    @ProcessElement
+    public void add(@Element String line, @Timestamp Instant timestamp, OutputReceiver<Refusal> out)
+        throws IOException, InterruptedException {
+      batch.add(line);
+      lastTimestamp = timestamp;
+      if (batch.size() == BATCH) {
+        flush().forEach(out::output);
+      }
+    }
+
+    @FinishBundle
+    public void finish(FinishBundleContext out) throws IOException, InterruptedException {
+      if (!batch.isEmpty()) {
+        flush().forEach(refusal -> out.output(refusal, lastTimestamp, GlobalWindow.INSTANCE));
+      }
+    }
+
+    /** Waits a quarter of a second after a failure, and twice as long after each further one. */
+    private List<Refusal> flush() throws IOException, InterruptedException {
+      for (int attempt = 1; ; attempt++) {
+        try {
+          connection = connection == null ? table.connect() : connection;
+          List<Refusal> refused = new ArrayList<>();
+          write(connection, batch, refused);
+          batch.clear();
+          return refused;
+        } catch (SQLException e) {
+          disconnect();
+          if (attempt == ATTEMPTS) {
+            throw new IOException(
+                table.destination()
+                    + " failed "
+                    + ATTEMPTS
+                    + " times: "
+                    + cause(e)
+                    + " Once it is back, run the same command again");
+          }
+          Thread.sleep(125L << attempt);
+        }
+      }
+    }
+
+    /** One bad row fails its whole transaction, so the rows are halved until it is alone. */
+    private void write(Connection open, List<String> lines, List<Refusal> refused)
+        throws SQLException {
+      try {
+        writeAllOrNone(open, lines);
+      } catch (Unfit unfit) {
+        if (lines.size() == 1) {
+          refused.add(unfit.of(table.destination().toString(), lines.get(0)));
+        } else {
+          write(open, lines.subList(0, lines.size() / 2), refused);
+          write(open, lines.subList(lines.size() / 2, lines.size()), refused);
+        }
+      }
+    }
+
+    private void writeAllOrNone(Connection open, List<String> lines) throws SQLException, Unfit {
+      List<JsonNode> rows = new ArrayList<>();
+      for (String line : lines) {
+        rows.add(Unfit.unlessRow(line));
+      }
+      try {
+        table.write(open, rows);
+      } catch (SQLException e) {
+        if (!PostgresTable.isRefusal(e)) {
+          throw e;
+        }
+        open.rollback();
+        throw new Unfit(cause(e));
+      }
+    }
+
+    @Teardown
+    public void disconnect() {
+      try {
+        if (connection != null) {
+          connection.close();
+        }
+      } catch (SQLException e) {
+        // It is already broken, and the server rolls back what it had begun.
+      }
+      connection = null;
+    }
+  }
+}

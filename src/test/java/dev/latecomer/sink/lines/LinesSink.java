@@ -1,0 +1,82 @@
+package dev.latecomer.sink.lines;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.auto.service.AutoService;
+import dev.latecomer.config.Endpoint;
+import dev.latecomer.plugin.Plugin;
+import dev.latecomer.problem.UserError;
+import dev.latecomer.sink.ConvertFn;
+import dev.latecomer.sink.Refusal;
+import dev.latecomer.sink.Shape;
+import dev.latecomer.sink.Sink;
+import dev.latecomer.sink.WriteRows;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Optional;
+import org.apache.beam.sdk.coders.StringUtf8Coder;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionList;
+
+/** Appends rows to a local file, which shows that one package is enough to add a sink. */
+@AutoService(Plugin.class)
+public final class LinesSink implements Sink {
+  @Override
+  public String prefix() {
+    return "lines:";
+  }
+
+  @Override
+  public String example() {
+    return "lines:PATH";
+  }
+
+  @Override
+  public Optional<String> propertyPrefix() {
+    return Optional.of("lines.");
+  }
+
+  @Override
+  public WriteRows write(Endpoint destination, Shape shape) {
+    return new Append(
+        destination.url().substring(prefix().length()),
+        destination.properties().getOrDefault("label", ""));
+  }
+
+  private static final class Append extends WriteRows {
+    private static final long serialVersionUID = 1;
+
+    private final String file;
+    private final String label;
+
+    Append(String file, String label) {
+      this.file = file;
+      this.label = label;
+    }
+
+    @Override
+    public void check(PipelineOptions options) {
+      if (Files.isDirectory(Path.of(file))) {
+        throw new UserError(file + " is a folder");
+      }
+    }
+
+    @Override
+    public PCollectionList<Refusal> expand(PCollection<String> rows) {
+      return PCollectionList.of(
+          new ConvertFn<String>(file) {
+            @Override
+            protected String convert(ObjectNode row, String line) throws IOException {
+              Files.writeString(
+                  Path.of(file),
+                  row.put("label", label) + "\n",
+                  StandardOpenOption.CREATE,
+                  StandardOpenOption.APPEND);
+              return line;
+            }
+          }.applyTo(rows, "Append", StringUtf8Coder.of()).refused());
+    }
+  }
+}

@@ -1,0 +1,282 @@
+package dev.latecomer.sink.postgres;
+
+import static dev.latecomer.harness.Kafka.sale;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.allOf;
+import static org.hamcrest.Matchers.contains;
+import static org.hamcrest.Matchers.containsInAnyOrder;
+import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.is;
+import static org.hamcrest.Matchers.not;
+
+import dev.latecomer.broker.LocalBroker;
+import dev.latecomer.harness.Background;
+import dev.latecomer.harness.Cli;
+import dev.latecomer.harness.Kafka;
+import dev.latecomer.harness.Tools;
+import dev.latecomer.sink.Refusal;
+import dev.latecomer.sink.SendRows;
+import dev.latecomer.sink.SinkTest;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.testing.PAssert;
+import org.apache.beam.sdk.transforms.Create;
+import org.apache.beam.sdk.transforms.Flatten;
+import org.apache.beam.sdk.transforms.MapElements;
+import org.apache.beam.sdk.values.TypeDescriptors;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class PostgresSinkTest extends SinkTest {
+  private static Path home;
+  private static Path bin;
+  private static int port;
+
+  @BeforeAll
+  static void startServer() throws Exception {
+    bin = Tools.require("pg_ctl", "the PostgreSQL sink").getParent();
+    port = LocalBroker.freePort();
+    home = Files.createTempDirectory("latecomer-postgres");
+    home.toFile().setWritable(true, false);
+    home.toFile().setExecutable(true, false);
+    postgres("initdb", "-U", "test", "-A", "trust", "-E", "UTF8", "--no-sync");
+    control("start");
+  }
+
+  @AfterAll
+  static void stopServer() throws Exception {
+    if (home != null) {
+      control("stop");
+      FileUtils.deleteDirectory(home.toFile());
+    }
+  }
+
+  private static void control(String action) throws Exception {
+    postgres(
+        "pg_ctl",
+        action,
+        "-w",
+        "-m",
+        "fast",
+        "-l",
+        home + "/log",
+        "-o",
+        "-p " + port + " -h 127.0.0.1 -k " + home);
+  }
+
+  /** PostgreSQL will not run as root. */
+  private static void postgres(String program, String... arguments) throws Exception {
+    Process process =
+        new ProcessBuilder(
+                Cli.words(
+                    System.getProperty("user.name").equals("root")
+                        ? "setpriv --reuid=65534 --regid=65534 --clear-groups"
+                        : "",
+                    bin.resolve(program),
+                    "-D",
+                    home.resolve("data"),
+                    List.of(arguments)))
+            .directory(home.toFile())
+            .redirectErrorStream(true)
+            .start();
+    assertThat(
+        new String(process.getInputStream().readAllBytes(), UTF_8), process.waitFor(), is(0));
+  }
+
+  private static String url() {
+    return "jdbc:postgresql://127.0.0.1:" + port + "/postgres?user=test";
+  }
+
+  private static List<String> sql(String statement) throws SQLException {
+    return sql(url(), statement);
+  }
+
+  private static List<String> sql(String url, String statement) throws SQLException {
+    List<String> rows = new ArrayList<>();
+    try (Connection connection = DriverManager.getConnection(url);
+        Statement sql = connection.createStatement()) {
+      for (ResultSet found = sql.execute(statement) ? sql.getResultSet() : null;
+          found != null && found.next(); ) {
+        rows.add(found.getString(1));
+      }
+    }
+    return rows;
+  }
+
+  @Override
+  protected Urls create() throws SQLException {
+    sql("DROP TABLE IF EXISTS r, latecomer_audit");
+    return new Urls(url() + "&table=r", url());
+  }
+
+  @Override
+  protected Collection<String> resultsSeen() throws SQLException {
+    return sql("SELECT concat_ws(' ', key_shop, count, sum_amount, revision) FROM r");
+  }
+
+  @Override
+  protected Collection<String> auditSeen() throws SQLException {
+    return sql(
+        "SELECT concat_ws(' ', id, reason, coalesce(resolution_outcome, '-'), record) FROM"
+            + " latecomer_audit");
+  }
+
+  @Test
+  void wrongTableAndLiteralPasswordAreRefusedBeforeAnyDataIsRead() throws Exception {
+    String options = options();
+    sql("CREATE TABLE r (sum_amount real)");
+    assertThat(
+        run(sales("00:01,a,1"), options).exits(2).err(), containsString("sum_amount numeric"));
+    assertThat(
+        run(sales("00:01,a,1"), options + "&password=hunter2").exits(2).err(),
+        allOf(containsString("${env:NAME}"), not(containsString("hunter2"))));
+    assertThat(Files.exists(out().resolve("job.json")), is(false));
+  }
+
+  @Test
+  void fieldNamesAndZeroBytesStayData() throws Exception {
+    run(
+            write("in.jsonl", "{\"time\":1704067201,\"x\\\";--\":\"a\\u0000\",\"amount\":1}\n"),
+            options(),
+            "--keyField=x\";--")
+        .exits(0);
+    assertThat(sql("SELECT length(key_x____) FROM r"), contains("2"));
+  }
+
+  @Test
+  void serverThatIsDownFailsTheJobAndTheReconcileAndNothingIsLost() throws Exception {
+    Kafka input = Kafka.topic(1);
+    input.send(0, sale("00:01", 1), sale("01:00", 2), sale("00:02", 4));
+    List<String> job =
+        Cli.words("run", SUMS, options(), "--input=" + input.url(), "--output=" + out());
+    try (var first = new Background(job)) {
+      first.until(
+          () -> Cli.run("reconcile --dryRun", out()).err(), containsString("restate 1 row"));
+      control("stop");
+      input.send(0, sale("02:00", 8));
+      assertThat(first.exitCode(), is(1));
+      assertThat(first.said(), containsString("failed 6 times"));
+      assertThat(Cli.run("reconcile", out()).exit(), is(not(0)));
+    } finally {
+      control("start");
+    }
+    Cli.ok("reconcile", out());
+    try (var second = new Background(job)) {
+      second.until(this::resultsSeen, containsInAnyOrder("a 2 5 11", "a 1 2 6"));
+    }
+  }
+
+  @Test
+  void driverSeesABareSslAndDecodedValuesAndSecretsAsTheyAre() throws Exception {
+    Path input = sales("00:01,a,1");
+    assertThat(
+        run(input, options() + "&ssl").exits(2).err(), containsString("does not support SSL"));
+    assertThat(
+        run(input, options() + "&ApplicationName=100%").exits(2).err(), containsString("%25"));
+    assertThat(
+        run(input, options() + ";password=hunter2").exits(2).err(),
+        allOf(containsString("${env:NAME}"), not(containsString("hunter2"))));
+
+    sql("CREATE SCHEMA \"a&b\"; CREATE ROLE \"to p+%41\" LOGIN SUPERUSER");
+    run(
+            input,
+            "--resultsTo="
+                + url().replace("test", "to%20${file:" + write("secret", "p+%41") + "}")
+                + "&currentSchema=%22a%26b%22")
+        .exits(0);
+
+    assertThat(
+        sql("SELECT tableowner FROM pg_tables WHERE schemaname = 'a&b'"), contains("to p+%41"));
+    assertThat(Files.readString(out().resolve("job.json")), not(containsString("p+%41")));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"--runner=DirectRunner", Cli.FLINK})
+  void textOutsideTheEncodingIsRefusedInARunAndAReconcileAndTakesNoOtherRowWithIt(String runner)
+      throws Exception {
+    sql("DROP DATABASE IF EXISTS latin WITH (FORCE)");
+    sql("CREATE DATABASE latin ENCODING 'LATIN1' LOCALE 'C' TEMPLATE template0");
+    String latin = url().replace("/postgres?", "/latin?");
+
+    Cli run =
+        run(
+            sales("00:01,é,1 00:02,東京,2 00:03,b,4 01:00,b,8 00:04,大阪,16 00:05,é,32"),
+            "--emit=final --resultsTo=" + latin + " --auditTo=" + latin,
+            runner);
+
+    assertThat(run.exits(0).err(), containsString("latecomer_results of jdbc:postgresql://127"));
+    assertThat(refused("key/shop reason"), containsInAnyOrder("東京 -", "大阪 too_late"));
+    assertThat(
+        Cli.ok("reconcile", out(), runner).err(),
+        allOf(containsString("refused 2 writes"), containsString("LATIN1")));
+    assertThat(
+        sql(latin, "SELECT concat_ws(' ', key_shop, sum_amount) FROM latecomer_results"),
+        containsInAnyOrder("é 33", "b 4", "b 8"));
+    assertThat(
+        sql(latin, "SELECT key_shop FROM latecomer_audit WHERE resolution_at IS NOT NULL"),
+        contains("é"));
+  }
+
+  @Test
+  void rowsBeyondATablesOwnLimitsAreRefused() throws Exception {
+    String options = options();
+    run(sales("00:01,first,1"), options).exits(0);
+    sql("CREATE INDEX ON r (key_shop)");
+    sql("ALTER TABLE r ALTER sum_amount TYPE numeric(5), ADD CHECK (sum_amount > 0)");
+    String wide =
+        Stream.generate(() -> UUID.randomUUID().toString())
+            .limit(110)
+            .collect(Collectors.joining());
+
+    run(
+            sales("00:01,a,1 00:01,large,1000000 00:01,negative,-1 00:01," + wide + ",1 00:01,b,2"),
+            options,
+            "--emit=final --overwrite")
+        .exits(0);
+
+    assertThat(sql("SELECT key_shop FROM r"), containsInAnyOrder("first", "a", "b"));
+    assertThat(refused("key/shop"), containsInAnyOrder("large", "negative", wide));
+
+    sql("ALTER TABLE r ADD note text NOT NULL DEFAULT ''; ALTER TABLE r ALTER note DROP DEFAULT");
+    assertThat(
+        run(sales("00:01,a,1"), options, "--overwrite").exits(2).err(),
+        containsString("requires columns that rows do not have: note"));
+  }
+
+  @Test
+  void publicTransformReturnsTimesOutOfRangeAndBrokenRows() throws Exception {
+    options();
+    String row =
+        "{\"windowStart\":\"2024-01-01T00:00:00Z\",\"windowEnd\":\"2025-01-01T00:00:00Z\",\"count\":1}";
+    List<String> unfit = List.of(row.replace("2024", "-5000"), row.replace("2025", "+300000"), "{");
+    Pipeline pipeline = Pipeline.create();
+
+    PAssert.that(
+            pipeline
+                .apply(Create.of(row, unfit.toArray(String[]::new)))
+                .apply(SendRows.results(url() + "&table=r"))
+                .apply(Flatten.pCollections())
+                .apply(MapElements.into(TypeDescriptors.strings()).via(Refusal::row)))
+        .containsInAnyOrder(unfit);
+    pipeline.run().waitUntilFinish();
+
+    assertThat(sql("SELECT count FROM r"), contains("1"));
+  }
+}
