@@ -25,16 +25,19 @@ class ArchitectureTest {
           "aggregate",
           "testing",
           "plugin",
+          "columnar",
+          "measure",
+          "combine",
           "problem",
           "config",
-          "event",
           "format",
           "row",
           "store",
-          "source",
+          "sink",
+          "connector",
+          "lane",
           "ledger",
           "runner",
-          "sink",
           "monitor",
           "profile",
           "job",
@@ -90,6 +93,17 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAPackage("dev.latecomer..internal")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void kafkasClassesAreKnownToOnePackage() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.latecomer.connector.kafka")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("org.apache.kafka..", "org.apache.beam.sdk.io.kafka..")
         .check(PRODUCT);
   }
 }

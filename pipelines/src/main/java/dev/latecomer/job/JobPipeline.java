@@ -14,6 +14,7 @@ import dev.latecomer.lane.SourceContext;
 import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Auditor;
 import dev.latecomer.row.Json;
+import dev.latecomer.runner.RunnerProfile;
 import dev.latecomer.sink.Deliveries;
 import dev.latecomer.store.Manifest;
 import dev.latecomer.time.TimeRules;
@@ -42,7 +43,7 @@ import org.apache.beam.sdk.values.TypeDescriptors;
 
 /** Builds the job from the library's transforms. Saved state is found by these steps' names. */
 public final class JobPipeline {
-  private static final Coder<Note> NOTES = Json.coder(Note.class);
+  private static final Coder<StatusUpdate> NOTES = Json.coder(StatusUpdate.class);
   private static final Coder<AuditRecord> AUDIT = Json.coder(AuditRecord.class);
 
   private final Pipeline pipeline;
@@ -70,7 +71,7 @@ public final class JobPipeline {
   private void addScope(String scope) {
     String step = stepOf(scope);
     List<PCollection<JudgedBlock>> blocks = new ArrayList<>();
-    List<PCollection<Note>> notes = new ArrayList<>();
+    List<PCollection<StatusUpdate>> notes = new ArrayList<>();
     int lanes = 0;
     for (int i = 0; i < job.sources().size(); i++) {
       SourceContext source = new SourceContext(job, i, manifest.sources().get(i), folder, rewind);
@@ -82,8 +83,7 @@ public final class JobPipeline {
                 "Read." + name,
                 Read.from(
                     new BlockSource(
-                        source,
-                        pipeline.getOptions().getRunner().getSimpleName().equals("DirectRunner"))));
+                        source, RunnerProfile.of(pipeline.getOptions()).reopensReaders())));
         blocks.add(
             batches
                 .apply(

@@ -1,6 +1,5 @@
 package dev.latecomer.job;
 
-import dev.latecomer.config.Settings;
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.connector.file.InputFiles;
 import dev.latecomer.lane.Rewind;
@@ -9,11 +8,13 @@ import dev.latecomer.monitor.Monitor;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
 import dev.latecomer.runner.Execution;
+import dev.latecomer.runner.RunnerOptions;
 import dev.latecomer.sink.Deliveries;
-import dev.latecomer.store.Compactor;
-import dev.latecomer.store.FolderLock;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Manifest;
+import dev.latecomer.store.compaction.Compactor;
+import dev.latecomer.store.storage.Storage;
+import java.io.Closeable;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -55,11 +56,11 @@ public final class JobRun {
     boolean isStream = request.job().isStream();
     try (MetricsServer metrics =
             request.metricsAddress() == null ? null : new MetricsServer(request.metricsAddress());
-        FolderLock lock = lock();
+        Closeable lock = lock();
         Execution prepared =
             Execution.prepare(
                 request.runner(),
-                request.settings().under(Settings.FLINK_PREFIX),
+                RunnerOptions.properties(request.settings(), request.runner()),
                 Optional.of(InputFiles.absolute(request.output())).filter(folder -> isStream),
                 say)) {
       if (Resumption.find(request).isPresent() != earlier.isPresent()) {
@@ -114,8 +115,9 @@ public final class JobRun {
   }
 
   private JobFolder create(Manifest manifest) throws IOException {
-    FolderLock lock =
-        FolderLock.acquire(request.output(), "reconcile")
+    Closeable lock =
+        Storage.at(request.output())
+            .lock("reconcile")
             .orElseThrow(
                 () ->
                     new UserError(
@@ -125,10 +127,11 @@ public final class JobRun {
     }
   }
 
-  private FolderLock lock() {
+  private Closeable lock() {
     String output = request.output();
     try {
-      return FolderLock.acquire(output, "run")
+      return Storage.at(output)
+          .lock("run")
           .orElseThrow(
               () ->
                   new UserError(

@@ -13,8 +13,11 @@ import dev.latecomer.lane.Rewind;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
+import dev.latecomer.runner.RunnerOptions;
+import dev.latecomer.runner.RunnerProfile;
+import dev.latecomer.runner.WorkerPaths;
 import dev.latecomer.store.Manifest;
-import dev.latecomer.store.Storage;
+import dev.latecomer.store.storage.Storage;
 import java.net.InetSocketAddress;
 import java.time.Instant;
 import java.util.List;
@@ -126,9 +129,7 @@ public record RunRequest(
 
   /** Each shard costs a little, and a bounded job in this process will never be rescaled. */
   private int fewestShards() {
-    boolean isHere =
-        !runner.getRunner().getSimpleName().equals("DataflowRunner")
-            && settings.forRunner().getOrDefault("flinkMaster", "[local]").equals("[local]");
+    boolean isHere = RunnerProfile.of(runner).runsHere(runner);
     return isHere && !job.isStream()
         ? Math.min(FEWEST_SHARDS, 2 * Runtime.getRuntime().availableProcessors())
         : FEWEST_SHARDS;

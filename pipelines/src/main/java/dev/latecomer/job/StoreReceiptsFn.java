@@ -2,12 +2,12 @@ package dev.latecomer.job;
 
 import dev.latecomer.lane.SourceBatch;
 import dev.latecomer.row.Receipt;
-import dev.latecomer.store.Shelf;
-import dev.latecomer.store.StoreFn;
+import dev.latecomer.store.files.FileKind;
+import dev.latecomer.store.files.StoreFn;
 import java.io.IOException;
 
 /** Stores the readers' receipts, and passes on how far each lane has come. */
-final class StoreReceiptsFn extends StoreFn<SourceBatch, Note> {
+final class StoreReceiptsFn extends StoreFn<SourceBatch, StatusUpdate> {
   private static final long serialVersionUID = 1;
 
   StoreReceiptsFn(String folder, boolean survivesPowerLoss) {
@@ -15,10 +15,11 @@ final class StoreReceiptsFn extends StoreFn<SourceBatch, Note> {
   }
 
   @ProcessElement
-  public void store(@Element SourceBatch batch, OutputReceiver<Note> notes) throws IOException {
+  public void store(@Element SourceBatch batch, OutputReceiver<StatusUpdate> notes)
+      throws IOException {
     for (Receipt receipt : batch.receipts) {
-      draft(Shelf.RECEIPTS).add(receipt);
+      file(FileKind.RECEIPTS).add(receipt);
     }
-    notes.output(new Note(batch.lanes, 0));
+    notes.output(new StatusUpdate(batch.lanes, 0));
   }
 }

@@ -4,14 +4,14 @@ import dev.latecomer.combine.ResultBlock;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.row.ResultJson;
 import dev.latecomer.row.ResultRow;
-import dev.latecomer.store.Draft;
-import dev.latecomer.store.Shelf;
-import dev.latecomer.store.StoreFn;
+import dev.latecomer.store.files.FileKind;
+import dev.latecomer.store.files.InProgressFile;
+import dev.latecomer.store.files.StoreFn;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** Stores result rows. */
-final class StoreResultsFn extends StoreFn<ResultBlock, Note> {
+final class StoreResultsFn extends StoreFn<ResultBlock, StatusUpdate> {
   private static final long serialVersionUID = 1;
 
   private final String scope;
@@ -30,9 +30,9 @@ final class StoreResultsFn extends StoreFn<ResultBlock, Note> {
       json = new ResultJson(job.columns());
     }
     for (int row = 0; row < rows.size(); row++) {
-      Draft draft = draft(rows.isFinal() ? Shelf.FINAL : Shelf.PROVISIONAL);
-      json.writeStored(ResultRow.of(scope, rows, row, job.policy()), draft.json());
-      draft.endLine();
+      InProgressFile file = file(rows.isFinal() ? FileKind.FINAL : FileKind.PROVISIONAL);
+      json.writeStored(ResultRow.of(scope, rows, row, job.policy()), file.json());
+      file.endLine();
     }
   }
 }

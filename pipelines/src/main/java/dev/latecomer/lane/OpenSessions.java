@@ -6,7 +6,7 @@ import dev.latecomer.problem.UserError;
 import dev.latecomer.row.LaneId;
 import dev.latecomer.row.Receipt;
 import dev.latecomer.store.JobFolder;
-import dev.latecomer.store.Results;
+import dev.latecomer.store.result.Results;
 import dev.latecomer.time.TimeRules;
 import java.io.IOException;
 import java.util.Comparator;

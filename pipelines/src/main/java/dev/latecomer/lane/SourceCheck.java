@@ -6,7 +6,7 @@ import dev.latecomer.row.Decision;
 import dev.latecomer.row.LaneId;
 import dev.latecomer.row.Receipt;
 import dev.latecomer.store.JobFolder;
-import dev.latecomer.store.Receipts;
+import dev.latecomer.store.progress.Receipts;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

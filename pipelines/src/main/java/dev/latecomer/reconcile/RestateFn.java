@@ -12,10 +12,10 @@ import dev.latecomer.problem.Words;
 import dev.latecomer.row.Json;
 import dev.latecomer.row.ResultJson;
 import dev.latecomer.row.ResultRow;
-import dev.latecomer.store.Attempt;
-import dev.latecomer.store.Audit;
 import dev.latecomer.store.Commit;
-import dev.latecomer.store.Draft;
+import dev.latecomer.store.audit.Audit;
+import dev.latecomer.store.files.InProgressFile;
+import dev.latecomer.store.transaction.Transaction;
 import dev.latecomer.time.TimeRules;
 import java.io.IOException;
 import java.time.Instant;
@@ -29,28 +29,28 @@ import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.values.KV;
 
 /** Works out the new rows of one group, and writes them with the resolutions that explain them. */
-final class RestateFn extends DoFn<KV<String, Iterable<List<Piece>>>, Void> {
+final class RestateFn extends DoFn<KV<String, Iterable<List<RestateInput>>>, Void> {
   private static final long serialVersionUID = 1;
 
   private final JobSpec job;
 
-  private final Attempt attempt;
+  private final Transaction transaction;
   private final boolean fromSource;
   private final Instant now;
 
-  RestateFn(JobSpec job, Attempt attempt, boolean fromSource, Instant now) {
+  RestateFn(JobSpec job, Transaction transaction, boolean fromSource, Instant now) {
     this.job = job;
 
-    this.attempt = attempt;
+    this.transaction = transaction;
     this.fromSource = fromSource;
     this.now = now;
   }
 
   @ProcessElement
-  public void restate(@Element KV<String, Iterable<List<Piece>>> group) throws IOException {
-    List<Piece> pieces = new ArrayList<>();
+  public void restate(@Element KV<String, Iterable<List<RestateInput>>> group) throws IOException {
+    List<RestateInput> pieces = new ArrayList<>();
     group.getValue().forEach(pieces::addAll);
-    pieces.sort(Comparator.comparing(Piece::key).thenComparingLong(Piece::start));
+    pieces.sort(Comparator.comparing(RestateInput::key).thenComparingLong(RestateInput::start));
     ResultJson json = new ResultJson(job.columns());
     List<byte[]> rows = new ArrayList<>();
     List<byte[]> resolutions = new ArrayList<>();
@@ -76,8 +76,9 @@ final class RestateFn extends DoFn<KV<String, Iterable<List<Piece>>>, Void> {
   }
 
   private Optional<ResultRow> restate(
-      List<Piece> pieces, long end, ResultJson json, List<byte[]> resolutions) throws IOException {
-    Piece first = pieces.get(0);
+      List<RestateInput> pieces, long end, ResultJson json, List<byte[]> resolutions)
+      throws IOException {
+    RestateInput first = pieces.get(0);
     Totals previous = new Totals(job.columns().aggregates());
     Totals onTime = new Totals(job.columns().aggregates());
     Totals totals = new Totals(job.columns().aggregates());
@@ -85,9 +86,9 @@ final class RestateFn extends DoFn<KV<String, Iterable<List<Piece>>>, Void> {
     long lateCount = 0;
     long revision = -1;
     long added = 0;
-    for (Piece piece : pieces.stream().sorted(Piece.EARLIEST_FIRST).toList()) {
+    for (RestateInput piece : pieces.stream().sorted(RestateInput.EARLIEST_FIRST).toList()) {
       Totals part = piece.totals();
-      if (piece.kind() == Piece.Kind.PREVIOUS_ROW) {
+      if (piece.kind() == RestateInput.Kind.PREVIOUS_ROW) {
         ResultRow row = json.read(piece.json().getBytes(UTF_8));
         previous.merge(row.totals());
         onTime.merge(requireNonNull(row.onTime()));
@@ -99,7 +100,7 @@ final class RestateFn extends DoFn<KV<String, Iterable<List<Piece>>>, Void> {
       if (isCounted) {
         totals.merge(part);
       }
-      if (piece.kind() == Piece.Kind.NEW_ADDITION) {
+      if (piece.kind() == RestateInput.Kind.NEW_ADDITION) {
         added += isCounted ? 1 : 0;
         resolutions.add(
             isCounted
@@ -143,11 +144,11 @@ final class RestateFn extends DoFn<KV<String, Iterable<List<Piece>>>, Void> {
     if (lines.isEmpty()) {
       return;
     }
-    try (Draft draft = new Draft(attempt.storage())) {
+    try (InProgressFile file = new InProgressFile(transaction.storage())) {
       for (byte[] line : lines) {
-        draft.addLine(line);
+        file.addLine(line);
       }
-      draft.commit(attempt.name(kind, group), true);
+      file.commit(transaction.name(kind, group), true);
     }
   }
 }

@@ -9,8 +9,8 @@ import dev.latecomer.lane.SourceContext;
 import dev.latecomer.measure.Totals;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.row.Json;
-import dev.latecomer.store.Attempt;
 import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.transaction.Transaction;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -43,15 +43,16 @@ final class RestatePipeline {
   static Pipeline build(
       PipelineOptions options,
       JobFolder folder,
-      Attempt attempt,
+      Transaction transaction,
       List<String> workFiles,
       List<Reread> pages,
       Targets targets,
       RestateFn restate) {
     Pipeline pipeline = Pipeline.create(options);
-    Coder<KV<String, List<Piece>>> coder =
+    Coder<KV<String, List<RestateInput>>> coder =
         KvCoder.of(
-            StringUtf8Coder.of(), ListCoder.of(Piece.coder(folder.job().columns().aggregates())));
+            StringUtf8Coder.of(),
+            ListCoder.of(RestateInput.coder(folder.job().columns().aggregates())));
     // Sessions are grouped by key alone, so they need more groups to keep each small.
     Groups groups =
         new Groups(
@@ -59,13 +60,13 @@ final class RestatePipeline {
             folder.job().policy().isSessions()
                 ? 256
                 : Math.max(1, folder.manifest().shards() / 16));
-    PCollection<KV<String, List<Piece>>> stored =
+    PCollection<KV<String, List<RestateInput>>> stored =
         pipeline
             .apply("WorkFiles", Create.of(workFiles).withCoder(StringUtf8Coder.of()))
-            .apply("ReadWork", ParDo.of(new ReadWorkFn(attempt, groups)))
+            .apply("ReadWork", ParDo.of(new ReadWorkFn(transaction, groups)))
             .setCoder(coder);
     if (!pages.isEmpty()) {
-      PCollection<KV<String, List<Piece>>> reread =
+      PCollection<KV<String, List<RestateInput>>> reread =
           pipeline
               .apply("Pages", Create.of(pages).withCoder(Json.coder(Reread.class)))
               .apply("SpreadPages", Reshuffle.viaRandomKey())
@@ -78,7 +79,8 @@ final class RestatePipeline {
   }
 
   private record Groups(JobSpec job, int shards) implements Serializable {
-    void output(Collection<Piece> pieces, DoFn.OutputReceiver<KV<String, List<Piece>>> out) {
+    void output(
+        Collection<RestateInput> pieces, DoFn.OutputReceiver<KV<String, List<RestateInput>>> out) {
       pieces.stream()
           .collect(
               Collectors.groupingBy(
@@ -92,28 +94,28 @@ final class RestatePipeline {
     }
   }
 
-  private static final class ReadWorkFn extends DoFn<String, KV<String, List<Piece>>> {
+  private static final class ReadWorkFn extends DoFn<String, KV<String, List<RestateInput>>> {
     private static final long serialVersionUID = 1;
 
-    private final Attempt attempt;
+    private final Transaction transaction;
     private final Groups groups;
 
-    ReadWorkFn(Attempt attempt, Groups groups) {
-      this.attempt = attempt;
+    ReadWorkFn(Transaction transaction, Groups groups) {
+      this.transaction = transaction;
       this.groups = groups;
     }
 
     @ProcessElement
-    public void read(@Element String name, OutputReceiver<KV<String, List<Piece>>> out)
+    public void read(@Element String name, OutputReceiver<KV<String, List<RestateInput>>> out)
         throws IOException {
-      List<Piece> pieces = new ArrayList<>();
-      Work.read(attempt.storage(), name, groups.job(), pieces::add);
+      List<RestateInput> pieces = new ArrayList<>();
+      StagedInputs.read(transaction.storage(), name, groups.job(), pieces::add);
       groups.output(pieces, out);
     }
   }
 
   /** Reads what the job admitted. What it did not admit comes from the audit, each exactly once. */
-  private static final class RereadFn extends DoFn<Reread, KV<String, List<Piece>>> {
+  private static final class RereadFn extends DoFn<Reread, KV<String, List<RestateInput>>> {
     private static final long serialVersionUID = 1;
 
     private record Cell(String key, long start, long sequence) {}
@@ -129,7 +131,7 @@ final class RestatePipeline {
     }
 
     @ProcessElement
-    public void read(@Element Reread task, OutputReceiver<KV<String, List<Piece>>> out)
+    public void read(@Element Reread task, OutputReceiver<KV<String, List<RestateInput>>> out)
         throws IOException {
       try {
         reread(task, out);
@@ -139,7 +141,7 @@ final class RestatePipeline {
       }
     }
 
-    private void reread(Reread task, OutputReceiver<KV<String, List<Piece>>> out)
+    private void reread(Reread task, OutputReceiver<KV<String, List<RestateInput>>> out)
         throws IOException {
       SourceContext source = sources.get(task.sourceIndex());
       task.read(
@@ -147,11 +149,11 @@ final class RestatePipeline {
           block -> groups.output(pieces(block, source.job().scopeOf(source.source().name())), out));
     }
 
-    private Collection<Piece> pieces(JudgedBlock block, String scope) {
+    private Collection<RestateInput> pieces(JudgedBlock block, String scope) {
       JobSpec job = groups.job();
       EventBlock events = block.events();
       StampedBlock stamps = block.stamped();
-      Map<Cell, Piece> pieces = new HashMap<>();
+      Map<Cell, RestateInput> pieces = new HashMap<>();
       for (int row = 0; row < block.size(); row++) {
         for (IntervalWindow window :
             block.verdictsOf(row).counted(job.policy(), events.time(row))) {
@@ -159,11 +161,11 @@ final class RestatePipeline {
           long start = window.start().getMillis();
           if (targets.touches(scope, key, start, window.end().getMillis())) {
             Cell cell = new Cell(key, start, events.hasId(row) ? stamps.sequence(row) : -1);
-            Piece piece = pieces.get(cell);
+            RestateInput piece = pieces.get(cell);
             if (piece == null) {
               piece =
-                  new Piece(
-                      Piece.Kind.SOURCE_EVENTS,
+                  new RestateInput(
+                      RestateInput.Kind.SOURCE_EVENTS,
                       scope,
                       key,
                       start,

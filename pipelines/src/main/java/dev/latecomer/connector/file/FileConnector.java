@@ -15,7 +15,7 @@ import dev.latecomer.connector.Survey;
 import dev.latecomer.format.file.InputFile;
 import dev.latecomer.plugin.Plugin;
 import dev.latecomer.row.Cursor;
-import dev.latecomer.store.SpillSorter;
+import dev.latecomer.store.sort.SpillSorter;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;

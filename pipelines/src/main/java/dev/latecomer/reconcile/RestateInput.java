@@ -1,0 +1,74 @@
+package dev.latecomer.reconcile;
+
+import dev.latecomer.columnar.BinaryCoder;
+import dev.latecomer.columnar.ByteReader;
+import dev.latecomer.columnar.ByteWriter;
+import dev.latecomer.measure.Measure;
+import dev.latecomer.measure.Totals;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.apache.beam.sdk.coders.Coder;
+
+/**
+ * Something that bears on the new value of a key and window.
+ *
+ * @param totals one event, or several if they have no ids
+ * @param json the stored row or the resolution, if it is one
+ */
+record RestateInput(
+    Kind kind,
+    String scope,
+    String key,
+    long start,
+    long end,
+    long watermark,
+    long lane,
+    long sequence,
+    Totals totals,
+    String json) {
+
+  /** The order in which retries are settled: what was counted before stays counted. */
+  static final Comparator<RestateInput> EARLIEST_FIRST =
+      Comparator.comparing(RestateInput::kind)
+          .thenComparingLong(RestateInput::watermark)
+          .thenComparingLong(RestateInput::lane)
+          .thenComparingLong(RestateInput::sequence);
+
+  enum Kind {
+    PREVIOUS_ROW,
+    SOURCE_EVENTS,
+    EARLIER_ADDITION,
+    NEW_ADDITION
+  }
+
+  static Coder<RestateInput> coder(List<Measure> measures) {
+    return new BinaryCoder<>(new Form(measures));
+  }
+
+  private record Form(List<Measure> measures) implements BinaryCoder.Form<RestateInput> {
+    @Override
+    public void write(RestateInput piece, ByteWriter out) {
+      List.of(piece.kind.name(), piece.scope, piece.key).forEach(out::writeText);
+      LongStream.of(piece.start, piece.end, piece.watermark, piece.lane, piece.sequence)
+          .forEach(out::writeLong);
+      piece.totals.write(out);
+      out.writeText(piece.json);
+    }
+
+    @Override
+    public RestateInput read(ByteReader in) {
+      return new RestateInput(
+          Kind.valueOf(in.readText()),
+          in.readText(),
+          in.readText(),
+          in.readLong(),
+          in.readLong(),
+          in.readLong(),
+          in.readLong(),
+          in.readLong(),
+          Totals.read(measures, in),
+          in.readText());
+    }
+  }
+}
