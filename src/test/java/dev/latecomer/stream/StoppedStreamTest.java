@@ -37,13 +37,8 @@ class StoppedStreamTest extends JobTest {
     Files.writeString(
         out().resolve("job.json"), moved.apply(Files.readString(out().resolve("job.json"))));
     // A last record, a day later, takes the watermark past every other window.
-    write(
-        "in/day-4.csv",
-        Files.readAllLines(in.resolve("day-3.csv")).get(0)
-            + "\n"
-            + Files.readAllLines(in.resolve("day-3.csv")).get(1).replace("2024-01-01", "2024-01-02")
-            + "\n");
-    Path unbroken = dir.resolve("unbroken");
+    write("in/day-4.csv", "time,shop,amount,id\n1704191362896,lima,1.00,last\n");
+Path unbroken = dir.resolve("unbroken");
     Cli.ok("run", JOB, Cli.FLINK, "--input=" + in, "--output=" + unbroken);
     Files.delete(in.resolve("day-1.csv.gz"));
 

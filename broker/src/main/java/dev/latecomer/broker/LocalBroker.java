@@ -38,7 +38,8 @@ public final class LocalBroker implements AutoCloseable {
             sasl.enabled.mechanisms=PLAIN
             auto.create.topics.enable=false
             group.initial.rebalance.delay.ms=0
-            log.cleaner.enable=false
+            log.cleaner.backoff.ms=200
+            log.cleaner.dedupe.buffer.size=4194304
             log.retention.ms=-1
             offsets.topic.num.partitions=1
             offsets.topic.replication.factor=1

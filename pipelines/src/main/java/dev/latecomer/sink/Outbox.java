@@ -1,5 +1,6 @@
 package dev.latecomer.sink;
 
+import org.apache.beam.sdk.annotations.Internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.latecomer.config.JobSpec;
@@ -15,6 +16,7 @@ import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.ParDo;
 
 /** Stored rows and audit records on their way to a job's sinks, in files that workers can read. */
+@Internal
 public final class Outbox implements Closeable {
   private final JobSpec job;
   private final String root;

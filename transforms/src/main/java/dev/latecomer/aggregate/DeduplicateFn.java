@@ -80,7 +80,7 @@ final class DeduplicateFn<K, InputT, AccumT>
   @StateId("waiting")
   private final StateSpec<BagState<Parcel>> waitingSpec = StateSpecs.bag(Parcel.CODER);
 
-  /** When the timer last fired, which numbers the unsettled tallies, and when it fires next. */
+  /** When the timer last fired, which numbers the unsettled tallies, and when events are next due. */
   @StateId("schedule")
   private final StateSpec<ValueState<KV<Long, Long>>> scheduleSpec =
       StateSpecs.value(KvCoder.of(VarLongCoder.of(), VarLongCoder.of()));
@@ -121,25 +121,16 @@ final class DeduplicateFn<K, InputT, AccumT>
     KV<Long, Long> times =
         Objects.requireNonNullElse(schedule.read(), KV.of(Long.MIN_VALUE, Long.MAX_VALUE));
     Tallies<K, AccumT> tallies = new Tallies<>();
-    long due = forgetAt(window);
-    if (waitForOrder) {
-      waiting.add(parcel);
-      due = parcel.latest();
+    if (waitForOrder) { waiting.add(parcel); long due = parcel.latest();
       if (isShown(
           window, Math.max(times.getKey(), timer.getCurrentRelativeTime().getMillis() - 1))) {
         Tallies<K, AccumT> unsettled = new Tallies<>();
         show(parcel, window, counted, shown, unsettled);
         tallies.setUnsettled(times.getKey(), unsettled);
       } else if (!policy.isFinalOnly()) {
-        due = Math.min(due, window.maxTimestamp().getMillis());
-      }
-    } else {
-      settle(eventsCoder.unpack(parcel.events()), window, counted, tallies, outputs);
-    }
-    if (due < times.getValue()) {
-      schedule.write(KV.of(times.getKey(), due));
-      timer.set(Instant.ofEpochMilli(due));
-    }
+        due = Math.min(due, window.maxTimestamp().getMillis()); }
+if (due < times.getValue()) { schedule.write(KV.of(times.getKey(), due)); timer.set(Instant.ofEpochMilli(due)); }
+} else { settle(eventsCoder.unpack(parcel.events()), window, counted, tallies, outputs); awaitExpiry(window, times.getKey(), schedule, timer); }
     emit(element.getKey(), tallies, out);
   }
 
@@ -177,15 +168,18 @@ final class DeduplicateFn<K, InputT, AccumT>
     if (passed >= forgetAt(window)) {
       counted.clear();
       shown.clear();
-      schedule.clear();
-    } else {
+      schedule.clear(); } else if (rest.isEmpty()) { awaitExpiry(window, passed, schedule, timer); } else {
       long due = nextRelease(window, passed, rest);
       schedule.write(KV.of(passed, due));
       timer.set(Instant.ofEpochMilli(due));
     }
   }
 
-  /** Moves the events whose stamps have been passed to {@code ready}, and returns what stays. */
+  /** Nothing is waiting, so the timer that forgets the ids holds no watermark back. */
+private void awaitExpiry(IntervalWindow window, long passed, ValueState<KV<Long, Long>> schedule, Timer timer) {
+schedule.write(KV.of(passed, Long.MAX_VALUE)); timer.withNoOutputTimestamp().set(Instant.ofEpochMilli(forgetAt(window))); }
+
+/** Moves the events whose stamps have been passed to {@code ready}, and returns what stays. */
   private List<Parcel> takeReady(
       BagState<Parcel> waiting, long passed, List<Stamped<KV<K, InputT>>> ready)
       throws IOException {
@@ -210,9 +204,7 @@ final class DeduplicateFn<K, InputT, AccumT>
 
   /** As late as can be, but on-time events must be settled before their window closes. */
   private long nextRelease(IntervalWindow window, long passed, List<Parcel> rest) {
-    if (rest.isEmpty()) {
-      return forgetAt(window);
-    }
+    
     long latest = rest.stream().mapToLong(Parcel::latest).max().orElseThrow();
     long closing = window.maxTimestamp().getMillis();
     return passed < closing ? Math.min(latest, closing) : latest;
