@@ -1,5 +1,6 @@
 package dev.latecomer.sink;
 
+import org.apache.beam.sdk.annotations.Internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.latecomer.config.JobSpec;
