@@ -11,13 +11,11 @@ import java.util.stream.Stream;
 public final class UnusedOptions {
   private record Rule(JobOption option, Predicate<SourceSpec> isUsedBy, String need) {}
 
-  private static final Predicate<SourceSpec> WATCHED =
-      source -> source.stream() != null && source.topic().isEmpty();
   private static final List<Rule> SOURCE_RULES =
       List.of(
           new Rule(JobOption.IDLE_TIMEOUT, source -> source.stream() != null, "a topic or --watch"),
-          new Rule(JobOption.REPEATED_FILES, WATCHED, "--watch"),
-          new Rule(JobOption.CHANGED_FILES, WATCHED, "--watch"),
+          new Rule(JobOption.REPEATED_FILES, UnusedOptions::isWatched, "--watch"),
+          new Rule(JobOption.CHANGED_FILES, UnusedOptions::isWatched, "--watch"),
           new Rule(JobOption.FILES_AS, source -> source.topic().isEmpty(), "an input of files"),
           new Rule(
               JobOption.ARRIVAL_FORMAT,
@@ -88,6 +86,10 @@ public final class UnusedOptions {
       }
     }
     return unused;
+  }
+
+  private static boolean isWatched(SourceSpec source) {
+    return source.stream() != null && source.topic().isEmpty();
   }
 
   private static String without(String option, String need) {
