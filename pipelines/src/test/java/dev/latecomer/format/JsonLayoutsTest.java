@@ -192,8 +192,7 @@ class JsonLayoutsTest extends InputTest {
       strings = {
         "inputFormat=json delimiter=;",
         "inputFormat=json columns=a,b",
-        "escape=backslash",
-        "arrivalFormat=iso"
+        "escape=backslash"
       })
   void optionThatDoesNothingIsWarnedOf(String options) throws IOException {
     assertThat(

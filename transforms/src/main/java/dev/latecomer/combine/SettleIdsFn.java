@@ -115,10 +115,13 @@ final class SettleIdsFn
       @StateId("schedule") ValueState<KV<Long, Long>> schedule,
       @TimerId("settle") Timer timer,
       MultiOutputReceiver out) {
-    long closing = group.getValue().maxTimestamp().getMillis();
+    KV<Long, Long> times = schedule.read();
+if (times == null) { return; // At the end of the input, Flink may clear all state before a clean-up timer fires.
+}
+long closing = group.getValue().maxTimestamp().getMillis();
     // A generation must rise even on a runner that lets its watermark overtake a stamp.
     long passed =
-        Math.max(context.fireTimestamp().getMillis(), requireNonNull(schedule.read()).getKey() + 1);
+        Math.max(context.fireTimestamp().getMillis(), times.getKey() + 1);
     List<Selection> ready = new ArrayList<>();
     List<Selection> rest = new ArrayList<>();
     waiting.read().forEach(events -> part(events, passed, ready, rest));

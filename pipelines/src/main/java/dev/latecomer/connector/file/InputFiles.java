@@ -40,7 +40,7 @@ public final class InputFiles {
       Pattern.compile("(?s)(.*/)?([._].*|~[^/]*)|.*\\.(tmp|part|crc|inprogress)");
 
   /** The files in order, and the subfolders of a folder that hold data and are not read. */
-  record Listing(List<InputFile> files, SortedSet<String> skippedFolders) {}
+  record Listing(List<InputFile> files, Set<String> skippedFolders) {}
 
   private InputFiles() {}
 
