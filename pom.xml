@@ -131,6 +131,10 @@
           <version>3.11.0</version>
           <configuration>
             <java>
+              <includes>
+                <include>src/*/java/**/*.java</include>
+                <include>examples/*/src/**/*.java</include>
+              </includes>
               <googleJavaFormat>
                 <version>1.28.0</version>
                 <reflowLongStrings>true</reflowLongStrings>
@@ -138,6 +142,37 @@
               <removeUnusedImports/>
             </java>
           </configuration>
+        </plugin>
+        <!-- Compares a module with its release in config/released, where ./make makes the jars. -->
+        <plugin>
+          <groupId>com.github.siom79.japicmp</groupId>
+          <artifactId>japicmp-maven-plugin</artifactId>
+          <version>0.27.0</version>
+          <configuration>
+            <oldVersion>
+              <file>
+                <path>${maven.multiModuleProjectDirectory}/config/released/${project.artifactId}.jar</path>
+              </file>
+            </oldVersion>
+            <parameter>
+              <onlyModified>true</onlyModified>
+              <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+              <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+              <excludes>
+                <exclude>@org.apache.beam.sdk.annotations.Internal</exclude>
+                <!-- japicmp does not read a package's annotations. -->
+                <exclude>dev.latecomer.route.internal</exclude>
+              </excludes>
+            </parameter>
+          </configuration>
+          <executions>
+            <execution>
+              <phase>verify</phase>
+              <goals>
+                <goal>cmp</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
       </plugins>
     </pluginManagement>
