@@ -26,6 +26,11 @@ enum Engine {
 
   /** Runs the pipeline, checks that every assertion in it ran, and returns what Beam dropped. */
   static long run(Pipeline pipeline) {
+    return DroppedForLateness.in(finish(pipeline));
+  }
+
+  /** Runs the pipeline, and checks that every assertion in it ran. */
+  static PipelineResult finish(Pipeline pipeline) {
     int assertions = PAssert.countAsserts(pipeline);
     PipelineResult result = pipeline.run();
     assertThat(result.waitUntilFinish(), is(PipelineResult.State.DONE));
@@ -36,6 +41,6 @@ enum Engine {
       }
     }
     assertThat("assertions that ran", passed, is((long) assertions));
-    return DroppedForLateness.in(result);
+    return result;
   }
 }

@@ -1,31 +1,16 @@
 package dev.latecomer.aggregate;
 
-import dev.latecomer.route.Judged;
-import dev.latecomer.route.internal.Admission;
 import dev.latecomer.route.internal.Batches;
-import dev.latecomer.route.internal.Router;
+import dev.latecomer.route.internal.PolicyDisplay;
 import dev.latecomer.time.Stamped;
 import dev.latecomer.window.WindowPolicy;
 import java.util.List;
-import org.apache.beam.sdk.coders.CannotProvideCoderException;
-import org.apache.beam.sdk.coders.Coder;
-import org.apache.beam.sdk.coders.CoderRegistry;
-import org.apache.beam.sdk.coders.KvCoder;
-import org.apache.beam.sdk.coders.ListCoder;
-import org.apache.beam.sdk.coders.StringUtf8Coder;
-import org.apache.beam.sdk.transforms.Combine;
 import org.apache.beam.sdk.transforms.Combine.CombineFn;
-import org.apache.beam.sdk.transforms.Flatten;
 import org.apache.beam.sdk.transforms.PTransform;
-import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.SerializableFunction;
-import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import org.apache.beam.sdk.transforms.display.DisplayData;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
-import org.apache.beam.sdk.values.PCollectionList;
-import org.apache.beam.sdk.values.PCollectionTuple;
-import org.apache.beam.sdk.values.TupleTag;
-import org.apache.beam.sdk.values.TupleTagList;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Limits: the input must be in the global window, with a {@code KvCoder} whose key coder is
  * deterministic. Applied as it is, it reads the runner's watermark, with the limits that {@link
- * RouteLateData} states; {@link #stamped()} has none of them. Sessions take neither shards nor
- * deduplication.
+ * dev.latecomer.route.RouteLateData} states; {@link #stamped()} has none of them. Sessions take
+ * neither shards nor deduplication.
  *
  * <pre>{@code
  * var sales = keyed.apply("SumSales", CombineInWindows.perKey(Sum.ofLongs(), policy));
@@ -63,7 +48,7 @@ public final class CombineInWindows<K, InputT, OutputT>
 
   public static <K, InputT, OutputT> CombineInWindows<K, InputT, OutputT> perKey(
       CombineFn<InputT, ?, OutputT> fn, WindowPolicy policy) {
-    return new CombineInWindows<>(fn, policy, Grouping.PER_KEY, null);
+    return new CombineInWindows<>(fn, policy, Sharding.PER_KEY, null);
   }
 
   /**
@@ -94,14 +79,13 @@ public final class CombineInWindows<K, InputT, OutputT>
 
   /** The same transform, for elements that their source has stamped with its watermark. */
   public PTransform<PCollection<Stamped<KV<K, InputT>>>, Combined<K, InputT, OutputT>> stamped() {
-    return PTransform.compose(
-        "CombineInWindows", input -> combine(Batches.fromStamped(input), fn, true));
+    return new OnStamps<>(this, Batches::fromStamped);
   }
 
   /** The same transform, for batches of stamped elements. Thousands to a batch is the fast path. */
   public PTransform<PCollection<List<Stamped<KV<K, InputT>>>>, Combined<K, InputT, OutputT>>
       stampedBatches() {
-    return PTransform.compose("CombineInWindows", input -> combine(input, fn, true));
+    return new OnStamps<>(this, batches -> batches);
   }
 
   @Override
@@ -109,129 +93,69 @@ public final class CombineInWindows<K, InputT, OutputT>
     return combine(Batches.fromRunnerWatermark(input, policy), fn, false);
   }
 
+  @Override
+  public void populateDisplayData(DisplayData.Builder builder) {
+    display(builder, false);
+  }
+
+  private void display(DisplayData.Builder builder, boolean isStamped) {
+    PolicyDisplay.add(builder, policy, isStamped);
+    builder
+        .add(DisplayData.item("combineFn", fn.getClass()).withLabel("Combiner"))
+        .include("combineFn", fn)
+        .addIfNotDefault(DisplayData.item("shards", shards).withLabel("Shards"), Sharding.PER_KEY)
+        .addIfNotDefault(
+            DisplayData.item("deduplicates", idOf != null).withLabel("Counts each id once"), false);
+  }
+
   private <AccumT> Combined<K, InputT, OutputT> combine(
       PCollection<List<Stamped<KV<K, InputT>>>> batches,
       CombineFn<InputT, AccumT, OutputT> typedFn,
-      boolean stampedBySource) {
-    if (!(Batches.valueCoder(batches) instanceof KvCoder<K, InputT> coder)) {
-      throw new IllegalArgumentException("The input's elements need a KvCoder");
-    }
-    Coder<Tallies<K, AccumT>> talliesCoder;
-    Coder<Result<K, OutputT>> resultCoder;
-    try {
-      CoderRegistry registry = batches.getPipeline().getCoderRegistry();
-      coder.getKeyCoder().verifyDeterministic();
-      talliesCoder =
-          new Packed<>(
-              new TalliesCoder<>(
-                  coder.getKeyCoder(),
-                  typedFn.getAccumulatorCoder(registry, coder.getValueCoder())));
-      resultCoder =
-          Result.coder(
-              coder.getKeyCoder(), typedFn.getDefaultOutputCoder(registry, coder.getValueCoder()));
-    } catch (CannotProvideCoderException e) {
-      throw new IllegalArgumentException(
-          "The CombineFn needs getAccumulatorCoder and getDefaultOutputCoder: " + e.getMessage(),
-          e);
-    } catch (Coder.NonDeterministicException e) {
-      throw new IllegalArgumentException("Keys need a deterministic coder: " + e.getMessage(), e);
-    }
-    Grouping<K> grouping = new Grouping<>(coder.getKeyCoder(), shards);
-
-    Router.Outputs<KV<K, InputT>> routed = Router.route(batches, coder, policy);
-
-    TupleTag<KV<String, KV<IntervalWindow, Tallies<K, AccumT>>>> partials =
-        new TupleTag<>("partials");
-    PCollectionTuple preCombined;
-    PCollection<Judged<KV<K, InputT>>> late;
-    PCollection<Judged<KV<K, InputT>>> duplicates = null;
-    if (idOf == null) {
-      PreCombineFn<K, InputT, AccumT> preCombine =
-          new PreCombineFn<>(typedFn, grouping, policy.isSessions());
-      preCombined =
-          routed
-              .admitted()
-              .apply(
-                  "PreCombine",
-                  ParDo.of(preCombine).withOutputTags(partials, TupleTagList.of(preCombine.late)));
-      late = preCombined.get(preCombine.late);
-    } else {
-      DeduplicateFn<K, InputT, AccumT> deduplicate =
-          new DeduplicateFn<>(typedFn, idOf, policy, grouping, coder, stampedBySource);
-      preCombined =
-          byWindow(routed.admitted(), grouping, coder)
-              .apply(
-                  "DeduplicateIds",
-                  ParDo.of(deduplicate)
-                      .withOutputTags(
-                          partials, TupleTagList.of(deduplicate.late).and(deduplicate.duplicates)));
-      late = preCombined.get(deduplicate.late);
-      duplicates = preCombined.get(deduplicate.duplicates).setCoder(Judged.coder(coder));
-    }
-    late.setCoder(Judged.coder(coder));
-
-    PCollection<KV<String, Tallies<K, AccumT>>> panes =
-        preCombined
-            .get(partials)
-            .setCoder(
-                KvCoder.of(
-                    StringUtf8Coder.of(), KvCoder.of(IntervalWindow.getCoder(), talliesCoder)))
-            .apply("Window", policy.into(partial -> partial.getValue().getKey()))
-            .apply("Combine", Combine.perKey(new MergeTalliesFn<>(typedFn, talliesCoder)));
-    KV<PCollection<Result<K, OutputT>>, PCollection<Result<K, OutputT>>> labelled =
-        label(panes, typedFn, coder.getKeyCoder(), resultCoder);
+      boolean isStamped) {
+    CombineSteps<K, InputT, AccumT, OutputT> steps =
+        new CombineSteps<>(batches, typedFn, policy, shards);
+    var routed = steps.route(batches);
+    var partials =
+        idOf == null
+            ? steps.preCombine(routed.admitted())
+            : steps.deduplicate(routed.admitted(), idOf, isStamped);
+    var panes = steps.windowAndCombine(partials.tallies());
+    var labelled = steps.label(panes, /* mayRepeat= */ shards != Sharding.PER_KEY || idOf != null);
     return new Combined<>(
-        labelled.getKey(), labelled.getValue(), late, routed.tooLate(), duplicates);
+        labelled.results(),
+        labelled.corrections(),
+        partials.late(),
+        routed.tooLate(),
+        partials.duplicates());
   }
 
-  /** The results, and the corrections among them. */
-  private <AccumT> KV<PCollection<Result<K, OutputT>>, PCollection<Result<K, OutputT>>> label(
-      PCollection<KV<String, Tallies<K, AccumT>>> panes,
-      CombineFn<InputT, AccumT, OutputT> typedFn,
-      Coder<K> keyCoder,
-      Coder<Result<K, OutputT>> resultCoder) {
-    boolean mayRepeat = shards != Grouping.PER_KEY || idOf != null;
-    LabelPanesFn<K, AccumT, OutputT> labeller = new LabelPanesFn<>(typedFn, policy, mayRepeat);
-    PCollectionTuple labelled =
-        panes.apply(
-            "LabelPanes",
-            ParDo.of(labeller)
-                .withOutputTags(
-                    labeller.results,
-                    TupleTagList.of(labeller.corrections).and(labeller.maybeRepeated)));
-    PCollection<Result<K, OutputT>> results = labelled.get(labeller.results).setCoder(resultCoder);
-    PCollection<Result<K, OutputT>> corrections =
-        labelled.get(labeller.corrections).setCoder(resultCoder);
-    labelled
-        .get(labeller.maybeRepeated)
-        .setCoder(KvCoder.of(StringUtf8Coder.of(), ListCoder.of(resultCoder)));
-    if (mayRepeat && !policy.isFinalOnly()) {
-      PCollectionTuple changed =
-          labelled
-              .get(labeller.maybeRepeated)
-              .apply(
-                  "DropRepeats",
-                  ParDo.of(new DropRepeatsFn<>(labeller, keyCoder))
-                      .withOutputTags(labeller.results, TupleTagList.of(labeller.corrections)));
-      results =
-          PCollectionList.of(results)
-              .and(changed.get(labeller.results).setCoder(resultCoder))
-              .apply("AllResults", Flatten.pCollections());
-      corrections =
-          PCollectionList.of(corrections)
-              .and(changed.get(labeller.corrections).setCoder(resultCoder))
-              .apply("AllCorrections", Flatten.pCollections());
+  /** The transform on input that carries its own watermarks. */
+  private static final class OnStamps<ElementT, K, InputT, OutputT>
+      extends PTransform<PCollection<ElementT>, Combined<K, InputT, OutputT>> {
+    private static final long serialVersionUID = 1;
+
+    private final CombineInWindows<K, InputT, OutputT> combine;
+    private final SerializableFunction<
+            PCollection<ElementT>, PCollection<List<Stamped<KV<K, InputT>>>>>
+        toBatches;
+
+    OnStamps(
+        CombineInWindows<K, InputT, OutputT> combine,
+        SerializableFunction<PCollection<ElementT>, PCollection<List<Stamped<KV<K, InputT>>>>>
+            toBatches) {
+      super("CombineInWindows");
+      this.combine = combine;
+      this.toBatches = toBatches;
     }
-    return KV.of(results, corrections);
-  }
 
-  private PCollection<KV<KV<String, IntervalWindow>, Parcel>> byWindow(
-      PCollection<List<Admission<KV<K, InputT>>>> admitted,
-      Grouping<K> grouping,
-      KvCoder<K, InputT> coder) {
-    return admitted
-        .apply("SplitByWindow", ParDo.of(new SplitByWindowFn<>(grouping, coder)))
-        .setCoder(
-            KvCoder.of(KvCoder.of(StringUtf8Coder.of(), IntervalWindow.getCoder()), Parcel.CODER));
+    @Override
+    public Combined<K, InputT, OutputT> expand(PCollection<ElementT> input) {
+      return combine.combine(toBatches.apply(input), combine.fn, true);
+    }
+
+    @Override
+    public void populateDisplayData(DisplayData.Builder builder) {
+      combine.display(builder, true);
+    }
   }
 }

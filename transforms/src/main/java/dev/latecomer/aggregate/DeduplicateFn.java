@@ -3,6 +3,7 @@ package dev.latecomer.aggregate;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.route.Judged;
+import dev.latecomer.route.internal.VerdictCounters;
 import dev.latecomer.time.Stamped;
 import dev.latecomer.time.TimeRules;
 import dev.latecomer.time.Verdict;
@@ -49,7 +50,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("UnusedVariable") // Beam reads the state and timer fields by their annotations.
 final class DeduplicateFn<K, InputT, AccumT>
     extends DoFn<
-        KV<KV<String, IntervalWindow>, Parcel>,
+        KV<KV<String, IntervalWindow>, EncodedBatch>,
         KV<String, KV<IntervalWindow, Tallies<K, AccumT>>>> {
   private static final long serialVersionUID = 1;
   private static final Comparator<Stamped<?>> EARLIEST_FIRST =
@@ -66,7 +67,7 @@ final class DeduplicateFn<K, InputT, AccumT>
   private final CombineFn<? super InputT, AccumT, ?> fn;
   private final SerializableFunction<? super InputT, @Nullable String> idOf;
   private final WindowPolicy policy;
-  private final Grouping<K> grouping;
+  private final Sharding<K> sharding;
   private final boolean waitForOrder;
   private final Packed<List<Stamped<KV<K, InputT>>>> eventsCoder;
 
@@ -78,7 +79,7 @@ final class DeduplicateFn<K, InputT, AccumT>
   private final StateSpec<SetState<KV<K, String>>> shownSpec;
 
   @StateId("waiting")
-  private final StateSpec<BagState<Parcel>> waitingSpec = StateSpecs.bag(Parcel.CODER);
+  private final StateSpec<BagState<EncodedBatch>> waitingSpec = StateSpecs.bag(EncodedBatch.CODER);
 
   /** When the timer last fired, which numbers the unsettled tallies, and when it fires next. */
   @StateId("schedule")
@@ -92,49 +93,49 @@ final class DeduplicateFn<K, InputT, AccumT>
       CombineFn<? super InputT, AccumT, ?> fn,
       SerializableFunction<? super InputT, @Nullable String> idOf,
       WindowPolicy policy,
-      Grouping<K> grouping,
+      Sharding<K> sharding,
       KvCoder<K, InputT> coder,
       boolean waitForOrder) {
     this.fn = fn;
     this.idOf = idOf;
     this.policy = policy;
-    this.grouping = grouping;
+    this.sharding = sharding;
     this.waitForOrder = waitForOrder;
     this.countedSpec = StateSpecs.set(KvCoder.of(coder.getKeyCoder(), StringUtf8Coder.of()));
     this.shownSpec = StateSpecs.set(KvCoder.of(coder.getKeyCoder(), StringUtf8Coder.of()));
-    this.eventsCoder = Parcel.eventsCoder(coder);
+    this.eventsCoder = EncodedBatch.eventsCoder(coder);
   }
 
   @ProcessElement
   public void hold(
-      @Element KV<KV<String, IntervalWindow>, Parcel> element,
+      @Element KV<KV<String, IntervalWindow>, EncodedBatch> element,
       @StateId("counted") SetState<KV<K, String>> counted,
       @StateId("shown") SetState<KV<K, String>> shown,
-      @StateId("waiting") BagState<Parcel> waiting,
+      @StateId("waiting") BagState<EncodedBatch> waiting,
       @StateId("schedule") ValueState<KV<Long, Long>> schedule,
       @TimerId("settle") Timer timer,
       OutputReceiver<KV<String, KV<IntervalWindow, Tallies<K, AccumT>>>> out,
       MultiOutputReceiver outputs)
       throws IOException {
-    Parcel parcel = element.getValue();
+    EncodedBatch batch = element.getValue();
     IntervalWindow window = element.getKey().getValue();
     KV<Long, Long> times =
         Objects.requireNonNullElse(schedule.read(), KV.of(Long.MIN_VALUE, Long.MAX_VALUE));
     Tallies<K, AccumT> tallies = new Tallies<>();
     long due = forgetAt(window);
     if (waitForOrder) {
-      waiting.add(parcel);
-      due = parcel.latest();
+      waiting.add(batch);
+      due = batch.latest();
       if (isShown(
           window, Math.max(times.getKey(), timer.getCurrentRelativeTime().getMillis() - 1))) {
         Tallies<K, AccumT> unsettled = new Tallies<>();
-        show(parcel, window, counted, shown, unsettled);
+        show(batch, window, counted, shown, unsettled);
         tallies.setUnsettled(times.getKey(), unsettled);
       } else if (!policy.isFinalOnly()) {
         due = Math.min(due, window.maxTimestamp().getMillis());
       }
     } else {
-      settle(eventsCoder.unpack(parcel.events()), window, counted, tallies, outputs);
+      settle(eventsCoder.unpack(batch.events()), window, counted, tallies, outputs);
     }
     if (due < times.getValue()) {
       schedule.write(KV.of(times.getKey(), due));
@@ -149,7 +150,7 @@ final class DeduplicateFn<K, InputT, AccumT>
       @Key KV<String, IntervalWindow> group,
       @StateId("counted") SetState<KV<K, String>> counted,
       @StateId("shown") SetState<KV<K, String>> shown,
-      @StateId("waiting") BagState<Parcel> waiting,
+      @StateId("waiting") BagState<EncodedBatch> waiting,
       @StateId("schedule") ValueState<KV<Long, Long>> schedule,
       @TimerId("settle") Timer timer,
       OutputReceiver<KV<String, KV<IntervalWindow, Tallies<K, AccumT>>>> out,
@@ -160,15 +161,15 @@ final class DeduplicateFn<K, InputT, AccumT>
     long passed =
         Math.max(context.fireTimestamp().getMillis(), requireNonNull(schedule.read()).getKey() + 1);
     List<Stamped<KV<K, InputT>>> ready = new ArrayList<>();
-    List<Parcel> rest = takeReady(waiting, passed, ready);
+    List<EncodedBatch> rest = takeReady(waiting, passed, ready);
     Tallies<K, AccumT> tallies = new Tallies<>();
     ready.sort(EARLIEST_FIRST);
     settle(ready, window, counted, tallies, outputs);
     Tallies<K, AccumT> unsettled = new Tallies<>();
     if (isShown(window, passed)) {
       shown.clear();
-      for (Parcel parcel : rest) {
-        show(parcel, window, counted, shown, unsettled);
+      for (EncodedBatch batch : rest) {
+        show(batch, window, counted, shown, unsettled);
       }
     }
     // In one element, or a pane between the two would count an event as settled and as unsettled.
@@ -186,21 +187,21 @@ final class DeduplicateFn<K, InputT, AccumT>
   }
 
   /** Moves the events whose stamps have been passed to {@code ready}, and returns what stays. */
-  private List<Parcel> takeReady(
-      BagState<Parcel> waiting, long passed, List<Stamped<KV<K, InputT>>> ready)
+  private List<EncodedBatch> takeReady(
+      BagState<EncodedBatch> waiting, long passed, List<Stamped<KV<K, InputT>>> ready)
       throws IOException {
-    List<Parcel> rest = new ArrayList<>();
-    for (Parcel parcel : waiting.read()) {
-      if (parcel.earliest() > passed) {
-        rest.add(parcel);
+    List<EncodedBatch> rest = new ArrayList<>();
+    for (EncodedBatch batch : waiting.read()) {
+      if (batch.earliest() > passed) {
+        rest.add(batch);
         continue;
       }
       List<Stamped<KV<K, InputT>>> later = new ArrayList<>();
-      for (Stamped<KV<K, InputT>> event : eventsCoder.unpack(parcel.events())) {
+      for (Stamped<KV<K, InputT>> event : eventsCoder.unpack(batch.events())) {
         (event.watermarkMillis() <= passed ? ready : later).add(event);
       }
       if (!later.isEmpty()) {
-        rest.add(Parcel.of(later, eventsCoder));
+        rest.add(EncodedBatch.of(later, eventsCoder));
       }
     }
     waiting.clear();
@@ -209,11 +210,11 @@ final class DeduplicateFn<K, InputT, AccumT>
   }
 
   /** As late as can be, but on-time events must be settled before their window closes. */
-  private long nextRelease(IntervalWindow window, long passed, List<Parcel> rest) {
+  private long nextRelease(IntervalWindow window, long passed, List<EncodedBatch> rest) {
     if (rest.isEmpty()) {
       return forgetAt(window);
     }
-    long latest = rest.stream().mapToLong(Parcel::latest).max().orElseThrow();
+    long latest = rest.stream().mapToLong(EncodedBatch::latest).max().orElseThrow();
     long closing = window.maxTimestamp().getMillis();
     return passed < closing ? Math.min(latest, closing) : latest;
   }
@@ -236,24 +237,31 @@ final class DeduplicateFn<K, InputT, AccumT>
       SetState<KV<K, String>> counted,
       Tallies<K, AccumT> tallies,
       MultiOutputReceiver outputs) {
+    long duplicateCount = 0;
+    long lateCount = 0;
     for (Stamped<KV<K, InputT>> event : events) {
       KV<K, String> id = idIn(event);
       if (id != null && !isNew(id, counted)) {
+        duplicateCount++;
         outputs.get(duplicates).output(new Judged<>(event, window));
       } else if (add(event, window, tallies)) {
+        lateCount++;
         outputs.get(late).output(new Judged<>(event, window));
       }
     }
+    VerdictCounters.add(VerdictCounters.DUPLICATE, duplicateCount);
+    VerdictCounters.add(VerdictCounters.LATE, lateCount);
+    VerdictCounters.add(VerdictCounters.ON_TIME, events.size() - duplicateCount - lateCount);
   }
 
   private void show(
-      Parcel parcel,
+      EncodedBatch batch,
       IntervalWindow window,
       SetState<KV<K, String>> counted,
       SetState<KV<K, String>> shown,
       Tallies<K, AccumT> unsettled)
       throws IOException {
-    for (Stamped<KV<K, InputT>> event : eventsCoder.unpack(parcel.events())) {
+    for (Stamped<KV<K, InputT>> event : eventsCoder.unpack(batch.events())) {
       KV<K, String> id = idIn(event);
       if (id == null || (!counted.contains(id).read() && isNew(id, shown))) {
         add(event, window, unsettled);
@@ -268,7 +276,7 @@ final class DeduplicateFn<K, InputT, AccumT>
         policy.judge(window, event.eventMillis(), event.watermarkMillis()) != Verdict.ON_TIME;
     K key = event.value().getKey();
     (isLate ? tallies.late : tallies.onTime)
-        .computeIfAbsent(grouping.identity(key), added -> Tally.empty(key, fn))
+        .computeIfAbsent(sharding.identity(key), added -> Tally.empty(key, fn))
         .add(event.value().getValue(), fn);
     return isLate;
   }

@@ -1,7 +1,8 @@
 package dev.latecomer.aggregate;
 
 import dev.latecomer.route.Judged;
-import dev.latecomer.route.internal.Admission;
+import dev.latecomer.route.internal.VerdictCounters;
+import dev.latecomer.route.internal.WindowedBatch;
 import dev.latecomer.time.Stamped;
 import dev.latecomer.window.WindowPolicy;
 import java.util.ArrayList;
@@ -22,14 +23,14 @@ import org.joda.time.Duration;
  */
 final class PreCombineFn<K, InputT, AccumT>
     extends DoFn<
-        List<Admission<KV<K, InputT>>>, KV<String, KV<IntervalWindow, Tallies<K, AccumT>>>> {
+        List<WindowedBatch<KV<K, InputT>>>, KV<String, KV<IntervalWindow, Tallies<K, AccumT>>>> {
   private static final long serialVersionUID = 1;
   private static final int USUAL_TABLE = 8192;
 
   final TupleTag<Judged<KV<K, InputT>>> late = new TupleTag<>("late");
 
   /** The tallies of each window, by group. */
-  private static final class Cells<K, AccumT> {
+  private static final class Partials<K, AccumT> {
     final Map<IntervalWindow, Map<String, Tallies<K, AccumT>>> byWindow = new LinkedHashMap<>();
 
     Map<String, Tallies<K, AccumT>> of(IntervalWindow window) {
@@ -38,36 +39,37 @@ final class PreCombineFn<K, InputT, AccumT>
   }
 
   private final CombineFn<? super InputT, AccumT, ?> fn;
-  private final Grouping<K> grouping;
+  private final Sharding<K> sharding;
   private final boolean sessions;
 
-  PreCombineFn(CombineFn<? super InputT, AccumT, ?> fn, Grouping<K> grouping, boolean sessions) {
+  PreCombineFn(CombineFn<? super InputT, AccumT, ?> fn, Sharding<K> sharding, boolean sessions) {
     this.fn = fn;
-    this.grouping = grouping;
+    this.sharding = sharding;
     this.sessions = sessions;
   }
 
   @ProcessElement
   public void combine(
-      @Element List<Admission<KV<K, InputT>>> admissions,
+      @Element List<WindowedBatch<KV<K, InputT>>> batches,
       OutputReceiver<KV<String, KV<IntervalWindow, Tallies<K, AccumT>>>> out,
       MultiOutputReceiver outputs) {
-    for (Admission<KV<K, InputT>> admission : admissions) {
-      for (int i = 0; i < admission.lateWindows(); i++) {
-        for (Stamped<KV<K, InputT>> event : admission.events()) {
-          outputs.get(late).output(new Judged<>(event, admission.windows().get(i)));
+    VerdictCounters.addAdmitted(batches);
+    for (WindowedBatch<KV<K, InputT>> windowed : batches) {
+      for (int i = 0; i < windowed.lateWindows(); i++) {
+        for (Stamped<KV<K, InputT>> event : windowed.events()) {
+          outputs.get(late).output(new Judged<>(event, windowed.windows().get(i)));
         }
       }
     }
-    Cells<K, AccumT> cells = new Cells<>();
+    Partials<K, AccumT> partials = new Partials<>();
     if (sessions) {
-      combineSessions(admissions, cells);
+      combineSessions(batches, partials);
     } else {
-      admissions.forEach(admission -> combineShared(admission, cells));
+      batches.forEach(windowed -> combineShared(windowed, partials));
     }
     // On its way, a tally must hold the watermark short of the end of any session that it will
     // join.
-    cells.byWindow.forEach(
+    partials.byWindow.forEach(
         (window, groups) ->
             groups.forEach(
                 (group, tallies) ->
@@ -77,59 +79,60 @@ final class PreCombineFn<K, InputT, AccumT>
   }
 
   /** Adds each event once, however many sliding windows share it. */
-  private void combineShared(Admission<KV<K, InputT>> admission, Cells<K, AccumT> cells) {
+  private void combineShared(WindowedBatch<KV<K, InputT>> windowed, Partials<K, AccumT> partials) {
     Map<Object, Tally<K, AccumT>> byKey =
-        new HashMap<>(Math.min(2 * admission.events().size(), USUAL_TABLE));
-    for (Stamped<KV<K, InputT>> event : admission.events()) {
+        new HashMap<>(Math.min(2 * windowed.events().size(), USUAL_TABLE));
+    for (Stamped<KV<K, InputT>> event : windowed.events()) {
       tallyOf(event.value().getKey(), byKey).add(event.value().getValue(), fn);
     }
-    int last = admission.windows().size() - 1;
+    int last = windowed.windows().size() - 1;
     for (int i = 0; i <= last; i++) {
-      Map<String, Tallies<K, AccumT>> groups = cells.of(admission.windows().get(i));
+      Map<String, Tallies<K, AccumT>> groups = partials.of(windowed.windows().get(i));
       for (Map.Entry<Object, Tally<K, AccumT>> key : byKey.entrySet()) {
         Tallies<K, AccumT> tallies =
-            groups.computeIfAbsent(grouping.groupOf(key.getValue().key), added -> new Tallies<>());
+            groups.computeIfAbsent(sharding.groupOf(key.getValue().key), added -> new Tallies<>());
         if (i == last) {
-          tallies.adopt(key.getKey(), key.getValue(), i < admission.lateWindows(), fn);
+          tallies.adopt(key.getKey(), key.getValue(), i < windowed.lateWindows(), fn);
         } else {
-          tallies.absorb(key.getKey(), key.getValue(), i < admission.lateWindows(), fn);
+          tallies.absorb(key.getKey(), key.getValue(), i < windowed.lateWindows(), fn);
         }
       }
     }
   }
 
-  private void combineSessions(List<Admission<KV<K, InputT>>> admissions, Cells<K, AccumT> cells) {
-    Map<Object, List<Admission<KV<K, InputT>>>> byKey = new LinkedHashMap<>();
-    for (Admission<KV<K, InputT>> single : admissions) {
+  private void combineSessions(
+      List<WindowedBatch<KV<K, InputT>>> batches, Partials<K, AccumT> partials) {
+    Map<Object, List<WindowedBatch<KV<K, InputT>>>> byKey = new LinkedHashMap<>();
+    for (WindowedBatch<KV<K, InputT>> single : batches) {
       byKey
           .computeIfAbsent(
-              grouping.identity(single.events().get(0).value().getKey()), key -> new ArrayList<>())
+              sharding.identity(single.events().get(0).value().getKey()), key -> new ArrayList<>())
           .add(single);
     }
-    for (List<Admission<KV<K, InputT>>> ofKey : byKey.values()) {
+    for (List<WindowedBatch<KV<K, InputT>>> ofKey : byKey.values()) {
       ofKey.sort(Comparator.comparingLong(single -> single.windows().get(0).start().getMillis()));
       K key = ofKey.get(0).events().get(0).value().getKey();
-      String group = grouping.groupOf(key);
+      String group = sharding.groupOf(key);
       IntervalWindow session = ofKey.get(0).windows().get(0);
       Tallies<K, AccumT> tallies = new Tallies<>();
-      for (Admission<KV<K, InputT>> single : ofKey) {
+      for (WindowedBatch<KV<K, InputT>> single : ofKey) {
         IntervalWindow window = single.windows().get(0);
         if (window.intersects(session)) {
           session = session.span(window);
         } else {
-          cells.of(session).put(group, tallies);
+          partials.of(session).put(group, tallies);
           session = window;
           tallies = new Tallies<>();
         }
         tallyOf(key, single.lateWindows() > 0 ? tallies.late : tallies.onTime)
             .add(single.events().get(0).value().getValue(), fn);
       }
-      cells.of(session).put(group, tallies);
+      partials.of(session).put(group, tallies);
     }
   }
 
   private Tally<K, AccumT> tallyOf(K key, Map<Object, Tally<K, AccumT>> tallies) {
-    Object identity = grouping.identity(key);
+    Object identity = sharding.identity(key);
     Tally<K, AccumT> tally = tallies.get(identity);
     if (tally == null) {
       tally = Tally.empty(key, fn);

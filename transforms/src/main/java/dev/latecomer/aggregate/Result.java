@@ -1,9 +1,12 @@
 package dev.latecomer.aggregate;
 
+import dev.latecomer.route.internal.CoderWithSchema;
+import dev.latecomer.route.internal.SchemaField;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.List;
+import java.util.Optional;
 import org.apache.beam.sdk.coders.BooleanCoder;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.CustomCoder;
@@ -47,8 +50,14 @@ public record Result<K, V>(
     return count * 4 + phase;
   }
 
+  /** It has a Beam schema if the key and the value each have a schema type. */
   public static <K, V> Coder<Result<K, V>> coder(Coder<K> keyCoder, Coder<V> valueCoder) {
-    return new Packed<>(new ResultCoder<>(keyCoder, valueCoder));
+    Coder<Result<K, V>> coder = new Packed<>(new ResultCoder<>(keyCoder, valueCoder));
+    Optional<SchemaField<K>> key = SchemaField.of(keyCoder);
+    Optional<SchemaField<V>> value = SchemaField.of(valueCoder);
+    return key.isPresent() && value.isPresent()
+        ? new CoderWithSchema<>(coder, Result.class, new ResultRows<>(key.get(), value.get()))
+        : coder;
   }
 
   private static final class ResultCoder<K, V> extends CustomCoder<Result<K, V>> {

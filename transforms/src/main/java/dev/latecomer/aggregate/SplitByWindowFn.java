@@ -1,6 +1,6 @@
 package dev.latecomer.aggregate;
 
-import dev.latecomer.route.internal.Admission;
+import dev.latecomer.route.internal.WindowedBatch;
 import dev.latecomer.time.Stamped;
 import dev.latecomer.window.WindowPolicy;
 import java.io.IOException;
@@ -15,45 +15,48 @@ import org.apache.beam.sdk.values.KV;
 import org.joda.time.Duration;
 import org.joda.time.Instant;
 
-/** Regroups a batch into parcels for each group and window, which is what deduplication keys on. */
+/**
+ * Regroups a batch into encoded batches for each group and window, which is what deduplication keys
+ * on.
+ */
 final class SplitByWindowFn<K, InputT>
-    extends DoFn<List<Admission<KV<K, InputT>>>, KV<KV<String, IntervalWindow>, Parcel>> {
+    extends DoFn<List<WindowedBatch<KV<K, InputT>>>, KV<KV<String, IntervalWindow>, EncodedBatch>> {
   private static final long serialVersionUID = 1;
 
-  private final Grouping<K> grouping;
+  private final Sharding<K> sharding;
   private final Packed<List<Stamped<KV<K, InputT>>>> eventsCoder;
 
-  SplitByWindowFn(Grouping<K> grouping, KvCoder<K, InputT> coder) {
-    this.grouping = grouping;
-    this.eventsCoder = Parcel.eventsCoder(coder);
+  SplitByWindowFn(Sharding<K> sharding, KvCoder<K, InputT> coder) {
+    this.sharding = sharding;
+    this.eventsCoder = EncodedBatch.eventsCoder(coder);
   }
 
   @ProcessElement
   public void split(
-      @Element List<Admission<KV<K, InputT>>> admissions,
-      OutputReceiver<KV<KV<String, IntervalWindow>, Parcel>> out)
+      @Element List<WindowedBatch<KV<K, InputT>>> batches,
+      OutputReceiver<KV<KV<String, IntervalWindow>, EncodedBatch>> out)
       throws IOException {
-    for (Admission<KV<K, InputT>> admission : admissions) {
-      List<IntervalWindow> windows = admission.windows();
-      for (Map.Entry<String, List<Stamped<KV<K, InputT>>>> group : byGroup(admission).entrySet()) {
-        Parcel parcel = Parcel.of(group.getValue(), eventsCoder);
+    for (WindowedBatch<KV<K, InputT>> windowed : batches) {
+      List<IntervalWindow> windows = windowed.windows();
+      for (Map.Entry<String, List<Stamped<KV<K, InputT>>>> group : byGroup(windowed).entrySet()) {
+        EncodedBatch batch = EncodedBatch.of(group.getValue(), eventsCoder);
         for (int i = 0; i < windows.size(); i++) {
           // While they are on their way, the events must hold the watermark at their stamps. An
           // earlier time would be behind the watermark, where the Direct runner lets it hold
           // nothing.
           out.outputWithTimestamp(
-              KV.of(KV.of(group.getKey(), windows.get(i)), parcel),
-              Instant.ofEpochMilli(parcel.earliest()));
+              KV.of(KV.of(group.getKey(), windows.get(i)), batch),
+              Instant.ofEpochMilli(batch.earliest()));
         }
       }
     }
   }
 
-  private Map<String, List<Stamped<KV<K, InputT>>>> byGroup(Admission<KV<K, InputT>> admission) {
+  private Map<String, List<Stamped<KV<K, InputT>>>> byGroup(WindowedBatch<KV<K, InputT>> windowed) {
     Map<String, List<Stamped<KV<K, InputT>>>> byGroup = new LinkedHashMap<>();
-    for (Stamped<KV<K, InputT>> event : admission.events()) {
+    for (Stamped<KV<K, InputT>> event : windowed.events()) {
       byGroup
-          .computeIfAbsent(grouping.groupOf(event.value().getKey()), added -> new ArrayList<>())
+          .computeIfAbsent(sharding.groupOf(event.value().getKey()), added -> new ArrayList<>())
           .add(event);
     }
     return byGroup;

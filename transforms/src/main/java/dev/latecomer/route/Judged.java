@@ -1,10 +1,13 @@
 package dev.latecomer.route;
 
+import dev.latecomer.route.internal.CoderWithSchema;
+import dev.latecomer.route.internal.SchemaField;
 import dev.latecomer.time.Stamped;
 import dev.latecomer.time.StampedCoder;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.Optional;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.CustomCoder;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
@@ -18,8 +21,13 @@ public record Judged<T>(Stamped<T> event, IntervalWindow window) {
     return event.value();
   }
 
+  /** It has a Beam schema if the element has a schema type. */
   public static <T> Coder<Judged<T>> coder(Coder<T> valueCoder) {
-    return new JudgedCoder<>(StampedCoder.of(valueCoder));
+    Coder<Judged<T>> coder = new JudgedCoder<>(StampedCoder.of(valueCoder));
+    Optional<SchemaField<T>> element = SchemaField.of(valueCoder);
+    return element.isPresent()
+        ? new CoderWithSchema<>(coder, Judged.class, new JudgedRows<>(element.get()))
+        : coder;
   }
 
   private static final class JudgedCoder<T> extends CustomCoder<Judged<T>> {

@@ -1,8 +1,10 @@
 package dev.latecomer.route;
 
-import dev.latecomer.route.internal.Admission;
 import dev.latecomer.route.internal.Batches;
+import dev.latecomer.route.internal.PolicyDisplay;
 import dev.latecomer.route.internal.Router;
+import dev.latecomer.route.internal.VerdictCounters;
+import dev.latecomer.route.internal.WindowedBatch;
 import dev.latecomer.time.Stamped;
 import dev.latecomer.window.WindowPolicy;
 import java.util.List;
@@ -11,6 +13,7 @@ import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.SerializableFunction;
+import org.apache.beam.sdk.transforms.display.DisplayData;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionTuple;
@@ -30,23 +33,26 @@ public final class RouteLateData<InputT, T> extends PTransform<PCollection<Input
   private static final long serialVersionUID = 1;
 
   private final WindowPolicy policy;
+  private final boolean isStamped;
   private final SerializableFunction<PCollection<InputT>, PCollection<List<Stamped<T>>>> toBatches;
 
   private RouteLateData(
       WindowPolicy policy,
+      boolean isStamped,
       SerializableFunction<PCollection<InputT>, PCollection<List<Stamped<T>>>> toBatches) {
     this.policy = policy;
+    this.isStamped = isStamped;
     this.toBatches = toBatches;
   }
 
   /** Judges each element's timestamp against the runner's watermark. */
   public static <K, V> RouteLateData<KV<K, V>, KV<K, V>> byRunnerWatermark(WindowPolicy policy) {
-    return new RouteLateData<>(policy, input -> Batches.fromRunnerWatermark(input, policy));
+    return new RouteLateData<>(policy, false, input -> Batches.fromRunnerWatermark(input, policy));
   }
 
   /** Judges each element against the watermark that its source stamped on it. */
   public static <T> RouteLateData<Stamped<T>, T> byStamps(WindowPolicy policy) {
-    return new RouteLateData<>(policy, Batches::fromStamped);
+    return new RouteLateData<>(policy, true, Batches::fromStamped);
   }
 
   @Override
@@ -70,7 +76,12 @@ public final class RouteLateData<InputT, T> extends PTransform<PCollection<Input
         routed.tooLate());
   }
 
-  private static final class UnpackFn<T> extends DoFn<List<Admission<T>>, T> {
+  @Override
+  public void populateDisplayData(DisplayData.Builder builder) {
+    PolicyDisplay.add(builder, policy, isStamped);
+  }
+
+  private static final class UnpackFn<T> extends DoFn<List<WindowedBatch<T>>, T> {
     private static final long serialVersionUID = 1;
 
     private final TupleTag<Judged<T>> byWindow = new TupleTag<>("byWindow");
@@ -78,16 +89,17 @@ public final class RouteLateData<InputT, T> extends PTransform<PCollection<Input
 
     @ProcessElement
     public void unpack(
-        @Element List<Admission<T>> admissions,
+        @Element List<WindowedBatch<T>> batches,
         OutputReceiver<T> admitted,
         MultiOutputReceiver outputs) {
-      for (Admission<T> admission : admissions) {
-        for (Stamped<T> event : admission.events()) {
+      VerdictCounters.addAdmitted(batches);
+      for (WindowedBatch<T> windowed : batches) {
+        for (Stamped<T> event : windowed.events()) {
           admitted.outputWithTimestamp(event.value(), event.eventTime());
-          for (int i = 0; i < admission.windows().size(); i++) {
-            Judged<T> judged = new Judged<>(event, admission.windows().get(i));
+          for (int i = 0; i < windowed.windows().size(); i++) {
+            Judged<T> judged = new Judged<>(event, windowed.windows().get(i));
             outputs.get(byWindow).outputWithTimestamp(judged, event.eventTime());
-            if (i < admission.lateWindows()) {
+            if (i < windowed.lateWindows()) {
               outputs.get(late).output(judged);
             }
           }

@@ -1,7 +1,6 @@
 package dev.latecomer.route.internal;
 
 import dev.latecomer.time.Stamped;
-import dev.latecomer.time.StampedCoder;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -13,18 +12,13 @@ import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 import org.apache.beam.sdk.util.VarInt;
 
 /**
- * Events of one batch that share their open windows and their verdicts.
- *
- * @param windows the windows that still accept them, in order of their ends
- * @param lateWindows how many of those windows, from the first, they are late for
+ * Holds the coder of {@link WindowedBatch} under the name that users' savepoints know it by. Flink
+ * saves the class of every coder between two steps, so neither name here may change.
  */
-public record Admission<T>(List<IntervalWindow> windows, int lateWindows, List<Stamped<T>> events) {
+final class Admission {
+  private Admission() {}
 
-  public static <T> Coder<Admission<T>> coder(Coder<T> valueCoder) {
-    return new AdmissionCoder<>(ListCoder.of(StampedCoder.of(valueCoder)));
-  }
-
-  private static final class AdmissionCoder<T> extends CustomCoder<Admission<T>> {
+  static final class AdmissionCoder<T> extends CustomCoder<WindowedBatch<T>> {
     private static final long serialVersionUID = 1;
     private static final Coder<List<IntervalWindow>> WINDOWS =
         ListCoder.of(IntervalWindow.getCoder());
@@ -36,15 +30,15 @@ public record Admission<T>(List<IntervalWindow> windows, int lateWindows, List<S
     }
 
     @Override
-    public void encode(Admission<T> admission, OutputStream out) throws IOException {
-      WINDOWS.encode(admission.windows(), out);
-      VarInt.encode(admission.lateWindows(), out);
-      eventsCoder.encode(admission.events(), out);
+    public void encode(WindowedBatch<T> windowed, OutputStream out) throws IOException {
+      WINDOWS.encode(windowed.windows(), out);
+      VarInt.encode(windowed.lateWindows(), out);
+      eventsCoder.encode(windowed.events(), out);
     }
 
     @Override
-    public Admission<T> decode(InputStream in) throws IOException {
-      return new Admission<>(WINDOWS.decode(in), VarInt.decodeInt(in), eventsCoder.decode(in));
+    public WindowedBatch<T> decode(InputStream in) throws IOException {
+      return new WindowedBatch<>(WINDOWS.decode(in), VarInt.decodeInt(in), eventsCoder.decode(in));
     }
   }
 }

@@ -24,12 +24,12 @@ import org.apache.beam.sdk.values.TupleTagList;
  * before any step in that window can see it. It takes batches because a Beam element costs far more
  * than a verdict does.
  */
-public final class Router<T> extends DoFn<List<Stamped<T>>, List<Admission<T>>> {
+public final class Router<T> extends DoFn<List<Stamped<T>>, List<WindowedBatch<T>>> {
   private static final long serialVersionUID = 1;
 
   /** What is still to be counted, and each element with a window that it missed. */
   public record Outputs<T>(
-      PCollection<List<Admission<T>>> admitted, PCollection<Judged<T>> tooLate) {}
+      PCollection<List<WindowedBatch<T>>> admitted, PCollection<Judged<T>> tooLate) {}
 
   private record Group(List<IntervalWindow> windows, int missed, int late) {}
 
@@ -45,12 +45,12 @@ public final class Router<T> extends DoFn<List<Stamped<T>>, List<Admission<T>>> 
       PCollection<List<Stamped<T>>> batches, Coder<T> valueCoder, WindowPolicy policy) {
     Batches.requireGlobalWindow(batches);
     Router<T> router = new Router<>(policy);
-    TupleTag<List<Admission<T>>> admitted = new TupleTag<>("admitted");
+    TupleTag<List<WindowedBatch<T>>> admitted = new TupleTag<>("admitted");
     PCollectionTuple routed =
         batches.apply(
             "Route", ParDo.of(router).withOutputTags(admitted, TupleTagList.of(router.tooLate)));
     return new Outputs<>(
-        routed.get(admitted).setCoder(ListCoder.of(Admission.coder(valueCoder))),
+        routed.get(admitted).setCoder(ListCoder.of(WindowedBatch.coder(valueCoder))),
         routed.get(router.tooLate).setCoder(Judged.coder(valueCoder)));
   }
 
@@ -62,12 +62,13 @@ public final class Router<T> extends DoFn<List<Stamped<T>>, List<Admission<T>>> 
   @ProcessElement
   public void route(
       @Element List<Stamped<T>> batch,
-      OutputReceiver<List<Admission<T>>> admitted,
+      OutputReceiver<List<WindowedBatch<T>>> admitted,
       MultiOutputReceiver outputs) {
-    List<Admission<T>> admissions = new ArrayList<>();
+    List<WindowedBatch<T>> batches = new ArrayList<>();
     Map<Group, List<Stamped<T>>> groups = new HashMap<>();
     Group group = new Group(List.of(), 0, 0);
     List<Stamped<T>> members = new ArrayList<>();
+    long missedInAll = 0;
     for (Stamped<T> event : batch) {
       List<IntervalWindow> windows = assigner.windowsOf(event.value(), event.eventMillis());
       int missed = 0;
@@ -84,28 +85,30 @@ public final class Router<T> extends DoFn<List<Stamped<T>>, List<Admission<T>>> 
           outputs.get(tooLate).output(new Judged<>(event, windows.get(i)));
         }
       }
+      missedInAll += missed;
       if (missed == windows.size()) {
         continue;
       }
       if (policy.isSessions()) {
-        admissions.add(new Admission<>(windows, late, List.of(event)));
+        batches.add(new WindowedBatch<>(windows, late, List.of(event)));
         continue;
       }
       if (windows != group.windows() || missed != group.missed() || late != group.late()) {
         group = new Group(windows, missed, late);
-        members = groups.computeIfAbsent(group, added -> admit(added, admissions));
+        members = groups.computeIfAbsent(group, added -> admit(added, batches));
       }
       members.add(event);
     }
-    if (!admissions.isEmpty()) {
-      admitted.output(admissions);
+    VerdictCounters.add(VerdictCounters.TOO_LATE, missedInAll);
+    if (!batches.isEmpty()) {
+      admitted.output(batches);
     }
   }
 
-  private List<Stamped<T>> admit(Group group, List<Admission<T>> admissions) {
+  private List<Stamped<T>> admit(Group group, List<WindowedBatch<T>> batches) {
     List<Stamped<T>> members = new ArrayList<>();
-    admissions.add(
-        new Admission<>(
+    batches.add(
+        new WindowedBatch<>(
             group.windows().subList(group.missed(), group.windows().size()),
             group.late(),
             members));

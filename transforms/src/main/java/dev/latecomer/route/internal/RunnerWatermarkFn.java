@@ -7,8 +7,6 @@ import dev.latecomer.window.WindowPolicy;
 import java.util.List;
 import java.util.Objects;
 import org.apache.beam.sdk.coders.VarLongCoder;
-import org.apache.beam.sdk.options.ExperimentalOptions;
-import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.state.StateSpec;
 import org.apache.beam.sdk.state.StateSpecs;
 import org.apache.beam.sdk.state.TimeDomain;
@@ -40,25 +38,6 @@ final class RunnerWatermarkFn<K, V> extends DoFn<KV<K, V>, List<Stamped<KV<K, V>
 
   RunnerWatermarkFn(WindowPolicy policy) {
     this.policy = policy;
-  }
-
-  /**
-   * On a portable runner a timer reports the element's own timestamp, so nothing would look late.
-   */
-  static void requireSupport(PipelineOptions options) {
-    String runner = options.getRunner().getSimpleName();
-    boolean dataflowV2 =
-        runner.contains("Dataflow")
-            && !ExperimentalOptions.hasExperiment(options, "disable_runner_v2");
-    if (dataflowV2
-        || runner.contains("Portable")
-        || runner.contains("Prism")
-        || ExperimentalOptions.hasExperiment(options, "beam_fn_api")) {
-      throw new UnsupportedOperationException(
-          runner
-              + " does not show its watermark to a DoFn when it runs portably, so late elements"
-              + " would be dropped unseen. Stamp them at the source and use stamped()");
-    }
   }
 
   @Setup

@@ -15,7 +15,7 @@ import org.apache.beam.sdk.util.CoderUtils;
  * number of shards. It hashes a string, or else the encoded key; both are the same in every
  * process.
  */
-final class Grouping<K> implements Serializable {
+final class Sharding<K> implements Serializable {
   static final int PER_KEY = 0;
 
   private static final long serialVersionUID = 1;
@@ -26,7 +26,7 @@ final class Grouping<K> implements Serializable {
   private final int shards;
   private final boolean isText;
 
-  Grouping(Coder<K> keyCoder, int shards) {
+  Sharding(Coder<K> keyCoder, int shards) {
     this.keyCoder = keyCoder;
     this.shards = shards;
     this.isText = keyCoder instanceof StringUtf8Coder;

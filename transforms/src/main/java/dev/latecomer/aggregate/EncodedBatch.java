@@ -19,37 +19,38 @@ import org.apache.beam.sdk.util.VarInt;
  * @param earliest with {@code latest}, the range of their stamps
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-record Parcel(long earliest, long latest, byte[] events) {
-  static final Coder<Parcel> CODER = new ParcelCoder();
+record EncodedBatch(long earliest, long latest, byte[] events) {
+  static final Coder<EncodedBatch> CODER = new EncodedBatchCoder();
 
   static <T> Packed<List<Stamped<T>>> eventsCoder(Coder<T> valueCoder) {
     return new Packed<>(ListCoder.of(StampedCoder.of(valueCoder)));
   }
 
-  static <T> Parcel of(List<Stamped<T>> events, Packed<List<Stamped<T>>> coder) throws IOException {
+  static <T> EncodedBatch of(List<Stamped<T>> events, Packed<List<Stamped<T>>> coder)
+      throws IOException {
     long earliest = Long.MAX_VALUE;
     long latest = Long.MIN_VALUE;
     for (Stamped<T> event : events) {
       earliest = Math.min(earliest, event.watermarkMillis());
       latest = Math.max(latest, event.watermarkMillis());
     }
-    return new Parcel(earliest, latest, coder.pack(events));
+    return new EncodedBatch(earliest, latest, coder.pack(events));
   }
 
-  private static final class ParcelCoder extends AtomicCoder<Parcel> {
+  private static final class EncodedBatchCoder extends AtomicCoder<EncodedBatch> {
     private static final long serialVersionUID = 1;
 
     @Override
-    public void encode(Parcel parcel, OutputStream out) throws IOException {
+    public void encode(EncodedBatch batch, OutputStream out) throws IOException {
 
-      VarInt.encode(parcel.earliest(), out);
-      VarInt.encode(parcel.latest(), out);
-      ByteArrayCoder.of().encode(parcel.events(), out);
+      VarInt.encode(batch.earliest(), out);
+      VarInt.encode(batch.latest(), out);
+      ByteArrayCoder.of().encode(batch.events(), out);
     }
 
     @Override
-    public Parcel decode(InputStream in) throws IOException {
-      return new Parcel(
+    public EncodedBatch decode(InputStream in) throws IOException {
+      return new EncodedBatch(
           VarInt.decodeLong(in), VarInt.decodeLong(in), ByteArrayCoder.of().decode(in));
     }
   }

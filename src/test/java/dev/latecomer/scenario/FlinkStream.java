@@ -1,0 +1,79 @@
+package dev.latecomer.scenario;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.apache.beam.runners.flink.FlinkPipelineOptions;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.PipelineResult;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.options.PipelineOptionsFactory;
+import org.awaitility.Awaitility;
+
+/**
+ * Runs endless pipelines on Flink with checkpoints in a folder, and finds one to restore from. They
+ * have a reader for each partition, because a reader with none can hold the watermark for ever.
+ */
+record FlinkStream(Path folder, int partitions) {
+  Pipeline newPipeline(String... more) {
+    String[] options = {
+      "--runner=FlinkRunner",
+      "--parallelism=" + partitions,
+      "--streaming=true",
+      "--maxBundleTimeMills=50",
+      "--finishBundleBeforeCheckpointing",
+      "--checkpointingInterval=300",
+      "--externalizedCheckpointsEnabled",
+      "--retainExternalizedCheckpointsOnCancellation",
+      "--stateBackend=filesystem",
+      "--stateBackendStoragePath=" + folder.toUri()
+    };
+    PipelineOptions parsed =
+        PipelineOptionsFactory.fromArgs(
+                Stream.concat(Stream.of(options), Stream.of(more)).toArray(String[]::new))
+            .create();
+    parsed.as(FlinkPipelineOptions.class).setAttachedMode(false);
+    return Pipeline.create(parsed);
+  }
+
+  /** Cancels the job once a checkpoint holds all that it has done so far. */
+  void stop(PipelineResult job) throws IOException {
+    int before = latest().map(FlinkStream::number).orElse(0);
+    Awaitility.await()
+        .atMost(60, TimeUnit.SECONDS)
+        .ignoreExceptions()
+        .until(() -> latest().map(FlinkStream::number).orElse(0) > before + 1);
+    job.cancel();
+  }
+
+  /** An option that restores from the latest checkpoint. Beam's own is heeded only by a cluster. */
+  String restoreOption() throws IOException {
+    Path conf = Files.createTempDirectory(folder, "conf");
+    Files.writeString(
+        conf.resolve("config.yaml"),
+        "restart-strategy.type: none\nexecution.state-recovery.path: "
+            + latest().orElseThrow().toURI());
+    return "--flinkConfDir=" + conf;
+  }
+
+  // Flink deletes old checkpoints meanwhile, which Files.walk does not survive.
+  private Optional<File> latest() {
+    return children(folder.toFile())
+        .flatMap(FlinkStream::children)
+        .filter(saved -> new File(saved, "_metadata").exists())
+        .max(Comparator.comparing(FlinkStream::number));
+  }
+
+  private static Stream<File> children(File folder) {
+    return Stream.ofNullable(folder.listFiles()).flatMap(Stream::of);
+  }
+
+  private static int number(File checkpoint) {
+    return Integer.parseInt(checkpoint.getName().substring("chk-".length()));
+  }
+}

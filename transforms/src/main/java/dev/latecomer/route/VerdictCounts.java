@@ -1,0 +1,35 @@
+package dev.latecomer.route;
+
+import dev.latecomer.route.internal.VerdictCounters;
+import org.apache.beam.sdk.PipelineResult;
+import org.apache.beam.sdk.metrics.Counter;
+import org.apache.beam.sdk.metrics.MetricResult;
+
+/**
+ * How many verdicts of each kind a pipeline has given, read from its Beam counters. An element
+ * counts once for each of its windows, under exactly one of the four. The counters have the names
+ * of these fields, in the namespace {@value #NAMESPACE}.
+ *
+ * <p>Limits: these are attempted counts, so work that a runner repeats after a failure counts
+ * again.
+ */
+public record VerdictCounts(long onTime, long late, long tooLate, long duplicate) {
+  public static final String NAMESPACE = VerdictCounters.NAMESPACE;
+
+  /** The sums over all of a pipeline's transforms. */
+  public static VerdictCounts in(PipelineResult result) {
+    return new VerdictCounts(
+        sum(result, VerdictCounters.ON_TIME), sum(result, VerdictCounters.LATE),
+        sum(result, VerdictCounters.TOO_LATE), sum(result, VerdictCounters.DUPLICATE));
+  }
+
+  private static long sum(PipelineResult result, Counter counter) {
+    long sum = 0;
+    for (MetricResult<Long> step : result.metrics().allMetrics().getCounters()) {
+      if (step.getName().equals(counter.getName())) {
+        sum += step.getAttempted();
+      }
+    }
+    return sum;
+  }
+}
