@@ -23,6 +23,8 @@ class ArchitectureTest {
           "window",
           "route",
           "aggregate",
+          "stamp",
+          "reference",
           "testing",
           "problem",
           "config",
