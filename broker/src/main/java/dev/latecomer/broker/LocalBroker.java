@@ -67,9 +67,12 @@ public final class LocalBroker implements AutoCloseable {
     server = started();
   }
 
-  /** Takes an empty folder and a port, and serves until the process is ended. */
+  /**
+   * Takes an empty folder and a port, or 0 for any free one, and serves until the process is ended.
+   */
   public static void main(String[] args) throws Exception {
-    try (LocalBroker broker = new LocalBroker(Path.of(args[0]), Integer.parseInt(args[1]))) {
+    int port = Integer.parseInt(args[1]);
+    try (LocalBroker broker = new LocalBroker(Path.of(args[0]), port == 0 ? freePort() : port)) {
       System.out.println("Kafka is listening on " + broker.address());
       broker.server.awaitShutdown();
     }
