@@ -59,8 +59,7 @@ class SeamsTest {
     noClasses()
         .that()
         .resideOutsideOfPackages("dev.latecomer.runner..", "dev.latecomer.route..")
-        .and()
-        .doNotHaveSimpleName("LaneReader")
+        
         .should()
         .callMethod(PipelineOptions.class, "getRunner")
         .check(ArchitectureTest.PRODUCT);
@@ -76,7 +75,7 @@ class SeamsTest {
     }
     assertThat(naming, hasItem("runner/flink/FlinkProfile.java"));
     assertThat(
-        naming.stream().filter(file -> !file.matches("runner/\\w+/.*|.*/LaneReader.java")).toList(),
+        naming.stream().filter(file -> !file.matches("runner/\\w+/.*")).toList(),
         is(empty()));
   }
 
