@@ -62,7 +62,6 @@ class GuardsTest extends JobTest {
         "--repeatedFiles=count | --repeatedFiles has no effect without --watch",
         "--arrivalFormat=iso | --arrivalFormat has no effect without --arrivalField",
         "--aggregate=count --decimalMark=comma | --decimalMark has no effect",
-        "--window= --sessionGap=1m --shards=4 | --shards has no effect on sessions",
         "--metricsHost=127.0.0.1 | --metricsHost has no effect without --metricsPort",
         "--kafka.client.id=me | --kafka.client.id has no effect without a topic",
         "--input=kafka://127.0.0.1:1/t --filesAs=partitions | --filesAs has no effect"

@@ -46,9 +46,6 @@ public final class UnusedOptions {
                 }
               });
     }
-    if (job.shards() != null && job.policy().isSessions()) {
-      unused.add("--shards has no effect on sessions");
-    }
     if (settings.get(JobOption.METRICS_HOST).isPresent()
         && settings.get(JobOption.METRICS_PORT).isEmpty()) {
       unused.add(without("--metricsHost", "--metricsPort"));

@@ -114,7 +114,7 @@ public final class CombineBlocks extends PTransform<PCollection<JudgedBlock>, PC
             .apply("Combine", Combine.perKey(new MergeTablesFn(measures)))
             .apply(
                 "MakeRows",
-                ParDo.of(new PaneRowsFn(policy.isSessions()))
+                ParDo.of(new PaneRowsFn(policy))
                     .withOutputTags(PaneRowsFn.ROWS, TupleTagList.of(PaneRowsFn.MAYBE_REPEATED)));
     PCollectionList<ResultBlock> rows =
         PCollectionList.of(

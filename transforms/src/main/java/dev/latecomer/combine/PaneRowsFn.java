@@ -1,11 +1,13 @@
 package dev.latecomer.combine;
 
+import dev.latecomer.window.WindowPolicy;
 import java.util.function.IntPredicate;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 import org.apache.beam.sdk.transforms.windowing.PaneInfo;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.TupleTag;
+import org.joda.time.Instant;
 
 /** Turns each pane into rows, labelled from its {@code PaneInfo}. */
 final class PaneRowsFn extends DoFn<KV<String, TotalsTable>, ResultBlock> {
@@ -17,10 +19,10 @@ final class PaneRowsFn extends DoFn<KV<String, TotalsTable>, ResultBlock> {
   static final TupleTag<KV<KV<String, IntervalWindow>, ResultBlock>> MAYBE_REPEATED =
       new TupleTag<>("maybeRepeated");
 
-  private final boolean isSessions;
+  private final WindowPolicy policy;
 
-  PaneRowsFn(boolean isSessions) {
-    this.isSessions = isSessions;
+  PaneRowsFn(WindowPolicy policy) {
+    this.policy = policy;
   }
 
   // Rows are made for keys, not for panes. Flink can fire a second, empty last pane, and a row for
@@ -41,7 +43,7 @@ final class PaneRowsFn extends DoFn<KV<String, TotalsTable>, ResultBlock> {
     TotalsTable table = element.getValue().withUnsettled();
     boolean isEarly = pane.getTiming() == PaneInfo.Timing.EARLY;
     ResultBlock.Phase phase = isEarly ? ResultBlock.Phase.EARLY : ResultBlock.Phase.CLOSED;
-    if (isSessions) {
+    if (policy.isSessions()) {
       emit(rows(table, window, phase, code -> true, true), out);
       return;
     }
@@ -64,7 +66,11 @@ final class PaneRowsFn extends DoFn<KV<String, TotalsTable>, ResultBlock> {
             code -> isEarly || table.totals.count(TotalsTable.slot(code, true)) > 0,
             true);
     if (rows.size() > 0) {
-      out.get(MAYBE_REPEATED).output(KV.of(KV.of(element.getKey(), window), rows));
+      // On their way, the rows must keep what was reported for this window from being forgotten.
+      out.get(MAYBE_REPEATED)
+          .outputWithTimestamp(
+              KV.of(KV.of(element.getKey(), window), rows),
+              Instant.ofEpochMilli(Timers.atExpiry(policy, window.end().getMillis())));
     }
   }
 
