@@ -11,6 +11,7 @@ import dev.latecomer.harness.JobTest;
 import dev.latecomer.row.Receipt;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.progress.Receipts;
+import dev.latecomer.store.result.RowCounts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -63,6 +64,11 @@ class LedgerTest extends JobTest {
           });
     }
     assertThat(Cli.ledger(out()), is("7 4 1 1 0 0 1"));
+    for (long budget : List.of(0L, 1L << 20)) {
+      List<Long> counts = new ArrayList<>();
+      RowCounts.read(JobFolder.open(out().toString()), budget, row -> counts.add(row.count()));
+      assertThat(counts.stream().sorted().toList(), contains(1L, 1L, 1L, 2L));
+    }
     assertThat(results(), is(before));
     assertThat(audit(), contains("too_late 7 00:00", "unreadable 8 -"));
   }
@@ -79,6 +85,15 @@ class LedgerTest extends JobTest {
       sum += XXHashFactory.safeInstance().hash64().hash(record, 0, record.length, i - 1);
     }
     assertThat(pages.stream().map(Receipt::digest).toList(), contains(sum));
+  }
+
+  @Test
+  void linesThatAnotherToolSpacedOutAreStillRead() throws IOException {
+    for (String kind : List.of("results", "audit")) {
+      edit(kind, lines -> lines.stream().map(line -> " " + line.replace("\":", "\" : ")).toList());
+    }
+    assertThat(Cli.ledger(out()), is("7 4 1 1 0 0 1"));
+    assertThat(audit(), contains("too_late 7 00:00", "unreadable 8 -"));
   }
 
   @Test

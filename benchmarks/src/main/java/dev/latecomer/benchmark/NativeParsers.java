@@ -4,14 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.columnar.EventBlock;
-import dev.latecomer.columnar.Original;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.Settings;
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.connector.Records;
-import dev.latecomer.format.EventParser;
-import dev.latecomer.format.Fields;
 import dev.latecomer.format.Layout;
+import dev.latecomer.format.MessageParser;
 import dev.latecomer.format.value.NumberStyle;
 import dev.latecomer.format.value.TimeFormat;
 import dev.latecomer.format.value.ValueFormats;
@@ -87,9 +85,7 @@ final class NativeParsers {
 
   /** Latecomer's own parser, set up for JSON sales with ISO times. */
   static final class JsonSales {
-    private final Fields fields;
-    private final EventParser parser;
-    private final Original record = new Original();
+    private final MessageParser parser;
     private final List<String> keys = new ArrayList<>();
     private EventBlock block = new EventBlock(0, 1);
 
@@ -100,10 +96,10 @@ final class NativeParsers {
           .map(flag -> flag.substring(2).split("=", 2))
           .forEach(flag -> options.put(flag[0], flag[1]));
       SourceSpec source = JobSpec.parse(new Settings(options, Map.of())).sources().get(0);
-      fields = Layout.jsonLines("UTF-8").fields(source.fields().all());
       parser =
-          new EventParser(
+          new MessageParser(
               source,
+              Layout.jsonLines("UTF-8"),
               new ValueFormats(
                   new TimeFormat("iso", false, false), null, List.of(NumberStyle.POINT)));
     }
@@ -114,7 +110,7 @@ final class NativeParsers {
         keys.clear();
       }
       int row = block.size();
-      parser.add(fields, record.of(json, 0, json.length, false), EventBlock.NO_ARRIVAL, block);
+      parser.add("", 0, json, EventBlock.NO_ARRIVAL, block);
       // A string that is used again is cheaper to hash and compare.
       if (block.keyCode(row) == keys.size()) {
         keys.add(block.key(row));

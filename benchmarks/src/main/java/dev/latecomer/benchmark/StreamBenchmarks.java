@@ -4,7 +4,7 @@ import dev.latecomer.broker.LocalBroker;
 import dev.latecomer.connector.kafka.Topic;
 import dev.latecomer.connector.kafka.TopicWriter;
 import dev.latecomer.row.LaneStatus;
-import dev.latecomer.row.ResultJson;
+import dev.latecomer.row.ResultReader;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.files.FileKind;
 import dev.latecomer.store.files.Lines;
@@ -151,7 +151,7 @@ final class StreamBenchmarks {
 
   private static void watchRows(Future<?> sending, Map<Long, Long> readableAt) throws Exception {
     Storage storage = Storage.at(Bench.OUT.toString());
-    ResultJson rows = new ResultJson(JobFolder.open(Bench.OUT.toString()).job().columns());
+    ResultReader rows = new ResultReader(JobFolder.open(Bench.OUT.toString()).job().columns());
     Set<String> seen = new HashSet<>();
     for (int afterwards = 0; afterwards < 250; afterwards += sending.isDone() ? 1 : 0) {
       for (Storage.Entry file : FileKind.PROVISIONAL.list(storage)) {

@@ -1,6 +1,5 @@
 package dev.latecomer.cli;
 
-import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Reason;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.audit.Audit;
@@ -66,16 +65,11 @@ final class AuditCommand implements Callable<Integer> {
             .flatMap(List::stream)
             .toList();
     try (Printer printer = format.printer(main.out, brief, full)) {
-      Audit.read(
+      Audit.print(
           folder,
-          entry -> {
-            AuditRecord record = entry.record();
-            if ((reasons.isEmpty() || reasons.contains(record.reason()))
-                && !record.isRemoved()
-                && (entry.isPending() || !pendingOnly)) {
-              printer.print(entry.printed());
-            }
-          });
+          reason -> reasons.isEmpty() || reasons.contains(reason),
+          pendingOnly,
+          printer::print);
     }
     return 0;
   }

@@ -8,9 +8,11 @@ import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.Json;
+import java.io.BufferedOutputStream;
 import java.io.BufferedWriter;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintStream;
 import java.io.Writer;
@@ -55,6 +57,7 @@ final class Printer implements Closeable {
   }
 
   private final PrintStream target;
+  private final OutputStream bytes;
   private final Writer out;
   private final FormatOption.Format format;
   private final List<Column> columns;
@@ -65,7 +68,8 @@ final class Printer implements Closeable {
 
   Printer(PrintStream target, FormatOption.Format format, List<Column> columns) {
     this.target = target;
-    this.out = new BufferedWriter(new OutputStreamWriter(target, UTF_8), 1 << 16);
+    this.bytes = new BufferedOutputStream(target, 1 << 16);
+    this.out = new BufferedWriter(new OutputStreamWriter(bytes, UTF_8));
     this.format = format;
     this.columns = columns;
     this.csv = CsvWriter.builder().lineDelimiter(LineDelimiter.LF).bufferSize(0).build(out);
@@ -79,8 +83,8 @@ final class Printer implements Closeable {
   /** Prints one JSON object. */
   void print(byte[] json) throws IOException {
     if (format == FormatOption.Format.JSON) {
-      out.write(new String(json, UTF_8));
-      out.write('\n');
+      bytes.write(json);
+      bytes.write('\n');
     } else {
       JsonNode row = Json.MAPPER.readTree(json);
       List<JsonNode> cells = columns.stream().map(column -> column.in(row)).toList();

@@ -3,8 +3,8 @@ package dev.latecomer.cli;
 import dev.latecomer.config.Columns;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.measure.Measure;
-import dev.latecomer.row.ResultJson;
 import dev.latecomer.row.ResultRow;
+import dev.latecomer.row.ResultWriter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 
 /** Prints result rows. */
 final class ResultTable implements Closeable {
-  private final ResultJson rows;
+  private final ResultWriter rows;
   private final Printer printer;
 
   ResultTable(JobSpec job, FormatOption format, PrintStream out, String lastColumn) {
@@ -38,7 +38,7 @@ final class ResultTable implements Closeable {
         lastColumn.equals("previous")
             ? Printer.Column.inside("previous", "previous.", values)
             : Printer.Column.named(lastColumn));
-    this.rows = new ResultJson(columns);
+    this.rows = new ResultWriter(columns);
     this.printer = format.printer(out, brief, full);
   }
 

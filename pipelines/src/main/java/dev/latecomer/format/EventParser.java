@@ -35,6 +35,7 @@ public final class EventParser {
   private final NumberStyle[] styles;
   private final ByteWriter scratch = new ByteWriter();
   private final Utf8View joined = new Utf8View();
+  private final int[] bounds;
   private final TimeParser times;
   private final @Nullable TimeParser arrivals;
 
@@ -44,6 +45,7 @@ public final class EventParser {
     this.firstId = spec.firstId();
     this.firstValue = spec.firstValue();
     this.names = spec.all();
+    this.bounds = new int[2 * names.size()];
     this.formats = formats;
     this.styles = formats.numbers().toArray(NumberStyle[]::new);
     this.times = formats.time().parser(source.format().zone());
@@ -60,6 +62,65 @@ public final class EventParser {
     if (fault != null) {
       block.addUnreadable(record, fault);
     }
+  }
+
+  /** Where {@link Fields#findPlain} is to put the bounds for {@link #addPlain}. */
+  public int[] bounds() {
+    return bounds;
+  }
+
+  /**
+   * Adds an ordinary record whose fields have been found. False if it must take the long way, which
+   * alone says what is wrong with one.
+   */
+  public boolean addPlain(Original record, long transportArrival, EventBlock block) {
+    byte[] bytes = record.buffer();
+    long time;
+    long arrival;
+    try {
+      time = times.parse(plain(bytes, 0));
+      arrival = arrivals == null ? transportArrival : arrivals.parse(plain(bytes, 1));
+    } catch (BadValue e) {
+      return false;
+    }
+    for (int i = 0; i < styles.length; i++) {
+      if (!Numbers.setIfPlain(
+          plain(bytes, firstValue + i), styles[i], block.values(i), block.size())) {
+        return false;
+      }
+    }
+    if (!joinPlain(bytes, firstKey, firstId)) {
+      return false;
+    }
+    int keyCode = block.keys().codeOf(joined.bytes(), joined.from(), joined.to());
+    if (firstId < firstValue) {
+      if (!joinPlain(bytes, firstId, firstValue) || joined.length() < firstValue - firstId) {
+        return false;
+      }
+      block.setId(joined.bytes(), joined.from(), joined.to());
+    }
+    block.addEvent(record, time, arrival, keyCode);
+    return true;
+  }
+
+  private Utf8View plain(byte[] bytes, int field) {
+    joined.set(bytes, bounds[2 * field], bounds[2 * field + 1]);
+    return joined;
+  }
+
+  private boolean joinPlain(byte[] bytes, int from, int to) {
+    if (to - from == 1) {
+      return plain(bytes, from).length() <= Limits.KEY_CHARS;
+    }
+    scratch.clear();
+    for (int field = from; field < to; field++) {
+      if (field > from) {
+        Keys.separate(scratch);
+      }
+      Keys.append(bytes, bounds[2 * field], bounds[2 * field + 1], to - from, scratch);
+    }
+    joined.set(scratch.array(), 0, scratch.size());
+    return scratch.size() <= Limits.KEY_CHARS;
   }
 
   /** Adds the event, or else returns why the record is not one. */

@@ -18,6 +18,17 @@ public interface Fields {
     NONE
   }
 
+  /**
+   * The quick way for an ordinary record, which is on one line and has each wanted field as it is
+   * to be read. It may decline any record, and what it finds must be what {@link #load} would.
+   *
+   * @param bounds gets each field's start and end
+   * @return where the record ends, or -1
+   */
+  default int findPlain(byte[] bytes, int from, int limit, int[] bounds) {
+    return -1;
+  }
+
   /** Makes this the current record. */
   void load(Original record) throws BadValue;
 

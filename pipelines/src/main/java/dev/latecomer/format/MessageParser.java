@@ -64,7 +64,13 @@ public final class MessageParser {
           record.of(new byte[0], 0, 0, false), "it is a tombstone, which has no value");
       return;
     }
-    String fault = parser.tryToAdd(fields, original(record, value, charset), arrival, block);
+    original(record, value, charset);
+    if (!record.isCut()
+        && fields.findPlain(record.buffer(), 0, record.to(), parser.bounds()) == record.to()
+        && parser.addPlain(record, arrival, block)) {
+      return;
+    }
+    String fault = parser.tryToAdd(fields, record, arrival, block);
     if (fault != null) {
       // Bytes that are no text have no form in UTF-8, so the audit gets the value as it came.
       block.addUnreadable(

@@ -1,5 +1,6 @@
 package dev.latecomer.format;
 
+import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.columnar.Original;
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.format.file.InputFile;
@@ -61,8 +62,23 @@ public final class RecordFile implements Closeable {
     } catch (IOException e) {
       throw file.unusable(e);
     } catch (BadValue e) {
-      throw new UserError(file.name() + ":" + reader.line() + ": " + e.reason(), e);
+      throw damaged(e);
     }
+  }
+
+  /** Adds the next record to the block, or returns false at the end. */
+  public boolean addNext(EventParser parser, EventBlock block) {
+    try {
+      return reader.addNext(parser, block);
+    } catch (IOException e) {
+      throw file.unusable(e);
+    } catch (BadValue e) {
+      throw damaged(e);
+    }
+  }
+
+  private UserError damaged(BadValue e) {
+    return new UserError(file.name() + ":" + reader.line() + ": " + e.reason(), e);
   }
 
   public Layout layout() {

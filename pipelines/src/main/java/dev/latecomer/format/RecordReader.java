@@ -1,5 +1,6 @@
 package dev.latecomer.format;
 
+import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.columnar.Original;
 import dev.latecomer.format.value.BadValue;
 import java.io.Closeable;
@@ -13,6 +14,15 @@ public interface RecordReader extends Closeable {
    * of the whole file.
    */
   @Nullable Original next() throws IOException, BadValue;
+
+  /** Adds the next record to the block, or returns false at the end. */
+  default boolean addNext(EventParser parser, EventBlock block) throws IOException, BadValue {
+    Original record = next();
+    if (record != null) {
+      parser.add(fields(), record, EventBlock.NO_ARRIVAL, block);
+    }
+    return record != null;
+  }
 
   Fields fields();
 

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.latecomer.combine.ResultBlock;
 import dev.latecomer.config.JobSpec;
-import dev.latecomer.row.ResultJson;
 import dev.latecomer.row.ResultRow;
+import dev.latecomer.row.ResultWriter;
 import java.io.IOException;
 import java.util.OptionalLong;
 import org.apache.beam.sdk.transforms.DoFn;
@@ -16,7 +16,7 @@ final class PrintRowFn extends DoFn<ResultBlock, String> {
 
   private final String scope;
   private final JobSpec job;
-  private transient ResultJson json;
+  private transient ResultWriter json;
 
   PrintRowFn(String scope, JobSpec job) {
     this.scope = scope;
@@ -25,7 +25,7 @@ final class PrintRowFn extends DoFn<ResultBlock, String> {
 
   @Setup
   public void setUp() {
-    json = new ResultJson(job.columns());
+    json = new ResultWriter(job.columns());
   }
 
   @ProcessElement

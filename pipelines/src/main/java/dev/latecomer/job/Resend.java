@@ -4,7 +4,7 @@ import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.Settings;
 import dev.latecomer.connector.file.InputFiles;
 import dev.latecomer.lane.Rewind;
-import dev.latecomer.row.ResultJson;
+import dev.latecomer.row.ResultWriter;
 import dev.latecomer.runner.Execution;
 import dev.latecomer.runner.RunnerOptions;
 import dev.latecomer.sink.Outbox;
@@ -34,7 +34,7 @@ final class Resend {
     // It runs in this process, whatever runner the job has, because it must end before the job
     // starts.
     PipelineOptions options = RunnerOptions.inProcess(settings);
-    ResultJson json = new ResultJson(job.columns());
+    ResultWriter json = new ResultWriter(job.columns());
     try (Outbox outbox = new Outbox(job, InputFiles.absolute(folder.root()));
         Execution execution = Execution.prepare(options, Map.of(), Optional.empty(), said -> {})) {
       if (!job.resultsTo().isEmpty()) {

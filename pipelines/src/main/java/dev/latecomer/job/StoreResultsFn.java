@@ -2,8 +2,8 @@ package dev.latecomer.job;
 
 import dev.latecomer.combine.ResultBlock;
 import dev.latecomer.config.JobSpec;
-import dev.latecomer.row.ResultJson;
 import dev.latecomer.row.ResultRow;
+import dev.latecomer.row.ResultWriter;
 import dev.latecomer.store.files.FileKind;
 import dev.latecomer.store.files.InProgressFile;
 import dev.latecomer.store.files.StoreFn;
@@ -16,7 +16,7 @@ final class StoreResultsFn extends StoreFn<ResultBlock, StatusUpdate> {
 
   private final String scope;
   private final JobSpec job;
-  private transient @Nullable ResultJson json;
+  private transient @Nullable ResultWriter json;
 
   StoreResultsFn(String folder, boolean survivesPowerLoss, String scope, JobSpec job) {
     super(folder, survivesPowerLoss);
@@ -27,12 +27,11 @@ final class StoreResultsFn extends StoreFn<ResultBlock, StatusUpdate> {
   @ProcessElement
   public void store(@Element ResultBlock rows) throws IOException {
     if (json == null) {
-      json = new ResultJson(job.columns());
+      json = new ResultWriter(job.columns());
     }
     for (int row = 0; row < rows.size(); row++) {
       InProgressFile file = file(rows.isFinal() ? FileKind.FINAL : FileKind.PROVISIONAL);
-      json.writeStored(ResultRow.of(scope, rows, row, job.policy()), file.json());
-      file.endLine();
+      file.addLine(json.stored(ResultRow.of(scope, rows, row, job.policy())));
     }
   }
 }

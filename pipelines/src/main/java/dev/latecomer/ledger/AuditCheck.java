@@ -25,7 +25,7 @@ public final class AuditCheck {
 
   public void add(AuditRecord record) {
     if (record.reason() != Reason.DUPLICATE) {
-      pages.add(BriefAuditRecord.of(record), statusOf(record.source()));
+      pages.add(BriefAuditRecord.of(record, job.columns()), statusOf(record.source()));
     }
   }
 

@@ -1,10 +1,11 @@
 package dev.latecomer.ledger;
 
 import dev.latecomer.config.SourceSpec;
+import dev.latecomer.problem.Futures;
 import dev.latecomer.row.Reason;
 import dev.latecomer.row.Receipt;
 import dev.latecomer.row.Resolution;
-import dev.latecomer.row.ResultJson;
+import dev.latecomer.row.ResultReader;
 import dev.latecomer.store.Commit;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Status;
@@ -13,13 +14,10 @@ import dev.latecomer.store.audit.BriefAuditRecord;
 import dev.latecomer.store.files.DamagedFolder;
 import dev.latecomer.store.progress.FileNotices;
 import dev.latecomer.store.progress.Receipts;
-import dev.latecomer.store.result.Results;
+import dev.latecomer.store.result.RowCounts;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.function.ToLongFunction;
 
@@ -60,7 +58,7 @@ public final class Verifier {
         FileNotices.read(folder.storage(), source.name()).unread().forEach(gaps::add);
       }
       readBothSides();
-      folder.readCommitted(Commit.Kind.ROWS, new ResultJson(folder.job().columns())::readCounts);
+      folder.readCommitted(Commit.Kind.ROWS, new ResultReader(folder.job().columns())::readCounts);
     } catch (DamagedFolder e) {
       gaps.add(String.valueOf(e.getMessage()));
     }
@@ -85,7 +83,7 @@ public final class Verifier {
     FutureTask<Boolean> rows =
         new FutureTask<>(
             () -> {
-              new Results(folder).finalCounts(this::add);
+              RowCounts.read(folder, this::add);
               return true;
             });
     new Thread(rows, "verify-rows").start();
@@ -93,25 +91,11 @@ public final class Verifier {
       Receipts.read(folder, this::add);
       Audit.readBriefly(folder, this::add);
     } finally {
-      await(rows);
+      Futures.await(rows);
     }
   }
 
-  private static void await(Future<?> task) throws IOException {
-    try {
-      task.get();
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException("verifying was stopped");
-    } catch (ExecutionException e) {
-      if (e.getCause() instanceof RuntimeException failure) {
-        throw failure;
-      }
-      throw e.getCause() instanceof IOException failure ? failure : new IOException(e.getCause());
-    }
-  }
-
-  private synchronized void add(Results.Counts row) {
+  private synchronized void add(RowCounts row) {
     book(row.source()).add(row);
   }
 

@@ -5,7 +5,7 @@ import dev.latecomer.row.Reason;
 import dev.latecomer.row.Receipt;
 import dev.latecomer.store.Status;
 import dev.latecomer.store.audit.BriefAuditRecord;
-import dev.latecomer.store.result.Results;
+import dev.latecomer.store.result.RowCounts;
 import dev.latecomer.time.TimeRules;
 import dev.latecomer.window.WindowPolicy;
 import java.time.Instant;
@@ -53,7 +53,7 @@ final class WindowBook {
     entry.tooLate += count.tooLate();
   }
 
-  void add(Results.Counts row) {
+  void add(RowCounts row) {
     if (!isFinal(row.end())) {
       return;
     }

@@ -15,8 +15,8 @@ import dev.latecomer.row.LaneId;
 import dev.latecomer.row.Reason;
 import dev.latecomer.row.Receipt;
 import dev.latecomer.row.Resolution;
-import dev.latecomer.row.ResultJson;
 import dev.latecomer.row.ResultRow;
+import dev.latecomer.row.ResultWriter;
 import dev.latecomer.store.Commit;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.audit.Audit;
@@ -149,7 +149,7 @@ final class Planner {
     if (targets.isEmpty() && !isBackfill) {
       return;
     }
-    ResultJson json = new ResultJson(job.columns());
+    ResultWriter json = new ResultWriter(job.columns());
     // A session that was merged earlier must be seen to replace its parts, so all of them are read.
     Predicate<ResultRow> isWanted =
         row ->

@@ -1,6 +1,6 @@
 package dev.latecomer.reconcile;
 
-import dev.latecomer.row.ResultJson;
+import dev.latecomer.row.ResultWriter;
 import dev.latecomer.sink.Outbox;
 import dev.latecomer.store.Commit;
 import dev.latecomer.store.JobFolder;
@@ -28,7 +28,7 @@ final class Redelivery {
   }
 
   static void gather(JobFolder folder, List<Commit> unsent, Outbox outbox) throws IOException {
-    ResultJson json = new ResultJson(folder.job().columns());
+    ResultWriter json = new ResultWriter(folder.job().columns());
     Set<Instant> times = unsent.stream().map(Commit::at).collect(Collectors.toSet());
     boolean hasNewRecords = unsent.stream().anyMatch(commit -> !commit.addedFiles().isEmpty());
     for (Commit commit : unsent) {

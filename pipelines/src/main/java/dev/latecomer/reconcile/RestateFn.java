@@ -10,8 +10,9 @@ import dev.latecomer.measure.Totals;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.Json;
-import dev.latecomer.row.ResultJson;
+import dev.latecomer.row.ResultReader;
 import dev.latecomer.row.ResultRow;
+import dev.latecomer.row.ResultWriter;
 import dev.latecomer.store.Commit;
 import dev.latecomer.store.audit.Audit;
 import dev.latecomer.store.files.InProgressFile;
@@ -51,7 +52,8 @@ final class RestateFn extends DoFn<KV<String, Iterable<List<RestateInput>>>, Voi
     List<RestateInput> pieces = new ArrayList<>();
     group.getValue().forEach(pieces::addAll);
     pieces.sort(Comparator.comparing(RestateInput::key).thenComparingLong(RestateInput::start));
-    ResultJson json = new ResultJson(job.columns());
+    ResultReader json = new ResultReader(job.columns());
+    ResultWriter writer = new ResultWriter(job.columns());
     List<byte[]> rows = new ArrayList<>();
     List<byte[]> resolutions = new ArrayList<>();
     // A group has one window, or else sessions, so pieces of a key that overlap belong together.
@@ -67,7 +69,7 @@ final class RestateFn extends DoFn<KV<String, Iterable<List<RestateInput>>>, Voi
       }
       Optional<ResultRow> row = restate(pieces.subList(first, next), end, json, resolutions);
       if (row.isPresent()) {
-        rows.add(json.stored(row.get()));
+        rows.add(writer.stored(row.get()));
       }
       first = next;
     }
@@ -76,7 +78,7 @@ final class RestateFn extends DoFn<KV<String, Iterable<List<RestateInput>>>, Voi
   }
 
   private Optional<ResultRow> restate(
-      List<RestateInput> pieces, long end, ResultJson json, List<byte[]> resolutions)
+      List<RestateInput> pieces, long end, ResultReader json, List<byte[]> resolutions)
       throws IOException {
     RestateInput first = pieces.get(0);
     Totals previous = new Totals(job.columns().aggregates());

@@ -7,7 +7,7 @@ import dev.latecomer.config.JobSpec;
 import dev.latecomer.measure.Totals;
 import dev.latecomer.row.LaneId;
 import dev.latecomer.row.Resolution;
-import dev.latecomer.row.ResultJson;
+import dev.latecomer.row.ResultReader;
 import dev.latecomer.row.ResultRow;
 import dev.latecomer.store.Visitor;
 import dev.latecomer.store.audit.Audit;
@@ -61,7 +61,7 @@ final class StagedInputs implements Closeable {
 
   static void read(Storage storage, String name, JobSpec job, Visitor<RestateInput> visitor)
       throws IOException {
-    ResultJson rows = new ResultJson(job.columns());
+    ResultReader rows = new ResultReader(job.columns());
 
     Lines.read(
         storage,

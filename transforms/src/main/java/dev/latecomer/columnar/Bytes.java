@@ -71,9 +71,41 @@ public final class Bytes {
     return (high | low) < 0 ? -1 : high * 100_000_000 + low;
   }
 
-  /** Pads with zeros in front, and then joins neighbours: into pairs, fours and all eight. */
+  /** The same for two to eight bytes, of which the one at {@code skipped} is left out. */
+  public static long digitsAround(byte[] bytes, int from, int skipped, int to) {
+    long word = wordAt(bytes, from);
+    long before = (1L << (Byte.SIZE * (skipped - from))) - 1;
+    return valueOf((word & before) | ((word >>> Byte.SIZE) & ~before), to - from - 1);
+  }
+
+  /** The place of a byte among at most eight, or else the limit. */
+  public static int indexInWord(byte wanted, byte[] bytes, int from, int limit) {
+    return Math.min(
+        limit,
+        from + (Long.numberOfTrailingZeros(zeros(wordAt(bytes, from) ^ (wanted * ONES))) >>> 3));
+  }
+
+  /**
+   * Of the eight bytes here, marks with its highest bit each that is a quote, a control character,
+   * beyond ASCII or {@code other}.
+   */
+  public static long marksIn(byte[] bytes, int at, byte other) {
+    long word = (long) WORDS.get(bytes, at);
+    long low = word & ~HIGH_BITS;
+    long ordinary =
+        ((low ^ (other * ONES)) + ~HIGH_BITS)
+            & ((low ^ ('"' * ONES)) + ~HIGH_BITS)
+            & (low + (0x80 - ' ') * ONES);
+    return (~ordinary | word) & HIGH_BITS;
+  }
+
   private static long fewDigits(byte[] bytes, int from, int to) {
-    long word = (wordAt(bytes, from) ^ ('0' * ONES)) << (Long.SIZE - Byte.SIZE * (to - from));
+    return valueOf(wordAt(bytes, from), to - from);
+  }
+
+  /** Pads with zeros in front, and then joins neighbours: into pairs, fours and all eight. */
+  private static long valueOf(long digits, int count) {
+    long word = (digits ^ ('0' * ONES)) << (Long.SIZE - Byte.SIZE * count);
     if (((word | (word + (0x80 - 10) * ONES)) & HIGH_BITS) != 0) {
       return -1;
     }

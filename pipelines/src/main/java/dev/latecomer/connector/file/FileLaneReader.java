@@ -1,12 +1,10 @@
 package dev.latecomer.connector.file;
 
 import dev.latecomer.columnar.EventBlock;
-import dev.latecomer.columnar.Original;
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.connector.LaneReader;
 import dev.latecomer.connector.Records;
 import dev.latecomer.format.EventParser;
-import dev.latecomer.format.Fields;
 import dev.latecomer.format.RecordFile;
 import dev.latecomer.format.file.InputFile;
 import dev.latecomer.format.value.ValueFormats;
@@ -63,13 +61,10 @@ public final class FileLaneReader implements LaneReader {
   /** False at the file's end. */
   private boolean fill(Records records, RecordFile file, int index) {
     EventBlock events = records.events();
-    Fields fields = file.fields();
     while (!events.isFull()) {
-      Original record = file.next();
-      if (record == null) {
+      if (!file.addNext(parser, events)) {
         return false;
       }
-      parser.add(fields, record, EventBlock.NO_ARRIVAL, events);
       records.mark(index, file.offset(), file.line());
     }
     return true;

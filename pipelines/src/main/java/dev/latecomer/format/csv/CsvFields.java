@@ -9,6 +9,7 @@ import dev.latecomer.format.value.BadValue;
 import dev.latecomer.format.value.Limits;
 import dev.latecomer.problem.Words;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The wanted cells of CSV records. */
 final class CsvFields implements Fields {
@@ -17,6 +18,7 @@ final class CsvFields implements Fields {
   private final List<String> wanted;
   private final TextCheck text;
   private final int[] columns;
+  private final @Nullable PlainRow plain;
   private boolean isAscii;
 
   CsvFields(CsvRow row, List<String> header, List<String> wanted, TextCheck text) {
@@ -26,7 +28,16 @@ final class CsvFields implements Fields {
     this.header = header;
     this.columns =
         wanted.stream().mapToInt(name -> FieldNames.matches(header, name).get(0)).toArray();
+    this.plain =
+        row.hasBackslashEscapes()
+            ? null
+            : new PlainRow(row.delimiter(), header.size(), columns, text);
     row.expect(header.size(), this::hasTimeInPlace);
+  }
+
+  @Override
+  public int findPlain(byte[] bytes, int from, int limit, int[] bounds) {
+    return plain == null ? -1 : plain.find(bytes, from, limit, bounds);
   }
 
   @Override

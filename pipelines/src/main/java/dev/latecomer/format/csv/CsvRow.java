@@ -47,6 +47,14 @@ final class CsvRow implements Splitter {
     this.delimiter = (byte) delimiter;
   }
 
+  byte delimiter() {
+    return delimiter;
+  }
+
+  boolean hasBackslashEscapes() {
+    return hasBackslashEscapes;
+  }
+
   /** Says what a record looks like, which tells a quoted line break from a stray quote. */
   void expect(int cells, Predicate<CsvRow> test) {
     usualSize = cells;

@@ -4,6 +4,10 @@ import com.fasterxml.jackson.core.JsonToken;
 import dev.latecomer.columnar.Bytes;
 import dev.latecomer.columnar.Original;
 import dev.latecomer.format.value.Utf8View;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the members of the commonest JSON record without making a parser: one object of scalars, in
@@ -47,6 +51,64 @@ final class FlatJson {
 
   JsonToken token(int member) {
     return tokens[member];
+  }
+
+  /**
+   * A pattern from the record that was last scanned, or null. {@code members} has each wanted
+   * field's member, or -1.
+   */
+  @Nullable Shape shape(Original record, int count, int[] members) {
+    List<byte[]> literals = new ArrayList<>();
+    int from = record.from();
+    for (int member = 0; member < count; member++) {
+      if (tokens[member] != JsonToken.VALUE_STRING && !tokens[member].isNumeric()) {
+        return null;
+      }
+      literals.add(Arrays.copyOfRange(bytes, from, places[4 * member + 2]));
+      from = places[4 * member + 3];
+    }
+    literals.add(Arrays.copyOfRange(bytes, from, record.to()));
+    return new Shape(literals.toArray(byte[][]::new), members.clone());
+  }
+
+  /** All of a record but its values. Records from one producer mostly have the same. */
+  final class Shape {
+    private final byte[][] literals;
+    private final int[] members;
+
+    private Shape(byte[][] literals, int[] members) {
+      this.literals = literals;
+      this.members = members;
+    }
+
+    /** As {@link Fields#findPlain}. */
+    int find(byte[] buffer, int from, int end, int[] bounds) {
+      bytes = buffer;
+      limit = Math.min(end, from + LONGEST_RECORD);
+      int at = from;
+      for (int member = 0; ; member++) {
+        byte[] literal = literals[member];
+        if (literal.length > limit - at
+            || !Arrays.equals(literal, 0, literal.length, buffer, at, at + literal.length)) {
+          return -1;
+        }
+        at += literal.length;
+        if (member + 1 == literals.length) {
+          break;
+        }
+        places[4 * member + 2] = at;
+        at =
+            literal[literal.length - 1] == '"'
+                ? Bytes.plainTextEnd(buffer, at, limit)
+                : numberEnd(at);
+        places[4 * member + 3] = at;
+      }
+      for (int field = 0; field < members.length; field++) {
+        bounds[2 * field] = members[field] < 0 ? from : places[4 * members[field] + 2];
+        bounds[2 * field + 1] = members[field] < 0 ? from : places[4 * members[field] + 3];
+      }
+      return at;
+    }
   }
 
   private int member(int index, int from) {

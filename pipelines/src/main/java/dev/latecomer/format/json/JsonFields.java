@@ -27,6 +27,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The wanted values of JSON records. A field's exact name wins; otherwise dots step into objects
@@ -41,6 +42,12 @@ final class JsonFields implements Fields {
           .disable(JsonFactory.Feature.CHARSET_DETECTION)
           .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
           .build();
+
+  /**
+   * How many records may take the long way before the last of them gives the quick one its shape.
+   */
+  private static final int SHAPE_LIFE = 64;
+
   private static final int LISTED_NAMES = 2000;
 
   private final List<String> wanted;
@@ -67,6 +74,8 @@ final class JsonFields implements Fields {
 
   private final BitSet contested = new BitSet();
   private final Map<Integer, Boolean> takesStandIn = new HashMap<>();
+  private FlatJson.@Nullable Shape shape;
+  private int recordsUntilNewShape;
   private Original current = Original.whole("", 0, new byte[0]);
 
   JsonFields(
@@ -129,7 +138,15 @@ final class JsonFields implements Fields {
     }
     if (!inexact.isEmpty()) {
       settleStandIns();
+    } else if (count > 0 && --recordsUntilNewShape < 0) {
+      shape = flat.shape(record, count, members);
+      recordsUntilNewShape = SHAPE_LIFE;
     }
+  }
+
+  @Override
+  public int findPlain(byte[] bytes, int from, int limit, int[] bounds) {
+    return shape == null ? -1 : shape.find(bytes, from, limit, bounds);
   }
 
   private void readFlat(int count) {

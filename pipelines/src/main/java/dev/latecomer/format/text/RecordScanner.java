@@ -1,6 +1,9 @@
 package dev.latecomer.format.text;
 
+import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.columnar.Original;
+import dev.latecomer.format.EventParser;
+import dev.latecomer.format.Fields;
 import dev.latecomer.format.value.BadValue;
 import dev.latecomer.format.value.Limits;
 import java.io.IOException;
@@ -18,6 +21,7 @@ public final class RecordScanner {
   private final String name;
   private final InputStream in;
   private final Splitter splitter;
+  private final boolean hasLines;
   private final Splitter.Extent found = new Splitter.Extent();
   private final Original record = new Original();
   private byte[] buffer = new byte[0];
@@ -33,6 +37,7 @@ public final class RecordScanner {
     this.name = name;
     this.in = in;
     this.splitter = splitter;
+    this.hasLines = splitter.resumesAtLineEnd();
     this.bufferOffset = offset;
     this.line = line;
   }
@@ -75,6 +80,23 @@ public final class RecordScanner {
         return record.at(name, startLine, tiebreak).of(buffer, found.start, found.end, false);
       }
     }
+  }
+
+  /** Adds the next record the quick way, if it is an ordinary line. */
+  boolean addPlain(Fields fields, EventParser parser, EventBlock block) {
+    int end = hasLines && !isMidLine ? fields.findPlain(buffer, at, limit, parser.bounds()) : -1;
+    if (end < 0 || end + 1 >= limit) {
+      return false;
+    }
+    int lineFeed = buffer[end] == '\r' ? end + 1 : end;
+    if (buffer[lineFeed] != '\n'
+        || !parser.addPlain(
+            record.at(name, line, 0).of(buffer, at, end, false), EventBlock.NO_ARRIVAL, block)) {
+      return false;
+    }
+    at = lineFeed + 1;
+    line++;
+    return true;
   }
 
   private Original cutShort() throws IOException, BadValue {

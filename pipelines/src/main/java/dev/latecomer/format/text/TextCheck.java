@@ -22,12 +22,17 @@ public final class TextCheck {
     if (!Bytes.isAscii(record.buffer(), record.from(), record.to())
         && (isTranscoded
             ? Encodings.hasUndefined(record)
-            : !Utf8.isWellFormed(record.buffer(), record.from(), record.length()))) {
+            : !isUtf8(record.buffer(), record.from(), record.to()))) {
       throw new BadValue(
           "it has bytes that are not valid "
               + encoding
               + "; set --encoding, for example to "
               + (isTranscoded ? "UTF-8 or ISO-8859-1" : "windows-1252"));
     }
+  }
+
+  /** Whether the input is UTF-8 itself, and these bytes of it are sound. */
+  public boolean isUtf8(byte[] bytes, int from, int to) {
+    return !isTranscoded && Utf8.isWellFormed(bytes, from, to - from);
   }
 }

@@ -1,7 +1,9 @@
 package dev.latecomer.format.text;
 
+import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.columnar.Original;
 import dev.latecomer.format.Encodings;
+import dev.latecomer.format.EventParser;
 import dev.latecomer.format.Fields;
 import dev.latecomer.format.Layout;
 import dev.latecomer.format.RecordReader;
@@ -46,6 +48,11 @@ public final class TextReader implements RecordReader {
   @Override
   public @Nullable Original next() throws IOException, BadValue {
     return scanner.next();
+  }
+
+  @Override
+  public boolean addNext(EventParser parser, EventBlock block) throws IOException, BadValue {
+    return scanner.addPlain(fields, parser, block) || RecordReader.super.addNext(parser, block);
   }
 
   @Override

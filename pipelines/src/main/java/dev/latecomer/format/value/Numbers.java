@@ -1,5 +1,6 @@
 package dev.latecomer.format.value;
 
+import dev.latecomer.columnar.Bytes;
 import dev.latecomer.columnar.DecimalColumn;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -41,9 +42,28 @@ public final class Numbers {
   /** Sets the row to the number, or to null for a value that stands for none. */
   public static void parse(CharSequence text, NumberStyle style, DecimalColumn column, int row)
       throws BadValue {
-    if (!setIfPlain(text, style, column, row)) {
+    if (!setIfDigits(text, style, column, row)) {
       column.set(row, dressed(text, style));
     }
+  }
+
+  /** The same for ordinary digits with the style's mark. False for anything else. */
+  public static boolean setIfPlain(
+      Utf8View text, NumberStyle style, DecimalColumn column, int row) {
+    int from = text.from();
+    int to = text.to();
+    if (to - from > Long.BYTES || from == to || style == NumberStyle.UNKNOWN) {
+      return setIfDigits(text, style, column, row);
+    }
+    int mark =
+        Bytes.indexInWord(
+            style == NumberStyle.COMMA ? (byte) ',' : (byte) '.', text.bytes(), from, to);
+    long unscaled =
+        mark == to
+            ? text.digits()
+            : mark == from ? -1 : Bytes.digitsAround(text.bytes(), from, mark, to);
+    column.set(row, unscaled, Math.max(0, to - mark - 1));
+    return unscaled >= 0 || setIfDigits(text, style, column, row);
   }
 
   private static @Nullable BigDecimal dressed(CharSequence text, NumberStyle style)
@@ -89,7 +109,7 @@ public final class Numbers {
   }
 
   /** The fast path: a sign, digits and the style's mark. False for anything else. */
-  private static boolean setIfPlain(
+  private static boolean setIfDigits(
       CharSequence text, NumberStyle style, DecimalColumn column, int row) {
     int length = text.length();
     if (length == 0 || length > DecimalColumn.LONG_DIGITS) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.latecomer.columnar.ByteWriter;
 import dev.latecomer.columnar.Keys;
 import dev.latecomer.config.Columns;
 import dev.latecomer.row.AuditRecord;
@@ -15,6 +16,7 @@ import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Visitor;
 import dev.latecomer.store.files.FileKind;
 import dev.latecomer.store.files.Lines;
+import dev.latecomer.store.sort.Distinct;
 import dev.latecomer.store.sort.SortKey;
 import dev.latecomer.store.sort.SpillSorter;
 import dev.latecomer.store.storage.Storage;
@@ -23,8 +25,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.beam.sdk.transforms.windowing.SlidingWindows;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the audit, with what reconciling has made of each record. */
@@ -54,8 +58,11 @@ public final class Audit {
   public record BriefEntry(BriefAuditRecord record, @Nullable Resolution resolution) {}
 
   private interface SortedVisitor {
-    void visit(byte[] record, @Nullable Resolution resolution) throws IOException;
+    void visit(byte[] record, boolean isRemoved, @Nullable Resolution resolution)
+        throws IOException;
   }
+
+  private static final int SEQUENCES_PER_NAME = 4096;
 
   // The order of the lines about one record.
   private static final int COUNTED = 0;
@@ -69,33 +76,88 @@ public final class Audit {
 
   /** Visits each record once, by source, lane, place in the lane and window. */
   public static void read(JobFolder folder, Visitor<Entry> visitor) throws IOException {
-    read(folder, false, (line, resolution) -> visitor.visit(new Entry(parse(line), resolution)));
+    sort(
+        folder,
+        (record, line) -> line,
+        (line, isRemoved, resolution) -> visitor.visit(new Entry(parse(line), resolution)));
   }
 
-  /** The same, twice as fast. */
-  public static void readBriefly(JobFolder folder, Visitor<BriefEntry> visitor) throws IOException {
-    read(
+  /**
+   * Visits in the same order, as the commands print them, the records that retention has left and
+   * that have one of these reasons.
+   */
+  public static void print(
+      JobFolder folder, Predicate<Reason> isWanted, boolean pendingOnly, Visitor<byte[]> visitor)
+      throws IOException {
+    sort(
         folder,
-        true,
-        (bytes, resolution) ->
+        (record, line) ->
+            isWanted.test(record.reason()) && !(pendingOnly && record.reason() == Reason.DUPLICATE)
+                ? line
+                : null,
+        (line, isRemoved, resolution) -> {
+          if (!isRemoved && (resolution == null || !pendingOnly)) {
+            visitor.visit(resolution == null ? line : new Entry(parse(line), resolution).printed());
+          }
+        });
+  }
+
+  /** Visits each record once, in no order and many times as fast. */
+  public static void readBriefly(JobFolder folder, Visitor<BriefEntry> visitor) throws IOException {
+    // Only sorting brings a record and its resolution together.
+    boolean hasResolutions =
+        folder.commits().stream()
+            .flatMap(commit -> commit.parts().stream())
+            .anyMatch(part -> part.kind() == Commit.Kind.RESOLUTIONS);
+    boolean slides = folder.job().policy().windowFn() instanceof SlidingWindows;
+    Distinct distinct = new Distinct(SEQUENCES_PER_NAME, Distinct.DEFAULT_BUDGET);
+    ByteWriter name = new ByteWriter();
+    sort(
+        folder,
+        (record, line) -> {
+          name.clear();
+          name.writeText(record.source());
+          name.writeLong(record.laneIndex());
+          name.writeLong(record.sequence() / SEQUENCES_PER_NAME);
+          name.writeLong(
+              slides && record.windowStart() != null ? record.windowStart().toEpochMilli() : 0);
+          Distinct.Sighting sighting =
+              hasResolutions
+                  ? Distinct.Sighting.UNKNOWN
+                  : distinct.add(name, Math.floorMod(record.sequence(), SEQUENCES_PER_NAME));
+          if (sighting == Distinct.Sighting.FIRST) {
+            visitor.visit(new BriefEntry(record, null));
+          }
+          return sighting == Distinct.Sighting.UNKNOWN ? record.encode() : null;
+        },
+        (bytes, isRemoved, resolution) ->
             visitor.visit(new BriefEntry(BriefAuditRecord.decode(bytes), resolution)));
   }
 
-  private static void read(JobFolder folder, boolean isBrief, SortedVisitor visitor)
+  /** Says what to sort for a stored line, if anything. */
+  private interface Sorted {
+    byte @Nullable [] of(BriefAuditRecord record, byte[] line) throws IOException;
+  }
+
+  private static void sort(JobFolder folder, Sorted sorted, SortedVisitor visitor)
       throws IOException {
+    AuditLine reader = new AuditLine(folder.job().columns());
     try (SpillSorter sorter = new SpillSorter()) {
       Lines.Visitor records =
           line -> {
-            AuditRecord record = parse(line);
-            sorter.add(
-                new SortKey()
-                    .add(record.source())
-                    .add(record.laneIndex())
-                    .add(record.sequence())
-                    .add(record.windowStart() == null ? 0 : record.windowStart().toEpochMilli())
-                    .add(record.id())
-                    .add(record.isRemoved() ? REMOVED : WHOLE),
-                isBrief ? BriefAuditRecord.of(record).encode() : line);
+            BriefAuditRecord record = reader.read(line);
+            byte[] value = sorted.of(record, line);
+            if (value != null) {
+              sorter.add(
+                  new SortKey()
+                      .add(record.source())
+                      .add(record.laneIndex())
+                      .add(record.sequence())
+                      .add(record.windowStart() == null ? 0 : record.windowStart().toEpochMilli())
+                      .add(record.id())
+                      .add(reader.isRemoved() ? REMOVED : WHOLE),
+                  value);
+            }
           };
       Lines.read(folder.storage(), FileKind.AUDIT, records);
       folder.readCommitted(Commit.Kind.AUDIT, records);
@@ -129,7 +191,7 @@ public final class Audit {
         if (last[last.length - 1] < REMOVED) {
           resolution = resolution == null ? parseResolution(item.value) : resolution;
         } else if (!isVisited) {
-          visitor.visit(item.value, resolution);
+          visitor.visit(item.value, last[last.length - 1] == REMOVED, resolution);
           isVisited = true;
         }
       }
@@ -138,10 +200,7 @@ public final class Audit {
 
   /** The record's key in the form that result rows have it. */
   public static String keyIn(Columns columns, AuditRecord record) {
-    return keyIn(columns, requireNonNull(record.key()));
-  }
-
-  public static String keyIn(Columns columns, Map<String, String> key) {
+    Map<String, String> key = requireNonNull(record.key());
     return Keys.join(
         columns.keyFields().stream().map(field -> key.getOrDefault(field, "")).toList());
   }

@@ -1,24 +1,19 @@
 package dev.latecomer.store.audit;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.latecomer.columnar.ByteReader;
+import dev.latecomer.columnar.ByteWriter;
+import dev.latecomer.config.Columns;
 import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Reason;
-import java.nio.ByteBuffer;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The part of an {@link AuditRecord} that counting and matching need, which is twice as fast to
- * sort.
+ * The part of an {@link AuditRecord} that counting and matching need.
  *
- * @param key empty if the record has none
+ * @param key in the form that result rows have it; empty if the record has none
  */
 public record BriefAuditRecord(
     String id,
@@ -26,79 +21,57 @@ public record BriefAuditRecord(
     String source,
     String lane,
     long position,
-    Map<String, String> key,
+    String key,
     @Nullable Instant windowStart,
     @Nullable Instant windowEnd,
     int laneIndex,
     long sequence) {
-  private static final Reason[] REASONS = Reason.values();
   private static final long NONE = Long.MIN_VALUE;
 
-  public static BriefAuditRecord of(AuditRecord record) {
+  public static BriefAuditRecord of(AuditRecord record, Columns columns) {
     return new BriefAuditRecord(
         record.id(),
         record.reason(),
         record.source(),
         record.lane(),
         record.position(),
-        Objects.requireNonNullElse(record.key(), Map.of()),
+        record.key() == null ? "" : Audit.keyIn(columns, record),
         record.windowStart(),
         record.windowEnd(),
         record.laneIndex(),
         record.sequence());
   }
 
-  @SuppressWarnings("EnumOrdinal") // The bytes never outlive one sort.
   byte[] encode() {
-    List<String> texts = new ArrayList<>(List.of(id, source, String.valueOf(lane)));
-    key.forEach((name, value) -> Collections.addAll(texts, name, String.valueOf(value)));
-    byte[][] encoded = new byte[texts.size()][];
-    int size = 1 + Integer.BYTES + 4 * Long.BYTES;
-    for (int i = 0; i < encoded.length; i++) {
-      encoded[i] = texts.get(i).getBytes(UTF_8);
-      size += Integer.BYTES + encoded[i].length;
-    }
-    ByteBuffer out =
-        ByteBuffer.allocate(size)
-            .put((byte) reason.ordinal())
-            .putInt(laneIndex)
-            .putLong(position)
-            .putLong(sequence)
-            .putLong(windowStart == null ? NONE : windowStart.toEpochMilli())
-            .putLong(windowEnd == null ? NONE : windowEnd.toEpochMilli());
-    for (byte[] text : encoded) {
-      out.putInt(text.length).put(text);
-    }
-    return out.array();
+    ByteWriter out = new ByteWriter();
+    List.of(id, reason.name(), source, lane).forEach(out::writeText);
+    out.writeLong(position);
+    out.writeText(key);
+    LongStream.of(millis(windowStart), millis(windowEnd), laneIndex, sequence)
+        .forEach(out::writeLong);
+    return out.toByteArray();
   }
 
   static BriefAuditRecord decode(byte[] bytes) {
-    ByteBuffer in = ByteBuffer.wrap(bytes);
-    Reason reason = REASONS[in.get()];
-    int laneIndex = in.getInt();
-    long position = in.getLong();
-    long sequence = in.getLong();
-    Instant start = time(in);
-    Instant end = time(in);
-    String id = text(in);
-    String source = text(in);
-    String lane = text(in);
-    Map<String, String> key = new HashMap<>();
-    while (in.hasRemaining()) {
-      key.put(text(in), text(in));
-    }
+    ByteReader in = new ByteReader(bytes);
     return new BriefAuditRecord(
-        id, reason, source, lane, position, key, start, end, laneIndex, sequence);
+        in.readText(),
+        Reason.valueOf(in.readText()),
+        in.readText(),
+        in.readText(),
+        in.readLong(),
+        in.readText(),
+        time(in.readLong()),
+        time(in.readLong()),
+        in.readInt(),
+        in.readLong());
   }
 
-  private static @Nullable Instant time(ByteBuffer in) {
-    long millis = in.getLong();
+  private static long millis(@Nullable Instant time) {
+    return time == null ? NONE : time.toEpochMilli();
+  }
+
+  private static @Nullable Instant time(long millis) {
     return millis == NONE ? null : Instant.ofEpochMilli(millis);
-  }
-
-  private static String text(ByteBuffer in) {
-    byte[] text = new byte[in.getInt()];
-    in.get(text);
-    return new String(text, UTF_8);
   }
 }

@@ -39,7 +39,9 @@ public final class InProgressFile implements Closeable {
   }
 
   public void addLine(byte[] line) throws IOException {
-    json.flush();
+    if (json.getOutputBuffered() > 0) {
+      json.flush();
+    }
     out.write(line);
     out.write('\n');
   }

@@ -2,8 +2,9 @@ package dev.latecomer.store.result;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.primitives.Longs;
 import dev.latecomer.row.Reason;
-import dev.latecomer.row.ResultJson;
+import dev.latecomer.row.ResultReader;
 import dev.latecomer.row.ResultRow;
 import dev.latecomer.store.Commit;
 import dev.latecomer.store.JobFolder;
@@ -15,15 +16,17 @@ import dev.latecomer.store.files.Lines;
 import dev.latecomer.store.sort.SortKey;
 import dev.latecomer.store.sort.SpillSorter;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.List;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Reads result rows: by window and then key, or for sessions by key and then window. */
 public final class Results {
-  private static final byte[] PENDING_EVENT = new byte[0];
+  private static final int MOST_CELLS = 50_000;
+
+  private record Cell(String source, String key, long start, long end) {}
 
   /**
    * If a source lost records before they were read again, a final row can have the lower revision.
@@ -33,16 +36,13 @@ public final class Results {
   /** The answer for a key and window, and how many too-late events it has yet to take in. */
   public record Answer(ResultRow row, long pendingCount) {}
 
-  /** What the ledger needs of a final row. */
-  public record Counts(String source, long start, long end, long count, long lateCount) {}
-
   private final JobFolder folder;
-  private final ResultJson json;
+  private final ResultReader json;
   private final boolean sessions;
 
   public Results(JobFolder folder) {
     this.folder = folder;
-    this.json = new ResultJson(folder.job().columns());
+    this.json = new ResultReader(folder.job().columns());
     this.sessions = folder.job().policy().isSessions();
   }
 
@@ -71,21 +71,27 @@ public final class Results {
         SpillSorter events = new SpillSorter()) {
       readAll(line -> addByRevision(json.read(line), line, rows));
       long[] unmatched = {0};
+      Map<Cell, long[]> cells = new HashMap<>();
       Audit.readBriefly(
           folder,
           entry -> {
             BriefAuditRecord record = entry.record();
             if (entry.resolution() == null && record.reason() == Reason.TOO_LATE) {
               unmatched[0]++;
-              events.add(
-                  keyOf(
-                      folder.job().scopeOf(record.source()),
-                      Audit.keyIn(folder.job().columns(), record.key()),
-                      requireNonNull(record.windowStart()).toEpochMilli(),
-                      requireNonNull(record.windowEnd()).toEpochMilli()),
-                  PENDING_EVENT);
+              cells
+                  .computeIfAbsent(
+                      new Cell(
+                          record.source(),
+                          record.key(),
+                          requireNonNull(record.windowStart()).toEpochMilli(),
+                          requireNonNull(record.windowEnd()).toEpochMilli()),
+                      first -> new long[1])[0]++;
+              if (cells.size() == MOST_CELLS) {
+                drain(cells, events);
+              }
             }
           });
+      drain(cells, events);
       PendingEvents pending = new PendingEvents(events);
       winners(
           rows,
@@ -95,42 +101,6 @@ public final class Results {
             visitor.visit(new Answer(row, count));
           });
       return unmatched[0];
-    }
-  }
-
-  /** Visits the job's own final rows once each, whatever reconciling has done since. */
-  public void finalCounts(Visitor<Counts> visitor) throws IOException {
-    List<String> scopes = folder.job().scopes();
-    try (SpillSorter rows = new SpillSorter()) {
-      Lines.read(
-          folder.storage(),
-          FileKind.FINAL,
-          line -> {
-            ResultRow row = json.readCounts(line);
-            rows.add(
-                keyOf(row.source(), row.key(), row.start(), row.end()),
-                ByteBuffer.allocate(5 * Long.BYTES)
-                    .putLong(Math.max(0, scopes.indexOf(row.source())))
-                    .putLong(row.start())
-                    .putLong(row.end())
-                    .putLong(row.totals().count())
-                    .putLong(row.lateCount())
-                    .array());
-          });
-      byte[] last = null;
-      for (SpillSorter.Item item = rows.next(); item != null; item = rows.next()) {
-        if (!Arrays.equals(item.key, last)) {
-          ByteBuffer value = ByteBuffer.wrap(item.value);
-          visitor.visit(
-              new Counts(
-                  scopes.get((int) value.getLong()),
-                  value.getLong(),
-                  value.getLong(),
-                  value.getLong(),
-                  value.getLong()));
-        }
-        last = item.key;
-      }
     }
   }
 
@@ -156,6 +126,17 @@ public final class Results {
       folder.readCommitted(Commit.Kind.ROWS, line -> addByRevision(json.read(line), line, rows));
       winners(rows, visitor);
     }
+  }
+
+  /** Moves counts of too-late events to the sorter. */
+  private void drain(Map<Cell, long[]> cells, SpillSorter events) throws IOException {
+    for (Map.Entry<Cell, long[]> entry : cells.entrySet()) {
+      Cell cell = entry.getKey();
+      events.add(
+          keyOf(folder.job().scopeOf(cell.source()), cell.key(), cell.start(), cell.end()),
+          Longs.toByteArray(entry.getValue()[0]));
+    }
+    cells.clear();
   }
 
   private void readAll(Lines.Visitor visitor) throws IOException {
@@ -233,7 +214,7 @@ public final class Results {
                         last.length - Long.BYTES,
                         last.length)
                     < 0;
-        count += (sessions ? endsAfterStart : isSameKey) ? 1 : 0;
+        count += (sessions ? endsAfterStart : isSameKey) ? Longs.fromByteArray(next.value) : 0;
       }
       return count;
     }

@@ -57,7 +57,11 @@ public final class SpillSorter implements Closeable {
   }
 
   public void add(SortKey key, byte[] value) throws IOException {
-    Item item = new Item(key.bytes(), value);
+    add(key.bytes(), value);
+  }
+
+  public void add(byte[] key, byte[] value) throws IOException {
+    Item item = new Item(key, value);
     held.add(item);
     heldBytes += item.key.length + value.length + ITEM_OVERHEAD;
     if (heldBytes > budget) {

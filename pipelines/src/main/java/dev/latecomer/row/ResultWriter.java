@@ -1,0 +1,164 @@
+package dev.latecomer.row;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.latecomer.columnar.Keys;
+import dev.latecomer.config.Columns;
+import dev.latecomer.measure.Totals;
+import dev.latecomer.time.TimeRules;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.BiConsumer;
+
+/** Writes result rows as JSON, whose fields depend on the job's columns. Not thread-safe. */
+public final class ResultWriter {
+  private static final long DAY_MILLIS = 86_400_000;
+  private static final byte[] SOURCE = JsonText.member("", "source");
+  private static final byte[] KEY = JsonText.member("", "key");
+  private static final byte[] WINDOW_START = JsonText.member("},", "windowStart");
+  private static final byte[] WINDOW_END = JsonText.member(",", "windowEnd");
+  private static final byte[] COUNT = JsonText.member("", "count");
+  private static final byte[] LATE_COUNT = JsonText.member(",", "lateCount");
+  private static final byte[] TIMING = JsonText.member(",", "timing");
+  private static final byte[] FINAL = ",\"final\":true,\"finalAt\":".getBytes(UTF_8);
+  private static final byte[] NOT_FINAL = ",\"final\":false,\"finalAt\":".getBytes(UTF_8);
+  private static final byte[] REVISION = JsonText.member(",", "revision");
+  private static final byte[] ON_TIME = JsonText.member(",", "onTime");
+  private static final byte[] PREVIOUS = JsonText.member(",", "previous");
+  private static final byte[] RECONCILED_AT = JsonText.member(",", "reconciledAt");
+  private static final byte[] ACCUMULATOR = JsonText.member(",", "accumulator");
+  private static final byte[] IDS = JsonText.member("", "ids");
+  private static final byte[] PENDING_COUNT = JsonText.member(",", "pendingCount");
+
+  private final byte[][] keyNames;
+  private final byte[][] measureNames;
+  private final JsonText json = new JsonText();
+
+  // Rows share their dates, and java.time is slow to format.
+  private final long[] days = {Long.MIN_VALUE, Long.MIN_VALUE, Long.MIN_VALUE};
+  private final byte[][] dates = new byte[days.length][];
+
+  public ResultWriter(Columns columns) {
+    keyNames =
+        columns.keyFields().stream().map(name -> JsonText.member("", name)).toArray(byte[][]::new);
+    measureNames =
+        columns.aggregates().stream()
+            .map(measure -> JsonText.member("", measure.column()))
+            .toArray(byte[][]::new);
+  }
+
+  /** The row as it is stored: with its accumulators, if it is final. */
+  public byte[] stored(ResultRow row) {
+    writeFields(row, row.isFinal());
+    return json.put('}').out.toByteArray();
+  }
+
+  /** The row as the commands print it, and as sinks get it. */
+  public byte[] printed(ResultRow row, OptionalLong pendingCount) {
+    writeFields(row, false);
+    pendingCount.ifPresent(count -> json.put(PENDING_COUNT).number(count));
+    return json.put('}').out.toByteArray();
+  }
+
+  private void writeFields(ResultRow row, boolean withAccumulators) {
+    json.out.clear();
+    json.put('{');
+    if (!row.source().isEmpty()) {
+      json.put(SOURCE).text(row.source()).put(',');
+    }
+    json.put(KEY).put('{');
+    List<String> parts = Keys.split(row.key(), keyNames.length);
+    for (int i = 0; i < parts.size(); i++) {
+      (i == 0 ? json : json.put(',')).put(keyNames[i]).text(parts.get(i));
+    }
+    json.put(WINDOW_START);
+    writeTime(row.start(), 0);
+    json.put(WINDOW_END);
+    writeTime(row.end(), 1);
+    json.put(',').put(COUNT).number(row.totals().count()).put(LATE_COUNT).number(row.lateCount());
+    writeMeasures(row.totals());
+    json.put(TIMING).text(row.timing().name()).put(row.isFinal() ? FINAL : NOT_FINAL);
+    if (row.finalAt() == TimeRules.END_OF_TIME) {
+      json.number(null);
+    } else {
+      writeTime(row.finalAt(), 2);
+    }
+    json.put(REVISION).number(row.revision());
+    if (row.onTime() != null) {
+      writePart(ON_TIME, row.onTime(), withAccumulators);
+    }
+    if (row.restatement() != null) {
+      writePart(PREVIOUS, row.restatement().previous(), withAccumulators);
+      json.put(RECONCILED_AT).text(row.restatement().at().toString());
+    }
+    if (withAccumulators) {
+      writeAccumulator(row.totals(), row.totals().ids());
+    }
+  }
+
+  private void writePart(byte[] name, Totals part, boolean withAccumulators) {
+    json.put(name).put('{').put(COUNT).number(part.count());
+    writeMeasures(part);
+    if (withAccumulators) {
+      writeAccumulator(part, List.of());
+    }
+    json.put('}');
+  }
+
+  private void writeMeasures(Totals totals) {
+    for (int i = 0; i < measureNames.length; i++) {
+      json.put(',').put(measureNames[i]).number(totals.printed(i));
+    }
+  }
+
+  /**
+   * What the printed values do not already say, such as an average's sum and divisor, and the ids.
+   */
+  private void writeAccumulator(Totals totals, List<String> ids) {
+    boolean isOpen = false;
+    for (int i = 0; i < measureNames.length; i++) {
+      isOpen = writeList(isOpen, measureNames[i], totals.state(i), JsonText::number);
+    }
+    if (writeList(isOpen, IDS, ids, JsonText::text)) {
+      json.put('}');
+    }
+  }
+
+  /** Returns whether the accumulator's object has been opened. */
+  private <T> boolean writeList(
+      boolean isOpen, byte[] name, List<T> items, BiConsumer<JsonText, T> write) {
+    if (items.isEmpty()) {
+      return isOpen;
+    }
+    (isOpen ? json.put(',') : json.put(ACCUMULATOR).put('{')).put(name);
+    for (int i = 0; i < items.size(); i++) {
+      write.accept(json.put(i == 0 ? '[' : ','), items.get(i));
+    }
+    json.put(']');
+    return true;
+  }
+
+  /** As {@link Instant#toString} does. Each of a row's three times remembers its own last date. */
+  private void writeTime(long millis, int which) {
+    long day = Math.floorDiv(millis, DAY_MILLIS);
+    if (days[which] != day) {
+      days[which] = day;
+      dates[which] = ("\"" + LocalDate.ofEpochDay(day) + "T").getBytes(UTF_8);
+    }
+    int inDay = (int) (millis - day * DAY_MILLIS);
+    json.put(dates[which]);
+    writePair(inDay / 3_600_000).put(':');
+    writePair(inDay / 60_000 % 60).put(':');
+    writePair(inDay / 1000 % 60);
+    if (inDay % 1000 != 0) {
+      json.put('.').put((char) ('0' + inDay % 1000 / 100));
+      writePair(inDay % 100);
+    }
+    json.put('Z').put('"');
+  }
+
+  private JsonText writePair(int value) {
+    return json.put((char) ('0' + value / 10)).put((char) ('0' + value % 10));
+  }
+}

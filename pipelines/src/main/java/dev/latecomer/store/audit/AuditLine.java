@@ -1,0 +1,94 @@
+package dev.latecomer.store.audit;
+
+import dev.latecomer.columnar.Keys;
+import dev.latecomer.config.Columns;
+import dev.latecomer.row.JsonMembers;
+import dev.latecomer.row.Reason;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what sorting and counting need from a stored audit record. Not thread-safe. */
+final class AuditLine {
+  private static final int ID = 0;
+  private static final int REASON = 1;
+  private static final int SOURCE = 2;
+  private static final int LANE = 3;
+  private static final int POSITION = 4;
+  private static final int KEY = 5;
+  private static final int WINDOW_START = 6;
+  private static final int WINDOW_END = 7;
+  private static final int RECORD = 8;
+  private static final int RECORD_BASE64 = 9;
+  private static final int LANE_INDEX = 10;
+  private static final int SEQUENCE = 11;
+  private static final Map<String, Reason> REASONS =
+      Stream.of(Reason.values()).collect(Collectors.toMap(Reason::toString, reason -> reason));
+
+  private final JsonMembers members =
+      new JsonMembers(
+          List.of(
+              "id",
+              "reason",
+              "source",
+              "lane",
+              "position",
+              "key",
+              "windowStart",
+              "windowEnd",
+              "record",
+              "recordBase64",
+              "laneIndex",
+              "sequence"));
+  private final JsonMembers keyMembers;
+  private final String[] keyParts;
+
+  AuditLine(Columns columns) {
+    keyMembers = new JsonMembers(columns.keyFields());
+    keyParts = new String[columns.keyFields().size()];
+  }
+
+  BriefAuditRecord read(byte[] line) throws IOException {
+    members.scan(line);
+    Reason reason = REASONS.get(members.text(REASON));
+    if (reason == null) {
+      throw members.wrong(REASON);
+    }
+    return new BriefAuditRecord(
+        members.text(ID),
+        reason,
+        members.text(SOURCE),
+        members.text(LANE),
+        members.number(POSITION),
+        key(),
+        time(WINDOW_START),
+        time(WINDOW_END),
+        (int) members.number(LANE_INDEX),
+        members.number(SEQUENCE));
+  }
+
+  /** Whether retention has left only a stub of the record that was last read. */
+  boolean isRemoved() {
+    return !members.has(RECORD) && !members.has(RECORD_BASE64);
+  }
+
+  private String key() throws IOException {
+    if (!members.has(KEY)) {
+      return "";
+    }
+    keyMembers.scanInside(members, KEY);
+    for (int i = 0; i < keyParts.length; i++) {
+      keyParts[i] = keyMembers.has(i) ? keyMembers.text(i) : "";
+    }
+    return Keys.join(Arrays.asList(keyParts));
+  }
+
+  private @Nullable Instant time(int member) throws IOException {
+    return members.has(member) ? Instant.ofEpochMilli(members.time(member)) : null;
+  }
+}
