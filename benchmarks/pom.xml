@@ -34,6 +34,12 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <version>1.5.6.0</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>dev.latecomer</groupId>
       <artifactId>latecomer-broker</artifactId>
       <version>${project.version}</version>

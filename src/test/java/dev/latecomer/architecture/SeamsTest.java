@@ -59,7 +59,6 @@ class SeamsTest {
     noClasses()
         .that()
         .resideOutsideOfPackages("dev.latecomer.runner..", "dev.latecomer.route..")
-        
         .should()
         .callMethod(PipelineOptions.class, "getRunner")
         .check(ArchitectureTest.PRODUCT);
@@ -75,8 +74,7 @@ class SeamsTest {
     }
     assertThat(naming, hasItem("runner/flink/FlinkProfile.java"));
     assertThat(
-        naming.stream().filter(file -> !file.matches("runner/\\w+/.*")).toList(),
-        is(empty()));
+        naming.stream().filter(file -> !file.matches("runner/\\w+/.*")).toList(), is(empty()));
   }
 
   @Test

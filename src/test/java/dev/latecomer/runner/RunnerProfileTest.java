@@ -5,7 +5,6 @@ import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.not;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.latecomer.config.Settings;
 import dev.latecomer.harness.Bucket;
@@ -104,8 +103,12 @@ public abstract class RunnerProfileTest extends JobTest {
   }
 
   @Test
-  void jobThatRunsHereIsFollowedToItsEnd() throws IOException {
-    assumeTrue(profile.runsHere(options()));
+  void jobIsFollowedToItsEndOrElseRefusesFilesThatItCannotSee() throws IOException {
+    if (!profile.seesThisMachine()) {
+      assertThat(
+          run(sales("00:01,a,1"), flags).exits(2).err(), containsString("is on this machine"));
+      return;
+    }
     run(sales("00:01,a,1 00:12,a,2 00:02,a,4 01:00,a,8 00:03,a,16"), flags).exits(0);
     assertThat(results(), contains("a 00:00 2 1 5", "a 00:10 1 0 2", "a 01:00 1 0 8"));
     assertThat(audit(), contains("too_late 6 00:00"));

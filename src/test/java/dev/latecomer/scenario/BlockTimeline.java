@@ -23,6 +23,7 @@ import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.testing.TestStream;
 import org.apache.beam.sdk.transforms.FlatMapElements;
 import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionTuple;
 import org.apache.beam.sdk.values.TimestampedValue;
 import org.apache.beam.sdk.values.TypeDescriptors;
 import org.joda.time.Duration;
@@ -91,13 +92,17 @@ final class BlockTimeline {
     return this;
   }
 
+  PCollectionTuple combine(Pipeline pipeline, int shards, boolean ids) {
+    return pipeline
+        .apply(stream.advanceWatermarkToInfinity())
+        .apply(new CombineBlocks(MEASURES, policy, shards, ids));
+  }
+
   /**
    * Final rows as the model writes them, or else provisional ones as "key start-end sum timing".
    */
   PCollection<String> rows(Pipeline pipeline, int shards, boolean ids, boolean areFinal) {
-    return pipeline
-        .apply(stream.advanceWatermarkToInfinity())
-        .apply(new CombineBlocks(MEASURES, policy, shards, ids))
+    return combine(pipeline, shards, ids)
         .get(CombineBlocks.RESULTS)
         .apply(
             FlatMapElements.into(TypeDescriptors.strings())

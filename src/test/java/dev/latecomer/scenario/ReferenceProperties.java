@@ -7,16 +7,20 @@ import static org.hamcrest.Matchers.is;
 import dev.latecomer.aggregate.CombineInWindows;
 import dev.latecomer.aggregate.Combined;
 import dev.latecomer.aggregate.Result;
+import dev.latecomer.combine.CombineBlocks;
+import dev.latecomer.model.Log;
 import dev.latecomer.reference.ReferenceCombine;
 import dev.latecomer.route.Judged;
 import dev.latecomer.time.Stamped;
 import dev.latecomer.time.StampedCoder;
 import dev.latecomer.time.TimeRules;
 import dev.latecomer.window.WindowPolicy;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
@@ -32,6 +36,7 @@ import org.apache.beam.sdk.coders.StringUtf8Coder;
 import org.apache.beam.sdk.coders.VarLongCoder;
 import org.apache.beam.sdk.testing.TestStream;
 import org.apache.beam.sdk.transforms.Filter;
+import org.apache.beam.sdk.transforms.FlatMapElements;
 import org.apache.beam.sdk.transforms.Flatten;
 import org.apache.beam.sdk.transforms.Reify;
 import org.apache.beam.sdk.transforms.Sum;
@@ -43,11 +48,13 @@ import org.apache.beam.sdk.transforms.windowing.WindowFn;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollectionTuple;
 import org.apache.beam.sdk.values.TimestampedValue;
+import org.apache.beam.sdk.values.TypeDescriptors;
 import org.joda.time.Duration;
 import org.joda.time.Instant;
 
 /**
- * Holds every way of applying {@link CombineInWindows} to the answers of the reference transform.
+ * Holds every way of applying {@link CombineInWindows}, and the job's columnar path, to the answers
+ * of the reference transform.
  */
 class ReferenceProperties {
   private static final Duration TEN = Duration.standardSeconds(10);
@@ -124,6 +131,50 @@ class ReferenceProperties {
     assertThat(Engine.run(pipeline), is(0L));
     assertThat("the reference has results", expected.lines().get(0), containsString("final"));
     ways.forEach((way, seen) -> assertThat(way, seen.lines(), is(expected.lines())));
+    assertThat(
+        "columns",
+        columnar(log, WindowPolicy.of(windows, lateness)),
+        is(expected.lines().stream().filter(line -> line.startsWith("final")).toList()));
+  }
+
+  private static List<String> columnar(List<Step> log, WindowPolicy policy) {
+    BlockTimeline timeline = new BlockTimeline(policy, 0, 2);
+    long clock = 60_000;
+    for (int i = 0; i < log.size(); i++) {
+      Step step = log.get(i);
+      clock += step.advance() * 1000L;
+      timeline.add(
+          step.lane(),
+          List.of(
+              new Log.Entry(
+                  clock - step.behind() * 1000L, step.key(), BigDecimal.valueOf(1L << i), "")));
+      if (step.endsBatch()) {
+        timeline.advance().elapse();
+      }
+    }
+    Pipeline pipeline = Engine.DIRECT.newPipeline();
+    Seen seen = new Seen();
+    seen.collect(
+        "final",
+        timeline
+            .combine(pipeline, 2, false)
+            .get(CombineBlocks.RESULTS)
+            .apply(
+                FlatMapElements.into(TypeDescriptors.strings())
+                    .via(
+                        rows ->
+                            IntStream.range(0, rows.isFinal() ? rows.size() : 0)
+                                .mapToObj(
+                                    row ->
+                                        rows.key(row)
+                                            + new IntervalWindow(
+                                                Instant.ofEpochMilli(rows.start(row)),
+                                                Instant.ofEpochMilli(rows.end(row)))
+                                            + rows.totals(row).printed(0))
+                                .toList())),
+        line -> line);
+    assertThat(Engine.run(pipeline), is(0L));
+    return seen.lines();
   }
 
   private static Seen answers(Combined<String, Long, Long> sums) {

@@ -38,7 +38,7 @@ class StoppedStreamTest extends JobTest {
         out().resolve("job.json"), moved.apply(Files.readString(out().resolve("job.json"))));
     // A last record, a day later, takes the watermark past every other window.
     write("in/day-4.csv", "time,shop,amount,id\n1704191362896,lima,1.00,last\n");
-Path unbroken = dir.resolve("unbroken");
+    Path unbroken = dir.resolve("unbroken");
     Cli.ok("run", JOB, Cli.FLINK, "--input=" + in, "--output=" + unbroken);
     Files.delete(in.resolve("day-1.csv.gz"));
 

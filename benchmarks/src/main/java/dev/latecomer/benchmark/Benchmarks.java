@@ -22,9 +22,12 @@ public final class Benchmarks {
     all.put("json", SpeedBenchmarks::json);
     all.put("kafka", SpeedBenchmarks::kafka);
     all.put("keys", SpeedBenchmarks::manyKeys);
+    all.put("rocksdb", SpeedBenchmarks::manyKeysOnRocksDb);
+    all.put("wide", SpeedBenchmarks::wide);
     all.put("hot", SpeedBenchmarks::hotKey);
     all.put("sliding", SpeedBenchmarks::sliding);
     all.put("sessions", SpeedBenchmarks::sessions);
+    all.put("short-sessions", SpeedBenchmarks::shortSessions);
     all.put("ids", SpeedBenchmarks::ids);
     all.put("start", SpeedBenchmarks::start);
     all.put("scale", ScaleBenchmarks::run);

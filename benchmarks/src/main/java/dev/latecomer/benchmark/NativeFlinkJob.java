@@ -1,11 +1,13 @@
 package dev.latecomer.benchmark;
 
 import java.time.Duration;
+import java.util.Map;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.functions.AggregateFunction;
 import org.apache.flink.api.common.serialization.SimpleStringEncoder;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.tuple.Tuple;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.connector.file.sink.FileSink;
 import org.apache.flink.connector.file.src.FileSource;
 import org.apache.flink.connector.file.src.reader.TextLineInputFormat;
@@ -33,7 +35,10 @@ public final class NativeFlinkJob {
     JSON,
     SLIDING,
     SESSIONS,
-    IDS
+    SHORT_SESSIONS,
+    IDS,
+    WIDE,
+    ROCKSDB
   }
 
   private NativeFlinkJob() {}
@@ -43,6 +48,9 @@ public final class NativeFlinkJob {
     Shape shape = Shape.valueOf(args[0]);
     StreamExecutionEnvironment env = StreamExecutionEnvironment.createLocalEnvironment();
     env.getConfig().enableObjectReuse();
+    if (shape == Shape.ROCKSDB) {
+      env.configure(Configuration.fromMap(Map.of("state.backend.type", "rocksdb")));
+    }
     DataStream<String> lines =
         env.fromSource(
             FileSource.forRecordStreamFormat(new TextLineInputFormat(), new Path(args[1])).build(),
@@ -52,12 +60,16 @@ public final class NativeFlinkJob {
         switch (shape) {
           case SLIDING -> SlidingEventTimeWindows.of(Duration.ofMinutes(10), Duration.ofMinutes(1));
           case SESSIONS -> EventTimeSessionWindows.withGap(Duration.ofSeconds(3));
+          case SHORT_SESSIONS -> EventTimeSessionWindows.withGap(Duration.ofMillis(400));
           default -> TumblingEventTimeWindows.of(Duration.ofMinutes(1));
         };
     switch (shape) {
       case JSON ->
           aggregate(
               lines.map(new NativeParsers.Json()), windows, new NativeSums.Decimals(), args[2]);
+      case WIDE ->
+          aggregate(
+              lines.flatMap(new NativeParsers.WideCsv()), windows, new NativeSums.Cents(), args[2]);
       case IDS ->
           aggregate(
               lines.flatMap(new NativeParsers.CsvWithId()),

@@ -10,10 +10,13 @@ import dev.latecomer.config.SourceSpec;
 import dev.latecomer.connector.Records;
 import dev.latecomer.format.Layout;
 import dev.latecomer.format.MessageParser;
+import dev.latecomer.format.value.BadValue;
 import dev.latecomer.format.value.NumberStyle;
 import dev.latecomer.format.value.TimeFormat;
+import dev.latecomer.format.value.TimeParser;
 import dev.latecomer.format.value.ValueFormats;
 import java.math.BigDecimal;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -62,6 +65,37 @@ final class NativeParsers {
                 cents(line, second + 1),
                 line.substring(line.lastIndexOf(',') + 1)));
       }
+    }
+  }
+
+  /**
+   * It follows quotes, cuts out only the cells that it needs, and reads times with Latecomer's
+   * parser.
+   */
+  static final class WideCsv implements FlatMapFunction<String, Tuple3<Long, String, Long>> {
+    private static final long serialVersionUID = 1L;
+    private transient @Nullable TimeParser times;
+
+    @Override
+    public void flatMap(String line, Collector<Tuple3<Long, String, Long>> out) throws BadValue {
+      if (line.startsWith("other0")) {
+        return;
+      }
+      times = times == null ? new TimeFormat("iso", false, false).parser(ZoneOffset.UTC) : times;
+      long time = 0;
+      String shop = "";
+      int from = 0;
+      for (int cell = 0; cell < WideSales.AMOUNT; cell++) {
+        int at = from;
+        while (line.charAt(at) == '"') {
+          at = line.indexOf('"', at + 1) + 1;
+        }
+        int end = line.indexOf(',', at);
+        time = cell == WideSales.TIME ? times.parse(line.substring(from, end)) : time;
+        shop = cell == WideSales.SHOP ? line.substring(from + 1, end - 1) : shop;
+        from = end + 1;
+      }
+      out.collect(Tuple3.of(time, shop, cents(line, from)));
     }
   }
 

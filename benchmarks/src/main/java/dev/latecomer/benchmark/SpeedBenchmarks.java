@@ -37,7 +37,16 @@ final class SpeedBenchmarks {
         "50 million CSV events, 1,000 keys",
         nativeFlink(Shape.CSV, input, "1g"),
         onFlink(input, "1g"),
-        Bench.java("only reading and splitting", "1g", ReadAndSplit.class, input));
+        Bench.latecomer("Latecomer with no runner named", "1g", Bench.job(input)),
+        Bench.java("DuckDB", "1g", DuckDbJob.class, input, Bench.OUT));
+  }
+
+  static void wide() throws Exception {
+    Path input = WideSales.of(Bench.input("sales.csv", TEN_MILLION, "--epochMillis"));
+    Bench.compare(
+        "10 million CSV events of 20 columns, with quotes and ISO times",
+        nativeFlink(Shape.WIDE, input, "1g"),
+        onFlink(input, "1g"));
   }
 
   static void json() throws Exception {
@@ -54,6 +63,15 @@ final class SpeedBenchmarks {
         "9 million events, 1 million keys in each window, 4 GB heap",
         nativeFlink(Shape.CSV, input, "4g"),
         onFlink(input, "4g"));
+  }
+
+  static void manyKeysOnRocksDb() throws Exception {
+    Path input =
+        Bench.input("keys.csv", 3_000_000, "--epochMillis", "--keys=1070000", "--rate=50000");
+    Bench.compare(
+        "3 million events, 1 million keys in a window, on RocksDB",
+        nativeFlink(Shape.ROCKSDB, input, "1g"),
+        onFlink(input, "1g", "--stateBackend=rocksdb"));
   }
 
   static void hotKey() throws Exception {
@@ -79,6 +97,15 @@ final class SpeedBenchmarks {
         "5 million events, sessions with a 3 s gap",
         nativeFlink(Shape.SESSIONS, input, "1g"),
         onFlink(input, "1g", "--window=", "--sessionGap=3s"));
+  }
+
+  /** With this gap a session has one and a half events, on average. */
+  static void shortSessions() throws Exception {
+    Path input = Bench.input("sales.csv", TEN_MILLION / 2, "--epochMillis");
+    Bench.compare(
+        "5 million events, sessions with a 400 ms gap",
+        nativeFlink(Shape.SHORT_SESSIONS, input, "1g"),
+        onFlink(input, "1g", "--window=", "--sessionGap=400ms"));
   }
 
   static void ids() throws Exception {

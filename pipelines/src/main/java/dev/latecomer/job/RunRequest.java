@@ -48,8 +48,12 @@ public record RunRequest(
   /** Throws one {@link UserError} that lists every mistake. */
   public static RunRequest of(Settings given) {
     Problems problems = new Problems();
-    PipelineOptions runner = RunnerOptions.read(given, problems);
     Optional<JobSpec> job = JobSpec.read(given, problems);
+    PipelineOptions runner =
+        RunnerOptions.read(
+            given,
+            job.filter(spec -> !spec.isStream() && !spec.columns().keepsIds()).isPresent(),
+            problems);
     OptionReader options = new OptionReader(given, problems, "");
     options.require(JobOption.OUTPUT, "a folder for the results and the audit");
     boolean overwrite = options.isOn(JobOption.OVERWRITE);

@@ -19,6 +19,14 @@ public final class RunnerOptions {
   private RunnerOptions() {}
 
   public static PipelineOptions read(Settings settings, Problems problems) {
+    return read(settings, false, problems);
+  }
+
+  /**
+   * The same, with the runner's {@linkplain RunnerProfile#throughputOptions defaults for
+   * throughput} if asked.
+   */
+  public static PipelineOptions read(Settings settings, boolean forThroughput, Problems problems) {
     Map<String, String> given = new LinkedHashMap<>(settings.forRunner());
     given.keySet().removeIf(RunnerOptions::isProperty);
     RunnerProfile profile =
@@ -28,6 +36,9 @@ public final class RunnerOptions {
     profile
         .optionsInterface()
         .ifPresentOrElse(OptionRegistry::registerOnly, OptionRegistry::registerAll);
+    if (forThroughput) {
+      profile.throughputOptions().forEach(given::putIfAbsent);
+    }
     profile.configure(given, problems);
     given.putIfAbsent("appName", "latecomer");
     if (given.getOrDefault("experiments", "").contains("use_sdf_read")) {

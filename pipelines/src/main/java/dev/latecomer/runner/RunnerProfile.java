@@ -73,6 +73,13 @@ public interface RunnerProfile extends Plugin {
   /** Adds the options that exact results need, and notes those that are missing or refused. */
   default void configure(Map<String, String> options, Problems problems) {}
 
+  /**
+   * Defaults that are quicker where nobody waits for rows, and no events wait for the watermark.
+   */
+  default Map<String, String> throughputOptions() {
+    return Map.of();
+  }
+
   /** How the options that go to the engine's own configuration start. */
   default Optional<String> propertyPrefix() {
     return Optional.empty();

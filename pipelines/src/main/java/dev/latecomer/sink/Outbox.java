@@ -1,6 +1,5 @@
 package dev.latecomer.sink;
 
-import org.apache.beam.sdk.annotations.Internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.latecomer.config.JobSpec;

@@ -117,10 +117,10 @@ public class DataflowTest extends JobTest {
         hasItems(
             startsWith("Read.main"),
             startsWith("Aggregate/Route"),
-            startsWith("Aggregate/Deduplicate"),
+            startsWith("Aggregate/SettleIds"),
             startsWith("Aggregate/Combine"),
-            startsWith("Aggregate/LabelPanes"),
-            startsWith("StoreTooLate"),
+            startsWith("Aggregate/MakeRows"),
+            startsWith("StoreAudit.rejected"),
             startsWith("KeepStatus")));
     assertThat(
         JobFolder.open(out().toString()).job().policy().runnerSlack().getStandardMinutes(),

@@ -1,7 +1,5 @@
 package dev.latecomer.aggregate;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.latecomer.route.Judged;
 import dev.latecomer.route.internal.VerdictCounters;
 import dev.latecomer.time.Stamped;
@@ -81,7 +79,9 @@ final class DeduplicateFn<K, InputT, AccumT>
   @StateId("waiting")
   private final StateSpec<BagState<EncodedBatch>> waitingSpec = StateSpecs.bag(EncodedBatch.CODER);
 
-  /** When the timer last fired, which numbers the unsettled tallies, and when events are next due. */
+  /**
+   * When the timer last fired, which numbers the unsettled tallies, and when events are next due.
+   */
   @StateId("schedule")
   private final StateSpec<ValueState<KV<Long, Long>>> scheduleSpec =
       StateSpecs.value(KvCoder.of(VarLongCoder.of(), VarLongCoder.of()));
@@ -122,16 +122,25 @@ final class DeduplicateFn<K, InputT, AccumT>
     KV<Long, Long> times =
         Objects.requireNonNullElse(schedule.read(), KV.of(Long.MIN_VALUE, Long.MAX_VALUE));
     Tallies<K, AccumT> tallies = new Tallies<>();
-    if (waitForOrder) { waiting.add(batch); long due = batch.latest();
+    if (waitForOrder) {
+      waiting.add(batch);
+      long due = batch.latest();
       if (isShown(
           window, Math.max(times.getKey(), timer.getCurrentRelativeTime().getMillis() - 1))) {
         Tallies<K, AccumT> unsettled = new Tallies<>();
         show(batch, window, counted, shown, unsettled);
         tallies.setUnsettled(times.getKey(), unsettled);
       } else if (!policy.isFinalOnly()) {
-        due = Math.min(due, window.maxTimestamp().getMillis()); }
-if (due < times.getValue()) { schedule.write(KV.of(times.getKey(), due)); timer.set(Instant.ofEpochMilli(due)); }
-} else { settle(eventsCoder.unpack(batch.events()), window, counted, tallies, outputs); awaitExpiry(window, times.getKey(), schedule, timer); }
+        due = Math.min(due, window.maxTimestamp().getMillis());
+      }
+      if (due < times.getValue()) {
+        schedule.write(KV.of(times.getKey(), due));
+        timer.set(Instant.ofEpochMilli(due));
+      }
+    } else {
+      settle(eventsCoder.unpack(batch.events()), window, counted, tallies, outputs);
+      awaitExpiry(window, times.getKey(), schedule, timer);
+    }
     emit(element.getKey(), tallies, out);
   }
 
@@ -148,12 +157,12 @@ if (due < times.getValue()) { schedule.write(KV.of(times.getKey(), due)); timer.
       MultiOutputReceiver outputs)
       throws IOException {
     KV<Long, Long> times = schedule.read();
-if (times == null) { return; // At the end of the input, Flink may clear all state before a clean-up timer fires.
-}
-IntervalWindow window = group.getValue();
+    if (times == null) {
+      return; // At the end of the input, Flink may clear all state before a clean-up timer fires.
+    }
+    IntervalWindow window = group.getValue();
     // A generation must rise even on a runner that lets its watermark overtake a stamp.
-    long passed =
-        Math.max(context.fireTimestamp().getMillis(), times.getKey() + 1);
+    long passed = Math.max(context.fireTimestamp().getMillis(), times.getKey() + 1);
     List<Stamped<KV<K, InputT>>> ready = new ArrayList<>();
     List<EncodedBatch> rest = takeReady(waiting, passed, ready);
     Tallies<K, AccumT> tallies = new Tallies<>();
@@ -172,7 +181,10 @@ IntervalWindow window = group.getValue();
     if (passed >= forgetAt(window)) {
       counted.clear();
       shown.clear();
-      schedule.clear(); } else if (rest.isEmpty()) { awaitExpiry(window, passed, schedule, timer); } else {
+      schedule.clear();
+    } else if (rest.isEmpty()) {
+      awaitExpiry(window, passed, schedule, timer);
+    } else {
       long due = nextRelease(window, passed, rest);
       schedule.write(KV.of(passed, due));
       timer.set(Instant.ofEpochMilli(due));
@@ -180,10 +192,13 @@ IntervalWindow window = group.getValue();
   }
 
   /** Nothing is waiting, so the timer that forgets the ids holds no watermark back. */
-private void awaitExpiry(IntervalWindow window, long passed, ValueState<KV<Long, Long>> schedule, Timer timer) {
-schedule.write(KV.of(passed, Long.MAX_VALUE)); timer.withNoOutputTimestamp().set(Instant.ofEpochMilli(forgetAt(window))); }
+  private void awaitExpiry(
+      IntervalWindow window, long passed, ValueState<KV<Long, Long>> schedule, Timer timer) {
+    schedule.write(KV.of(passed, Long.MAX_VALUE));
+    timer.withNoOutputTimestamp().set(Instant.ofEpochMilli(forgetAt(window)));
+  }
 
-/** Moves the events whose stamps have been passed to {@code ready}, and returns what stays. */
+  /** Moves the events whose stamps have been passed to {@code ready}, and returns what stays. */
   private List<EncodedBatch> takeReady(
       BagState<EncodedBatch> waiting, long passed, List<Stamped<KV<K, InputT>>> ready)
       throws IOException {
@@ -208,7 +223,7 @@ schedule.write(KV.of(passed, Long.MAX_VALUE)); timer.withNoOutputTimestamp().set
 
   /** As late as can be, but on-time events must be settled before their window closes. */
   private long nextRelease(IntervalWindow window, long passed, List<EncodedBatch> rest) {
-    
+
     long latest = rest.stream().mapToLong(EncodedBatch::latest).max().orElseThrow();
     long closing = window.maxTimestamp().getMillis();
     return passed < closing ? Math.min(latest, closing) : latest;

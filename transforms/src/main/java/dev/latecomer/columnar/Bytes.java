@@ -119,7 +119,7 @@ public final class Bytes {
     if (to - from < Long.BYTES) {
       return (long) (to - from) << (Long.SIZE - Byte.SIZE) | lastWord(bytes, from, to);
     }
-    long hash = to - from;
+    long hash = (long) to - from;
     for (int at = from; at < to - Long.BYTES; at += Long.BYTES) {
       hash = mix(hash + (long) WORDS.get(bytes, at));
     }

@@ -90,8 +90,8 @@ public final class Dictionary {
 
   /** Which of this many shards a text belongs to, in every process. */
   public int shardOf(int code, int shards) {
-    return (int)
-        ((Bytes.mix(Bytes.mix(fingerprints[code])) >>> Integer.SIZE) * shards >>> Integer.SIZE);
+    long hash = Bytes.mix(Bytes.mix(fingerprints[code])) >>> Integer.SIZE;
+    return (int) ((hash * shards) >>> Integer.SIZE);
   }
 
   public void write(ByteWriter out) {
@@ -138,7 +138,7 @@ public final class Dictionary {
   }
 
   private int firstSlot(long fingerprint) {
-    return (int) (Bytes.mix(fingerprint) * SPREAD >>> Integer.SIZE) & (slots.length - 1);
+    return (int) ((Bytes.mix(fingerprint) * SPREAD) >>> Integer.SIZE) & (slots.length - 1);
   }
 
   private void reindex() {

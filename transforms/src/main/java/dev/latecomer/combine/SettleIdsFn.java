@@ -1,7 +1,5 @@
 package dev.latecomer.combine;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.latecomer.columnar.Dictionary;
 import dev.latecomer.columnar.Selection;
 import dev.latecomer.measure.Measure;
@@ -116,12 +114,12 @@ final class SettleIdsFn
       @TimerId("settle") Timer timer,
       MultiOutputReceiver out) {
     KV<Long, Long> times = schedule.read();
-if (times == null) { return; // At the end of the input, Flink may clear all state before a clean-up timer fires.
-}
-long closing = group.getValue().maxTimestamp().getMillis();
+    if (times == null) {
+      return; // At the end of the input, Flink may clear all state before a clean-up timer fires.
+    }
+    long closing = group.getValue().maxTimestamp().getMillis();
     // A generation must rise even on a runner that lets its watermark overtake a stamp.
-    long passed =
-        Math.max(context.fireTimestamp().getMillis(), times.getKey() + 1);
+    long passed = Math.max(context.fireTimestamp().getMillis(), times.getKey() + 1);
     List<Selection> ready = new ArrayList<>();
     List<Selection> rest = new ArrayList<>();
     waiting.read().forEach(events -> part(events, passed, ready, rest));

@@ -51,6 +51,12 @@ public final class FlinkProfile implements RunnerProfile {
         problems);
   }
 
+  /** Longer bundles combine more before the shuffle, and write fewer files. */
+  @Override
+  public Map<String, String> throughputOptions() {
+    return Map.of("maxBundleTimeMills", "500");
+  }
+
   @Override
   public Optional<String> propertyPrefix() {
     return Optional.of("flinkConf.");
