@@ -145,7 +145,7 @@ abstract class FaultTest extends JobTest {
   }
 
   void assertEnds(Process job) throws Exception {
-    assertThat(job.waitFor(150, TimeUnit.SECONDS), is(true));
+    assertThat(job.waitFor(LONG ? 600 : 150, TimeUnit.SECONDS), is(true));
     assertThat(log(), job.exitValue(), is(0));
   }
 }
