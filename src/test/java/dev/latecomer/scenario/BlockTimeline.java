@@ -58,7 +58,7 @@ final class BlockTimeline {
         continue;
       }
       events.values(0).set(events.size(), entry.amount());
-      events.setId(entry.id().getBytes(UTF_8), 0, entry.id().length());
+      events.setId(events.size(), entry.id().getBytes(UTF_8), 0, entry.id().length());
       events.addEvent(
           record,
           entry.time(),

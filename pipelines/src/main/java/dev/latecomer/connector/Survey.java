@@ -91,6 +91,7 @@ public record Survey(SourcePlan plan, String detected, long distinctKeys) {
     EventParser parser = new EventParser(source, plan.formats());
     EventBlock sample = new EventBlock(messages.size(), source.fields().values().size());
     messages.forEach(record -> parser.add(fields, record, EventBlock.NO_ARRIVAL, sample));
+    parser.finish();
     Survey survey =
         ofSample(
             source,

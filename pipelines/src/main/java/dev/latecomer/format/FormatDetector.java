@@ -82,9 +82,9 @@ public final class FormatDetector {
       IntStream.range(0, spec.firstValue() + numbers.size())
           .filter(fields::has)
           .forEach(present::set);
-      times.observe(EventParser.stripped(fields.text(0)), record);
+      times.observe(TimeColumn.stripped(fields.text(0)), record);
       if (arrivals != null) {
-        arrivals.observe(EventParser.stripped(fields.text(1)), record);
+        arrivals.observe(TimeColumn.stripped(fields.text(1)), record);
       }
       for (int i = 0; i < numbers.size(); i++) {
         if (!fields.isTypedNumber(spec.firstValue() + i)) {

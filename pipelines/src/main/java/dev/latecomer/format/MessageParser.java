@@ -55,7 +55,7 @@ public final class MessageParser {
         : record.of(utf8, 0, utf8.length, false);
   }
 
-  /** Adds one row to the block. */
+  /** Adds one row to the block, which is whole after {@link #finish}. */
   public void add(
       String lane, long position, byte @Nullable [] value, long arrival, EventBlock block) {
     record.at(lane, position, 0);
@@ -70,14 +70,14 @@ public final class MessageParser {
         && parser.addPlain(record, arrival, block)) {
       return;
     }
-    String fault = parser.tryToAdd(fields, record, arrival, block);
-    if (fault != null) {
-      // Bytes that are no text have no form in UTF-8, so the audit gets the value as it came.
-      block.addUnreadable(
-          !record.isCut() && Encodings.hasUndefined(record)
-              ? original(record, value, UTF_8)
-              : record,
-          fault);
-    }
+    // Bytes that are no text have no form in UTF-8, so the audit gets the value as it came.
+    boolean isNoText = !charset.equals(UTF_8) && !record.isCut() && Encodings.hasUndefined(record);
+    parser.add(
+        fields, record, isNoText ? original(record.copy(), value, UTF_8) : record, arrival, block);
+  }
+
+  /** Fills the rows that have been added. It must be called before their block is handed on. */
+  public void finish() {
+    parser.finish();
   }
 }

@@ -126,12 +126,13 @@ final class Additions {
             ? Layout.jsonLines("UTF-8")
             : layoutOf(context, record.lane());
     EventBlock event = new EventBlock(1, context.source().fields().values().size());
-    new EventParser(context.source(), context.plan().formats())
-        .add(
-            layout.fields(context.source().fields().all()),
-            Original.whole(record.lane(), record.position(), text.getBytes(UTF_8)),
-            EventBlock.NO_ARRIVAL,
-            event);
+    EventParser parser = new EventParser(context.source(), context.plan().formats());
+    parser.add(
+        layout.fields(context.source().fields().all()),
+        Original.whole(record.lane(), record.position(), text.getBytes(UTF_8)),
+        EventBlock.NO_ARRIVAL,
+        event);
+    parser.finish();
     if (event.fault(0) != null) {
       throw new UserError(
           "the repair of "

@@ -93,8 +93,9 @@ class FormatSuiteTest extends InputTest {
         Original original = all.events().originals().get(row);
         assertThat(text, containsString(new String(original.bytes(), UTF_8)));
         EventBlock alone = new EventBlock(1, 1);
-        new MessageParser(source, file.layout(), plan.formats())
-            .add("", original.position(), original.bytes(), EventBlock.NO_ARRIVAL, alone);
+        MessageParser parser = new MessageParser(source, file.layout(), plan.formats());
+        parser.add("", original.position(), original.bytes(), EventBlock.NO_ARRIVAL, alone);
+        parser.finish();
         assertThat(Samples.rows(alone), is(rows.subList(row, row + 1)));
       }
     }

@@ -63,6 +63,7 @@ class QuickWayTest {
         EventBlock both = new EventBlock(2, 1);
         parser.add(slow.fields(), record, EventBlock.NO_ARRIVAL, both);
         assertThat(quick.addNext(parser, both), is(true));
+        parser.finish();
         assertThat(encoded(both, 1), is(encoded(both, 0)));
         assertThat(List.of(quick.offset(), quick.line()), is(List.of(slow.offset(), slow.line())));
         events += both.fault(0) == null ? 1 : 0;

@@ -98,6 +98,7 @@ public final class CounterConnector implements Connector {
               "counter-" + lane, next, message(next), EventBlock.NO_ARRIVAL, records.events());
           records.mark(0, ++next, 0);
         }
+        parser.finish();
         return records.events().size() == 0 ? null : records;
       }
 

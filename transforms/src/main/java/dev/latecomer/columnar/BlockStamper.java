@@ -66,6 +66,7 @@ public final class BlockStamper {
    * Begins on the lane's next records. Those with no arrival time of their own arrive {@code now}.
    */
   public Pass begin(EventBlock events, long firstSequence, long now) {
+    events.requireFilled();
     return new Pass(new StampedBlock(events, lane, firstSequence), now);
   }
 

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  * Consecutive records of one lane, as columns. A record that could not be read has a row too, with
  * its cause in place of values.
  *
- * <p>A parser fills the next row's values, and then ends the row with {@link #addEvent} or {@link
- * #addUnreadable}.
+ * <p>A parser {@linkplain #reserve reserves} a row for each record, and later fills many rows a
+ * column at a time.
  */
 public final class EventBlock {
   /** The arrival time of a record whose log has none. */
@@ -36,6 +36,7 @@ public final class EventBlock {
   private @Nullable String[] faults = {};
 
   private int size;
+  private int unfilled;
 
   public EventBlock(int capacity, int valueFields) {
     times = new long[capacity];
@@ -109,22 +110,56 @@ public final class EventBlock {
     return faults.length == 0 ? null : faults[row];
   }
 
-  /** Sets the next row's id, at most once. If the row turns out unreadable, that is ignored. */
-  public void setId(byte[] bytes, int from, int to) {
-    while (ids.size() < size) {
+  /** Adds a row that is yet to be set, and returns its number. */
+  public int reserve(Original record) {
+    originals.set(size, record);
+    unfilled++;
+    return size++;
+  }
+
+  /**
+   * Sets a row's id, at most once and in order of rows. If the row turns out unreadable, that is
+   * ignored.
+   */
+  public void setId(int row, byte[] bytes, int from, int to) {
+    while (ids.size() < row) {
       ids.add(bytes, 0, 0);
     }
     ids.add(bytes, from, to);
   }
 
+  public void setEvent(int row, long time, long arrival, int keyCode) {
+    if (arrival != NO_ARRIVAL) {
+      if (arrivals.length == 0) {
+        arrivals = new long[times.length];
+        Arrays.fill(arrivals, NO_ARRIVAL);
+      }
+      arrivals[row] = arrival;
+    }
+    times[row] = time;
+    keyCodes[row] = keyCode;
+    unfilled--;
+  }
+
+  public void setUnreadable(int row, String cause) {
+    faults = faults.length == 0 ? new String[times.length] : faults;
+    faults[row] = cause;
+    unfilled--;
+  }
+
   public void addEvent(Original record, long time, long arrival, int keyCode) {
-    originals.set(size, record);
-    endEvent(time, arrival, keyCode);
+    setEvent(reserve(record), time, arrival, keyCode);
   }
 
   public void addUnreadable(Original record, String cause) {
-    originals.set(size, record);
-    endUnreadable(cause);
+    setUnreadable(reserve(record), cause);
+  }
+
+  /** Throws if a row was reserved and never set, which would pass for an event in 1970. */
+  void requireFilled() {
+    if (unfilled != 0) {
+      throw new IllegalStateException("A block was handed on before its parser had finished it");
+    }
   }
 
   /** Writes a row as its difference from the one written before it, or whole if that is -1. */
@@ -152,41 +187,26 @@ public final class EventBlock {
 
   /** Adds a row that {@link #write} wrote. */
   public void read(ByteReader in) {
-    originals.read(size, in);
+    int row = size++;
+    unfilled++;
+    originals.read(row, in);
     int flags = in.get();
     if (flags == UNREADABLE) {
-      endUnreadable(in.readText());
+      setUnreadable(row, in.readText());
       return;
     }
     long time = in.readLong();
     int keyCode = keys.codeOf(in.array(), in.skipBytes(), in.position());
     if ((flags & HAS_ID) != 0) {
-      setId(in.array(), in.skipBytes(), in.position());
+      setId(row, in.array(), in.skipBytes(), in.position());
     }
     for (DecimalColumn column : values) {
-      column.read(size, in);
+      column.read(row, in);
     }
-    endEvent(time, (flags & HAS_ARRIVAL) == 0 ? NO_ARRIVAL : time + in.readLong(), keyCode);
+    setEvent(row, time, (flags & HAS_ARRIVAL) == 0 ? NO_ARRIVAL : time + in.readLong(), keyCode);
   }
 
   int valueFields() {
     return values.length;
-  }
-
-  private void endEvent(long time, long arrival, int keyCode) {
-    if (arrival != NO_ARRIVAL) {
-      if (arrivals.length == 0) {
-        arrivals = new long[times.length];
-        Arrays.fill(arrivals, NO_ARRIVAL);
-      }
-      arrivals[size] = arrival;
-    }
-    times[size] = time;
-    keyCodes[size++] = keyCode;
-  }
-
-  private void endUnreadable(String cause) {
-    faults = faults.length == 0 ? new String[times.length] : faults;
-    faults[size++] = cause;
   }
 }

@@ -41,6 +41,7 @@ public final class FileLaneReader implements LaneReader {
         start = new Cursor(start.file() + 1, 0, 1);
       }
     }
+    parser.finish();
     return records.events().size() == 0 ? null : records;
   }
 

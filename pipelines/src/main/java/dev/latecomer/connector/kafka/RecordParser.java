@@ -37,6 +37,7 @@ final class RecordParser {
           records.events());
       records.mark(0, record.offset() + 1, 0);
     }
+    parser.finish();
     return records;
   }
 }
