@@ -73,6 +73,18 @@
       <artifactId>guava</artifactId>
       <version>33.1.0-jre</version>
     </dependency>
+    <!-- 5.3 reads "a IN (1) AND b" as one IN, and takes exponential time over nested brackets. -->
+    <dependency>
+      <groupId>com.github.jsqlparser</groupId>
+      <artifactId>jsqlparser</artifactId>
+      <version>5.4</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>org.hdrhistogram</groupId>
       <artifactId>HdrHistogram</artifactId>

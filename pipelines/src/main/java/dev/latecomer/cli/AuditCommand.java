@@ -3,6 +3,7 @@ package dev.latecomer.cli;
 import dev.latecomer.row.Reason;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.audit.Audit;
+import dev.latecomer.store.result.RowChoice;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
@@ -19,6 +20,7 @@ final class AuditCommand implements Callable<Integer> {
   @CommandLine.ParentCommand private Main main;
   @Mixin private FolderOptions folderOptions;
   @Mixin private FormatOption format;
+  @Mixin private ChoiceOptions choiceOptions;
 
   @Option(
       names = "--reason",
@@ -35,6 +37,7 @@ final class AuditCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     JobFolder folder = folderOptions.openToRead(main.err);
+    RowChoice choice = choiceOptions.choice(folder);
     List<Printer.Column> keys =
         Printer.Column.inside("key", "", folder.job().columns().keyFields());
     List<Printer.Column> brief =
@@ -67,7 +70,8 @@ final class AuditCommand implements Callable<Integer> {
     try (Printer printer = format.printer(main.out, brief, full)) {
       Audit.print(
           folder,
-          reason -> reasons.isEmpty() || reasons.contains(reason),
+          record ->
+              (reasons.isEmpty() || reasons.contains(record.reason())) && choice.takes(record),
           pendingOnly,
           printer::print);
     }

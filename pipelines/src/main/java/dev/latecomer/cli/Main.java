@@ -111,7 +111,7 @@ public final class Main {
         .registerConverter(Duration.class, converter(Durations::parse))
         .setParameterExceptionHandler((problem, given) -> main.explainUsage(problem))
         .setExecutionExceptionHandler((failure, command, parsed) -> main.explain(failure))
-        .execute(args);
+        .execute(ChoiceOptions.respelled(args));
   }
 
   static <T> CommandLine.ITypeConverter<T> converter(Function<String, T> parser) {

@@ -2,11 +2,8 @@ package dev.latecomer.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
-import dev.latecomer.config.JobOption;
 import dev.latecomer.config.Settings;
 import dev.latecomer.config.StoredOptions;
-import dev.latecomer.format.value.BadValue;
-import dev.latecomer.format.value.TimeFormat;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
@@ -24,8 +21,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -154,7 +149,8 @@ final class ReconcileCommand implements Callable<Integer> {
             repairs == null ? Map.of() : readRepairs(repairs),
             dismissal);
     Reconciler.Report report;
-    try (ResultTable table = new ResultTable(folder.job(), format, main.out, "previous")) {
+    try (ResultTable table =
+        new ResultTable(folder.job(), folder.job().columns(), null, format, main.out, "previous")) {
       report =
           new Reconciler(
                   request, runner, RunnerOptions.properties(settings, runner), main.err::println)
@@ -217,21 +213,7 @@ final class ReconcileCommand implements Callable<Integer> {
   }
 
   private static @Nullable Instant time(String flag, @Nullable String text, JobFolder folder) {
-    try {
-      ZoneId zone =
-          folder
-              .manifest()
-              .options()
-              .get(JobOption.TIME_ZONE)
-              .map(ZoneId::of)
-              .orElse(ZoneOffset.UTC);
-      return text == null
-          ? null
-          : Instant.ofEpochMilli(new TimeFormat("iso", false, false).parser(zone).parse(text));
-    } catch (BadValue e) {
-      throw new UserError(
-          flag + "=" + text + " " + e.reason() + "; write 2024-01-31 or 2024-01-31T12:00:00Z", e);
-    }
+    return text == null ? null : ChoiceOptions.time(flag, text, folder);
   }
 
   private static Map<String, String> readRepairs(Path file) {

@@ -8,18 +8,27 @@ import dev.latecomer.row.ResultWriter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Prints result rows. */
 final class ResultTable implements Closeable {
   private final ResultWriter rows;
   private final Printer printer;
 
-  ResultTable(JobSpec job, FormatOption format, PrintStream out, String lastColumn) {
-    Columns columns = job.columns();
+  /** With a zone, times are local to it. */
+  ResultTable(
+      JobSpec job,
+      Columns columns,
+      @Nullable ZoneId zone,
+      FormatOption format,
+      PrintStream out,
+      String lastColumn) {
+
     List<String> values =
         Stream.concat(Stream.of("count"), columns.aggregates().stream().map(Measure::column))
             .toList();
@@ -38,7 +47,7 @@ final class ResultTable implements Closeable {
         lastColumn.equals("previous")
             ? Printer.Column.inside("previous", "previous.", values)
             : Printer.Column.named(lastColumn));
-    this.rows = new ResultWriter(columns);
+    this.rows = new ResultWriter(columns, zone);
     this.printer = format.printer(out, brief, full);
   }
 

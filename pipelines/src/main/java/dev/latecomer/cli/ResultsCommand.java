@@ -1,11 +1,23 @@
 package dev.latecomer.cli;
 
+import dev.latecomer.config.Durations;
+import dev.latecomer.config.JobOption;
+import dev.latecomer.config.WindowOptions;
+import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
 import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Visitor;
 import dev.latecomer.store.result.Results;
+import dev.latecomer.store.result.RollUp;
+import dev.latecomer.store.result.RowChoice;
 import java.io.IOException;
+import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import org.apache.beam.sdk.transforms.windowing.WindowFn;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -16,23 +28,51 @@ final class ResultsCommand implements Callable<Integer> {
   @CommandLine.ParentCommand private Main main;
   @Mixin private FolderOptions folderOptions;
   @Mixin private FormatOption format;
+  @Mixin private ChoiceOptions choiceOptions;
 
   @Option(names = "--history", description = "Print every revision, provisional ones included.")
   private boolean history;
 
+  @Option(
+      names = "--window",
+      paramLabel = "SIZE",
+      description = "Roll rows up to coarser windows, such as 1d or 1mo.")
+  private @Nullable String window;
+
+  @Option(
+      names = "--by",
+      paramLabel = "FIELDS",
+      description = "Roll rows up to these of the key fields, or with --by= to none.")
+  private @Nullable String by;
+
+  @Option(
+      names = "--localTime",
+      description = "Print times in the job's time zone, with their offset.")
+  private boolean localTime;
+
   @Override
   public Integer call() throws IOException {
     JobFolder folder = folderOptions.openToRead(main.err);
+    RowChoice choice = choiceOptions.choice(folder);
+    RollUp rollUp = window == null && by == null ? null : rollUp(folder);
     long withoutRow = 0;
     try (ResultTable table =
-        new ResultTable(folder.job(), format, main.out, history ? "revision" : "pendingCount")) {
+        new ResultTable(
+            folder.job(),
+            rollUp == null ? folder.job().columns() : rollUp.columns(),
+            localTime ? folder.zone() : null,
+            format,
+            main.out,
+            history ? "revision" : "pendingCount")) {
+      Visitor<Results.Answer> print =
+          answer -> table.print(answer.row(), OptionalLong.of(answer.pendingCount()));
       if (history) {
-        new Results(folder).history(row -> table.print(row, OptionalLong.empty()));
+        new Results(folder, choice).history(row -> table.print(row, OptionalLong.empty()));
       } else {
         withoutRow =
-            new Results(folder)
-                .current(
-                    answer -> table.print(answer.row(), OptionalLong.of(answer.pendingCount())));
+            rollUp == null
+                ? new Results(folder, choice).current(print)
+                : rollUp.read(choice, print);
       }
     }
     if (withoutRow > 0) {
@@ -42,5 +82,34 @@ final class ResultsCommand implements Callable<Integer> {
               + " for keys and windows that have no row. See latecomer audit.");
     }
     return 0;
+  }
+
+  private RollUp rollUp(JobFolder folder) {
+    if (history) {
+      throw new UserError(
+          "--history prints the revisions that were stored, and a roll-up has none; leave out"
+              + " --history, or --window and --by");
+    }
+    List<String> fields = folder.job().columns().keyFields();
+    List<String> kept =
+        by == null
+            ? fields
+            : by.isBlank()
+                ? List.of()
+                : Stream.of(by.split(",", -1)).map(String::strip).distinct().toList();
+    kept.forEach(name -> ChoiceOptions.indexOf("--by", name, fields));
+    return new RollUp(folder, window == null ? null : windows(window, folder), kept);
+  }
+
+  /** They have the job's offset, so that a month is made of its business days. */
+  private static WindowFn<?, IntervalWindow> windows(String size, JobFolder folder) {
+    try {
+      return WindowOptions.tumbling(
+          size,
+          Durations.parse(folder.manifest().options().get(JobOption.WINDOW_OFFSET).orElse("0")),
+          folder.zone());
+    } catch (IllegalArgumentException e) {
+      throw new UserError("--window=" + Words.harmless(size) + ": " + e.getMessage(), e);
+    }
   }
 }

@@ -28,6 +28,8 @@ import picocli.CommandLine.Mixin;
           + " --runner=FlinkRunner, pass through; so do --kafka.PROPERTY=... and"
           + " --flinkConf.KEY=...",
       "",
+      "--fields.NAME=SQL computes a field, which any option or expression can then use.",
+      "",
       "Example:",
       "  latecomer run --input=orders.csv --timeField=time --keyField=shop --aggregate=sum:amount"
           + " \\",

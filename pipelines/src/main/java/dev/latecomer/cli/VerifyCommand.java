@@ -43,6 +43,9 @@ final class VerifyCommand implements Callable<Integer> {
     if (!format.isTable() || ledger.pairs() != ledger.read()) {
       columns.addAll(Printer.Column.named("pairs"));
     }
+    if (!format.isTable() || ledger.filtered() > 0) {
+      columns.addAll(Printer.Column.named("filtered"));
+    }
     try (Printer printer = format.printer(main.out, columns, columns)) {
       printer.print(Json.bytes(ledger));
     }

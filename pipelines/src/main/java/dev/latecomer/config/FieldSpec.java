@@ -1,41 +1,150 @@
 package dev.latecomer.config;
 
+import dev.latecomer.expression.BadExpression;
+import dev.latecomer.expression.ComputedFields;
+import dev.latecomer.expression.Term;
+import dev.latecomer.expression.Type;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.IntPredicate;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The fields that a source's records are read for, under the names that the source gives them. */
+/**
+ * What is taken from each of a source's records. Each term is a field of the input, or is computed
+ * from some.
+ *
+ * @param all the fields of the input that the terms use, once each and with the time's first
+ * @param numeric those of them that are read as numbers, with the aggregated ones first
+ * @param unused the computed fields that no term uses
+ */
 public record FieldSpec(
-    String time, @Nullable String arrival, List<String> keys, List<String> ids, List<String> values)
+    Named time,
+    @Nullable Named arrival,
+    List<Named> keys,
+    List<Named> ids,
+    List<Named> values,
+    @Nullable Term where,
+    List<String> computed,
+    List<String> unused,
+    List<String> all,
+    List<String> numeric)
     implements Serializable {
+  /** A field as an option names it, and its value as a text or a number. */
+  public record Named(String name, Term term) implements Serializable {}
 
-  /** The time, the arrival if there is one, the keys, the ids and the values. */
-  public List<String> all() {
-    return Stream.of(arrival == null ? List.of(time) : List.of(time, arrival), keys, ids, values)
-        .flatMap(List::stream)
+  /** Notes each mistake. The aggregated fields at these places are read as text. */
+  static FieldSpec read(OptionReader options, List<String> valueNames, IntPredicate isText) {
+    Map<String, String> expressions = options.computedFields();
+    ComputedFields computed = new ComputedFields(expressions);
+    Reader reader = new Reader(options, computed);
+    Named time =
+        reader.named(
+            options.text(JobOption.TIME_FIELD).orElse(""), JobOption.TIME_FIELD, Type.TEXT);
+    Named arrival =
+        options
+            .text(JobOption.ARRIVAL_FIELD)
+            .map(name -> reader.named(name, JobOption.ARRIVAL_FIELD, Type.TEXT))
+            .orElse(null);
+    List<Named> keys = reader.texts(JobOption.KEY_FIELD);
+    List<Named> ids = reader.texts(JobOption.ID_FIELD);
+    List<Named> values =
+        IntStream.range(0, valueNames.size())
+            .mapToObj(
+                i ->
+                    reader.named(
+                        valueNames.get(i),
+                        JobOption.AGGREGATE,
+                        isText.test(i) ? Type.TEXT : Type.NUMBER))
+            .toList();
+    Term where =
+        options
+            .text(JobOption.WHERE)
+            .flatMap(
+                sql ->
+                    reader.attempt(
+                        () -> computed.expression(JobOption.WHERE.flag(), sql).as(Type.BOOLEAN)))
+            .orElse(null);
+    List<String> unused = computed.unused();
+    unused.forEach(name -> reader.attempt(() -> computed.field(name, "")));
+    if (time.term.fields().findAny().isEmpty()) {
+      options.problem(
+          "--timeField="
+              + time.name
+              + " uses no field of the input, so every record would have one time");
+    }
+    List<Term> terms = terms(time, arrival, keys, ids, values, where);
+    return new FieldSpec(
+        time,
+        arrival,
+        keys,
+        ids,
+        values,
+        where,
+        List.copyOf(expressions.keySet()),
+        unused,
+        names(terms.stream().flatMap(Term::fields)),
+        names(
+            Stream.concat(values.stream().map(Named::term), terms.stream())
+                .flatMap(Term::numericFields)));
+  }
+
+  public List<String> keyNames() {
+    return keys.stream().map(Named::name).toList();
+  }
+
+  /** The option that first asks for the field at this place in {@link #all}, and where in it. */
+  public String askedBy(int index) {
+    return terms(time, arrival, keys, ids, values, where).stream()
+        .flatMap(Term::fields)
+        .filter(field -> field.asField().equals(Optional.of(all.get(index))))
+        .findFirst()
+        .orElseThrow()
+        .place();
+  }
+
+  private static List<Term> terms(
+      Named time,
+      @Nullable Named arrival,
+      List<Named> keys,
+      List<Named> ids,
+      List<Named> values,
+      @Nullable Term where) {
+    return Stream.concat(
+            Stream.of(arrival == null ? List.of(time) : List.of(time, arrival), keys, ids, values)
+                .flatMap(List::stream)
+                .map(Named::term),
+            Stream.ofNullable(where))
         .toList();
   }
 
-  public int firstKey() {
-    return arrival == null ? 1 : 2;
+  private static List<String> names(Stream<Term> fields) {
+    return fields.map(field -> field.asField().orElseThrow()).distinct().toList();
   }
 
-  public int firstId() {
-    return firstKey() + keys.size();
-  }
-
-  public int firstValue() {
-    return firstId() + ids.size();
-  }
-
-  /** The option that asked for the field at this place in {@link #all}. */
-  public JobOption optionAt(int index) {
-    if (index < firstKey()) {
-      return index == 0 ? JobOption.TIME_FIELD : JobOption.ARRIVAL_FIELD;
+  private record Reader(OptionReader options, ComputedFields computed) {
+    List<Named> texts(JobOption option) {
+      return options.names(option).stream().map(name -> named(name, option, Type.TEXT)).toList();
     }
-    return index < firstId()
-        ? JobOption.KEY_FIELD
-        : index < firstValue() ? JobOption.ID_FIELD : JobOption.AGGREGATE;
+
+    Named named(String name, JobOption option, Type type) {
+      return new Named(
+          name,
+          attempt(() -> computed.field(name, option.flag()).as(type))
+              .orElseGet(() -> Term.field(name, option.flag())));
+    }
+
+    Optional<Term> attempt(Supplier<Term> translation) {
+      try {
+        return Optional.of(translation.get());
+      } catch (BadExpression e) {
+        options.problem(String.valueOf(e.getMessage()));
+        return Optional.empty();
+      }
+    }
   }
 }

@@ -88,11 +88,17 @@ public enum JobOption {
       "FIELDS",
       Scope.SOURCE,
       "Count each value of these fields once for each key and window."),
+  WHERE(
+      "where",
+      "SQL",
+      Scope.SOURCE,
+      "Count only the records for which this condition is true. Default: all."),
   AGGREGATE(
       "aggregate",
       "LIST",
       Scope.JOB,
-      "Comma-separated count, sum:F, min:F, max:F, avg:F. Default: count."),
+      "Comma-separated count, sum:F, min:F, max:F, avg:F, distinct:F, approxDistinct:F, first:F,"
+          + " last:F, or a percentile such as p95:F. Default: count."),
   VALUE_FIELD(
       "valueField",
       "FIELDS",
@@ -109,6 +115,11 @@ public enum JobOption {
       Scope.JOB,
       "Window size, such as 10m. Whole d, w and mo follow the calendar in timeZone; 24h is fixed."),
   SLIDE("slide", "DURATION", Scope.JOB, "Start a window this often."),
+  WINDOW_OFFSET(
+      "windowOffset",
+      "DURATION",
+      Scope.JOB,
+      "Move window boundaries this much later; for d, w and mo, on the wall clock. Default: 0."),
   SESSION_GAP(
       "sessionGap",
       "DURATION",

@@ -1,5 +1,6 @@
 package dev.latecomer.config;
 
+import dev.latecomer.expression.ComputedFields;
 import dev.latecomer.measure.Measure;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.problem.Words;
@@ -33,8 +34,7 @@ public record JobSpec(
   /** Notes every mistake. The result is of use only if there was none. */
   public static Optional<JobSpec> read(Settings settings, Problems problems) {
     OptionReader options = new OptionReader(settings, problems, "");
-    List<Measure> aggregates =
-        options.parsed(JobOption.AGGREGATE, Measures::parse).orElse(List.of());
+    List<Measure> aggregates = Measures.read(settings, options);
     settings
         .sources()
         .forEach(
@@ -54,7 +54,7 @@ public record JobSpec(
     List<String> keyFields =
         options.has(JobOption.KEY_FIELD)
             ? options.names(JobOption.KEY_FIELD)
-            : sources.get(0).fields().keys();
+            : sources.get(0).fields().keyNames();
     for (SourceSpec source : sources) {
       if (source.fields().keys().size() != keyFields.size()) {
         problems.add(
@@ -101,7 +101,9 @@ public record JobSpec(
             .filter(option -> option.scope() == JobOption.Scope.SOURCE)
             .map(JobOption::key)
             .toList();
-    if (!allowed.contains(key) && !Scheme.isProperty(key)) {
+    if (!allowed.contains(key)
+        && !Scheme.isProperty(key)
+        && !key.startsWith(ComputedFields.PREFIX)) {
       String fix =
           JobOption.named(key).isPresent()
               ? "; it is the whole job's, so move it out of sources"

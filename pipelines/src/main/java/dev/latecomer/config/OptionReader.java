@@ -1,5 +1,6 @@
 package dev.latecomer.config;
 
+import dev.latecomer.expression.ComputedFields;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.problem.Words;
 import java.math.BigDecimal;
@@ -101,6 +102,13 @@ public final class OptionReader {
           scheme.checkSyntax(endpoint);
           return endpoint;
         });
+  }
+
+  /** The SQL of each computed field, by its name. */
+  Map<String, String> computedFields() {
+    Map<String, String> fields = settings.under(ComputedFields.PREFIX);
+    fields.values().removeIf(String::isEmpty);
+    return fields;
   }
 
   public void require(JobOption option, String hint) {

@@ -1,5 +1,6 @@
 package dev.latecomer.config;
 
+import dev.latecomer.expression.ComputedFields;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -105,7 +106,9 @@ public record Settings(Map<String, String> values, Map<String, Map<String, Strin
   }
 
   private static boolean isJobOption(String name) {
-    return JobOption.named(name).isPresent() || Scheme.isProperty(name);
+    return JobOption.named(name).isPresent()
+        || Scheme.isProperty(name)
+        || name.startsWith(ComputedFields.PREFIX);
   }
 
   private Map<String, String> select(Predicate<String> byName) {

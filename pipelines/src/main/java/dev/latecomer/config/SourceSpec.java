@@ -34,12 +34,12 @@ public record SourceSpec(
           "--valueField must have one name for each of " + Measure.fieldsOf(aggregates));
     }
     FieldSpec fields =
-        new FieldSpec(
-            options.text(JobOption.TIME_FIELD).orElse(""),
-            options.text(JobOption.ARRIVAL_FIELD).orElse(null),
-            options.names(JobOption.KEY_FIELD),
-            options.names(JobOption.ID_FIELD),
-            values);
+        FieldSpec.read(
+            options,
+            values,
+            index ->
+                aggregates.stream()
+                    .anyMatch(measure -> measure.valueIndex() == index && measure.isText()));
     return new SourceSpec(
         name,
         options.text(JobOption.INPUT).orElse(""),

@@ -1,5 +1,6 @@
 package dev.latecomer.config;
 
+import dev.latecomer.expression.ComputedFields;
 import dev.latecomer.plugin.Plugins;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +24,7 @@ public final class UnusedOptions {
               "--arrivalField"),
           new Rule(
               JobOption.DECIMAL_MARK,
-              source -> !source.fields().values().isEmpty(),
+              source -> !source.fields().numeric().isEmpty(),
               "an aggregate of a field"));
 
   private UnusedOptions() {}
@@ -50,6 +51,22 @@ public final class UnusedOptions {
         && settings.get(JobOption.METRICS_PORT).isEmpty()) {
       unused.add(without("--metricsHost", "--metricsPort"));
     }
+    job.sources().stream()
+        .flatMap(source -> source.fields().unused().stream())
+        .distinct()
+        .filter(
+            name ->
+                job.sources().stream()
+                    .map(SourceSpec::fields)
+                    .noneMatch(
+                        fields ->
+                            fields.computed().contains(name) && !fields.unused().contains(name)))
+        .forEach(
+            name ->
+                unused.add(
+                    without(
+                        "--" + ComputedFields.PREFIX + name,
+                        "an option or an expression that uses " + name)));
     unused.addAll(unusedProperties(settings, job));
     return unused;
   }

@@ -17,7 +17,7 @@ import org.apache.beam.sdk.transforms.windowing.SlidingWindows;
 import org.apache.beam.sdk.transforms.windowing.WindowFn;
 
 /** Builds the window policy from the options. */
-final class WindowOptions {
+public final class WindowOptions {
   private static final Pattern CALENDAR = Pattern.compile("([1-9]\\d{0,3})(d|w|mo)");
 
   private WindowOptions() {}
@@ -58,7 +58,7 @@ final class WindowOptions {
   }
 
   private static Optional<WindowFn<?, IntervalWindow>> sessions(OptionReader options) {
-    for (JobOption other : List.of(JobOption.WINDOW, JobOption.SLIDE)) {
+    for (JobOption other : List.of(JobOption.WINDOW, JobOption.SLIDE, JobOption.WINDOW_OFFSET)) {
       if (options.has(other)) {
         options.problem("--sessionGap cannot go with " + other.flag() + "; remove one");
       }
@@ -81,29 +81,66 @@ final class WindowOptions {
       options.problem("--maxSessionLength needs --sessionGap");
     }
     Optional<Duration> slide = options.positiveDuration(JobOption.SLIDE);
+    Duration offset = options.duration(JobOption.WINDOW_OFFSET).orElse(Duration.ZERO);
     return options.parsed(
         JobOption.WINDOW,
-        text -> {
-          Matcher calendar = CALENDAR.matcher(text);
-          if (slide.isPresent()) {
-            // In UTC a day is always 24 hours, so nothing is lost by sliding over it.
-            if (calendar.matches()
-                && (calendar.group(2).equals("mo") || !zone.normalized().equals(ZoneOffset.UTC))) {
-              throw new IllegalArgumentException(
-                  "a calendar window cannot slide; give a fixed size such as 24h");
-            }
-            return SlidingWindows.of(joda(OptionReader.positive(text))).every(joda(slide.get()));
-          }
-          if (!calendar.matches()) {
-            return FixedWindows.of(joda(OptionReader.positive(text)));
-          }
-          int count = Integer.parseInt(calendar.group(1));
-          return switch (calendar.group(2)) {
-            case "d" -> LocalCalendarWindows.days(count, zone);
-            case "w" -> LocalCalendarWindows.weeks(count, zone);
-            default -> LocalCalendarWindows.months(count, zone);
-          };
-        });
+        text ->
+            slide.isPresent()
+                ? sliding(text, slide.get(), offset, zone)
+                : tumbling(text, offset, zone));
+  }
+
+  /**
+   * Windows that do not overlap. Throws {@link IllegalArgumentException} with the cause and the
+   * fix.
+   */
+  public static WindowFn<?, IntervalWindow> tumbling(String size, Duration offset, ZoneId zone) {
+    Matcher calendar = CALENDAR.matcher(size);
+    if (!calendar.matches()) {
+      Duration length = OptionReader.positive(size);
+      requireShorter(offset, length, "window");
+      return FixedWindows.of(joda(length)).withOffset(joda(offset));
+    }
+    int count = Integer.parseInt(calendar.group(1));
+    int days =
+        switch (calendar.group(2)) {
+          case "d" -> 1;
+          case "w" -> 7;
+          default -> 28;
+        };
+    requireShorter(offset, Duration.ofDays((long) count * days), "window");
+    LocalCalendarWindows windows =
+        switch (days) {
+          case 1 -> LocalCalendarWindows.days(count, zone);
+          case 7 -> LocalCalendarWindows.weeks(count, zone);
+          default -> LocalCalendarWindows.months(count, zone);
+        };
+    return windows.withOffset(joda(offset));
+  }
+
+  private static WindowFn<?, IntervalWindow> sliding(
+      String size, Duration slide, Duration offset, ZoneId zone) {
+    Matcher calendar = CALENDAR.matcher(size);
+    // In UTC a day is always 24 hours, so nothing is lost by sliding over it.
+    if (calendar.matches()
+        && (calendar.group(2).equals("mo") || !zone.normalized().equals(ZoneOffset.UTC))) {
+      throw new IllegalArgumentException(
+          "a calendar window cannot slide; give a fixed size such as 24h");
+    }
+    requireShorter(offset, slide, "slide");
+    return SlidingWindows.of(joda(OptionReader.positive(size)))
+        .every(joda(slide))
+        .withOffset(joda(offset));
+  }
+
+  private static void requireShorter(Duration offset, Duration step, String name) {
+    if (offset.compareTo(step) >= 0) {
+      throw new IllegalArgumentException(
+          "--windowOffset must be shorter than the "
+              + name
+              + ", so under "
+              + Durations.format(step.toMillis()));
+    }
   }
 
   private static org.joda.time.Duration lateness(String text) {

@@ -1,5 +1,7 @@
 package dev.latecomer.connector;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.columnar.Original;
 import dev.latecomer.config.SourceSpec;
@@ -109,16 +111,18 @@ public record Survey(SourcePlan plan, String detected, long distinctKeys) {
       SourceSpec source, SourcePlan plan, String what, List<EventBlock> sample) {
     List<String> faults = new ArrayList<>();
     List<String> keys = new ArrayList<>();
+    int records = 0;
     for (EventBlock events : sample) {
+      records += events.size();
       for (int row = 0; row < events.size(); row++) {
-        if (events.fault(row) == null) {
-          keys.add(events.key(row));
-        } else {
+        if (events.fault(row) != null) {
           faults.add(events.originals().place(row) + ": " + events.fault(row));
+        } else if (!events.isFiltered(row)) {
+          keys.add(events.key(row));
         }
       }
     }
-    int records = faults.size() + keys.size();
+
     if (faults.size() > records * HOPELESS_SHARE) {
       throw new UserError(
           Words.number(faults.size())
@@ -136,16 +140,16 @@ public record Survey(SourcePlan plan, String detected, long distinctKeys) {
 
   private static String describe(SourceSpec source, ValueFormats formats) {
     StringBuilder text =
-        new StringBuilder("; " + source.fields().time() + " is " + formats.time().name());
+        new StringBuilder("; " + source.fields().time().name() + " is " + formats.time().name());
     if (formats.arrival() != null) {
       text.append("; ")
-          .append(source.fields().arrival())
+          .append(requireNonNull(source.fields().arrival()).name())
           .append(" is ")
           .append(formats.arrival().name());
     }
     for (int i = 0; i < formats.numbers().size(); i++) {
       if (formats.numbers().get(i) == NumberStyle.COMMA) {
-        text.append("; ").append(source.fields().values().get(i)).append(" has decimal commas");
+        text.append("; ").append(source.fields().numeric().get(i)).append(" has decimal commas");
       }
     }
     return text.toString();

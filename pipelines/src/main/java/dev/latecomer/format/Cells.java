@@ -6,6 +6,9 @@ import dev.latecomer.columnar.ByteWriter;
 import dev.latecomer.columnar.DecimalColumn;
 import dev.latecomer.columnar.Original;
 import dev.latecomer.columnar.TextSlices;
+import dev.latecomer.config.FieldSpec;
+import dev.latecomer.expression.Batch;
+import dev.latecomer.expression.Term;
 import dev.latecomer.format.value.BadValue;
 import dev.latecomer.format.value.Limits;
 import dev.latecomer.format.value.NumberStyle;
@@ -21,9 +24,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The wanted fields of a batch of records, found but not yet read as times, keys or numbers. */
-final class Cells {
-  /** Few enough for all of a batch's columns to stay in the processor's cache. */
-  static final int ROWS = 512;
+final class Cells implements Batch {
 
   private final List<String> names;
   private final NumberStyle[] styles;
@@ -44,9 +45,14 @@ final class Cells {
   private final Utf8View view = new Utf8View();
   private int size;
 
-  /** There is a style for each name. */
-  Cells(List<String> names, List<NumberStyle> styles) {
-    this.names = names;
+  /** There is a style for each of the numeric fields. */
+  Cells(FieldSpec fields, List<NumberStyle> numbers) {
+    List<NumberStyle> styles =
+        fields.all().stream()
+            .map(fields.numeric()::indexOf)
+            .map(index -> index < 0 ? NumberStyle.LIKELY_POINT : numbers.get(index))
+            .toList();
+    this.names = fields.all();
     this.styles = styles.toArray(NumberStyle[]::new);
     this.withoutDecimalPoint =
         IntStream.range(0, names.size())
@@ -146,12 +152,18 @@ final class Cells {
     return faults[row];
   }
 
-  /** Makes a record unreadable. Its first fault is the one that is told. */
+  @Override
+  public int indexOf(String field) {
+    return names.indexOf(field);
+  }
+
+  @Override
   public void fail(int row, String cause) {
     faults[row] = faults[row] == null ? cause : faults[row];
   }
 
   /** A field's texts. Those of these rows that have none that can be used fail. */
+  @Override
   public TextSlices texts(int field, int[] rows) {
     for (int i = 0; !unusable.isEmpty() && i < rows.length; i++) {
       String cause = unusable.get(cell(rows[i], field));
@@ -162,28 +174,67 @@ final class Cells {
     return columns[field];
   }
 
-  /** Reads a field of these rows as numbers, each of which goes to its row plus the offset. */
+  @Override
   public void numbers(int field, int[] rows, DecimalColumn into, int offset) {
-    TextSlices texts = texts(field, rows);
-    NumberStyle style = styles[field];
-    boolean mayBeTyped = !typedNumbers.isEmpty();
+    read(texts(field, rows), field, styles[field], names.get(field), rows, into, offset);
+  }
+
+  @Override
+  public void numbers(
+      Term term, TextSlices texts, int[] rows, DecimalColumn into, boolean othersFail) {
+    int field = term.asField().map(names::indexOf).orElse(-1);
+    // An expression may have replaced the decimal mark, so what could be either is not guessed at.
+    boolean mayHaveCommas =
+        term.fields()
+            .anyMatch(
+                one ->
+                    Arrays.binarySearch(
+                            withoutDecimalPoint, names.indexOf(one.asField().orElseThrow()))
+                        >= 0);
+    read(
+        texts,
+        field,
+        field >= 0 ? styles[field] : mayHaveCommas ? NumberStyle.UNKNOWN : NumberStyle.LIKELY_POINT,
+        othersFail ? term.asField().orElse(term.place()) : null,
+        rows,
+        into,
+        0);
+  }
+
+  /** The field is -1 for computed texts. With no name, a text that is no number is no fault. */
+  private void read(
+      TextSlices texts,
+      int field,
+      NumberStyle style,
+      @Nullable String name,
+      int[] rows,
+      DecimalColumn into,
+      int offset) {
+    boolean mayBeTyped = field >= 0 && !typedNumbers.isEmpty();
     for (int row : rows) {
       NumberStyle own =
           mayBeTyped && typedNumbers.get(cell(row, field)) ? NumberStyle.POINT : style;
       view.set(texts.buffer(row), texts.start(row), texts.end(row));
       if (!Numbers.setIfPlain(view, own, into, offset + row)) {
-        number(texts.get(row), names.get(field), own, row, into, offset);
+        readUnusual(texts.get(row), name, own, row, into, offset);
       }
     }
   }
 
-  private void number(
-      String text, String name, NumberStyle style, int row, DecimalColumn into, int offset) {
+  private void readUnusual(
+      String text,
+      @Nullable String name,
+      NumberStyle style,
+      int row,
+      DecimalColumn into,
+      int offset) {
     try {
       Numbers.parse(text, style, into, offset + row);
     } catch (BadValue e) {
       into.set(offset + row, null);
-      fail(row, Words.quote(text) + " in " + name + " " + e.reason());
+      if (name != null) {
+        fail(row, Words.quote(text) + " in " + name + " " + e.reason());
+      }
     }
   }
 

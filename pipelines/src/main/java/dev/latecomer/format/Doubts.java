@@ -70,7 +70,7 @@ final class Doubts {
                     + Words.quote(wanted.get(field))
                     + " only in another letter case. Other records have the exact name, so these"
                     + " are two fields, and this one is empty there"));
-    String inArray = ".0." + source.fields().time();
+    String inArray = ".0." + wanted.get(0);
     if (hasOneRecordToAFile && source.log().isEmpty()) {
       names.stream()
           .filter(name -> name.endsWith(inArray))

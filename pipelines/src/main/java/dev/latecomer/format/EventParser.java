@@ -1,22 +1,25 @@
 package dev.latecomer.format;
 
-import dev.latecomer.columnar.ByteWriter;
+import static java.util.Objects.requireNonNull;
+
+import dev.latecomer.columnar.DecimalColumn;
 import dev.latecomer.columnar.Dictionary;
 import dev.latecomer.columnar.EventBlock;
-import dev.latecomer.columnar.Keys;
 import dev.latecomer.columnar.Original;
 import dev.latecomer.columnar.Rows;
-import dev.latecomer.columnar.TextSlices;
 import dev.latecomer.config.FieldSpec;
 import dev.latecomer.config.SourceSpec;
-import dev.latecomer.format.value.Limits;
-import dev.latecomer.format.value.NumberStyle;
+import dev.latecomer.expression.Evaluator;
+import dev.latecomer.expression.Node;
+import dev.latecomer.expression.Term;
+import dev.latecomer.expression.Truth;
+import dev.latecomer.expression.Type;
 import dev.latecomer.format.value.Utf8View;
 import dev.latecomer.format.value.ValueFormats;
-import dev.latecomer.problem.Words;
-import java.util.Collections;
+import dev.latecomer.time.TimeRules;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,16 +30,18 @@ import org.jspecify.annotations.Nullable;
 public final class EventParser {
   private static final int[] FULL_BATCH = Rows.upTo(Cells.ROWS);
 
-  private final FieldSpec spec;
-  private final List<String> names;
+  private final Cells cells;
+  private final @Nullable Node<byte[]> where;
   private final TimeColumn times;
   private final @Nullable TimeColumn arrivals;
-  private final Cells cells;
+  private final Labels keys;
+
+  /** Each fills a column of the block: the ids, and then each aggregated field. */
+  private final List<Consumer<int[]>> columns = new ArrayList<>();
+
   private final long[] eventTimes = new long[Cells.ROWS];
   private final long[] arrivalTimes = new long[Cells.ROWS];
   private final int[] keyCodes = new int[Cells.ROWS];
-  private final ByteWriter scratch = new ByteWriter();
-  private final Utf8View joined = new Utf8View();
 
   /** The block that the batch is in, and its first row there. */
   private EventBlock block = new EventBlock(0, 0);
@@ -44,20 +49,23 @@ public final class EventParser {
   private int first;
 
   public EventParser(SourceSpec source, ValueFormats formats) {
-    this.spec = source.fields();
-    this.names = spec.all();
-    this.cells =
-        new Cells(
-            names,
-            Stream.concat(
-                    Collections.nCopies(spec.firstValue(), NumberStyle.POINT).stream(),
-                    formats.numbers().stream())
-                .toList());
-    this.times = TimeColumn.ofEvents(spec.time(), formats.time(), source.format().zone());
-    this.arrivals =
-        formats.arrival() == null
+    FieldSpec spec = source.fields();
+    cells = new Cells(spec, formats.numbers());
+    where = spec.where() == null ? null : new Evaluator(cells).condition(spec.where());
+    times = TimeColumn.ofEvents(spec.time(), formats.time(), source.format().zone(), cells);
+    arrivals =
+        spec.arrival() == null
             ? null
-            : TimeColumn.ofArrivals(names.get(1), formats.arrival(), source.format().zone());
+            : TimeColumn.ofArrivals(
+                spec.arrival(), requireNonNull(formats.arrival()), source.format().zone(), cells);
+    keys = new Labels(spec.keys(), cells);
+    if (!spec.ids().isEmpty()) {
+      columns.add(ids(spec.ids()));
+    }
+    for (int i = 0; i < spec.values().size(); i++) {
+      FieldSpec.Named value = spec.values().get(i);
+      columns.add(value.term().type() == Type.NUMBER ? numbers(i, value.term()) : texts(i, value));
+    }
   }
 
   /**
@@ -104,21 +112,93 @@ public final class EventParser {
 
   /** Fills the rows that have been added. */
   public void finish() {
+    if (cells.size() == 0) {
+      return;
+    }
     int[] rows = cells.size() == Cells.ROWS ? FULL_BATCH : Rows.upTo(cells.size());
-    times.read(cells.texts(0, rows), rows, eventTimes, cells);
-    if (arrivals != null) {
-      arrivals.read(cells.texts(1, rows), rows, arrivalTimes, cells);
-    }
-    readKeys(labels(spec.firstKey(), spec.firstId(), rows), rows);
-    if (!spec.ids().isEmpty()) {
-      readIds(labels(spec.firstId(), spec.firstValue(), rows), rows);
-    }
-    for (int i = 0; rows.length > 0 && i < spec.values().size(); i++) {
-      cells.numbers(spec.firstValue() + i, rows, block.values(i), first);
-    }
-    setRows(rows);
+    int[] kept = where == null ? rows : filter(rows, where.evaluate(rows));
+    readTimes(kept);
+    readKeys(kept);
+    columns.forEach(column -> column.accept(kept));
+    setRows(kept);
     first += cells.size();
     cells.clear();
+  }
+
+  /** Sets the rows that the filter leaves out or fails on, and returns the others. */
+  private int[] filter(int[] rows, byte[] truths) {
+    int[] others = Truth.failing(rows, truths);
+    int[] filtered = Rows.filter(others, row -> cells.fault(row) == null);
+    setRows(Rows.filter(others, row -> cells.fault(row) != null));
+    readTimes(filtered);
+    for (int row : filtered) {
+      if (cells.fault(row) == null) {
+        block.setFiltered(first + row, eventTimes[row], arrivalTimes[row]);
+      } else {
+        block.setFiltered(first + row, TimeRules.START_OF_TIME, EventBlock.NO_ARRIVAL);
+      }
+    }
+    return Truth.passing(rows, truths);
+  }
+
+  private void readTimes(int[] rows) {
+    times.read(rows, eventTimes);
+    if (arrivals != null) {
+      arrivals.read(rows, arrivalTimes);
+    }
+  }
+
+  private void readKeys(int[] rows) {
+    keys.read(rows);
+    Dictionary codes = block.keys();
+    for (int row : rows) {
+      if (cells.fault(row) == null) {
+        Utf8View key = keys.joined(row);
+        keyCodes[row] = codes.codeOf(key.bytes(), key.from(), key.to());
+      }
+    }
+  }
+
+  private Consumer<int[]> ids(List<FieldSpec.Named> fields) {
+    Labels ids = new Labels(fields, cells);
+    return rows -> {
+      ids.read(rows);
+      for (int row : rows) {
+        Utf8View id = ids.joined(row);
+        // Separators alone are no id.
+        if (cells.fault(row) == null && id.length() >= fields.size()) {
+          block.setId(first + row, id.bytes(), id.from(), id.to());
+        }
+      }
+    };
+  }
+
+  private Consumer<int[]> texts(int index, FieldSpec.Named field) {
+    Labels texts = new Labels(List.of(field), cells);
+    return rows -> {
+      texts.read(rows);
+      for (int row : rows) {
+        if (cells.fault(row) == null) {
+          Utf8View text = texts.joined(row);
+          block.setText(index, first + row, text.bytes(), text.from(), text.to());
+        }
+      }
+    };
+  }
+
+  private Consumer<int[]> numbers(int index, Term term) {
+    if (term.asField().isPresent()) {
+      int field = cells.indexOf(term.asField().get());
+      return rows -> cells.numbers(field, rows, block.values(index), first);
+    }
+    Node<DecimalColumn> node = new Evaluator(cells).number(term);
+    return rows -> {
+      DecimalColumn computed = node.evaluate(rows);
+      DecimalColumn column = block.values(index);
+      for (int row : rows) {
+        column.set(first + row, computed, row);
+      }
+    };
   }
 
   private void setRows(int[] rows) {
@@ -130,63 +210,5 @@ public final class EventParser {
         block.setUnreadable(first + row, fault);
       }
     }
-  }
-
-  private void readKeys(TextSlices[] parts, int[] rows) {
-    Dictionary keys = block.keys();
-    for (int row : rows) {
-      if (cells.fault(row) == null) {
-        join(parts, row);
-        keyCodes[row] = keys.codeOf(joined.bytes(), joined.from(), joined.to());
-      }
-    }
-  }
-
-  private void readIds(TextSlices[] parts, int[] rows) {
-    for (int row : rows) {
-      join(parts, row);
-      // Separators alone are no id.
-      if (cells.fault(row) == null && joined.length() >= parts.length) {
-        block.setId(first + row, joined.bytes(), joined.from(), joined.to());
-      }
-    }
-  }
-
-  /** The texts of some fields that name something, and so have a limit. */
-  private TextSlices[] labels(int from, int to, int[] rows) {
-    TextSlices[] parts = new TextSlices[to - from];
-    for (int field = from; field < to; field++) {
-      TextSlices texts = cells.texts(field, rows);
-      parts[field - from] = texts;
-      for (int row : rows) {
-        if (texts.length(row) > Limits.KEY_CHARS && texts.get(row).length() > Limits.KEY_CHARS) {
-          cells.fail(
-              row,
-              Words.quote(texts.get(row))
-                  + " in "
-                  + names.get(field)
-                  + " is over the limit of "
-                  + Words.number(Limits.KEY_CHARS)
-                  + " characters");
-        }
-      }
-    }
-    return parts;
-  }
-
-  private void join(TextSlices[] parts, int row) {
-    if (parts.length == 1) {
-      joined.set(parts[0].buffer(row), parts[0].start(row), parts[0].end(row));
-      return;
-    }
-    scratch.clear();
-    for (int i = 0; i < parts.length; i++) {
-      if (i > 0) {
-        Keys.separate(scratch);
-      }
-      Keys.append(
-          parts[i].buffer(row), parts[i].start(row), parts[i].end(row), parts.length, scratch);
-    }
-    joined.set(scratch.array(), 0, scratch.size());
   }
 }

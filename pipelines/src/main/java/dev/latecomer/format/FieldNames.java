@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Matches the names in options to the names in a file. */
 public final class FieldNames {
@@ -40,15 +41,20 @@ public final class FieldNames {
         names.stream().limit(LISTED).map(Words::quote).collect(Collectors.joining(", "))
             + (names.size() > LISTED ? ", ..." : "");
     List<String> comparable =
-        names.stream().filter(name -> name.length() <= Limits.TIME_CHARS).toList();
+        Stream.concat(names.stream(), fields.computed().stream())
+            .filter(name -> name.length() <= Limits.TIME_CHARS && !name.equals(wanted))
+            .toList();
     return where
         + " has no field "
         + Words.quote(wanted)
         + " for "
-        + fields.optionAt(index).flag()
+        + fields.askedBy(index)
         + Words.nearest(wanted, comparable)
             .map(near -> " (did you mean " + Words.quote(near) + "?)")
-            .orElse("")
+            .orElse(
+                fields.computed().contains(wanted)
+                    ? " (in its own expression, a name means the input's field)"
+                    : fields.askedBy(index).contains(" ") ? " (text goes in 'single quotes')" : "")
         + ". Its fields are "
         + listed
         + hint(index, names);

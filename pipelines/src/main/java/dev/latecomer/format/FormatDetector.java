@@ -1,10 +1,16 @@
 package dev.latecomer.format;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.latecomer.columnar.Original;
+import dev.latecomer.columnar.TextSlices;
 import dev.latecomer.config.FieldSpec;
 import dev.latecomer.config.FormatSpec;
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.SourceSpec;
+import dev.latecomer.expression.Evaluator;
+import dev.latecomer.expression.Node;
+import dev.latecomer.expression.Truth;
 import dev.latecomer.format.value.BadValue;
 import dev.latecomer.format.value.NumberDetector;
 import dev.latecomer.format.value.NumberStyle;
@@ -13,6 +19,7 @@ import dev.latecomer.format.value.TimeFormat;
 import dev.latecomer.format.value.ValueFormats;
 import dev.latecomer.problem.Problems;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -28,6 +35,7 @@ public final class FormatDetector {
   public static final int SAMPLE = 2000;
 
   private static final int NAMED_RECORDS = 50;
+  private static final int[] ONLY_ROW = {0};
 
   private final FieldSpec spec;
   private final TimeDetector times;
@@ -36,6 +44,13 @@ public final class FormatDetector {
   private final BitSet present = new BitSet();
   private final Set<String> names = new LinkedHashSet<>();
   private final Doubts doubts;
+
+  // A time may be computed, and a record that the filter leaves out need not have one.
+  private final Cells cells;
+  private final @Nullable Node<byte[]> where;
+  private final Node<TextSlices> timeText;
+  private final @Nullable Node<TextSlices> arrivalText;
+
   private long records;
   private long loaded;
 
@@ -45,20 +60,32 @@ public final class FormatDetector {
     doubts = new Doubts(source);
     times =
         new TimeDetector(
-            spec.time(), JobOption.TIME_FORMAT, format.timeFormat(), true, format.zone());
+            spec.time().name(), JobOption.TIME_FORMAT, format.timeFormat(), true, format.zone());
     arrivals =
         spec.arrival() == null
             ? null
             : new TimeDetector(
-                spec.arrival(),
+                spec.arrival().name(),
                 JobOption.ARRIVAL_FORMAT,
                 format.arrivalFormat() != null ? format.arrivalFormat() : format.timeFormat(),
                 format.arrivalFormat() != null,
                 format.zone());
     numbers =
-        spec.values().stream()
+        spec.numeric().stream()
             .map(field -> new NumberDetector(field, format.decimalMark()))
             .toList();
+    cells =
+        new Cells(
+            spec,
+            Collections.nCopies(
+                numbers.size(),
+                format.decimalMark() == null
+                    ? NumberStyle.LIKELY_POINT
+                    : numbers.isEmpty() ? NumberStyle.POINT : numbers.get(0).result()));
+    Evaluator evaluator = new Evaluator(cells);
+    where = spec.where() == null ? null : evaluator.condition(spec.where());
+    timeText = evaluator.text(spec.time().term());
+    arrivalText = spec.arrival() == null ? null : evaluator.text(spec.arrival().term());
   }
 
   public boolean wantsMore() {
@@ -79,23 +106,31 @@ public final class FormatDetector {
       if (loaded++ < NAMED_RECORDS) {
         names.addAll(fields.names());
       }
-      IntStream.range(0, spec.firstValue() + numbers.size())
-          .filter(fields::has)
-          .forEach(present::set);
-      times.observe(TimeColumn.stripped(fields.text(0)), record);
+      IntStream.range(0, spec.all().size()).filter(fields::has).forEach(present::set);
+      cells.clear();
+      cells.add(fields, record);
+      boolean isKept =
+          where == null
+              || Truth.passing(ONLY_ROW, where.evaluate(ONLY_ROW)).length > 0
+              || cells.fault(0) != null;
+      observe(times, timeText, record, isKept);
       if (arrivals != null) {
-        arrivals.observe(TimeColumn.stripped(fields.text(1)), record);
+        observe(arrivals, requireNonNull(arrivalText), record, isKept);
       }
       for (int i = 0; i < numbers.size(); i++) {
-        if (!fields.isTypedNumber(spec.firstValue() + i)) {
-          numbers
-              .get(i)
-              .observe(fields.text(spec.firstValue() + i), record, layout.hasSemicolons());
+        int field = spec.all().indexOf(spec.numeric().get(i));
+        if (!fields.isTypedNumber(field)) {
+          numbers.get(i).observe(fields.text(field), record, layout.hasSemicolons());
         }
       }
     } catch (BadValue e) {
       // It says nothing about formats, and is audited when the job reads it.
     }
+  }
+
+  private static void observe(
+      TimeDetector detector, Node<TextSlices> text, Original record, boolean isKept) {
+    detector.observe(TimeColumn.stripped(text.evaluate(ONLY_ROW).get(0)), record, isKept);
   }
 
   /** Whether arrivals are bare dates or hours, which say little about the order of records. */

@@ -1,7 +1,10 @@
 package dev.latecomer.format;
 
 import dev.latecomer.columnar.TextSlices;
+import dev.latecomer.config.FieldSpec;
 import dev.latecomer.config.JobOption;
+import dev.latecomer.expression.Evaluator;
+import dev.latecomer.expression.Node;
 import dev.latecomer.format.value.BadValue;
 import dev.latecomer.format.value.TimeFormat;
 import dev.latecomer.format.value.TimeParser;
@@ -16,18 +19,25 @@ final class TimeColumn {
   private final String fix;
   private final Utf8View view = new Utf8View();
 
-  private TimeColumn(String name, TimeFormat format, TimeParser parser, JobOption option) {
-    this.name = name;
+  private final Node<TextSlices> node;
+  private final Cells cells;
+
+  private TimeColumn(
+      FieldSpec.Named field, TimeFormat format, TimeParser parser, JobOption option, Cells cells) {
+    this.name = field.name();
+    this.node = new Evaluator(cells).text(field.term());
+    this.cells = cells;
     this.parser = parser;
     this.fix = (format.isGuessed() ? " (the format was guessed); set " : "; see ") + option.flag();
   }
 
-  static TimeColumn ofEvents(String name, TimeFormat format, ZoneId zone) {
-    return new TimeColumn(name, format, format.parser(zone), JobOption.TIME_FORMAT);
+  static TimeColumn ofEvents(FieldSpec.Named field, TimeFormat format, ZoneId zone, Cells cells) {
+    return new TimeColumn(field, format, format.parser(zone), JobOption.TIME_FORMAT, cells);
   }
 
-  static TimeColumn ofArrivals(String name, TimeFormat format, ZoneId zone) {
-    return new TimeColumn(name, format, format.arrivalParser(zone), JobOption.ARRIVAL_FORMAT);
+  static TimeColumn ofArrivals(FieldSpec.Named field, TimeFormat format, ZoneId zone, Cells cells) {
+    return new TimeColumn(
+        field, format, format.arrivalParser(zone), JobOption.ARRIVAL_FORMAT, cells);
   }
 
   static CharSequence stripped(CharSequence text) {
@@ -36,7 +46,8 @@ final class TimeColumn {
         : text;
   }
 
-  void read(TextSlices texts, int[] rows, long[] into, Cells cells) {
+  void read(int[] rows, long[] into) {
+    TextSlices texts = node.evaluate(rows);
     for (int row : rows) {
       view.set(texts.buffer(row), texts.start(row), texts.end(row));
       if (view.isEmpty()) {
@@ -46,12 +57,12 @@ final class TimeColumn {
       try {
         into[row] = parser.parse(view);
       } catch (BadValue maybePaddedOrBeyondAscii) {
-        into[row] = readDecoded(view.toString(), row, cells);
+        into[row] = readDecoded(view.toString(), row);
       }
     }
   }
 
-  private long readDecoded(String text, int row, Cells cells) {
+  private long readDecoded(String text, int row) {
     try {
       return parser.parse(stripped(text));
     } catch (BadValue e) {

@@ -36,7 +36,13 @@ public final class Summary {
             + Words.count(ledger.onTime(), unit)
             + " on time, and "
             + Words.number(ledger.late())
-            + " late as corrections.");
+            + " late as corrections."
+            + (ledger.filtered() == 0
+                ? ""
+                : " --where left out "
+                    + (ledger.filtered() == ledger.read()
+                        ? "every record; check its spelling and letter case."
+                        : Words.number(ledger.filtered()) + ".")));
     long audited = ledger.tooLate() + ledger.future() + ledger.duplicate() + ledger.unreadable();
     lines.add(
         audited == 0
@@ -59,7 +65,7 @@ public final class Summary {
             + ".");
     List<LaneStatus> lanes = folder.lanes();
     cutShort(folder, lanes).ifPresent(lines::add);
-    if (ledger.tooLate() > ledger.pairs() * MUCH) {
+    if (ledger.tooLate() > (ledger.pairs() - ledger.filtered()) * MUCH) {
       lines.add(likelyCause(folder.job(), lanes));
     }
     String where = Words.shell(folder.root());
@@ -117,7 +123,8 @@ public final class Summary {
     boolean canReorder = source.stream() == null && source.fields().arrival() == null;
     String arrivalFix =
         canReorder ? "name the field that holds the arrival time with --arrivalField, " : "";
-    if (source.fields().arrival() == null && worst.descents() >= (worst.read() - 1) * MOSTLY) {
+    if (source.fields().arrival() == null
+        && worst.descents() >= (worst.read() - worst.filtered() - 1) * MOSTLY) {
       return "Much was too late because "
           + Words.harmless(worst.name())
           + " looks sorted newest first. Sort it oldest first, "

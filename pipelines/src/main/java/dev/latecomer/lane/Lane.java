@@ -102,8 +102,10 @@ final class Lane implements LaneOutput {
     }
     pass.judgeUpTo(events.size());
     JudgedBlock block = pass.block();
-    for (int row = 0; canResume && row < block.size(); row++) {
-      if (block.verdictsOf(row).worst() == Verdicts.Kind.FUTURE
+    // A replay finds a finished job's future records in its audit, where filtered ones are not.
+    for (int row = 0; (canResume || source.fields().where() != null) && row < block.size(); row++) {
+      Verdicts.Kind kind = block.verdictsOf(row).worst();
+      if ((kind == Verdicts.Kind.FILTERED_FUTURE || (canResume && kind == Verdicts.Kind.FUTURE))
           && events.arrival(row) == EventBlock.NO_ARRIVAL) {
         output.decisions.add(
             new Decision(Decision.Kind.FUTURE, source.name(), index, first + row, 0, null));
@@ -114,7 +116,7 @@ final class Lane implements LaneOutput {
 
   private long watermarkAfter(JudgedBlock block, int row) {
     long stamp = block.stamped().watermark(row);
-    return block.verdictsOf(row).isEvent()
+    return block.verdictsOf(row).movesWatermark()
         ? TimeRules.advance(stamp, block.events().time(row), source.watermarkDelay().toMillis())
         : stamp;
   }
@@ -238,6 +240,7 @@ final class Lane implements LaneOutput {
         counts.tooLate,
         counts.future,
         counts.unreadable,
+        counts.filtered,
         watermark(),
         ended,
         idle,

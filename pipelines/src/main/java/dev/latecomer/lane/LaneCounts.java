@@ -13,6 +13,7 @@ final class LaneCounts {
   long tooLate;
   long future;
   long unreadable;
+  long filtered;
   long descents;
   String worstJump;
   long worstJumpVictims;
@@ -27,6 +28,7 @@ final class LaneCounts {
     tooLate = soFar.tooLate();
     future = soFar.future();
     unreadable = soFar.unreadable();
+    filtered = soFar.filtered();
     descents = soFar.descents();
     worstJump = soFar.worstJump();
     worstJumpVictims = soFar.worstJumpVictims();
@@ -59,6 +61,7 @@ final class LaneCounts {
       case LATE -> late++;
       case FUTURE -> future++;
       case UNREADABLE -> unreadable++;
+      case FILTERED, FILTERED_FUTURE -> filtered++;
       default -> addTooLate(block.stamped().leader(row));
     }
     return block.verdictsOf(row).isEvent();

@@ -24,9 +24,9 @@ public record LaneState(LaneStatus status, Receipt page, Cursor cursor, String l
       String source, int index, String name, Cursor start, long read, long watermark) {
     return new LaneState(
         new LaneStatus(
-            source, index, name, read, 0, 0, 0, 0, watermark, false, false, 0, 0, "", 0, 0),
+            source, index, name, read, 0, 0, 0, 0, 0, watermark, false, false, 0, 0, "", 0, 0),
         new Receipt(
-            source, index, read, read, start, name, name, watermark, 0, 0, 0, List.of(), 0L),
+            source, index, read, read, start, name, name, watermark, 0, 0, 0, 0, List.of(), 0L),
         start,
         "");
   }

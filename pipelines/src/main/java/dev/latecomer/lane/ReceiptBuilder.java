@@ -57,6 +57,7 @@ final class ReceiptBuilder {
   private long to;
   private long future;
   private long unreadable;
+  private long filtered;
   private long lostOffsets;
   private long digest;
 
@@ -74,6 +75,7 @@ final class ReceiptBuilder {
     to = soFar.to();
     future = soFar.future();
     unreadable = soFar.unreadable();
+    filtered = soFar.filtered();
     lostOffsets = soFar.lostOffsets();
     digest = requireNonNull(soFar.digest());
     for (Receipt.WindowCount window : soFar.windows()) {
@@ -132,6 +134,7 @@ final class ReceiptBuilder {
         watermark,
         future,
         unreadable,
+        filtered,
         lostOffsets,
         byWindow.values().stream()
             .map(
@@ -160,6 +163,7 @@ final class ReceiptBuilder {
     switch (verdicts.worst()) {
       case FUTURE -> future += records;
       case UNREADABLE -> unreadable += records;
+      case FILTERED, FILTERED_FUTURE -> filtered += records;
       default -> {
         if (isSessions) {
           byWindow

@@ -26,7 +26,8 @@ import java.util.List;
   "reconciled",
   "balanced",
   "complete",
-  "pairs"
+  "pairs",
+  "filtered"
 })
 public record Ledger(
     long read,
@@ -37,6 +38,7 @@ public record Ledger(
     long duplicate,
     long unreadable,
     long pending,
+    long filtered,
     long reconciled,
     boolean complete,
     long pairs,
@@ -45,14 +47,15 @@ public record Ledger(
   @JsonProperty
   public boolean balanced() {
     return gaps.isEmpty()
-        && pairs == onTime + late + tooLate + future + duplicate + unreadable + pending;
+        && pairs == onTime + late + tooLate + future + duplicate + unreadable + pending + filtered;
   }
 
   /**
-   * The share that the canary watches. A retry is no sign of trouble, so duplicates are left out.
+   * The share that the canary watches. A retry is no sign of trouble, so duplicates are left out,
+   * and filtered records must not thin it.
    */
   public double auditedShare() {
-    return pairs == 0 ? 0 : (double) (tooLate + future + unreadable) / pairs;
+    return pairs == filtered ? 0 : (double) (tooLate + future + unreadable) / (pairs - filtered);
   }
 
   /** The sum, on one line. */
@@ -73,6 +76,7 @@ public record Ledger(
         + " duplicate + "
         + Words.number(unreadable)
         + " unreadable"
-        + (pending == 0 ? "" : " + " + Words.number(pending) + " pending");
+        + (pending == 0 ? "" : " + " + Words.number(pending) + " pending")
+        + (filtered == 0 ? "" : " + " + Words.number(filtered) + " filtered");
   }
 }

@@ -8,6 +8,7 @@ import dev.latecomer.store.audit.BriefAuditRecord;
 import dev.latecomer.time.TimeRules;
 import java.util.Collection;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
@@ -38,6 +39,7 @@ final class PageBook {
   }
 
   private final Map<Lane, TreeMap<Long, Page>> lanes = new LinkedHashMap<>();
+  private final Map<Lane, Long> filtered = new HashMap<>();
   private final Gaps gaps;
   private final Map<Reason, Long> stored = new EnumMap<>(Reason.class);
 
@@ -77,6 +79,7 @@ final class PageBook {
               + " to "
               + receipt.last());
     }
+    filtered.merge(lane, receipt.filtered(), Long::sum);
     lanes
         .computeIfAbsent(lane, added -> new TreeMap<>())
         .put(receipt.from(), new Page(receipt, isSettled));
@@ -121,6 +124,18 @@ final class PageBook {
                         + Words.count(lane.read(), "record")
                         + " were read, and the receipts end after "
                         + Words.number(covered));
+              }
+              long inReceipts = filtered.getOrDefault(new Lane(lane.source(), lane.index()), 0L);
+              if (inReceipts != lane.filtered()) {
+                gaps.add(
+                    "source "
+                        + lane.source()
+                        + ", lane "
+                        + lane.name()
+                        + ": the reader filtered "
+                        + Words.count(lane.filtered(), "record")
+                        + ", and the receipts have "
+                        + Words.number(inReceipts));
               }
             });
     return pending;

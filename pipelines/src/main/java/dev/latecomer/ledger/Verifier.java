@@ -30,6 +30,7 @@ public final class Verifier {
   private final Map<String, Status> statuses;
   private long read;
   private long pairs;
+  private long filtered;
   private long reconciled;
 
   private Verifier(JobFolder folder) throws IOException {
@@ -72,6 +73,7 @@ public final class Verifier {
         sum(book -> book.duplicates),
         pages.stored(Reason.UNREADABLE),
         pending,
+        filtered,
         reconciled,
         complete,
         pairs,
@@ -103,7 +105,8 @@ public final class Verifier {
     String scope = folder.job().scopeOf(receipt.source());
     if (pages.add(receipt, status(scope))) {
       read += receipt.to() - receipt.from();
-      pairs += receipt.future() + receipt.unreadable();
+      filtered += receipt.filtered();
+      pairs += receipt.future() + receipt.unreadable() + receipt.filtered();
       for (Receipt.WindowCount count : receipt.windows()) {
         pairs += count.admitted() + count.tooLate();
         book(scope).add(count);

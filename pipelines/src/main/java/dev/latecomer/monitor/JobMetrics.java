@@ -20,7 +20,9 @@ final class JobMetrics {
         new TreeMap<>(
             Map.of(
                 "on_time",
-                lane -> lane.read() - lane.late() - lane.audited(),
+                lane -> lane.read() - lane.late() - lane.audited() - lane.filtered(),
+                "filtered",
+                LaneStatus::filtered,
                 "late",
                 LaneStatus::late,
                 "too_late",

@@ -12,7 +12,7 @@ final class RollingShare {
 
   private static final long SPAN_MILLIS = 300_000;
 
-  /** Records read, and how many of them were audited. */
+  /** Records read and not filtered, and how many of them were audited. */
   record Counts(long read, long audited) {
     double share() {
       return read <= 0 ? 0 : (double) audited / read;
@@ -27,7 +27,7 @@ final class RollingShare {
     history.put(
         now,
         new Counts(
-            own.stream().mapToLong(LaneStatus::read).sum(),
+            own.stream().mapToLong(lane -> lane.read() - lane.filtered()).sum(),
             own.stream().mapToLong(LaneStatus::audited).sum()));
     history.headMap(now - SPAN_MILLIS).clear();
   }

@@ -17,6 +17,7 @@ import dev.latecomer.format.value.BadValue;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.Cursor;
+import dev.latecomer.time.TimeRules;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -70,7 +71,7 @@ final class Findings {
                 + Words.count(lane.behindLeap, "event")
                 + " after it; its time may be wrong.");
       }
-      if (lane.events == 0) {
+      if (lane.largest == TimeRules.START_OF_TIME) {
         findings.add(
             "Lane "
                 + lane.name

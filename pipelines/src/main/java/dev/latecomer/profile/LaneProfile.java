@@ -42,17 +42,24 @@ final class LaneProfile {
     spread.add(time, block.arrival(row), largest - time);
     descents += time < previous ? 1 : 0;
     previous = time;
+    if (time < largest && ++behindLeader > behindLeap) {
+      behindLeap = behindLeader;
+      leap = requireNonNull(leaderBlock).originals().place(leaderRow);
+    }
+    advance(block, row);
+    events++;
+  }
+
+  /** Lets a record move the largest time, as one that is filtered does too. */
+  void advance(EventBlock block, int row) {
+    long time = block.time(row);
     if (time > largest) {
-      longestSilence = events == 0 ? 0 : Math.max(longestSilence, time - largest);
+      longestSilence = leaderBlock == null ? 0 : Math.max(longestSilence, time - largest);
       largest = time;
       leaderBlock = block;
       leaderRow = row;
       behindLeader = 0;
       waits.advance(time, block.arrival(row));
-    } else if (time < largest && ++behindLeader > behindLeap) {
-      behindLeap = behindLeader;
-      leap = requireNonNull(leaderBlock).originals().place(leaderRow);
     }
-    events++;
   }
 }

@@ -19,7 +19,9 @@ final class Predictor {
   private final List<Setting> settings;
   private final WindowPolicy policy;
   private final WindowAssigner assigner;
-  private final boolean hasValues;
+
+  /** The place of the aggregated field that weighs events, or -1. */
+  private final int valueIndex;
 
   /**
    * Counts in stretches of the log, whose length doubles as it goes, so that it can be split later.
@@ -36,11 +38,11 @@ final class Predictor {
 
   final double[] worstWindow;
 
-  Predictor(List<Setting> settings, WindowPolicy policy, boolean hasValues) {
+  Predictor(List<Setting> settings, WindowPolicy policy, int valueIndex) {
     this.settings = settings;
     this.policy = policy;
     this.assigner = policy.newAssigner();
-    this.hasValues = hasValues;
+    this.valueIndex = valueIndex;
     this.weights = new Misses(settings.size());
     this.worstWindow = new double[settings.size()];
     segments.add(new Misses(settings.size()));
@@ -49,7 +51,7 @@ final class Predictor {
   /** {@code largest} is the largest time that the event's lane had seen before it. */
   void add(EventBlock events, int row, long largest) {
     long time = events.time(row);
-    BigDecimal value = hasValues ? events.values(0).get(row) : BigDecimal.ONE;
+    BigDecimal value = valueIndex >= 0 ? events.values(valueIndex).get(row) : BigDecimal.ONE;
     double weight = value == null ? 0 : Math.min(1e100, Math.abs(value.doubleValue()));
     List<IntervalWindow> own = assigner.windowsOf("", time);
     if (own != lastWindows && !policy.isSessions()) {

@@ -29,6 +29,7 @@ public record Profile(
     @Nullable Candidate recommended,
     long future,
     long unreadable,
+    long filtered,
     @Nullable String valueField,
     List<Spread.Summary> sources,
     List<Spread.Summary> lanes,

@@ -42,13 +42,20 @@ public final class Profiler {
   private final Map<String, Spread> groups = new HashMap<>();
   private long future;
   private long unreadable;
+  private long filtered;
   private String firstFuture = "";
 
   private Profiler(Question question) {
     this.question = question;
     this.job = question.job();
     this.predictor =
-        new Predictor(question.settings(), job.policy(), !job.columns().aggregates().isEmpty());
+        new Predictor(
+            question.settings(), job.policy(), weighed().map(Measure::valueIndex).orElse(-1));
+  }
+
+  /** The first aggregate of a number, whose field weighs the events. */
+  private Optional<Measure> weighed() {
+    return job.columns().aggregates().stream().filter(measure -> !measure.isText()).findFirst();
   }
 
   public static Profile profile(Question question, Consumer<String> say) throws IOException {
@@ -120,10 +127,18 @@ public final class Profiler {
   private void add(LaneProfile lane, EventBlock events, int row, long now) {
     long time = events.time(row);
     long arrival = events.arrival(row);
-    if (TimeRules.isFuture(
-        time,
-        arrival == EventBlock.NO_ARRIVAL ? now : arrival,
-        lane.source.maxFutureSkew().toMillis())) {
+    boolean isFuture =
+        TimeRules.isFuture(
+            time,
+            arrival == EventBlock.NO_ARRIVAL ? now : arrival,
+            lane.source.maxFutureSkew().toMillis());
+    if (events.isFiltered(row)) {
+      filtered++;
+      if (!isFuture) {
+        lane.advance(events, row);
+      }
+      return;
+    } else if (isFuture) {
       firstFuture = future++ == 0 ? events.originals().place(row) : firstFuture;
       return;
     }
@@ -148,15 +163,18 @@ public final class Profiler {
     }
     Spread.Summary whole = all.summary("");
     if (whole.events() == 0) {
-      throw new UserError("the input has no event to profile");
+      throw new UserError(
+          "the input has no event to profile"
+              + (filtered == 0
+                  ? ""
+                  : ", after --where left out " + Words.count(filtered, "record")));
     }
     Misses counts = predictor.counts(0, 1);
     List<Profile.Candidate> candidates =
         IntStream.range(0, question.settings().size()).mapToObj(i -> candidate(i, counts)).toList();
     Advisor advisor = new Advisor(question.settings(), question.use(), question.target());
     Optional<Profile.Candidate> chosen = advisor.choose(predictor).map(candidates::get);
-    String valueField =
-        Measure.fieldsOf(job.columns().aggregates()).stream().findFirst().orElse(null);
+    String valueField = weighed().map(Measure::field).orElse(null);
     chosen.ifPresent(
         candidate -> advisor.conclude(candidate, valueField == null ? "events" : valueField));
     NavigableMap<Long, Double> missingByWait = new TreeMap<>();
@@ -176,6 +194,7 @@ public final class Profiler {
         chosen.orElse(null),
         future,
         unreadable,
+        filtered,
         valueField,
         summaries(sources),
         lanes.stream().map(lane -> lane.spread.summary(lane.name)).toList(),
@@ -198,6 +217,12 @@ public final class Profiler {
               + " dated in the future would be audited, the first at "
               + firstFuture
               + ".");
+    }
+    if (filtered > 0) {
+      findings.add(
+          "--where leaves out "
+              + Words.count(filtered, "record")
+              + ". They move the watermark, and are in no figure here.");
     }
     if (unreadable > 0) {
       findings.add(Words.count(unreadable, "unreadable record") + " would be audited.");

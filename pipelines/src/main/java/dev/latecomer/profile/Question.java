@@ -38,6 +38,9 @@ public record Question(
     Settings filled =
         given.with(JobOption.WATERMARK_DELAY, "0").with(JobOption.ALLOWED_LATENESS, "0");
     if (given.get(JobOption.WINDOW).isEmpty() && given.get(JobOption.SESSION_GAP).isEmpty()) {
+      if (given.get(JobOption.WINDOW_OFFSET).isPresent()) {
+        throw new UserError("--windowOffset needs --window");
+      }
       filled = filled.with(JobOption.SESSION_GAP, "1ms").with(JobOption.ID_FIELD, "");
     }
     if (by != null) {

@@ -22,7 +22,6 @@ import dev.latecomer.store.audit.Audit;
 import dev.latecomer.time.TimeRules;
 import dev.latecomer.window.WindowAssigner;
 import java.io.IOException;
-import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,11 +67,18 @@ final class Additions {
       return inItsWindows(
           record,
           event.time(0),
-          new Resolution.Addition(event.key(0), event.id(0), event.valuesOf(0), watermark),
+          new Resolution.Addition(
+              event.key(0),
+              event.id(0),
+              event.valuesOf(0),
+              watermark,
+              event.time(0),
+              record.lane(),
+              record.position()),
           text);
     }
     Columns columns = folder.job().columns();
-    List<@Nullable BigDecimal> values = new ArrayList<>();
+    List<@Nullable Object> values = new ArrayList<>();
     Measure.fieldsOf(columns.aggregates())
         .forEach(field -> values.add(requireNonNull(record.values()).get(field)));
     Resolution.Addition event =
@@ -80,7 +86,10 @@ final class Additions {
             Audit.keyIn(columns, record),
             Objects.requireNonNullElse(record.eventId(), ""),
             values,
-            watermark);
+            watermark,
+            requireNonNull(record.eventTime()).toEpochMilli(),
+            record.lane(),
+            record.position());
     if (record.reason() == Reason.FUTURE) {
       return inItsWindows(record, requireNonNull(record.eventTime()).toEpochMilli(), event, null);
     }
@@ -142,6 +151,14 @@ final class Additions {
               + ") cannot be read either: "
               + event.fault(0)
               + ". Nothing was changed");
+    }
+    if (event.isFiltered(0)) {
+      throw new UserError(
+          "--where leaves out the repair of "
+              + record.id()
+              + " ("
+              + event.originals().place(0)
+              + "), so there is nothing to count; use --dismiss. Nothing was changed");
     }
     return event;
   }

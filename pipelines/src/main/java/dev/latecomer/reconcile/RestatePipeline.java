@@ -177,7 +177,7 @@ final class RestatePipeline {
                       "");
               pieces.put(cell, piece);
             }
-            piece.totals().add(events, row);
+            piece.totals().add(stamps, row);
           }
         }
       }

@@ -90,6 +90,7 @@ final class StagedInputs implements Closeable {
           } else {
             Resolution resolution = Audit.parseResolution(json.getBytes(UTF_8));
             Resolution.Addition event = requireNonNull(resolution.event());
+            long lane = new LaneId(job.indexOf(resolution.source()), resolution.laneIndex()).rank();
             visitor.visit(
                 new RestateInput(
                     kind,
@@ -98,9 +99,10 @@ final class StagedInputs implements Closeable {
                     resolution.windowStart(),
                     resolution.windowEnd(),
                     event.watermark(),
-                    new LaneId(job.indexOf(resolution.source()), resolution.laneIndex()).rank(),
+                    lane,
                     resolution.sequence(),
-                    new Totals(job.columns().aggregates()).add(event.id(), event.values()),
+                    new Totals(job.columns().aggregates())
+                        .add(event.toBlock(lane, resolution.sequence()), 0),
                     json));
           }
         });

@@ -17,6 +17,7 @@ import dev.latecomer.store.result.Results;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -104,19 +105,25 @@ public final class RunReport {
             + "."
             + (ledger.complete() ? "" : " The input has not ended."));
     ledger.gaps().forEach(gap -> page.element("p", "warn", gap));
-    page.tiles(
-        "read",
-        Words.number(ledger.read()),
-        "on time",
-        Words.number(ledger.onTime()),
-        "late, counted",
-        Words.number(ledger.late()),
-        "too late",
-        Words.number(ledger.tooLate()),
-        "since reconciled",
-        Words.number(ledger.reconciled()),
-        "otherwise audited",
-        Words.number(ledger.future() + ledger.duplicate() + ledger.unreadable()));
+    List<String> tiles =
+        new ArrayList<>(
+            List.of(
+                "read",
+                Words.number(ledger.read()),
+                "on time",
+                Words.number(ledger.onTime()),
+                "late, counted",
+                Words.number(ledger.late()),
+                "too late",
+                Words.number(ledger.tooLate()),
+                "since reconciled",
+                Words.number(ledger.reconciled()),
+                "otherwise audited",
+                Words.number(ledger.future() + ledger.duplicate() + ledger.unreadable())));
+    if (ledger.filtered() > 0) {
+      tiles.addAll(List.of("filtered", Words.number(ledger.filtered())));
+    }
+    page.tiles(tiles.toArray(String[]::new));
     if (!life.isEmpty()) {
       page.chart(
           "Events by window start (UTC), from on time to reconciled",
@@ -185,6 +192,10 @@ public final class RunReport {
     Totals totals = given == null ? new Totals(folder.job().columns().aggregates()) : given;
     return folder.job().columns().aggregates().isEmpty()
         ? Words.number(totals.count())
-        : Optional.ofNullable(totals.printed(0)).map(BigDecimal::toPlainString).orElse("none");
+        : Optional.ofNullable(totals.printed(0))
+            .map(
+                value ->
+                    value instanceof BigDecimal number ? number.toPlainString() : value.toString())
+            .orElse("none");
   }
 }

@@ -3,7 +3,6 @@ package dev.latecomer.row;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
-import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +30,7 @@ public record AuditRecord(
     @Nullable String recordBase64,
     @Nullable Boolean recordCut,
     @Nullable String eventId,
-    @Nullable Map<String, @Nullable BigDecimal> values,
+    @Nullable Map<String, @Nullable Object> values,
     int laneIndex,
     long sequence) {
 

@@ -40,6 +40,11 @@ final class JsonText {
         : put('"').put(utf8).put('"');
   }
 
+  /** A {@code BigDecimal}, a {@code String} or null. */
+  JsonText value(@Nullable Object value) {
+    return value instanceof String text ? text(text) : number((BigDecimal) value);
+  }
+
   JsonText number(long value) {
     return scaled(value, 0);
   }

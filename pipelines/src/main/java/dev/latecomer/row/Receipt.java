@@ -3,6 +3,7 @@ package dev.latecomer.row;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import java.io.Serializable;
 import java.util.List;
@@ -34,6 +35,7 @@ public record Receipt(
     long watermark,
     long future,
     long unreadable,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) long filtered,
     long lostOffsets,
     List<WindowCount> windows,
     @Nullable Long digest)
@@ -64,6 +66,7 @@ public record Receipt(
         && last.equals(again.last)
         && future == again.future
         && unreadable == again.unreadable
+        && filtered == again.filtered
         && (digest == null || again.digest == null || digest.equals(again.digest))
         && verdicts().equals(again.verdicts());
   }

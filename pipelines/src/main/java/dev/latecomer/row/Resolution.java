@@ -1,12 +1,17 @@
 package dev.latecomer.row;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.latecomer.columnar.EventBlock;
+import dev.latecomer.columnar.Original;
+import dev.latecomer.columnar.StampedBlock;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,9 +49,45 @@ public record Resolution(
     }
   }
 
-  /** An event to add to a window, with the watermark that orders it among retries. */
+  /**
+   * An event to add to a window.
+   *
+   * @param values a number, a text or null for each aggregated field
+   * @param watermark orders it among retries
+   * @param time with the lane and the position, orders it for first and last; a resolution may have
+   *     been stored without them
+   */
   public record Addition(
-      String key, String id, List<@Nullable BigDecimal> values, long watermark) {}
+      String key,
+      String id,
+      List<@Nullable Object> values,
+      long watermark,
+      long time,
+      @Nullable String lane,
+      long position) {
+    /** As a block of one row. */
+    public StampedBlock toBlock(long laneRank, long sequence) {
+      EventBlock block = new EventBlock(1, values.size());
+      byte[] utf8 = id.getBytes(UTF_8);
+      block.setId(0, utf8, 0, utf8.length);
+      for (int field = 0; field < values.size(); field++) {
+        Object value = values.get(field);
+        if (value instanceof String text) {
+          utf8 = text.getBytes(UTF_8);
+          block.setText(field, 0, utf8, 0, utf8.length);
+        } else if (value != null) {
+          block.values(field).set(0, new BigDecimal(value.toString()));
+        }
+      }
+      utf8 = key.getBytes(UTF_8);
+      block.addEvent(
+          Original.whole(Objects.requireNonNullElse(lane, ""), position, new byte[0]),
+          time,
+          EventBlock.NO_ARRIVAL,
+          block.keys().codeOf(utf8, 0, utf8.length));
+      return new StampedBlock(block, laneRank, sequence);
+    }
+  }
 
   public Resolution {
     requireNonNull(id, "id");

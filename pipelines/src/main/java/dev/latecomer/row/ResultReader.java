@@ -102,7 +102,10 @@ public final class ResultReader {
           previous == null || reconciledAt == null
               ? null
               : new ResultRow.Restatement(previous, reconciledAt));
-    } catch (IllegalArgumentException | IndexOutOfBoundsException | ArithmeticException e) {
+    } catch (IllegalArgumentException
+        | IndexOutOfBoundsException
+        | ArithmeticException
+        | ClassCastException e) {
       throw new JsonParseException("it is not a result row of this job");
     }
   }

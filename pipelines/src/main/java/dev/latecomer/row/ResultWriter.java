@@ -6,10 +6,14 @@ import dev.latecomer.columnar.Keys;
 import dev.latecomer.config.Columns;
 import dev.latecomer.measure.Totals;
 import dev.latecomer.time.TimeRules;
+import java.time.Instant;
 import java.time.LocalDate;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Writes result rows as JSON, whose fields depend on the job's columns. Not thread-safe. */
 public final class ResultWriter {
@@ -39,7 +43,15 @@ public final class ResultWriter {
   private final long[] days = {Long.MIN_VALUE, Long.MIN_VALUE, Long.MIN_VALUE};
   private final byte[][] dates = new byte[days.length][];
 
+  private final @Nullable ZoneId zone;
+
   public ResultWriter(Columns columns) {
+    this(columns, null);
+  }
+
+  /** With a zone, times are local to it and have their offsets. */
+  public ResultWriter(Columns columns, @Nullable ZoneId zone) {
+    this.zone = zone;
     keyNames =
         columns.keyFields().stream().map(name -> JsonText.member("", name)).toArray(byte[][]::new);
     measureNames =
@@ -90,7 +102,7 @@ public final class ResultWriter {
     }
     if (row.restatement() != null) {
       writePart(PREVIOUS, row.restatement().previous(), withAccumulators);
-      json.put(RECONCILED_AT).text(row.restatement().at().toString());
+      json.put(RECONCILED_AT).text(text(row.restatement().at()));
     }
     if (withAccumulators) {
       writeAccumulator(row.totals(), row.totals().ids());
@@ -108,7 +120,7 @@ public final class ResultWriter {
 
   private void writeMeasures(Totals totals) {
     for (int i = 0; i < measureNames.length; i++) {
-      json.put(',').put(measureNames[i]).number(totals.printed(i));
+      json.put(',').put(measureNames[i]).value(totals.printed(i));
     }
   }
 
@@ -118,7 +130,7 @@ public final class ResultWriter {
   private void writeAccumulator(Totals totals, List<String> ids) {
     boolean isOpen = false;
     for (int i = 0; i < measureNames.length; i++) {
-      isOpen = writeList(isOpen, measureNames[i], totals.state(i), JsonText::number);
+      isOpen = writeList(isOpen, measureNames[i], totals.state(i), JsonText::value);
     }
     if (writeList(isOpen, IDS, ids, JsonText::text)) {
       json.put('}');
@@ -141,6 +153,10 @@ public final class ResultWriter {
 
   /** As {@link Instant#toString} does. Each of a row's three times remembers its own last date. */
   private void writeTime(long millis, int which) {
+    if (zone != null) {
+      json.text(text(Instant.ofEpochMilli(millis)));
+      return;
+    }
     long day = Math.floorDiv(millis, DAY_MILLIS);
     if (days[which] != day) {
       days[which] = day;
@@ -156,6 +172,12 @@ public final class ResultWriter {
       writePair(inDay % 100);
     }
     json.put('Z').put('"');
+  }
+
+  private String text(Instant time) {
+    return zone == null
+        ? time.toString()
+        : DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time.atZone(zone));
   }
 
   private JsonText writePair(int value) {

@@ -5,7 +5,6 @@ import com.fasterxml.jackson.core.JsonToken;
 import dev.latecomer.measure.Measure;
 import dev.latecomer.measure.Totals;
 import java.io.IOException;
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -16,14 +15,14 @@ import org.jspecify.annotations.Nullable;
 final class StoredTotals {
   private final List<String> names;
   private final Totals totals;
-  private final @Nullable BigDecimal[] values;
-  private final Map<Integer, List<BigDecimal>> states = new HashMap<>();
+  private final @Nullable Object[] values;
+  private final Map<Integer, List<Object>> states = new HashMap<>();
 
   /** The names are those of the measures' columns. */
   StoredTotals(List<Measure> measures, List<String> names) {
     this.names = names;
     this.totals = new Totals(measures);
-    this.values = new BigDecimal[names.size()];
+    this.values = new Object[names.size()];
   }
 
   boolean hasCount() {
@@ -38,7 +37,7 @@ final class StoredTotals {
     } else if (name.equals("accumulator")) {
       readStates(json);
     } else if (index >= 0 && json.currentToken() != JsonToken.VALUE_NULL) {
-      values[index] = json.getDecimalValue();
+      values[index] = valueAt(json);
     } else {
       json.skipChildren();
     }
@@ -46,7 +45,7 @@ final class StoredTotals {
 
   Totals restored() {
     for (int i = 0; i < values.length; i++) {
-      BigDecimal value = values[i];
+      Object value = values[i];
       if (value != null) {
         totals.restore(i, value, states.getOrDefault(i, List.of()));
       }
@@ -63,9 +62,13 @@ final class StoredTotals {
         } else {
           states
               .computeIfAbsent(names.indexOf(name), first -> new ArrayList<>())
-              .add(json.getDecimalValue());
+              .add(valueAt(json));
         }
       }
     }
+  }
+
+  private static Object valueAt(JsonParser json) throws IOException {
+    return json.currentToken() == JsonToken.VALUE_STRING ? json.getText() : json.getDecimalValue();
   }
 }

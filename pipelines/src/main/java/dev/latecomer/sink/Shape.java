@@ -68,7 +68,7 @@ public record Shape(boolean isAudit, boolean hasSessions, List<Column> columns)
               List.of(aggregate.column()),
               List.of("onTime", aggregate.column()),
               List.of("previous", aggregate.column()))
-          .forEach(path -> add(columns, Type.DECIMAL, path));
+          .forEach(path -> add(columns, aggregate.printsText() ? Type.TEXT : Type.DECIMAL, path));
     }
     return new Shape(false, hasSessions, columns);
   }

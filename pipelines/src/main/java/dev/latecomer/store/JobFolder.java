@@ -2,6 +2,7 @@ package dev.latecomer.store;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.latecomer.config.JobOption;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.row.Json;
@@ -13,6 +14,8 @@ import dev.latecomer.store.storage.Storage;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -107,6 +110,11 @@ public final class JobFolder {
 
   public Manifest manifest() {
     return manifest;
+  }
+
+  /** The zone of the job's calendar windows. */
+  public ZoneId zone() {
+    return manifest.options().get(JobOption.TIME_ZONE).map(ZoneId::of).orElse(ZoneOffset.UTC);
   }
 
   public JobSpec job() {

@@ -15,9 +15,11 @@ import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
  * watermark. Not thread-safe.
  */
 public final class BlockStamper {
-  // Every block's list of verdicts starts with these two.
+  // Every block's list of verdicts starts with these.
   private static final int UNREADABLE = 0;
   private static final int FUTURE = 1;
+  private static final int FILTERED = 2;
+  private static final int FILTERED_FUTURE = 3;
 
   private final WindowPolicy policy;
   private final WindowAssigner assigner;
@@ -87,7 +89,12 @@ public final class BlockStamper {
       this.block =
           new JudgedBlock(
               stamped,
-              new ArrayList<>(List.of(Verdicts.UNREADABLE, Verdicts.FUTURE)),
+              new ArrayList<>(
+                  List.of(
+                      Verdicts.UNREADABLE,
+                      Verdicts.FUTURE,
+                      Verdicts.FILTERED,
+                      Verdicts.FILTERED_FUTURE)),
               new int[stamped.events().size()]);
       this.now = now;
     }
@@ -111,11 +118,14 @@ public final class BlockStamper {
           rowCodes[row] = UNREADABLE;
         } else if (TimeRules.isFuture(
             time, arrival == EventBlock.NO_ARRIVAL ? now : arrival, maxFutureSkew)) {
-          rowCodes[row] = FUTURE;
+          rowCodes[row] = futureCode(row);
         } else {
+          boolean isFiltered = events.isFiltered(row);
           rowCodes[row] =
-              policy.isSessions() ? judgeForSession(time, current) : judge(time, current);
-          if (isLastTooLate) {
+              isFiltered
+                  ? FILTERED
+                  : policy.isSessions() ? judgeForSession(time, current) : judge(time, current);
+          if (isLastTooLate && !isFiltered) {
             leader = leaderRow < 0 ? leader : events.originals().place(leaderRow);
             leaderRow = -1;
             stamped.setLeader(row, leader);
@@ -135,8 +145,12 @@ public final class BlockStamper {
       judgeUpTo(row);
       if (next == row && block.events().fault(next) == null) {
         block.stamped().setWatermark(next, watermark);
-        block.codes()[next++] = FUTURE;
+        block.codes()[next++] = futureCode(row);
       }
+    }
+
+    private int futureCode(int row) {
+      return block.events().isFiltered(row) ? FILTERED_FUTURE : FUTURE;
     }
 
     private int judge(long time, long current) {

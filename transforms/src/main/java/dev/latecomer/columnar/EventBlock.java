@@ -1,6 +1,5 @@
 package dev.latecomer.columnar;
 
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -23,6 +22,9 @@ public final class EventBlock {
   private static final int UNREADABLE = 1;
   private static final int HAS_ARRIVAL = 2;
   private static final int HAS_ID = 4;
+  private static final int FILTERED = 8;
+  private static final int HAS_TEXTS = 16;
+  private static final int NO_KEY = -1;
 
   private final long[] times;
   private final int[] keyCodes;
@@ -30,8 +32,9 @@ public final class EventBlock {
   private final DecimalColumn[] values;
   private final OriginalColumn originals;
 
-  // These three take no room until a row has one.
+  // These take no room until a row has one.
   private final TextColumn ids = new TextColumn();
+  private TextColumn[] texts = {};
   private long[] arrivals = {};
   private @Nullable String[] faults = {};
 
@@ -92,13 +95,34 @@ public final class EventBlock {
     return values[field];
   }
 
-  /** One value for each aggregated field; null where the record has none. */
-  public List<@Nullable BigDecimal> valuesOf(int row) {
-    List<@Nullable BigDecimal> all = new ArrayList<>(values.length);
-    for (DecimalColumn column : values) {
-      all.add(column.get(row));
+  public boolean hasText(int field, int row) {
+    return texts.length > 0 && row < texts[field].size() && !texts[field].isEmpty(row);
+  }
+
+  /**
+   * An aggregated field that is read as text. It may be asked only for a row that {@link #hasText}.
+   */
+  public TextColumn texts(int field) {
+    return texts[field];
+  }
+
+  /** An aggregated field's number or text, or null where the record has none. */
+  public @Nullable Object value(int field, int row) {
+    return hasText(field, row) ? texts[field].get(row) : values[field].get(row);
+  }
+
+  /** The {@link #value} of each aggregated field. */
+  public List<@Nullable Object> valuesOf(int row) {
+    List<@Nullable Object> all = new ArrayList<>(values.length);
+    for (int field = 0; field < values.length; field++) {
+      all.add(value(field, row));
     }
     return all;
+  }
+
+  /** Whether the job's filter leaves the record out. It has only its times. */
+  public boolean isFiltered(int row) {
+    return keyCodes[row] == NO_KEY;
   }
 
   public OriginalColumn originals() {
@@ -122,10 +146,28 @@ public final class EventBlock {
    * ignored.
    */
   public void setId(int row, byte[] bytes, int from, int to) {
-    while (ids.size() < row) {
-      ids.add(bytes, 0, 0);
+    set(ids, row, bytes, from, to);
+  }
+
+  /** Likewise for an aggregated field that is read as text. */
+  public void setText(int field, int row, byte[] bytes, int from, int to) {
+    if (texts.length == 0) {
+      texts = new TextColumn[values.length];
+      Arrays.setAll(texts, each -> new TextColumn());
     }
-    ids.add(bytes, from, to);
+    set(texts[field], row, bytes, from, to);
+  }
+
+  private static void set(TextColumn column, int row, byte[] bytes, int from, int to) {
+    while (column.size() < row) {
+      column.add(bytes, 0, 0);
+    }
+    column.add(bytes, from, to);
+  }
+
+  /** A record whose time cannot be read has the start of time, which moves no watermark. */
+  public void setFiltered(int row, long time, long arrival) {
+    setEvent(row, time, arrival, NO_KEY);
   }
 
   public void setEvent(int row, long time, long arrival, int keyCode) {
@@ -171,8 +213,19 @@ public final class EventBlock {
       out.writeText(fault);
       return;
     }
-    out.put((arrival(row) == NO_ARRIVAL ? 0 : HAS_ARRIVAL) | (hasId(row) ? HAS_ID : 0));
+    boolean hasArrival = arrival(row) != NO_ARRIVAL;
+    out.put(
+        (hasArrival ? HAS_ARRIVAL : 0)
+            | (hasId(row) ? HAS_ID : 0)
+            | (isFiltered(row) ? FILTERED : 0)
+            | (texts.length > 0 ? HAS_TEXTS : 0));
     out.writeLong(times[row]);
+    if (hasArrival) {
+      out.writeLong(arrival(row) - times[row]);
+    }
+    if (isFiltered(row)) {
+      return;
+    }
     keys.texts().write(keyCodes[row], out);
     if (hasId(row)) {
       ids.write(row, out);
@@ -180,8 +233,12 @@ public final class EventBlock {
     for (DecimalColumn column : values) {
       column.write(row, out);
     }
-    if (arrival(row) != NO_ARRIVAL) {
-      out.writeLong(arrival(row) - times[row]);
+    for (int field = 0; field < texts.length; field++) {
+      if (hasText(field, row)) {
+        texts[field].write(row, out);
+      } else {
+        out.writeLong(0);
+      }
     }
   }
 
@@ -196,6 +253,11 @@ public final class EventBlock {
       return;
     }
     long time = in.readLong();
+    long arrival = (flags & HAS_ARRIVAL) == 0 ? NO_ARRIVAL : time + in.readLong();
+    if ((flags & FILTERED) != 0) {
+      setFiltered(row, time, arrival);
+      return;
+    }
     int keyCode = keys.codeOf(in.array(), in.skipBytes(), in.position());
     if ((flags & HAS_ID) != 0) {
       setId(row, in.array(), in.skipBytes(), in.position());
@@ -203,7 +265,10 @@ public final class EventBlock {
     for (DecimalColumn column : values) {
       column.read(row, in);
     }
-    setEvent(row, time, (flags & HAS_ARRIVAL) == 0 ? NO_ARRIVAL : time + in.readLong(), keyCode);
+    for (int field = 0; (flags & HAS_TEXTS) != 0 && field < values.length; field++) {
+      setText(field, row, in.array(), in.skipBytes(), in.position());
+    }
+    setEvent(row, time, arrival, keyCode);
   }
 
   int valueFields() {

@@ -1,5 +1,8 @@
 package dev.latecomer.columnar;
 
+import java.util.Arrays;
+import java.util.function.IntPredicate;
+
 /** Lists of row numbers. */
 public final class Rows {
   private static final int[] NONE = {};
@@ -12,6 +15,16 @@ public final class Rows {
       rows[row] = row;
     }
     return rows;
+  }
+
+  public static int[] filter(int[] rows, IntPredicate isKept) {
+    int[] kept = new int[rows.length];
+    int count = 0;
+    for (int row : rows) {
+      kept[count] = row;
+      count += isKept.test(row) ? 1 : 0;
+    }
+    return count == rows.length ? rows : Arrays.copyOf(kept, count);
   }
 
   /** Parts rows by their groups, which run from 0, and keeps their order in each. */

@@ -15,7 +15,8 @@ public final class StampedBlock {
   private final long[] watermarks;
   private final Map<Integer, String> leaders = new HashMap<>();
 
-  StampedBlock(EventBlock events, long lane, long firstSequence) {
+  /** Its stamps are yet to be set. */
+  public StampedBlock(EventBlock events, long lane, long firstSequence) {
     this(events, lane, firstSequence, new long[0], new long[events.size()]);
   }
 

@@ -18,6 +18,10 @@ public record Verdicts(Kind worst, List<IntervalWindow> windows, int tooLate, in
   public static final Verdicts UNREADABLE = new Verdicts(Kind.UNREADABLE, List.of(), 0, 0);
   public static final Verdicts FUTURE = new Verdicts(Kind.FUTURE, List.of(), 0, 0);
 
+  public static final Verdicts FILTERED = new Verdicts(Kind.FILTERED, List.of(), 0, 0);
+  public static final Verdicts FILTERED_FUTURE =
+      new Verdicts(Kind.FILTERED_FUTURE, List.of(), 0, 0);
+
   /** The terms of the ledger. */
   public enum Kind {
     ON_TIME,
@@ -25,7 +29,10 @@ public record Verdicts(Kind worst, List<IntervalWindow> windows, int tooLate, in
     TOO_LATE,
     FUTURE,
     UNREADABLE,
-    DUPLICATE
+    DUPLICATE,
+    FILTERED,
+    /** Filtered, and dated too far ahead to move the watermark. */
+    FILTERED_FUTURE
   }
 
   private static final Kind[] KINDS = Kind.values();
@@ -35,9 +42,17 @@ public record Verdicts(Kind worst, List<IntervalWindow> windows, int tooLate, in
     return new Verdicts(kind, List.of(window), 0, kind == Kind.LATE ? 1 : 0);
   }
 
-  /** Whether it was judged by its windows, and so could move the watermark. */
+  /** Whether it was judged by its windows. */
   public boolean isEvent() {
-    return worst != Kind.FUTURE && worst != Kind.UNREADABLE;
+    return worst != Kind.FUTURE && worst != Kind.UNREADABLE && !isFiltered();
+  }
+
+  public boolean isFiltered() {
+    return worst == Kind.FILTERED || worst == Kind.FILTERED_FUTURE;
+  }
+
+  public boolean movesWatermark() {
+    return isEvent() || worst == Kind.FILTERED;
   }
 
   /** Whether some window counts the record. */
@@ -49,7 +64,7 @@ public record Verdicts(Kind worst, List<IntervalWindow> windows, int tooLate, in
 
   /** Whether it goes to the audit, which a sliding event can do as well as being counted. */
   public boolean isAudited() {
-    return worst != Kind.ON_TIME && worst != Kind.LATE;
+    return worst != Kind.ON_TIME && worst != Kind.LATE && !isFiltered();
   }
 
   /** The windows that count an event with this time. */

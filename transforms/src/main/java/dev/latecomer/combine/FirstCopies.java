@@ -41,11 +41,7 @@ final class FirstCopies {
       }
     }
     for (Run run : runs) {
-      table.add(
-          run.block.events(),
-          Arrays.copyOf(run.kept, run.keptCount),
-          run.verdicts.late() > 0,
-          true);
+      table.add(run.block, Arrays.copyOf(run.kept, run.keptCount), run.verdicts.late() > 0, true);
       if (run.keptCount < run.rows.length) {
         duplicates.accept(
             new Selection(
@@ -62,7 +58,7 @@ final class FirstCopies {
   void show(Selection waiting, Dictionary shown, TotalsTable table) {
     EventBlock events = waiting.block().events();
     table.add(
-        events,
+        waiting.block(),
         IntStream.of(waiting.rows())
             .filter(row -> !isCounted(events, row) && isNew(events, row, shown))
             .toArray(),

@@ -39,7 +39,7 @@ final class PreCombineFn extends BufferingFn<KV<String, KV<IntervalWindow, Total
         slices.computeIfAbsent(events.verdicts(), first -> new TotalsTable(measures));
     long keys = slice.keys.size();
     long bytes = slice.keys.texts().byteCount();
-    slice.add(events.block().events(), events.rows(), false, false);
+    slice.add(events.block(), events.rows(), false, false);
     int windows = events.verdicts().windows().size();
     grow((slice.keys.size() - keys) * windows, (slice.keys.texts().byteCount() - bytes) * windows);
   }

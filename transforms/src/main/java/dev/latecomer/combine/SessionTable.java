@@ -64,7 +64,7 @@ final class SessionTable {
       long time = events.time(rows[i]);
       slots[i] = TotalsTable.slot(sessionFor(slots[i], time, policy.sessionEnd(time)), isLate);
     }
-    totals.add(events, rows, slots);
+    totals.add(selection.block(), rows, slots);
   }
 
   /** Adds one of the other's sessions. */

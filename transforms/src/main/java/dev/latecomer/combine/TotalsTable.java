@@ -5,6 +5,7 @@ import dev.latecomer.columnar.ByteReader;
 import dev.latecomer.columnar.ByteWriter;
 import dev.latecomer.columnar.Dictionary;
 import dev.latecomer.columnar.EventBlock;
+import dev.latecomer.columnar.StampedBlock;
 import dev.latecomer.columnar.TextColumn;
 import dev.latecomer.measure.Measure;
 import dev.latecomer.measure.TotalsColumn;
@@ -51,7 +52,8 @@ final class TotalsTable {
     return keys.size() == 0 && unsettled == null;
   }
 
-  void add(EventBlock events, int[] rows, boolean isLate, boolean keepsIds) {
+  void add(StampedBlock block, int[] rows, boolean isLate, boolean keepsIds) {
+    EventBlock events = block.events();
     int[] slots = keys.codesOf(events, rows);
     for (int i = 0; keepsIds && i < rows.length; i++) {
       if (events.hasId(rows[i])) {
@@ -62,7 +64,7 @@ final class TotalsTable {
       slots[i] = slot(slots[i], isLate);
     }
     totals.reserve(2 * keys.size());
-    totals.add(events, rows, slots);
+    totals.add(block, rows, slots);
   }
 
   /** The code of another dictionary's key, whose slots exist from then on. */

@@ -2,8 +2,6 @@ package dev.latecomer.measure;
 
 import dev.latecomer.columnar.ByteReader;
 import dev.latecomer.columnar.ByteWriter;
-import dev.latecomer.columnar.DecimalColumn;
-import java.math.BigDecimal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +11,7 @@ public interface Accumulators {
   void resize(int slots);
 
   /** Adds the value in each of these rows to the slot at the same place in {@code slots}. */
-  void add(DecimalColumn values, int[] rows, int[] slots);
+  void add(Values values, int[] rows, int[] slots);
 
   /** Adds one of the other's slots, which stays as it is. The other is of the same aggregator. */
   void merge(int slot, Accumulators other, int otherSlot);
@@ -23,14 +21,17 @@ public interface Accumulators {
   /** Fills an empty slot with what {@link #write} wrote. */
   void read(int slot, ByteReader in);
 
-  /** The aggregate as it is printed, or null if no event had a value for it. */
-  @Nullable BigDecimal value(int slot);
+  /** The aggregate as it is printed: a {@code BigDecimal}, a {@code String}, or null for none. */
+  @Nullable Object value(int slot);
 
-  /** What a final row must store beside the value, so that more can be added later. */
-  default List<BigDecimal> state(int slot) {
+  /**
+   * The numbers and texts that a final row must store, if its aggregator {@linkplain
+   * Aggregator#hasState has state}.
+   */
+  default List<?> state(int slot) {
     return List.of();
   }
 
-  /** Fills an empty slot from a stored row. A provisional row has a value and no state. */
-  void restore(int slot, BigDecimal value, List<BigDecimal> state);
+  /** Fills an empty slot from a stored row that has a value. */
+  void restore(int slot, Object value, List<?> state);
 }

@@ -10,15 +10,35 @@ import java.util.Optional;
  * on how that is split.
  */
 public interface Aggregator extends Plugin, Serializable {
-  /** As in {@code --aggregate=NAME:FIELD}, in lower case. Rows have it as {@code NAME_FIELD}. */
+  /** As in {@code --aggregate=NAME:FIELD}. Rows have it as {@code NAME_FIELD}. */
   String name();
 
   /** This many empty accumulators. */
   Accumulators create(int slots);
 
+  /** Whether a printed value is too little to add to later, as an average is. */
+  default boolean hasState() {
+    return false;
+  }
+
+  /** Whether its field may hold text. */
+  default boolean takesText() {
+    return false;
+  }
+
+  /** Whether it prints one of its field's values, and so prints text if that is text. */
+  default boolean printsItsInput() {
+    return false;
+  }
+
+  /** The aggregator that a user means by a name, if it is this one or one of its family. */
+  default Optional<Aggregator> forName(String typed) {
+    return name().equalsIgnoreCase(typed) ? Optional.of(this) : Optional.empty();
+  }
+
   static Optional<Aggregator> named(String name) {
     return Plugins.of(Aggregator.class).stream()
-        .filter(one -> one.name().equalsIgnoreCase(name))
+        .flatMap(one -> one.forName(name).stream())
         .findFirst();
   }
 }

@@ -7,10 +7,16 @@ import java.util.List;
  * One computed column of the results. Every row has a count, so that is not one of them.
  *
  * @param valueIndex the field's place among the distinct aggregated fields
+ * @param isText whether the field is read as text, because nothing needs it as a number
  */
-public record Measure(Aggregator aggregator, String field, int valueIndex) implements Serializable {
+public record Measure(Aggregator aggregator, String field, int valueIndex, boolean isText)
+    implements Serializable {
   public String column() {
     return aggregator.name() + "_" + field;
+  }
+
+  public boolean printsText() {
+    return isText && aggregator.printsItsInput();
   }
 
   /** The distinct fields that the measures read, in the order of their value indexes. */

@@ -2,22 +2,25 @@ package dev.latecomer.measure;
 
 import dev.latecomer.columnar.ByteReader;
 import dev.latecomer.columnar.ByteWriter;
-import dev.latecomer.columnar.DecimalColumn;
-import dev.latecomer.columnar.EventBlock;
-import java.math.BigDecimal;
+import dev.latecomer.columnar.StampedBlock;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The totals of one key and window: enough to print its aggregates, and to add to them later. */
 public final class Totals {
-  private static final int[] FIRST = {0};
+  ;
 
   private final TotalsColumn column;
   private final int slot;
   private final List<String> ids;
+
+  /** The values of a provisional row that came without their state, by their measures' places. */
+  private Map<Integer, Object> printedOnly = Map.of();
 
   /** Empty totals, to add to. */
   public Totals(List<Measure> measures) {
@@ -41,50 +44,42 @@ public final class Totals {
   }
 
   /** The measure at this place as it is printed, or null if no event had a value for it. */
-  public @Nullable BigDecimal printed(int measure) {
-    return column.accumulators(measure).value(slot);
+  public @Nullable Object printed(int measure) {
+    Object stored = printedOnly.isEmpty() ? null : printedOnly.get(measure);
+    return stored != null ? stored : column.accumulators(measure).value(slot);
+  }
+
+  /** Whether it has all that {@link #merge} needs. */
+  public boolean canBeMerged() {
+    return printedOnly.isEmpty();
   }
 
   /** See {@link Accumulators#state}. */
-  public List<BigDecimal> state(int measure) {
+  public List<?> state(int measure) {
     return column.accumulators(measure).state(slot);
   }
 
   /** Whether a reader could tell no difference between the two. */
-  @SuppressWarnings("BigDecimalEquals") // 1.0 and 1.00 do print differently.
   public boolean printsAs(Totals other) {
     return count() == other.count()
         && IntStream.range(0, column.measures().size())
             .allMatch(i -> Objects.equals(printed(i), other.printed(i)));
   }
 
-  /** Adds an event, given its id or an empty one, and a value for each aggregated field. */
-  public Totals add(String id, List<@Nullable BigDecimal> values) {
-    column.addCount(slot, 1);
-    for (int i = 0; i < column.measures().size(); i++) {
-      column
-          .accumulators(i)
-          .add(
-              DecimalColumn.of(values.get(column.measures().get(i).valueIndex())),
-              FIRST,
-              new int[] {slot});
-    }
-    if (!id.isEmpty()) {
-      ids.add(id);
+  /** Adds one event of a block. */
+  public Totals add(StampedBlock block, int row) {
+    column.add(block, new int[] {row}, new int[] {slot});
+    if (block.events().hasId(row)) {
+      ids.add(block.events().id(row));
     }
     return this;
   }
 
-  /** Adds one event of a block. */
-  public void add(EventBlock events, int row) {
-    column.add(events, new int[] {row}, new int[] {slot});
-    if (events.hasId(row)) {
-      ids.add(events.id(row));
-    }
-  }
-
   /** Adds the other's events, and leaves the other as it was. */
   public Totals merge(Totals other) {
+    if (!canBeMerged() || !other.canBeMerged()) {
+      throw new IllegalStateException("A row without its accumulators cannot be added to");
+    }
     column.merge(slot, other.column, other.slot);
     ids.addAll(other.ids);
     return this;
@@ -95,8 +90,13 @@ public final class Totals {
     column.addCount(slot, count);
   }
 
-  public void restore(int measure, BigDecimal value, List<BigDecimal> state) {
-    column.accumulators(measure).restore(slot, value, state);
+  public void restore(int measure, Object value, List<?> state) {
+    if (!state.isEmpty() || !column.measures().get(measure).aggregator().hasState()) {
+      column.accumulators(measure).restore(slot, value, state);
+    } else if (!value.equals(printed(measure))) {
+      printedOnly = new HashMap<>(printedOnly);
+      printedOnly.put(measure, value);
+    }
   }
 
   public void write(ByteWriter out) {

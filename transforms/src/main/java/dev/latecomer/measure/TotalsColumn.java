@@ -2,7 +2,7 @@ package dev.latecomer.measure;
 
 import dev.latecomer.columnar.ByteReader;
 import dev.latecomer.columnar.ByteWriter;
-import dev.latecomer.columnar.EventBlock;
+import dev.latecomer.columnar.StampedBlock;
 import java.util.Arrays;
 import java.util.List;
 
@@ -40,12 +40,13 @@ public final class TotalsColumn {
   }
 
   /** Adds the event in each of these rows to the slot at the same place in {@code slots}. */
-  public void add(EventBlock events, int[] rows, int[] slots) {
+  public void add(StampedBlock block, int[] rows, int[] slots) {
     for (int i = 0; i < rows.length; i++) {
       counts[slots[i]]++;
     }
     for (int i = 0; i < accumulators.length; i++) {
-      accumulators[i].add(events.values(measures.get(i).valueIndex()), rows, slots);
+      Measure measure = measures.get(i);
+      accumulators[i].add(new Values(block, measure.valueIndex(), measure.isText()), rows, slots);
     }
   }
 

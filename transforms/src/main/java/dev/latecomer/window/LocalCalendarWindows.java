@@ -1,8 +1,10 @@
 package dev.latecomer.window;
 
 import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
+import java.time.zone.ZoneOffsetTransition;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 import org.apache.beam.sdk.transforms.windowing.PartitioningWindowFn;
@@ -20,32 +22,46 @@ public final class LocalCalendarWindows extends PartitioningWindowFn<Object, Int
   private final int count;
   private final ChronoUnit unit;
   private final ZoneId zone;
+  private final long offsetMillis;
 
-  private LocalCalendarWindows(int count, ChronoUnit unit, ZoneId zone) {
+  private LocalCalendarWindows(int count, ChronoUnit unit, ZoneId zone, long offsetMillis) {
     if (count < 1) {
       throw new IllegalArgumentException("a calendar window needs at least one of its " + unit);
     }
     this.count = count;
     this.unit = unit;
     this.zone = zone;
+    this.offsetMillis = offsetMillis;
   }
 
   public static LocalCalendarWindows days(int count, ZoneId zone) {
-    return new LocalCalendarWindows(count, ChronoUnit.DAYS, zone);
+    return new LocalCalendarWindows(count, ChronoUnit.DAYS, zone, 0);
   }
 
   public static LocalCalendarWindows weeks(int count, ZoneId zone) {
-    return new LocalCalendarWindows(count, ChronoUnit.WEEKS, zone);
+    return new LocalCalendarWindows(count, ChronoUnit.WEEKS, zone, 0);
   }
 
   public static LocalCalendarWindows months(int count, ZoneId zone) {
-    return new LocalCalendarWindows(count, ChronoUnit.MONTHS, zone);
+    return new LocalCalendarWindows(count, ChronoUnit.MONTHS, zone, 0);
+  }
+
+  /**
+   * Moves each boundary later on the wall clock, so that 4 hours is 04:00 on every day. A time that
+   * a clock change skips is passed at the change, and one that it repeats the first time.
+   */
+  public LocalCalendarWindows withOffset(org.joda.time.Duration offset) {
+    return new LocalCalendarWindows(count, unit, zone, offset.getMillis());
   }
 
   @Override
   public IntervalWindow assignWindow(Instant timestamp) {
     LocalDate date =
-        java.time.Instant.ofEpochMilli(timestamp.getMillis()).atZone(zone).toLocalDate();
+        java.time.Instant.ofEpochMilli(timestamp.getMillis())
+            .atZone(zone)
+            .toLocalDateTime()
+            .minus(offsetMillis, ChronoUnit.MILLIS)
+            .toLocalDate();
     LocalDate start =
         switch (unit) {
           case MONTHS ->
@@ -65,7 +81,11 @@ public final class LocalCalendarWindows extends PartitioningWindowFn<Object, Int
   }
 
   private Instant firstInstant(LocalDate date) {
-    return Instant.ofEpochMilli(date.atStartOfDay(zone).toInstant().toEpochMilli());
+    LocalDateTime local = date.atStartOfDay().plus(offsetMillis, ChronoUnit.MILLIS);
+    ZoneOffsetTransition change = zone.getRules().getTransition(local);
+    return Instant.ofEpochMilli(
+        (change != null && change.isGap() ? change.getInstant() : local.atZone(zone).toInstant())
+            .toEpochMilli());
   }
 
   @Override
@@ -74,6 +94,7 @@ public final class LocalCalendarWindows extends PartitioningWindowFn<Object, Int
     return other instanceof LocalCalendarWindows that
         && count == that.count
         && unit == that.unit
+        && offsetMillis == that.offsetMillis
         && zone.equals(that.zone);
   }
 

@@ -2,6 +2,7 @@ package dev.latecomer.connector.file;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.latecomer.columnar.NaturalOrder;
 import dev.latecomer.format.file.FileVersion;
 import dev.latecomer.format.file.InputFile;
 import dev.latecomer.problem.UserError;

@@ -58,7 +58,7 @@ final class WrapperDetector {
     if (outer.hasDamagedLine || (outer.fields.get(0) && (outer.records > 1 || outer.hasAll()))) {
       return plain;
     }
-    WrapperSplitter survey = new WrapperSplitter(null, wanted.time());
+    WrapperSplitter survey = new WrapperSplitter(null, wanted.all().get(0));
     visit(survey, 0, record -> true);
     List<String> paths = new ArrayList<>();
     for (String path : survey.timedArrays()) {
@@ -71,7 +71,7 @@ final class WrapperDetector {
     }
     return paths.isEmpty()
         ? plain
-        : JsonFormat.wrapped(plain, new Layout.Wrapper(paths.get(0), wanted.time()));
+        : JsonFormat.wrapped(plain, new Layout.Wrapper(paths.get(0), wanted.all().get(0)));
   }
 
   private boolean hasMoreFields(String path, Sighting outer) throws IOException {

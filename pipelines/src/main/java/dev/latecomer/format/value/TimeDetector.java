@@ -88,7 +88,14 @@ public final class TimeDetector {
   }
 
   public void observe(CharSequence value, Original record) {
-    if (value.isEmpty()) {
+    observe(value, record, true);
+  }
+
+  /** A value that need not be readable counts only if some format reads it. */
+  public void observe(CharSequence value, Original record, boolean mustBeReadable) {
+    if (value.isEmpty()
+        || (!mustBeReadable
+            && parsers.values().stream().noneMatch(parser -> reads(parser, value)))) {
       return;
     }
     if (seen++ == 0) {

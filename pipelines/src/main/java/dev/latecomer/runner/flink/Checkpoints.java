@@ -22,7 +22,7 @@ record Checkpoints(String jobRoot) {
    * Numbers the steps and coders that saved state depends on. Checkpoints of another layout are
    * never restored: the job goes on from its receipts instead.
    */
-  static final int STATE_LAYOUT = 3;
+  static final int STATE_LAYOUT = 4;
 
   private static final String SUBMISSION = "[0-9a-f]{32}";
   private static final Pattern ANY_JOBS =

@@ -84,15 +84,18 @@ public final class Audit {
 
   /**
    * Visits in the same order, as the commands print them, the records that retention has left and
-   * that have one of these reasons.
+   * that are wanted.
    */
   public static void print(
-      JobFolder folder, Predicate<Reason> isWanted, boolean pendingOnly, Visitor<byte[]> visitor)
+      JobFolder folder,
+      Predicate<BriefAuditRecord> isWanted,
+      boolean pendingOnly,
+      Visitor<byte[]> visitor)
       throws IOException {
     sort(
         folder,
         (record, line) ->
-            isWanted.test(record.reason()) && !(pendingOnly && record.reason() == Reason.DUPLICATE)
+            isWanted.test(record) && !(pendingOnly && record.reason() == Reason.DUPLICATE)
                 ? line
                 : null,
         (line, isRemoved, resolution) -> {

@@ -27,6 +27,7 @@ final class AuditLine {
   private static final int RECORD_BASE64 = 9;
   private static final int LANE_INDEX = 10;
   private static final int SEQUENCE = 11;
+  private static final int EVENT_TIME = 12;
   private static final Map<String, Reason> REASONS =
       Stream.of(Reason.values()).collect(Collectors.toMap(Reason::toString, reason -> reason));
 
@@ -44,7 +45,8 @@ final class AuditLine {
               "record",
               "recordBase64",
               "laneIndex",
-              "sequence"));
+              "sequence",
+              "eventTime"));
   private final JsonMembers keyMembers;
   private final String[] keyParts;
 
@@ -66,6 +68,7 @@ final class AuditLine {
         members.text(LANE),
         members.number(POSITION),
         key(),
+        members.has(WINDOW_START) ? null : time(EVENT_TIME),
         time(WINDOW_START),
         time(WINDOW_END),
         (int) members.number(LANE_INDEX),

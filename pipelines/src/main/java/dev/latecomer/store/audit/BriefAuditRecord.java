@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * The part of an {@link AuditRecord} that counting and matching need.
  *
  * @param key in the form that result rows have it; empty if the record has none
+ * @param eventTime only for a record that has no window
  */
 public record BriefAuditRecord(
     String id,
@@ -22,6 +23,7 @@ public record BriefAuditRecord(
     String lane,
     long position,
     String key,
+    @Nullable Instant eventTime,
     @Nullable Instant windowStart,
     @Nullable Instant windowEnd,
     int laneIndex,
@@ -36,6 +38,7 @@ public record BriefAuditRecord(
         record.lane(),
         record.position(),
         record.key() == null ? "" : Audit.keyIn(columns, record),
+        record.windowStart() == null ? record.eventTime() : null,
         record.windowStart(),
         record.windowEnd(),
         record.laneIndex(),
@@ -47,7 +50,7 @@ public record BriefAuditRecord(
     List.of(id, reason.name(), source, lane).forEach(out::writeText);
     out.writeLong(position);
     out.writeText(key);
-    LongStream.of(millis(windowStart), millis(windowEnd), laneIndex, sequence)
+    LongStream.of(millis(eventTime), millis(windowStart), millis(windowEnd), laneIndex, sequence)
         .forEach(out::writeLong);
     return out.toByteArray();
   }
@@ -61,6 +64,7 @@ public record BriefAuditRecord(
         in.readText(),
         in.readLong(),
         in.readText(),
+        time(in.readLong()),
         time(in.readLong()),
         time(in.readLong()),
         in.readInt(),

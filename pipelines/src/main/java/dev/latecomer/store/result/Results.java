@@ -39,8 +39,15 @@ public final class Results {
   private final JobFolder folder;
   private final ResultReader json;
   private final boolean sessions;
+  private final RowChoice choice;
 
   public Results(JobFolder folder) {
+    this(folder, RowChoice.ALL);
+  }
+
+  /** The choice holds for {@link #history}, {@link #current} and {@link #newest}. */
+  public Results(JobFolder folder, RowChoice choice) {
+    this.choice = choice;
     this.folder = folder;
     this.json = new ResultReader(folder.job().columns());
     this.sessions = folder.job().policy().isSessions();
@@ -52,8 +59,10 @@ public final class Results {
       readAll(
           line -> {
             ResultRow row = json.read(line);
-            sorter.add(
-                keyOf(row.source(), row.key(), row.start(), row.end()).add(row.revision()), line);
+            if (choice.takesStart(row.start()) && choice.takesKey(row.key())) {
+              sorter.add(
+                  keyOf(row.source(), row.key(), row.start(), row.end()).add(row.revision()), line);
+            }
           });
       byte[] last = null;
       for (SpillSorter.Item item = sorter.next(); item != null; item = sorter.next()) {
@@ -69,15 +78,17 @@ public final class Results {
   public long current(Visitor<Answer> visitor) throws IOException {
     try (SpillSorter rows = new SpillSorter();
         SpillSorter events = new SpillSorter()) {
-      readAll(line -> addByRevision(json.read(line), line, rows));
+      addChosen(rows);
       long[] unmatched = {0};
       Map<Cell, long[]> cells = new HashMap<>();
       Audit.readBriefly(
           folder,
           entry -> {
             BriefAuditRecord record = entry.record();
-            if (entry.resolution() == null && record.reason() == Reason.TOO_LATE) {
-              unmatched[0]++;
+            if (entry.resolution() == null
+                && record.reason() == Reason.TOO_LATE
+                && (sessions ? choice.takesKey(record.key()) : choice.takes(record))) {
+              unmatched[0] += choice.takes(record) ? 1 : 0;
               cells
                   .computeIfAbsent(
                       new Cell(
@@ -97,11 +108,35 @@ public final class Results {
           rows,
           row -> {
             long count = pending.takeFor(row);
-            unmatched[0] -= count;
-            visitor.visit(new Answer(row, count));
+            if (choice.takesStart(row.start())) {
+              unmatched[0] -= count;
+              visitor.visit(new Answer(row, count));
+            }
           });
-      return unmatched[0];
+      return Math.max(0, unmatched[0]);
     }
+  }
+
+  /** Visits the current rows, without looking at the audit. */
+  void newest(Visitor<ResultRow> visitor) throws IOException {
+    try (SpillSorter rows = new SpillSorter()) {
+      addChosen(rows);
+      winners(rows, visitor);
+    }
+  }
+
+  /**
+   * A session that starts earlier may have replaced one that is chosen, so sessions are chosen by
+   * time later.
+   */
+  private void addChosen(SpillSorter rows) throws IOException {
+    readAll(
+        line -> {
+          ResultRow row = json.read(line);
+          if ((sessions || choice.takesStart(row.start())) && choice.takesKey(row.key())) {
+            addByRevision(row, line, rows);
+          }
+        });
   }
 
   /** Visits the current final rows, among those whose key and window the filter takes. */

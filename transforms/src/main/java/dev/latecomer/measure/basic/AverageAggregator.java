@@ -14,6 +14,11 @@ public record AverageAggregator() implements Aggregator {
   }
 
   @Override
+  public boolean hasState() {
+    return true;
+  }
+
+  @Override
   public Accumulators create(int slots) {
     return new Averages(slots);
   }

@@ -4,6 +4,7 @@ import dev.latecomer.columnar.ByteReader;
 import dev.latecomer.columnar.ByteWriter;
 import dev.latecomer.columnar.DecimalColumn;
 import dev.latecomer.measure.Accumulators;
+import dev.latecomer.measure.Values;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Arrays;
@@ -29,7 +30,8 @@ final class Averages implements Accumulators {
   }
 
   @Override
-  public void add(DecimalColumn values, int[] rows, int[] slots) {
+  public void add(Values field, int[] rows, int[] slots) {
+    DecimalColumn values = field.numbers();
     for (int i = 0; i < rows.length; i++) {
       sums.add(slots[i], values, rows[i]);
       divisors[slots[i]] += values.isNull(rows[i]) ? 0 : 1;
@@ -74,8 +76,8 @@ final class Averages implements Accumulators {
   }
 
   @Override
-  public void restore(int slot, BigDecimal value, List<BigDecimal> state) {
-    sums.set(slot, state.isEmpty() ? value : state.get(0));
-    divisors[slot] = state.isEmpty() ? 1 : state.get(1).longValueExact();
+  public void restore(int slot, Object value, List<?> state) {
+    sums.set(slot, (BigDecimal) state.get(0));
+    divisors[slot] = ((BigDecimal) state.get(1)).longValueExact();
   }
 }

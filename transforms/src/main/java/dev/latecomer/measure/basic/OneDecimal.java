@@ -4,6 +4,7 @@ import dev.latecomer.columnar.ByteReader;
 import dev.latecomer.columnar.ByteWriter;
 import dev.latecomer.columnar.DecimalColumn;
 import dev.latecomer.measure.Accumulators;
+import dev.latecomer.measure.Values;
 import java.math.BigDecimal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +25,8 @@ abstract class OneDecimal implements Accumulators {
   }
 
   @Override
-  public void add(DecimalColumn values, int[] rows, int[] slots) {
+  public void add(Values field, int[] rows, int[] slots) {
+    DecimalColumn values = field.numbers();
     for (int i = 0; i < rows.length; i++) {
       include(slots[i], values, rows[i]);
     }
@@ -51,7 +53,7 @@ abstract class OneDecimal implements Accumulators {
   }
 
   @Override
-  public void restore(int slot, BigDecimal value, List<BigDecimal> state) {
-    column.set(slot, value);
+  public void restore(int slot, Object value, List<?> state) {
+    column.set(slot, (BigDecimal) value);
   }
 }

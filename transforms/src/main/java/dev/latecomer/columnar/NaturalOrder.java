@@ -1,12 +1,12 @@
-package dev.latecomer.connector.file;
+package dev.latecomer.columnar;
 
 import java.math.BigInteger;
 
 /** Orders names with their runs of digits compared as numbers, so that part-2 is before part-10. */
-final class NaturalOrder {
+public final class NaturalOrder {
   private NaturalOrder() {}
 
-  static int compare(String one, String other) {
+  public static int compare(String one, String other) {
     int i = 0;
     int j = 0;
     while (i < one.length() && j < other.length()) {

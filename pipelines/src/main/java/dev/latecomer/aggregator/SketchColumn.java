@@ -1,0 +1,107 @@
+package dev.latecomer.aggregator;
+
+import dev.latecomer.columnar.ByteReader;
+import dev.latecomer.columnar.ByteWriter;
+import dev.latecomer.measure.Accumulators;
+import dev.latecomer.measure.Values;
+import dev.latecomer.sketch.Sketch;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Accumulators that are a sketch each. A row stores one as its bytes in Base64. */
+abstract class SketchColumn<S extends Sketch<S>> implements Accumulators {
+  private final Supplier<S> empty;
+  private final List<@Nullable S> sketches = new ArrayList<>();
+
+  SketchColumn(Supplier<S> empty, int slots) {
+    this.empty = empty;
+    sketches.addAll(Collections.nCopies(slots, null));
+  }
+
+  /** Adds a value that is not null. */
+  abstract void add(S sketch, Values values, int row);
+
+  abstract @Nullable BigDecimal valueOf(S sketch);
+
+  /** Is called after a sketch has grown. */
+  void check(S sketch) {}
+
+  final S sketch(int slot) {
+    S sketch = sketches.get(slot);
+    if (sketch == null) {
+      sketch = empty.get();
+      sketches.set(slot, sketch);
+    }
+    return sketch;
+  }
+
+  List<?> stateOf(S sketch) {
+    ByteWriter bytes = new ByteWriter();
+    sketch.write(bytes);
+    return List.of(Base64.getEncoder().encodeToString(bytes.toByteArray()));
+  }
+
+  @Override
+  public void resize(int slots) {
+    sketches.addAll(Collections.nCopies(slots - sketches.size(), null));
+  }
+
+  @Override
+  public void add(Values values, int[] rows, int[] slots) {
+    for (int i = 0; i < rows.length; i++) {
+      if (!values.isNull(rows[i])) {
+        S sketch = sketch(slots[i]);
+        add(sketch, values, rows[i]);
+        check(sketch);
+      }
+    }
+  }
+
+  @Override
+  @SuppressWarnings("unchecked") // The other is of the same aggregator.
+  public void merge(int slot, Accumulators other, int otherSlot) {
+    S theirs = ((SketchColumn<S>) other).sketches.get(otherSlot);
+    if (theirs != null) {
+      sketch(slot).merge(theirs);
+      check(sketch(slot));
+    }
+  }
+
+  @Override
+  public void write(int slot, ByteWriter out) {
+    S sketch = sketches.get(slot);
+    out.put(sketch == null ? 0 : 1);
+    if (sketch != null) {
+      sketch.write(out);
+    }
+  }
+
+  @Override
+  public void read(int slot, ByteReader in) {
+    if (in.get() != 0) {
+      sketch(slot).read(in);
+    }
+  }
+
+  @Override
+  public @Nullable BigDecimal value(int slot) {
+    return valueOf(Objects.requireNonNullElseGet(sketches.get(slot), empty));
+  }
+
+  @Override
+  public List<?> state(int slot) {
+    S sketch = sketches.get(slot);
+    return sketch == null ? List.of() : stateOf(sketch);
+  }
+
+  @Override
+  public void restore(int slot, Object value, List<?> state) {
+    sketch(slot).read(new ByteReader(Base64.getDecoder().decode((String) state.get(0))));
+  }
+}

@@ -1,0 +1,104 @@
+package dev.latecomer.expression;
+
+import dev.latecomer.problem.Words;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
+import net.sf.jsqlparser.expression.Expression;
+import net.sf.jsqlparser.parser.CCJSqlParser;
+import net.sf.jsqlparser.parser.CCJSqlParserConstants;
+import net.sf.jsqlparser.parser.CCJSqlParserUtil;
+import net.sf.jsqlparser.parser.ParseException;
+import net.sf.jsqlparser.parser.Token;
+import net.sf.jsqlparser.parser.TokenMgrException;
+
+/** The text of one option, which JSqlParser parses. */
+record Sql(String option, String text) {
+  static final int MOST_CHARS = 10_000;
+
+  Expression parse() {
+    if (text.length() > MOST_CHARS) {
+      throw new BadExpression(
+          option,
+          "it is over the limit of "
+              + Words.number(MOST_CHARS)
+              + " characters; split it into computed fields");
+    } else if (text.isBlank()) {
+      throw new BadExpression(option, "it is blank; write an expression, or leave the option out");
+    }
+    try {
+      checkNesting();
+      CCJSqlParser parser = CCJSqlParserUtil.newParser(text);
+      Expression parsed = parser.Expression();
+      if (parser.getToken(1).kind != CCJSqlParserConstants.EOF) {
+        throw unexpected(parser.getToken(1));
+      }
+      return parsed;
+    } catch (ParseException e) {
+      throw e.currentToken == null || e.currentToken.next == null
+          ? new BadExpression(option, "it is not an expression of SQL")
+          : unexpected(e.currentToken.next);
+    } catch (TokenMgrException e) {
+      throw new BadExpression(
+          option,
+          "it has a quote that is not closed, or a sign that SQL does not have; put text in 'single"
+              + " quotes', and an odd name in \"double quotes\"");
+    } catch (StackOverflowError e) {
+      throw Term.tooDeep(option);
+    }
+  }
+
+  /** The parser recurses at each bracket and each CASE, so those are counted first. */
+  private void checkNesting() {
+    CCJSqlParser tokens = CCJSqlParserUtil.newParser(text);
+    Deque<Token> open = new ArrayDeque<>();
+    for (Token token = tokens.getNextToken();
+        token.kind != CCJSqlParserConstants.EOF;
+        token = tokens.getNextToken()) {
+      if (token.image.equals("(") || token.kind == CCJSqlParserConstants.K_CASE) {
+        open.push(token);
+      } else if (token.image.equals(")") || token.kind == CCJSqlParserConstants.K_END) {
+        open.poll();
+      } else if (token.kind == CCJSqlParserConstants.K_SELECT) {
+        throw new BadExpression(
+            placeOf(token), "an expression sees one record, so it can have no SELECT");
+      }
+      if (open.size() > Term.MOST_DEPTH) {
+        throw Term.tooDeep(placeOf(token));
+      }
+    }
+    if (!open.isEmpty()) {
+      throw new BadExpression(
+          placeOf(open.element()),
+          open.element().image.equals("(") ? "this bracket is not closed" : "this CASE has no END");
+    }
+  }
+
+  private BadExpression unexpected(Token token) {
+    if (token.kind == CCJSqlParserConstants.EOF) {
+      return new BadExpression(
+          option + " at its end",
+          "more must follow " + Words.quote(text.substring(Math.max(0, text.length() - 20))));
+    }
+    return new BadExpression(
+        placeOf(token),
+        Words.quote(token.image)
+            + " is out of place, or lacks what should follow it; put text in 'single quotes', and a"
+            + " name that has a space or is a word of SQL in \"double quotes\"");
+  }
+
+  /** Where a part starts, if the parser has noted that. */
+  Optional<String> placeOf(Expression part) {
+    return Optional.ofNullable(part.getASTNode())
+        .map(node -> node.jjtGetFirstToken())
+        .map(this::placeOf);
+  }
+
+  private String placeOf(Token token) {
+    return option
+        + " at "
+        + (text.strip().contains("\n") ? "line " + token.beginLine + ", " : "")
+        + "character "
+        + token.beginColumn;
+  }
+}

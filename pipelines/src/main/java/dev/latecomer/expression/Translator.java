@@ -1,0 +1,278 @@
+package dev.latecomer.expression;
+
+import dev.latecomer.problem.Words;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import net.sf.jsqlparser.expression.BinaryExpression;
+import net.sf.jsqlparser.expression.BooleanValue;
+import net.sf.jsqlparser.expression.CaseExpression;
+import net.sf.jsqlparser.expression.CastExpression;
+import net.sf.jsqlparser.expression.DoubleValue;
+import net.sf.jsqlparser.expression.Expression;
+import net.sf.jsqlparser.expression.Function;
+import net.sf.jsqlparser.expression.LongValue;
+import net.sf.jsqlparser.expression.NotExpression;
+import net.sf.jsqlparser.expression.NullValue;
+import net.sf.jsqlparser.expression.SignedExpression;
+import net.sf.jsqlparser.expression.StringValue;
+import net.sf.jsqlparser.expression.TrimFunction;
+import net.sf.jsqlparser.expression.WhenClause;
+import net.sf.jsqlparser.expression.operators.arithmetic.Concat;
+import net.sf.jsqlparser.expression.operators.relational.Between;
+import net.sf.jsqlparser.expression.operators.relational.InExpression;
+import net.sf.jsqlparser.expression.operators.relational.IsBooleanExpression;
+import net.sf.jsqlparser.expression.operators.relational.IsNullExpression;
+import net.sf.jsqlparser.expression.operators.relational.LikeExpression;
+import net.sf.jsqlparser.expression.operators.relational.ParenthesedExpressionList;
+import net.sf.jsqlparser.schema.Column;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns the parser's tree into terms. It refuses all that it does not name, so an expression can
+ * reach nothing but its record.
+ */
+final class Translator {
+  private static final Map<String, Op> ARITHMETIC =
+      Map.of("+", Op.ADD, "-", Op.SUBTRACT, "*", Op.MULTIPLY, "/", Op.DIVIDE, "%", Op.REMAINDER);
+  private static final Set<String> COMPARISONS = Set.of("=", "<>", "!=", "<", "<=", ">", ">=");
+
+  private final Sql sql;
+  private final BiFunction<String, String, Term> fields;
+  private int depth;
+
+  /** The function takes a name and the place where it is used. */
+  Translator(Sql sql, BiFunction<String, String, Term> fields) {
+    this.sql = sql;
+    this.fields = fields;
+  }
+
+  Term translate() {
+    return term(sql.parse(), sql.option());
+  }
+
+  private Term term(Expression part, String outer) {
+    String place = sql.placeOf(part).orElse(outer);
+    if (++depth > Term.MOST_DEPTH) {
+      throw Term.tooDeep(place);
+    }
+    Term term =
+        value(part, place)
+            .or(() -> condition(part, place))
+            .orElseThrow(() -> unsupported(part, place));
+    depth--;
+    return term;
+  }
+
+  private List<Term> terms(List<? extends Expression> parts, String place) {
+    return parts.stream().map(part -> term(part, place)).toList();
+  }
+
+  private static BadExpression unsupported(Expression part, String place) {
+    return new BadExpression(
+        place, Words.quote(part.toString()) + " is not supported; docs/asking.md lists what is");
+  }
+
+  private Optional<Term> value(Expression part, String place) {
+    Term term = null;
+    if (part instanceof Column column && column.getArrayConstructor() == null) {
+      term = fields.apply(unquoted(column.getFullyQualifiedName()), place);
+    } else if (part instanceof StringValue text
+        && text.getPrefix() == null
+        && text.getQuoteStr().equals("'")) {
+      term = Term.literal(Type.TEXT, text.getValue().replace("''", "'"), place);
+    } else if (part instanceof LongValue || part instanceof DoubleValue) {
+      term = Term.number(part.toString(), place);
+    } else if (part instanceof BooleanValue truth) {
+      term = Term.literal(Type.BOOLEAN, String.valueOf(truth.getValue()), place);
+    } else if (part instanceof NullValue) {
+      term = Term.of(Op.NULL, Type.NULL, place);
+    } else if (part instanceof ParenthesedExpressionList<?> inner && inner.size() == 1) {
+      term = term(inner.get(0), place);
+    } else if (part instanceof SignedExpression signed && signed.getSign() != '~') {
+      term = Terms.signed(signed.getSign() == '-', term(signed.getExpression(), place), place);
+    } else if (part instanceof CaseExpression choice) {
+      term = choice(choice, place);
+    } else if (part instanceof CastExpression cast
+        && cast.getColDataType() != null
+        && cast.getFormat() == null
+        && (cast.keyword == null || cast.keyword.equalsIgnoreCase("CAST"))) {
+      term =
+          Terms.cast(
+              term(cast.getLeftExpression(), place), cast.getColDataType().toString(), place);
+    } else if (part instanceof TrimFunction trim) {
+      term = trim(trim, place);
+    } else if (part instanceof Function call) {
+      term = call(call, place);
+    } else if (part instanceof BinaryExpression binary && !(part instanceof LikeExpression)) {
+      term = binary(binary, place);
+    }
+    return Optional.ofNullable(term);
+  }
+
+  private Optional<Term> condition(Expression part, String place) {
+    Term term = null;
+    if (part instanceof NotExpression not) {
+      term = Terms.negatedIf(true, term(not.getExpression(), place));
+    } else if (part instanceof IsNullExpression test) {
+      term =
+          Terms.negatedIf(
+              test.isNot() || test.isUseNotNull(),
+              Term.of(Op.IS_NULL, Type.BOOLEAN, place, term(test.getLeftExpression(), place)));
+    } else if (part instanceof IsBooleanExpression test) {
+      term =
+          Terms.negatedIf(
+              test.isNot(),
+              Terms.coalesce(
+                  List.of(
+                      Terms.negatedIf(!test.isTrue(), term(test.getLeftExpression(), place)),
+                      Term.literal(Type.BOOLEAN, "false", place)),
+                  place));
+    } else if (part instanceof InExpression in
+        && in.getRightExpression() instanceof ParenthesedExpressionList<?> list
+        && !list.isEmpty()) {
+      term =
+          Terms.negatedIf(
+              in.isNot(), Terms.in(term(in.getLeftExpression(), place), terms(list, place), place));
+    } else if (part instanceof Between between && !between.isUsingSymmetric()) {
+      Term subject = term(between.getLeftExpression(), place);
+      term =
+          Terms.negatedIf(
+              between.isNot(),
+              Terms.logic(
+                  Op.AND,
+                  List.of(
+                      Terms.compare(
+                          ">=", subject, term(between.getBetweenExpressionStart(), place), place),
+                      Terms.compare(
+                          "<=", subject, term(between.getBetweenExpressionEnd(), place), place)),
+                  place));
+    } else if (part instanceof LikeExpression like
+        && like.getLikeKeyWord() == LikeExpression.KeyWord.LIKE
+        && !like.isUseBinary()) {
+      term =
+          Terms.negatedIf(
+              like.isNot(),
+              Terms.like(
+                  term(like.getLeftExpression(), place),
+                  term(like.getRightExpression(), place),
+                  like.getEscape() == null
+                      ? Term.literal(Type.TEXT, "", place)
+                      : term(like.getEscape(), place),
+                  place));
+    }
+    return Optional.ofNullable(term);
+  }
+
+  /** Each part of a dotted name may be in quotes. */
+  private static String unquoted(String name) {
+    return Pattern.compile("\"((?:[^\"]++|\"\")*+)\"|`([^`]*+)`")
+        .matcher(name)
+        .replaceAll(
+            part ->
+                Matcher.quoteReplacement(
+                    part.group(1) == null ? part.group(2) : part.group(1).replace("\"\"", "\"")));
+  }
+
+  private @Nullable Term binary(BinaryExpression part, String place) {
+    String sign = part.getStringExpression();
+    Op arithmetic = ARITHMETIC.get(sign);
+    for (Expression side : List.of(part.getLeftExpression(), part.getRightExpression())) {
+      if (arithmetic != null
+          ? side instanceof Concat
+          : part instanceof Concat
+              && side instanceof BinaryExpression inner
+              && ARITHMETIC.containsKey(inner.getStringExpression())) {
+        throw new BadExpression(
+            place, "databases disagree on whether || or arithmetic comes first; add brackets");
+      }
+    }
+    if (sign.equals("AND") || sign.equals("OR")) {
+      // A long chain is not deep.
+      Deque<Expression> chain = new ArrayDeque<>();
+      Expression rest = part;
+      while (rest instanceof BinaryExpression link && link.getStringExpression().equals(sign)) {
+        chain.push(link.getRightExpression());
+        rest = link.getLeftExpression();
+      }
+      chain.push(rest);
+      return Terms.logic(Op.valueOf(sign), terms(List.copyOf(chain), place), place);
+    }
+    Term left = term(part.getLeftExpression(), place);
+    Term right = term(part.getRightExpression(), place);
+    if (arithmetic != null) {
+      return Term.of(arithmetic, Type.NUMBER, place, left.as(Type.NUMBER), right.as(Type.NUMBER));
+    } else if (part instanceof Concat) {
+      return Term.of(Op.CONCAT, Type.TEXT, place, left.as(Type.TEXT), right.as(Type.TEXT));
+    }
+    return COMPARISONS.contains(sign) ? Terms.compare(sign, left, right, place) : null;
+  }
+
+  private Term choice(CaseExpression choice, String place) {
+    Term subject =
+        choice.getSwitchExpression() == null ? null : term(choice.getSwitchExpression(), place);
+    List<Term> conditions = new ArrayList<>();
+    List<Term> results = new ArrayList<>();
+    for (WhenClause clause : choice.getWhenClauses()) {
+      Term when = term(clause.getWhenExpression(), place);
+      conditions.add(subject == null ? when : Terms.compare("=", subject, when, place));
+      results.add(term(clause.getThenExpression(), place));
+    }
+    results.add(
+        choice.getElseExpression() == null
+            ? Term.of(Op.NULL, Type.NULL, place)
+            : term(choice.getElseExpression(), place));
+    return Terms.choice(conditions, results, place);
+  }
+
+  private @Nullable Term trim(TrimFunction trim, String place) {
+    Expression first = trim.getExpression();
+    Expression second = trim.getFromExpression();
+    Expression subject = trim.isUsingFromKeyword() ? second : first;
+    Expression unwanted = trim.isUsingFromKeyword() ? first : second;
+    return subject == null
+        ? null
+        : new Term(
+            Op.TRIM,
+            Type.TEXT,
+            Objects.toString(trim.getTrimSpecification(), "BOTH"),
+            List.of(
+                term(subject, place).as(Type.TEXT),
+                unwanted == null
+                    ? Term.literal(Type.TEXT, " ", place)
+                    : term(unwanted, place).as(Type.TEXT)),
+            place);
+  }
+
+  private @Nullable Term call(Function call, String place) {
+    String name = call.getName().toUpperCase(Locale.ROOT);
+    Functions.requireKnown(name, place);
+    if (call.getNamedParameters() != null) {
+      return name.equals("SUBSTRING")
+              && String.join(" ", call.getNamedParameters().getNames())
+                  .strip()
+                  .matches("(?i)from( for)?")
+          ? Functions.call(name, terms(call.getNamedParameters(), place), place)
+          : null;
+    }
+    // Anything more than arguments, such as DISTINCT, would show in its text.
+    boolean isPlain =
+        call.toString()
+            .equals(call.getName() + "(" + Objects.toString(call.getParameters(), "") + ")");
+    return isPlain
+        ? Functions.call(
+            name,
+            call.getParameters() == null ? List.of() : terms(call.getParameters(), place),
+            place)
+        : null;
+  }
+}

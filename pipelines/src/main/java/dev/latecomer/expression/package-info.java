@@ -1,0 +1,7 @@
+/** SQL expressions: parsed by a library, typed here, and evaluated a column at a time. */
+@Internal
+@NullMarked
+package dev.latecomer.expression;
+
+import org.apache.beam.sdk.annotations.Internal;
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,66 @@
+package dev.latecomer.format;
+
+import dev.latecomer.columnar.ByteWriter;
+import dev.latecomer.columnar.Keys;
+import dev.latecomer.columnar.TextSlices;
+import dev.latecomer.config.FieldSpec;
+import dev.latecomer.expression.Evaluator;
+import dev.latecomer.expression.Node;
+import dev.latecomer.format.value.Limits;
+import dev.latecomer.format.value.Utf8View;
+import dev.latecomer.problem.Words;
+import java.util.List;
+
+/** Reads fields that name something, such as a key's, and joins them. Not thread-safe. */
+final class Labels {
+  private final List<FieldSpec.Named> fields;
+  private final List<Node<TextSlices>> nodes;
+  private final Cells cells;
+  private final TextSlices[] parts;
+  private final ByteWriter scratch = new ByteWriter();
+  private final Utf8View joined = new Utf8View();
+
+  Labels(List<FieldSpec.Named> fields, Cells cells) {
+    this.fields = fields;
+    this.nodes = fields.stream().map(field -> new Evaluator(cells).text(field.term())).toList();
+    this.cells = cells;
+    this.parts = new TextSlices[fields.size()];
+  }
+
+  void read(int[] rows) {
+    for (int i = 0; i < parts.length; i++) {
+      TextSlices texts = nodes.get(i).evaluate(rows);
+      parts[i] = texts;
+      for (int row : rows) {
+        if (texts.length(row) > Limits.KEY_CHARS && texts.get(row).length() > Limits.KEY_CHARS) {
+          cells.fail(
+              row,
+              Words.quote(texts.get(row))
+                  + " in "
+                  + fields.get(i).name()
+                  + " is over the limit of "
+                  + Words.number(Limits.KEY_CHARS)
+                  + " characters");
+        }
+      }
+    }
+  }
+
+  /** The texts of a row that was read, as one. It is valid until the next call. */
+  Utf8View joined(int row) {
+    if (parts.length == 1) {
+      joined.set(parts[0].buffer(row), parts[0].start(row), parts[0].end(row));
+      return joined;
+    }
+    scratch.clear();
+    for (int i = 0; i < parts.length; i++) {
+      if (i > 0) {
+        Keys.separate(scratch);
+      }
+      Keys.append(
+          parts[i].buffer(row), parts[i].start(row), parts[i].end(row), parts.length, scratch);
+    }
+    joined.set(scratch.array(), 0, scratch.size());
+    return joined;
+  }
+}

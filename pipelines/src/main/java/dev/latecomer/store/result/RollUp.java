@@ -1,0 +1,210 @@
+package dev.latecomer.store.result;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.latecomer.columnar.ByteReader;
+import dev.latecomer.columnar.ByteWriter;
+import dev.latecomer.columnar.Keys;
+import dev.latecomer.config.Columns;
+import dev.latecomer.config.JobSpec;
+import dev.latecomer.measure.Measure;
+import dev.latecomer.problem.UserError;
+import dev.latecomer.row.Reason;
+import dev.latecomer.row.ResultRow;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Status;
+import dev.latecomer.store.Visitor;
+import dev.latecomer.store.audit.Audit;
+import dev.latecomer.store.audit.BriefAuditRecord;
+import dev.latecomer.store.sort.SortKey;
+import dev.latecomer.store.sort.SpillSorter;
+import dev.latecomer.time.TimeRules;
+import dev.latecomer.window.WindowAssigner;
+import dev.latecomer.window.WindowPolicy;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import org.apache.beam.sdk.transforms.windowing.SlidingWindows;
+import org.apache.beam.sdk.transforms.windowing.WindowFn;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Merges the current rows into coarser windows or fewer keys. It prints nothing unless all of it
+ * can be right.
+ */
+public final class RollUp {
+  /** Enough windows to meet every length of month, and both changes of the clock. */
+  private static final int TRIED_WINDOWS = 800;
+
+  private static final byte ROW = 0;
+  private static final byte PENDING = 1;
+
+  private final JobFolder folder;
+  private final JobSpec job;
+  private final WindowAssigner own;
+  private final @Nullable WindowAssigner coarser;
+  private final List<String> by;
+
+  /**
+   * With no windows, rows keep their own. Throws {@link UserError} if the job's rows cannot be
+   * merged so.
+   */
+  public RollUp(JobFolder folder, @Nullable WindowFn<?, IntervalWindow> windows, List<String> by) {
+    this.folder = folder;
+    this.job = folder.job();
+    this.own = job.policy().newAssigner();
+    this.coarser =
+        windows == null
+            ? null
+            : WindowPolicy.of(windows, job.policy().allowedLateness()).newAssigner();
+    this.by = by;
+    if (job.policy().isSessions()) {
+      throw new UserError(
+          "sessions cannot be rolled up: each key has its own, and one can cross any boundary; run"
+              + " a job with --window");
+    }
+    if (coarser != null
+        && job.policy().windowFn() instanceof SlidingWindows sliding
+        && !sliding.getSize().equals(sliding.getPeriod())) {
+      throw new UserError(
+          "this job's windows overlap, so --window would count an event more than once; use --by"
+              + " alone, or run a job with no --slide");
+    }
+    long time = folder.manifest().createdAt().toEpochMilli();
+    for (int i = 0; coarser != null && i < TRIED_WINDOWS && time < TimeRules.END_OF_TIME / 2; i++) {
+      IntervalWindow window = own.windowsOf("", time).get(0);
+      time = windowOf(window.start().getMillis(), window.end().getMillis()).end().getMillis();
+    }
+  }
+
+  /** The columns of the rows that it gives. */
+  public Columns columns() {
+    return new Columns(by, job.columns().aggregates(), false);
+  }
+
+  /**
+   * The choice's times are of the coarser windows, so that none is cut short. Returns how many
+   * pending events belong to no row.
+   */
+  public long read(RowChoice choice, Visitor<Results.Answer> visitor) throws IOException {
+    // The markers are read first: all that they vouch for is then sure to be found.
+    Map<String, Status> statuses = folder.statuses();
+    RowChoice parts = choice.between(boundaryFrom(choice.from()), boundaryFrom(choice.to()));
+    try (SpillSorter sorter = new SpillSorter()) {
+      new Results(folder, parts).newest(row -> addRow(row, sorter));
+      Audit.readBriefly(
+          folder,
+          entry -> {
+            BriefAuditRecord record = entry.record();
+            if (entry.resolution() == null
+                && record.reason() == Reason.TOO_LATE
+                && parts.takes(record)) {
+              sorter.add(
+                  keyOf(
+                      job.scopeOf(record.source()),
+                      record.key(),
+                      windowOf(
+                          requireNonNull(record.windowStart()).toEpochMilli(),
+                          requireNonNull(record.windowEnd()).toEpochMilli())),
+                  new byte[] {PENDING});
+            }
+          });
+      return merge(sorter, statuses, visitor);
+    }
+  }
+
+  private long boundaryFrom(long time) {
+    if (coarser == null || time == RowChoice.ALL.from() || time == RowChoice.ALL.to()) {
+      return time;
+    }
+    return coarser.windowsOf("", time - 1).get(0).end().getMillis();
+  }
+
+  private void addRow(ResultRow row, SpillSorter sorter) throws IOException {
+    IntervalWindow window = windowOf(row.start(), row.end());
+    if (!row.totals().canBeMerged()) {
+      throw new UserError(
+          "the row at "
+              + Instant.ofEpochMilli(row.start())
+              + " is not final, and only a final row keeps what "
+              + job.columns().aggregates().stream()
+                  .filter(measure -> measure.aggregator().hasState())
+                  .map(Measure::column)
+                  .collect(Collectors.joining(", "))
+              + " would need; add --to="
+              + Instant.ofEpochMilli(window.start().getMillis())
+              + ", or wait");
+    }
+    ByteWriter out = new ByteWriter();
+    out.put(ROW);
+    new RolledRow(row, keyOf(row.key()), window).write(out);
+    sorter.add(keyOf(row.source(), row.key(), window), out.toByteArray());
+  }
+
+  private long merge(
+      SpillSorter sorter, Map<String, Status> statuses, Visitor<Results.Answer> visitor)
+      throws IOException {
+    long unmatched = 0;
+    for (SpillSorter.Item item = sorter.next(); item != null; ) {
+      byte[] group = item.key;
+      RolledRow rolled = null;
+      long pending = 0;
+      for (; item != null && Arrays.equals(item.key, group); item = sorter.next()) {
+        ByteReader in = new ByteReader(item.value);
+        if (in.get() == PENDING) {
+          pending++;
+        } else {
+          RolledRow part = RolledRow.read(job.columns().aggregates(), in);
+          rolled = rolled == null ? part : rolled.with(part);
+        }
+      }
+      if (rolled == null) {
+        unmatched += pending;
+      } else {
+        visitor.visit(
+            new Results.Answer(
+                rolled.toRow(
+                    job.policy(), requireNonNull(statuses.get(rolled.source())).completeThrough()),
+                pending));
+      }
+    }
+    return unmatched;
+  }
+
+  private IntervalWindow windowOf(long start, long end) {
+    if (coarser == null) {
+      return new IntervalWindow(
+          org.joda.time.Instant.ofEpochMilli(start), org.joda.time.Instant.ofEpochMilli(end));
+    }
+    IntervalWindow window = coarser.windowsOf("", start).get(0);
+    if (end > window.end().getMillis()) {
+      throw new UserError(
+          "the job's windows do not fit into those of --window: one from "
+              + Instant.ofEpochMilli(start)
+              + " to "
+              + Instant.ofEpochMilli(end)
+              + " would be split at "
+              + Instant.ofEpochMilli(window.end().getMillis())
+              + "; give a size that holds them whole, or run a job with that window");
+    }
+    return window;
+  }
+
+  private String keyOf(String key) {
+    List<String> fields = job.columns().keyFields();
+    List<String> parts = Keys.split(key, fields.size());
+    return Keys.join(by.stream().map(field -> parts.get(fields.indexOf(field))).toList());
+  }
+
+  private SortKey keyOf(String scope, String key, IntervalWindow window) {
+    return new SortKey()
+        .add(window.start().getMillis())
+        .add(window.end().getMillis())
+        .add(scope)
+        .add(keyOf(key));
+  }
+}
