@@ -1,8 +1,10 @@
 package dev.latecomer.connector;
 
 import dev.latecomer.columnar.EventBlock;
+import dev.latecomer.columnar.LineRun;
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.row.Cursor;
+import java.util.Arrays;
 
 /** A block of one lane's records, with the place at which reading would go on after each. */
 public final class Records {
@@ -31,6 +33,16 @@ public final class Records {
     files[row] = file;
     offsets[row] = offset;
     lines[row] = line;
+  }
+
+  /** The same after each row of the run that was last added. */
+  public void mark(int file, LineRun run) {
+    int first = events.size() - run.size;
+    Arrays.fill(files, first, first + run.size, file);
+    for (int i = 0; i < run.size; i++) {
+      offsets[first + i] = run.bufferOffset + run.starts[i + 1];
+      lines[first + i] = run.firstLine + i + 1;
+    }
   }
 
   public Cursor cursorAfter(int row) {

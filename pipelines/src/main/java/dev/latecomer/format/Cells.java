@@ -3,6 +3,7 @@ package dev.latecomer.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.latecomer.columnar.ByteWriter;
+import dev.latecomer.columnar.Bytes;
 import dev.latecomer.columnar.DecimalColumn;
 import dev.latecomer.columnar.Original;
 import dev.latecomer.columnar.TextSlices;
@@ -42,8 +43,9 @@ final class Cells implements Batch {
 
   private final int[] bounds;
   private final ByteWriter copy = new ByteWriter();
-  private final Utf8View view = new Utf8View();
+
   private int size;
+  private boolean hasFaults;
 
   /** There is a style for each of the numeric fields. */
   Cells(FieldSpec fields, List<NumberStyle> numbers) {
@@ -61,9 +63,9 @@ final class Cells implements Batch {
                     styles.get(field) == NumberStyle.COMMA
                         || styles.get(field) == NumberStyle.UNKNOWN)
             .toArray();
-    this.bounds = new int[2 * names.size()];
+    this.bounds = new int[2 * names.size() * ROWS];
     this.columns = new TextSlices[names.size()];
-    Arrays.setAll(columns, field -> TextSlices.ofCells(records));
+    Arrays.setAll(columns, field -> TextSlices.ofCells(records, bounds, field));
   }
 
   int size() {
@@ -71,36 +73,44 @@ final class Cells implements Batch {
   }
 
   void clear() {
-    Arrays.fill(faults, 0, size, null);
+    if (hasFaults) {
+      Arrays.fill(faults, null);
+      hasFaults = false;
+    }
     unusable.clear();
     typedNumbers.clear();
     size = 0;
   }
 
-  int[] bounds() {
-    return bounds;
+  boolean hasFaults() {
+    return hasFaults;
   }
 
   /**
-   * Adds the record whose fields are at {@link #bounds}, unless only its format can say what they
-   * mean.
+   * Finds the fields of an ordinary record, which is to be this many rows after the last one.
+   * Returns where it ends, or -1 if it must take the long way.
    */
-  boolean addPlain(byte[] record) {
-    // It may be a blank line.
-    if (bounds[0] == bounds[1]) {
-      return false;
+  int findPlain(Fields fields, byte[] bytes, int from, int limit, int ahead) {
+    int first = 2 * cell(size + ahead, 0);
+    int end = fields.findPlain(bytes, from, limit, bounds, first);
+    // With no first field, it may be a blank line.
+    if (end < 0 || bounds[first] == bounds[first + 1]) {
+      return -1;
     }
     for (int field : withoutDecimalPoint) {
-      view.set(record, bounds[2 * field], bounds[2 * field + 1]);
-      if (view.contains('.')) {
-        return false;
+      if (Bytes.lineEndOr(
+              (byte) '.', bytes, bounds[first + 2 * field], bounds[first + 2 * field + 1])
+          < bounds[first + 2 * field + 1]) {
+        return -1;
       }
     }
-    for (int field = 0; field < columns.length; field++) {
-      columns[field].setBounds(size, bounds[2 * field], bounds[2 * field + 1]);
-    }
-    records[size++] = record;
-    return true;
+    return end;
+  }
+
+  /** Adds records of one array that have been found. */
+  void addPlain(byte[] bytes, int count) {
+    Arrays.fill(records, size, size + count, bytes);
+    size += count;
   }
 
   /** Adds any record, the long way. */
@@ -112,14 +122,14 @@ final class Cells implements Batch {
       }
       fields.load(record);
     } catch (BadValue e) {
-      faults[size] = e.reason();
+      fail(size, e.reason());
     }
     for (int field = 0; field < columns.length; field++) {
-      int start = copy.size();
+      bounds[2 * cell(size, field)] = copy.size();
       if (faults[size] == null) {
         copy(fields, field);
       }
-      columns[field].setBounds(size, start, copy.size());
+      bounds[2 * cell(size, field) + 1] = copy.size();
     }
     records[size++] = copy.toByteArray();
   }
@@ -159,6 +169,7 @@ final class Cells implements Batch {
 
   @Override
   public void fail(int row, String cause) {
+    hasFaults = true;
     faults[row] = faults[row] == null ? cause : faults[row];
   }
 
@@ -214,8 +225,8 @@ final class Cells implements Batch {
     for (int row : rows) {
       NumberStyle own =
           mayBeTyped && typedNumbers.get(cell(row, field)) ? NumberStyle.POINT : style;
-      view.set(texts.buffer(row), texts.start(row), texts.end(row));
-      if (!Numbers.setIfPlain(view, own, into, offset + row)) {
+      if (!Numbers.setIfPlain(
+          texts.buffer(row), texts.start(row), texts.end(row), own, into, offset + row)) {
         readUnusual(texts.get(row), name, own, row, into, offset);
       }
     }

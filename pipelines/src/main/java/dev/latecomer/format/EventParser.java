@@ -3,8 +3,8 @@ package dev.latecomer.format;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.columnar.DecimalColumn;
-import dev.latecomer.columnar.Dictionary;
 import dev.latecomer.columnar.EventBlock;
+import dev.latecomer.columnar.LineRun;
 import dev.latecomer.columnar.Original;
 import dev.latecomer.columnar.Rows;
 import dev.latecomer.config.FieldSpec;
@@ -18,6 +18,7 @@ import dev.latecomer.format.value.Utf8View;
 import dev.latecomer.format.value.ValueFormats;
 import dev.latecomer.time.TimeRules;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +48,7 @@ public final class EventParser {
   private EventBlock block = new EventBlock(0, 0);
 
   private int first;
+  private boolean hasArrivals;
 
   public EventParser(SourceSpec source, ValueFormats formats) {
     FieldSpec spec = source.fields();
@@ -83,19 +85,43 @@ public final class EventParser {
     reserve(kept, transportArrival);
   }
 
-  /** Where {@link Fields#findPlain} is to put the bounds for {@link #addPlain}. */
-  public int[] bounds() {
-    return cells.bounds();
-  }
-
-  /** Adds an ordinary record whose fields have been found. False if it must take the long way. */
-  public boolean addPlain(Original record, long transportArrival, EventBlock to) {
+  /** Adds a whole message the quick way, or returns false if it is not ordinary. */
+  boolean addPlain(Fields fields, Original record, long transportArrival, EventBlock to) {
     turnTo(to);
-    if (!cells.addPlain(record.buffer())) {
+    if (cells.findPlain(fields, record.buffer(), record.from(), record.to(), 0) != record.to()) {
       return false;
     }
+    cells.addPlain(record.buffer(), 1);
     reserve(record, transportArrival);
     return true;
+  }
+
+  /**
+   * Adds the ordinary lines that come first in the run's buffer from this place on, if there are
+   * any, and notes them in the run.
+   */
+  public void addPlain(Fields fields, LineRun run, int from, int limit, EventBlock to) {
+    turnTo(to);
+    byte[] bytes = run.buffer;
+    int room = Math.min(Cells.ROWS - cells.size(), to.room());
+    int count = 0;
+    run.starts[0] = from;
+    for (int at = from; count < room; count++) {
+      int end = cells.findPlain(fields, bytes, at, limit, count);
+      if (end < 0 || end + 1 >= limit) {
+        break;
+      }
+      at = bytes[end] == '\r' ? end + 2 : end + 1;
+      if (bytes[at - 1] != '\n') {
+        break;
+      }
+      run.ends[count] = end;
+      run.starts[count + 1] = at;
+    }
+    run.size = count;
+    Arrays.fill(arrivalTimes, cells.size(), cells.size() + count, EventBlock.NO_ARRIVAL);
+    cells.addPlain(bytes, count);
+    to.reserve(run);
   }
 
   private void turnTo(EventBlock to) {
@@ -108,6 +134,7 @@ public final class EventParser {
 
   private void reserve(Original record, long transportArrival) {
     arrivalTimes[block.reserve(record) - first] = transportArrival;
+    hasArrivals |= transportArrival != EventBlock.NO_ARRIVAL;
   }
 
   /** Fills the rows that have been added. */
@@ -120,7 +147,11 @@ public final class EventParser {
     readTimes(kept);
     readKeys(kept);
     columns.forEach(column -> column.accept(kept));
-    setRows(kept);
+    if (kept == rows && !cells.hasFaults() && !hasArrivals && arrivals == null) {
+      block.setEvents(first, rows.length, eventTimes, keyCodes);
+    } else {
+      setRows(kept);
+    }
     first += cells.size();
     cells.clear();
   }
@@ -150,13 +181,7 @@ public final class EventParser {
 
   private void readKeys(int[] rows) {
     keys.read(rows);
-    Dictionary codes = block.keys();
-    for (int row : rows) {
-      if (cells.fault(row) == null) {
-        Utf8View key = keys.joined(row);
-        keyCodes[row] = codes.codeOf(key.bytes(), key.from(), key.to());
-      }
-    }
+    keys.encode(rows, block.keys(), keyCodes);
   }
 
   private Consumer<int[]> ids(List<FieldSpec.Named> fields) {

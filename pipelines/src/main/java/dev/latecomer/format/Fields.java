@@ -22,10 +22,10 @@ public interface Fields {
    * The quick way for an ordinary record, which is on one line and has each wanted field as it is
    * to be read. It may decline any record, and what it finds must be what {@link #load} would.
    *
-   * @param bounds gets each field's start and end
+   * @param bounds gets each field's start and end, from the place {@code first} on
    * @return where the record ends, or -1
    */
-  default int findPlain(byte[] bytes, int from, int limit, int[] bounds) {
+  default int findPlain(byte[] bytes, int from, int limit, int[] bounds, int first) {
     return -1;
   }
 

@@ -1,6 +1,7 @@
 package dev.latecomer.format;
 
 import dev.latecomer.columnar.ByteWriter;
+import dev.latecomer.columnar.Dictionary;
 import dev.latecomer.columnar.Keys;
 import dev.latecomer.columnar.TextSlices;
 import dev.latecomer.config.FieldSpec;
@@ -42,6 +43,23 @@ final class Labels {
                   + Words.number(Limits.KEY_CHARS)
                   + " characters");
         }
+      }
+    }
+  }
+
+  /** Gives each row that was read, and has not failed, the dictionary's code for its texts. */
+  void encode(int[] rows, Dictionary dictionary, int[] codes) {
+    if (parts.length == 1 && !cells.hasFaults()) {
+      TextSlices texts = parts[0];
+      for (int row : rows) {
+        codes[row] = dictionary.codeOf(texts.buffer(row), texts.start(row), texts.end(row));
+      }
+      return;
+    }
+    for (int row : rows) {
+      if (cells.fault(row) == null) {
+        Utf8View text = joined(row);
+        codes[row] = dictionary.codeOf(text.bytes(), text.from(), text.to());
       }
     }
   }

@@ -65,9 +65,7 @@ public final class MessageParser {
       return;
     }
     original(record, value, charset);
-    if (!record.isCut()
-        && fields.findPlain(record.buffer(), 0, record.to(), parser.bounds()) == record.to()
-        && parser.addPlain(record, arrival, block)) {
+    if (!record.isCut() && parser.addPlain(fields, record, arrival, block)) {
       return;
     }
     // Bytes that are no text have no form in UTF-8, so the audit gets the value as it came.

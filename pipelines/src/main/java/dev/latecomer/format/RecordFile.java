@@ -1,6 +1,7 @@
 package dev.latecomer.format;
 
 import dev.latecomer.columnar.EventBlock;
+import dev.latecomer.columnar.LineRun;
 import dev.latecomer.columnar.Original;
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.format.file.InputFile;
@@ -66,15 +67,9 @@ public final class RecordFile implements Closeable {
     }
   }
 
-  /** Adds the next record to the block, or returns false at the end. */
-  public boolean addNext(EventParser parser, EventBlock block) {
-    try {
-      return reader.addNext(parser, block);
-    } catch (IOException e) {
-      throw file.unusable(e);
-    } catch (BadValue e) {
-      throw damaged(e);
-    }
+  /** See {@link RecordReader#addPlain}. */
+  public @Nullable LineRun addPlain(EventParser parser, EventBlock block) {
+    return reader.addPlain(parser, block);
   }
 
   private UserError damaged(BadValue e) {

@@ -1,6 +1,7 @@
 package dev.latecomer.format;
 
 import dev.latecomer.columnar.EventBlock;
+import dev.latecomer.columnar.LineRun;
 import dev.latecomer.columnar.Original;
 import dev.latecomer.format.value.BadValue;
 import java.io.Closeable;
@@ -15,13 +16,12 @@ public interface RecordReader extends Closeable {
    */
   @Nullable Original next() throws IOException, BadValue;
 
-  /** Adds the next record to the block, or returns false at the end. */
-  default boolean addNext(EventParser parser, EventBlock block) throws IOException, BadValue {
-    Original record = next();
-    if (record != null) {
-      parser.add(fields(), record, EventBlock.NO_ARRIVAL, block);
-    }
-    return record != null;
+  /**
+   * Adds the next records to the block the quick way, and returns them; or null if the next must be
+   * read by itself.
+   */
+  default @Nullable LineRun addPlain(EventParser parser, EventBlock block) {
+    return null;
   }
 
   Fields fields();

@@ -8,7 +8,6 @@ import dev.latecomer.expression.Node;
 import dev.latecomer.format.value.BadValue;
 import dev.latecomer.format.value.TimeFormat;
 import dev.latecomer.format.value.TimeParser;
-import dev.latecomer.format.value.Utf8View;
 import dev.latecomer.problem.Words;
 import java.time.ZoneId;
 
@@ -17,7 +16,6 @@ final class TimeColumn {
   private final String name;
   private final TimeParser parser;
   private final String fix;
-  private final Utf8View view = new Utf8View();
 
   private final Node<TextSlices> node;
   private final Cells cells;
@@ -49,20 +47,16 @@ final class TimeColumn {
   void read(int[] rows, long[] into) {
     TextSlices texts = node.evaluate(rows);
     for (int row : rows) {
-      view.set(texts.buffer(row), texts.start(row), texts.end(row));
-      if (view.isEmpty()) {
-        cells.fail(row, "it has no time in " + name);
-        continue;
-      }
-      try {
-        into[row] = parser.parse(view);
-      } catch (BadValue maybePaddedOrBeyondAscii) {
-        into[row] = readDecoded(view.toString(), row);
-      }
+      long time = parser.parseUsual(texts.buffer(row), texts.start(row), texts.end(row));
+      into[row] = time != TimeParser.UNUSUAL ? time : readDecoded(texts.get(row), row);
     }
   }
 
   private long readDecoded(String text, int row) {
+    if (text.isEmpty()) {
+      cells.fail(row, "it has no time in " + name);
+      return 0;
+    }
     try {
       return parser.parse(stripped(text));
     } catch (BadValue e) {

@@ -1,15 +1,19 @@
 package dev.latecomer.job;
 
 import dev.latecomer.row.AuditRecord;
+import dev.latecomer.row.AuditWriter;
 import dev.latecomer.row.Reason;
 import dev.latecomer.store.files.FileKind;
 import dev.latecomer.store.files.StoreFn;
 import java.io.IOException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Stores audit records. It must run in the global window, where nothing can drop them as late. */
 final class StoreAuditFn extends StoreFn<List<AuditRecord>, StatusUpdate> {
   private static final long serialVersionUID = 1;
+
+  private transient @Nullable AuditWriter json;
 
   StoreAuditFn(String folder, boolean survivesPowerLoss) {
     super(folder, survivesPowerLoss);
@@ -18,8 +22,9 @@ final class StoreAuditFn extends StoreFn<List<AuditRecord>, StatusUpdate> {
   @ProcessElement
   public void store(@Element List<AuditRecord> records, OutputReceiver<StatusUpdate> notes)
       throws IOException {
+    json = json == null ? new AuditWriter() : json;
     for (AuditRecord record : records) {
-      file(FileKind.AUDIT).add(record);
+      file(FileKind.AUDIT).addLine(json.stored(record));
     }
     long duplicates =
         records.stream().filter(record -> record.reason() == Reason.DUPLICATE).count();

@@ -16,6 +16,7 @@ import dev.latecomer.measure.Measure;
 import dev.latecomer.time.TimeRules;
 import dev.latecomer.window.WindowPolicy;
 import java.io.Serializable;
+import java.security.MessageDigest;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -31,6 +32,8 @@ import org.jspecify.annotations.Nullable;
 public final class Auditor implements Serializable {
   private static final long serialVersionUID = 1;
   private static final int ID_BYTES = 16;
+  private static final ThreadLocal<MessageDigest> SHA_256 =
+      ThreadLocal.withInitial(Fingerprint::sha256Digest);
 
   private final JobSpec job;
   private final List<String> valueFields;
@@ -186,7 +189,6 @@ public final class Auditor implements Serializable {
             + (window == null
                 ? ""
                 : "\n" + window.start().getMillis() + "\n" + window.end().getMillis());
-    return HexFormat.of()
-        .formatHex(Fingerprint.sha256Digest().digest(identity.getBytes(UTF_8)), 0, ID_BYTES);
+    return HexFormat.of().formatHex(SHA_256.get().digest(identity.getBytes(UTF_8)), 0, ID_BYTES);
   }
 }

@@ -6,10 +6,8 @@ import com.fasterxml.jackson.core.JsonParseException;
 import dev.latecomer.columnar.ByteWriter;
 import dev.latecomer.columnar.Bytes;
 import dev.latecomer.columnar.Dictionary;
-import dev.latecomer.format.value.BadValue;
 import dev.latecomer.format.value.TimeFormat;
 import dev.latecomer.format.value.TimeParser;
-import dev.latecomer.format.value.Utf8View;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -28,7 +26,7 @@ public final class JsonMembers {
   private final Dictionary codes = new Dictionary();
   private final int[] starts;
   private final int[] ends;
-  private final Utf8View view = new Utf8View();
+
   private final TimeParser times = new TimeFormat("iso", false, false).parser(ZoneOffset.UTC);
   private byte[] bytes = {};
 
@@ -85,14 +83,10 @@ public final class JsonMembers {
   /** In epoch milliseconds. */
   public long time(int member) throws IOException {
     int start = start(member);
-    try {
-      view.set(bytes, start + 1, Math.max(start + 1, ends[member] - 1));
-      return times.parse(view);
-    } catch (BadValue notAnEverydayYear) {
-      return Json.MAPPER
-          .readValue(bytes, start, ends[member] - start, Instant.class)
-          .toEpochMilli();
-    }
+    long usual = times.parseUsual(bytes, start + 1, Math.max(start + 1, ends[member] - 1));
+    return usual != TimeParser.UNUSUAL
+        ? usual
+        : Json.MAPPER.readValue(bytes, start, ends[member] - start, Instant.class).toEpochMilli();
   }
 
   /** Adds the member's JSON, if it is there. */

@@ -6,6 +6,7 @@ import dev.latecomer.columnar.ByteWriter;
 import dev.latecomer.columnar.Bytes;
 import dev.latecomer.columnar.DecimalColumn;
 import java.math.BigDecimal;
+import java.time.LocalDate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +15,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class JsonText {
   private static final int LONGEST_LONG = 20;
+
+  private static final long DAY_MILLIS = 86_400_000;
+
+  // Rows share their dates, and java.time is slow to format.
+  private final long[] days = {Long.MIN_VALUE, Long.MIN_VALUE, Long.MIN_VALUE, Long.MIN_VALUE};
+  private final byte[][] dates = new byte[days.length][];
+  private final byte[] clock = "00:00:00.000".getBytes(UTF_8);
 
   final ByteWriter out = new ByteWriter();
   private final byte[] digits = new byte[LONGEST_LONG + 2];
@@ -56,6 +64,30 @@ final class JsonText {
             && value.precision() <= DecimalColumn.LONG_DIGITS
         ? scaled(value.scaleByPowerOfTen(value.scale()).longValue(), value.scale())
         : put((value == null ? "null" : value.toPlainString()).getBytes(UTF_8));
+  }
+
+  /** As {@link Instant#toString} does. */
+  JsonText time(long millis) {
+    long day = Math.floorDiv(millis, DAY_MILLIS);
+    int slot = Math.floorMod(day, days.length);
+    if (days[slot] != day) {
+      days[slot] = day;
+      dates[slot] = ("\"" + LocalDate.ofEpochDay(day) + "T").getBytes(UTF_8);
+    }
+    int inDay = (int) (millis - day * DAY_MILLIS);
+    setPair(0, inDay / 3_600_000);
+    setPair(3, inDay / 60_000 % 60);
+    setPair(6, inDay / 1000 % 60);
+    clock[9] = (byte) ('0' + inDay % 1000 / 100);
+    setPair(10, inDay % 100);
+    out.put(dates[slot]);
+    out.put(clock, 0, inDay % 1000 == 0 ? "00:00:00".length() : clock.length);
+    return put('Z').put('"');
+  }
+
+  private void setPair(int at, int value) {
+    clock[at] = (byte) ('0' + value / 10);
+    clock[at + 1] = (byte) ('0' + value % 10);
   }
 
   private JsonText scaled(long value, int scale) {

@@ -10,9 +10,11 @@ public enum Reason {
   DUPLICATE,
   UNREADABLE;
 
+  private final String text = name().toLowerCase(Locale.ROOT);
+
   @JsonValue
   @Override
   public String toString() {
-    return name().toLowerCase(Locale.ROOT);
+    return text;
   }
 }

@@ -7,7 +7,6 @@ import dev.latecomer.config.Columns;
 import dev.latecomer.measure.Totals;
 import dev.latecomer.time.TimeRules;
 import java.time.Instant;
-import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
@@ -17,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes result rows as JSON, whose fields depend on the job's columns. Not thread-safe. */
 public final class ResultWriter {
-  private static final long DAY_MILLIS = 86_400_000;
+
   private static final byte[] SOURCE = JsonText.member("", "source");
   private static final byte[] KEY = JsonText.member("", "key");
   private static final byte[] WINDOW_START = JsonText.member("},", "windowStart");
@@ -38,10 +37,6 @@ public final class ResultWriter {
   private final byte[][] keyNames;
   private final byte[][] measureNames;
   private final JsonText json = new JsonText();
-
-  // Rows share their dates, and java.time is slow to format.
-  private final long[] days = {Long.MIN_VALUE, Long.MIN_VALUE, Long.MIN_VALUE};
-  private final byte[][] dates = new byte[days.length][];
 
   private final @Nullable ZoneId zone;
 
@@ -85,16 +80,16 @@ public final class ResultWriter {
       (i == 0 ? json : json.put(',')).put(keyNames[i]).text(parts.get(i));
     }
     json.put(WINDOW_START);
-    writeTime(row.start(), 0);
+    writeTime(row.start());
     json.put(WINDOW_END);
-    writeTime(row.end(), 1);
+    writeTime(row.end());
     json.put(',').put(COUNT).number(row.totals().count()).put(LATE_COUNT).number(row.lateCount());
     writeMeasures(row.totals());
     json.put(TIMING).text(row.timing().name()).put(row.isFinal() ? FINAL : NOT_FINAL);
     if (row.finalAt() == TimeRules.END_OF_TIME) {
       json.number(null);
     } else {
-      writeTime(row.finalAt(), 2);
+      writeTime(row.finalAt());
     }
     json.put(REVISION).number(row.revision());
     if (row.onTime() != null) {
@@ -151,36 +146,18 @@ public final class ResultWriter {
     return true;
   }
 
-  /** As {@link Instant#toString} does. Each of a row's three times remembers its own last date. */
-  private void writeTime(long millis, int which) {
-    if (zone != null) {
+  /** In UTC, unless there is a zone. */
+  private void writeTime(long millis) {
+    if (zone == null) {
+      json.time(millis);
+    } else {
       json.text(text(Instant.ofEpochMilli(millis)));
-      return;
     }
-    long day = Math.floorDiv(millis, DAY_MILLIS);
-    if (days[which] != day) {
-      days[which] = day;
-      dates[which] = ("\"" + LocalDate.ofEpochDay(day) + "T").getBytes(UTF_8);
-    }
-    int inDay = (int) (millis - day * DAY_MILLIS);
-    json.put(dates[which]);
-    writePair(inDay / 3_600_000).put(':');
-    writePair(inDay / 60_000 % 60).put(':');
-    writePair(inDay / 1000 % 60);
-    if (inDay % 1000 != 0) {
-      json.put('.').put((char) ('0' + inDay % 1000 / 100));
-      writePair(inDay % 100);
-    }
-    json.put('Z').put('"');
   }
 
   private String text(Instant time) {
     return zone == null
         ? time.toString()
         : DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time.atZone(zone));
-  }
-
-  private JsonText writePair(int value) {
-    return json.put((char) ('0' + value / 10)).put((char) ('0' + value % 10));
   }
 }

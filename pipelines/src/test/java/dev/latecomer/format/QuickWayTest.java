@@ -6,15 +6,24 @@ import static org.hamcrest.Matchers.greaterThan;
 import static org.hamcrest.Matchers.is;
 
 import dev.latecomer.columnar.ByteWriter;
+import dev.latecomer.columnar.DecimalColumn;
 import dev.latecomer.columnar.EventBlock;
-import dev.latecomer.columnar.Original;
 import dev.latecomer.config.SourceSpec;
+import dev.latecomer.connector.Records;
 import dev.latecomer.connector.Survey;
+import dev.latecomer.connector.file.FileLaneReader;
+import dev.latecomer.format.value.BadValue;
+import dev.latecomer.format.value.NumberStyle;
+import dev.latecomer.format.value.Numbers;
+import dev.latecomer.format.value.TimeFormat;
+import dev.latecomer.format.value.TimeParser;
+import dev.latecomer.row.Cursor;
 import dev.latecomer.store.SourcePlan;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
+import java.time.ZoneOffset;
 import java.util.Random;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -57,25 +66,67 @@ class QuickWayTest {
     SourcePlan plan = Survey.of(source, said -> {}).plan();
     EventParser parser = new EventParser(source, plan.formats());
     int events = 0;
-    try (RecordFile quick = RecordFile.open(plan.files().get(0), source);
+    try (FileLaneReader quick =
+            new FileLaneReader(plan.files(), source, plan.formats(), Cursor.START);
         RecordFile slow = RecordFile.open(plan.files().get(0), source)) {
-      for (Original record = slow.next(); record != null; record = slow.next()) {
-        EventBlock both = new EventBlock(2, 1);
-        parser.add(slow.fields(), record, EventBlock.NO_ARRIVAL, both);
-        assertThat(quick.addNext(parser, both), is(true));
-        parser.finish();
-        assertThat(encoded(both, 1), is(encoded(both, 0)));
-        assertThat(List.of(quick.offset(), quick.line()), is(List.of(slow.offset(), slow.line())));
-        events += both.fault(0) == null ? 1 : 0;
+      for (Records records = quick.read(1500); records != null; records = quick.read(1500)) {
+        for (int row = 0; row < records.events().size(); row++) {
+          EventBlock alone = new EventBlock(1, 1);
+          parser.add(slow.fields(), slow.next(), EventBlock.NO_ARRIVAL, alone);
+          parser.finish();
+          assertThat(encoded(records.events(), row), is(encoded(alone, 0)));
+          assertThat(records.cursorAfter(row), is(new Cursor(0, slow.offset(), slow.line())));
+          events += alone.fault(0) == null ? 1 : 0;
+        }
       }
+      assertThat(slow.next() == null, is(true));
       byte[] ordinary = (line + "\n" + " ".repeat(10)).getBytes(ISO_8859_1);
       assertThat(
           header == null
-              || quick.fields().findPlain(ordinary, 0, ordinary.length, parser.bounds())
+              || slow.fields().findPlain(ordinary, 0, ordinary.length, new int[10], 0)
                   == line.length(),
           is(true));
     }
     assertThat(events, greaterThan(7000));
+  }
+
+  /**
+   * Both ways read values with the same quick code, which is held here to the code for any text.
+   */
+  @ParameterizedTest
+  @CsvSource({
+    "iso,2024-01-31T10:00:59.123Z",
+    "iso,2024-01-31 10:00:05Z",
+    "epochMillis,1706695200123",
+    "epochSeconds,1706695200",
+    "iso,-1234.50",
+    "iso,7"
+  })
+  void forAnyEditOfAValue(String format, String value) throws BadValue {
+    Random random = new Random(6);
+    TimeParser times = new TimeFormat(format, false, true).parser(ZoneOffset.UTC);
+    DecimalColumn numbers = new DecimalColumn(2);
+    int taken = 0;
+    for (int i = 0; i < 3000; i++) {
+      StringBuilder edited = new StringBuilder(value);
+      int at = random.nextInt(value.length());
+      String text =
+          edited
+              .replace(
+                  at, at + random.nextInt(2), "" + "0123456789:.-Z ".charAt(random.nextInt(15)))
+              .toString();
+      byte[] bytes = (text + ",123").getBytes(ISO_8859_1);
+      long time = times.parseUsual(bytes, 0, text.length());
+      if (time != TimeParser.UNUSUAL) {
+        assertThat(text, time, is(times.parse(text)));
+        taken++;
+      }
+      if (Numbers.setIfPlain(bytes, 0, text.length(), NumberStyle.POINT, numbers, 0)) {
+        assertThat(text, numbers.get(0), is(new BigDecimal(text)));
+        taken++;
+      }
+    }
+    assertThat(taken, greaterThan(300));
   }
 
   private static String encoded(EventBlock block, int row) {

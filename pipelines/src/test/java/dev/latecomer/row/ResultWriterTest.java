@@ -31,7 +31,12 @@ class ResultWriterTest {
           random.nextInt(9) == 0
               ? null
               : BigDecimal.valueOf(random.nextLong() >> random.nextInt(64), random.nextInt(22));
-      Totals totals = new Totals(columns.aggregates()).add(key, Collections.singletonList(value));
+      Totals totals =
+          new Totals(columns.aggregates())
+              .add(
+                  new Resolution.Addition(key, key, Collections.singletonList(value), 0, 0, "", 0)
+                      .toBlock(0, 0),
+                  0);
       long start =
           (random.nextLong() >> (15 + random.nextInt(30)))
               / 10

@@ -20,6 +20,11 @@ public final class BinaryCoder<T> extends CustomCoder<T> {
     void write(T value, ByteWriter out);
 
     T read(ByteReader in);
+
+    /** About how many bytes a value takes, so that the buffer need not grow. */
+    default int likelySize(T value) {
+      return 256;
+    }
   }
 
   private final Form<T> form;
@@ -30,7 +35,7 @@ public final class BinaryCoder<T> extends CustomCoder<T> {
 
   @Override
   public void encode(T value, OutputStream out) throws IOException {
-    ByteWriter bytes = new ByteWriter();
+    ByteWriter bytes = new ByteWriter(form.likelySize(value));
     form.write(value, bytes);
     VarInt.encode(bytes.size(), out);
     out.write(bytes.array(), 0, bytes.size());

@@ -7,8 +7,16 @@ import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 
 /** A growing array of bytes. A stream would cost several calls, or a lock, for each of them. */
 public final class ByteWriter {
-  private byte[] bytes = new byte[256];
+  private byte[] bytes;
   private int size;
+
+  public ByteWriter() {
+    this(64);
+  }
+
+  public ByteWriter(int capacity) {
+    bytes = new byte[capacity];
+  }
 
   public byte[] array() {
     return bytes;

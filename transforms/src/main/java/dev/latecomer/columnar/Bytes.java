@@ -3,7 +3,6 @@ package dev.latecomer.columnar;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
-import java.util.Arrays;
 
 /** Searches bytes eight at a time, which spares a mispredicted branch for each short field. */
 public final class Bytes {
@@ -42,6 +41,18 @@ public final class Bytes {
           zeros(word ^ ('"' * ONES))
               | zeros(word ^ ('\\' * ONES))
               | ((word | (word - ' ' * ONES)) & HIGH_BITS);
+      if (found != 0) {
+        return Math.min(limit, at + (Long.numberOfTrailingZeros(found) >>> 3));
+      }
+    }
+    return limit;
+  }
+
+  /** The place of the first byte that is not a decimal digit, or else the limit. */
+  public static int digitsEnd(byte[] bytes, int from, int limit) {
+    for (int at = from; at < limit; at += Long.BYTES) {
+      long word = wordAt(bytes, at) ^ ('0' * ONES);
+      long found = (word | (word + (0x80 - 10) * ONES)) & HIGH_BITS;
       if (found != 0) {
         return Math.min(limit, at + (Long.numberOfTrailingZeros(found) >>> 3));
       }
@@ -141,9 +152,15 @@ public final class Bytes {
   }
 
   /** Eight bytes, with zeros for any beyond the array. */
-  private static long wordAt(byte[] bytes, int at) {
-    return at <= bytes.length - Long.BYTES
-        ? (long) WORDS.get(bytes, at)
-        : (long) WORDS.get(Arrays.copyOfRange(bytes, at, at + Long.BYTES), 0);
+  public static long wordAt(byte[] bytes, int at) {
+    return at <= bytes.length - Long.BYTES ? (long) WORDS.get(bytes, at) : lastBytes(bytes, at);
+  }
+
+  private static long lastBytes(byte[] bytes, int from) {
+    long word = 0;
+    for (int at = bytes.length - 1; at >= from; at--) {
+      word = word << Byte.SIZE | (bytes[at] & 0xFF);
+    }
+    return word;
   }
 }

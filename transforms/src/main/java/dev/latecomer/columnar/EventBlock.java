@@ -141,6 +141,25 @@ public final class EventBlock {
     return size++;
   }
 
+  /** The same for each line of a run. */
+  public void reserve(LineRun run) {
+    originals.set(size, run);
+    unfilled += run.size;
+    size += run.size;
+  }
+
+  /** How many more rows there is room for. */
+  public int room() {
+    return times.length - size;
+  }
+
+  /** Sets consecutive rows that have no arrival time. */
+  public void setEvents(int firstRow, int count, long[] eventTimes, int[] codes) {
+    System.arraycopy(eventTimes, 0, times, firstRow, count);
+    System.arraycopy(codes, 0, keyCodes, firstRow, count);
+    unfilled -= count;
+  }
+
   /**
    * Sets a row's id, at most once and in order of rows. If the row turns out unreadable, that is
    * ignored.

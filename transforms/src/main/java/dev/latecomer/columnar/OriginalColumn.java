@@ -1,5 +1,6 @@
 package dev.latecomer.columnar;
 
+import java.util.Arrays;
 import java.util.BitSet;
 
 /** Where each record of a block came from, and where its bytes are. No bytes are copied. */
@@ -37,7 +38,7 @@ public final class OriginalColumn {
     return ends[row] - starts[row];
   }
 
-  /** The size of all the records. */
+  /** The size of all the records, with or without their line ends. */
   public long byteCount() {
     return byteCount;
   }
@@ -62,6 +63,18 @@ public final class OriginalColumn {
     if (record.isCut()) {
       cut.set(row);
     }
+  }
+
+  void set(int firstRow, LineRun run) {
+    Arrays.fill(lanes, firstRow, firstRow + run.size, run.lane);
+    Arrays.fill(buffers, firstRow, firstRow + run.size, run.buffer);
+    System.arraycopy(run.starts, 0, starts, firstRow, run.size);
+    System.arraycopy(run.ends, 0, ends, firstRow, run.size);
+    long firstLine = run.firstLine;
+    for (int i = 0; i < run.size; i++) {
+      positions[firstRow + i] = firstLine + i;
+    }
+    byteCount += run.starts[run.size] - run.starts[0];
   }
 
   /** Writes a row as its difference from the one written before it, or whole if that is -1. */

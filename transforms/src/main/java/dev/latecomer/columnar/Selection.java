@@ -27,6 +27,12 @@ public record Selection(Verdicts verdicts, StampedBlock block, int[] rows) {
     }
 
     @Override
+    public int likelySize(Selection selection) {
+      EventBlock events = selection.block.events();
+      return (int) (selection.rows.length * (events.originals().byteCount() / events.size() + 48));
+    }
+
+    @Override
     public Selection read(ByteReader in) {
       Verdicts verdicts = Verdicts.read(in);
       StampedBlock block = StampedBlock.read(in);

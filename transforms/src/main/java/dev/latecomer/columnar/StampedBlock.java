@@ -1,5 +1,6 @@
 package dev.latecomer.columnar;
 
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -65,13 +66,15 @@ public final class StampedBlock {
     out.writeLong(rows.length);
     out.writeLong(events.valueFields());
     out.writeLong(lane);
-    out.put(leaders.isEmpty() ? 0 : 1);
+    boolean hasLeaders =
+        leaders.keySet().stream().anyMatch(row -> Arrays.binarySearch(rows, row) >= 0);
+    out.put(hasLeaders ? 1 : 0);
     int previous = -1;
     for (int row : rows) {
       events.write(row, previous, out);
       out.writeLong(sequence(row) - (previous < 0 ? 0 : sequence(previous)));
       out.writeLong(watermarks[row] - (previous < 0 ? 0 : watermarks[previous]));
-      if (!leaders.isEmpty()) {
+      if (hasLeaders) {
         out.writeText(leader(row));
       }
       previous = row;

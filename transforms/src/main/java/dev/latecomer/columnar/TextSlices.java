@@ -9,24 +9,32 @@ public final class TextSlices {
   private static final byte[] NULL = {};
 
   private final byte[][] buffers;
-  private final int[] starts;
-  private final int[] ends;
+
+  /** Each row's start and then its end, at {@code row * stride + offset}. */
+  private final int[] bounds;
+
+  private final int stride;
+  private final int offset;
   private final boolean isEmptyNull;
 
   public TextSlices(int rows) {
-    this(new byte[rows][], false);
+    this(new byte[rows][], new int[2 * rows], 2, 0, false);
   }
 
-  private TextSlices(byte[][] buffers, boolean isEmptyNull) {
+  private TextSlices(byte[][] buffers, int[] bounds, int stride, int offset, boolean isEmptyNull) {
     this.buffers = buffers;
-    this.starts = new int[buffers.length];
-    this.ends = new int[buffers.length];
+    this.bounds = bounds;
+    this.stride = stride;
+    this.offset = offset;
     this.isEmptyNull = isEmptyNull;
   }
 
-  /** One field of some records, whose arrays it shares with their other fields. Empty is null. */
-  public static TextSlices ofCells(byte[][] records) {
-    return new TextSlices(records, true);
+  /**
+   * A view of one field of some records, given the bounds of each record's fields in turn. Empty is
+   * null.
+   */
+  public static TextSlices ofCells(byte[][] records, int[] bounds, int field) {
+    return new TextSlices(records, bounds, bounds.length / records.length, 2 * field, true);
   }
 
   public byte[] buffer(int row) {
@@ -34,33 +42,29 @@ public final class TextSlices {
   }
 
   public int start(int row) {
-    return starts[row];
+    return bounds[row * stride + offset];
   }
 
   public int end(int row) {
-    return ends[row];
+    return bounds[row * stride + offset + 1];
   }
 
   public int length(int row) {
-    return ends[row] - starts[row];
+    return end(row) - start(row);
   }
 
   public boolean isNull(int row) {
-    return isEmptyNull ? starts[row] == ends[row] : buffers[row] == NULL;
+    return isEmptyNull ? length(row) == 0 : buffers[row] == NULL;
   }
 
   public String get(int row) {
-    return new String(buffers[row], starts[row], length(row), UTF_8);
-  }
-
-  public void setBounds(int row, int start, int end) {
-    starts[row] = start;
-    ends[row] = end;
+    return new String(buffers[row], start(row), length(row), UTF_8);
   }
 
   public void set(int row, byte[] buffer, int start, int end) {
     buffers[row] = buffer;
-    setBounds(row, start, end);
+    bounds[row * stride + offset] = start;
+    bounds[row * stride + offset + 1] = end;
   }
 
   public void set(int row, String text) {
@@ -69,7 +73,7 @@ public final class TextSlices {
   }
 
   public void set(int row, TextSlices other) {
-    set(row, other.isNull(row) ? NULL : other.buffers[row], other.starts[row], other.ends[row]);
+    set(row, other.isNull(row) ? NULL : other.buffers[row], other.start(row), other.end(row));
   }
 
   public void setNull(int row) {

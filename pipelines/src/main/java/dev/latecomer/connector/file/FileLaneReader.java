@@ -1,6 +1,8 @@
 package dev.latecomer.connector.file;
 
 import dev.latecomer.columnar.EventBlock;
+import dev.latecomer.columnar.LineRun;
+import dev.latecomer.columnar.Original;
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.connector.LaneReader;
 import dev.latecomer.connector.Records;
@@ -63,9 +65,16 @@ public final class FileLaneReader implements LaneReader {
   private boolean fill(Records records, RecordFile file, int index) {
     EventBlock events = records.events();
     while (!events.isFull()) {
-      if (!file.addNext(parser, events)) {
+      LineRun run = file.addPlain(parser, events);
+      if (run != null) {
+        records.mark(index, run);
+        continue;
+      }
+      Original record = file.next();
+      if (record == null) {
         return false;
       }
+      parser.add(file.fields(), record, EventBlock.NO_ARRIVAL, events);
       records.mark(index, file.offset(), file.line());
     }
     return true;

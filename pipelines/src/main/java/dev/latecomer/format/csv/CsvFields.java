@@ -36,8 +36,8 @@ final class CsvFields implements Fields {
   }
 
   @Override
-  public int findPlain(byte[] bytes, int from, int limit, int[] bounds) {
-    return plain == null ? -1 : plain.find(bytes, from, limit, bounds);
+  public int findPlain(byte[] bytes, int from, int limit, int[] bounds, int first) {
+    return plain == null ? -1 : plain.find(bytes, from, limit, bounds, first);
   }
 
   @Override

@@ -25,7 +25,7 @@ final class PlainRow {
   }
 
   /** As {@link Fields#findPlain}. It declines a row that has no line end. */
-  int find(byte[] bytes, int from, int limit, int[] bounds) {
+  int find(byte[] bytes, int from, int limit, int[] bounds, int first) {
     int last = edges.length - 1;
     int cell = 0;
     boolean inQuotes = false;
@@ -48,7 +48,7 @@ final class PlainRow {
           return !inQuotes
                   && cell + 1 == last
                   && (isAscii || text.isUtf8(bytes, from, at))
-                  && choose(bytes, bounds)
+                  && choose(bytes, bounds, first)
               ? at
               : -1;
         } else if (mark == '"') {
@@ -66,19 +66,19 @@ final class PlainRow {
     return -1;
   }
 
-  private boolean choose(byte[] bytes, int[] bounds) {
+  private boolean choose(byte[] bytes, int[] bounds, int first) {
     for (int field = 0; field < columns.length; field++) {
       int start = edges[columns[field]] + 1;
       int end = edges[columns[field] + 1];
-      byte first = bytes[start];
-      if (first == '"') {
+      byte lead = bytes[start];
+      if (lead == '"') {
         start++;
         end--;
-      } else if (start < end && (first == ' ' || first == '\\' || bytes[end - 1] == ' ')) {
+      } else if (start < end && (lead == ' ' || lead == '\\' || bytes[end - 1] == ' ')) {
         return false;
       }
-      bounds[2 * field] = start;
-      bounds[2 * field + 1] = end;
+      bounds[first + 2 * field] = start;
+      bounds[first + 2 * field + 1] = end;
     }
     return true;
   }

@@ -7,6 +7,7 @@ import dev.latecomer.format.value.Utf8View;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,46 +69,95 @@ final class FlatJson {
       from = places[4 * member + 3];
     }
     literals.add(Arrays.copyOfRange(bytes, from, record.to()));
-    return new Shape(literals.toArray(byte[][]::new), members.clone());
+    boolean isOneToOne =
+        IntStream.of(members).filter(member -> member >= 0).distinct().count()
+            == IntStream.of(members).filter(member -> member >= 0).count();
+    return isOneToOne ? new Shape(literals, members) : null;
   }
 
   /** All of a record but its values. Records from one producer mostly have the same. */
-  final class Shape {
-    private final byte[][] literals;
-    private final int[] members;
+  static final class Shape {
+    private final Literal[] literals;
+    private final int[] absent;
 
-    private Shape(byte[][] literals, int[] members) {
-      this.literals = literals;
-      this.members = members;
+    private Shape(List<byte[]> texts, int[] members) {
+      List<Integer> byField = IntStream.of(members).boxed().toList();
+      literals =
+          IntStream.range(0, texts.size())
+              .mapToObj(member -> new Literal(texts.get(member), byField.indexOf(member)))
+              .toArray(Literal[]::new);
+      absent = IntStream.range(0, members.length).filter(field -> members[field] < 0).toArray();
     }
 
     /** As {@link Fields#findPlain}. */
-    int find(byte[] buffer, int from, int end, int[] bounds) {
-      bytes = buffer;
-      limit = Math.min(end, from + LONGEST_RECORD);
+    int find(byte[] buffer, int from, int end, int[] bounds, int first) {
+      int stop = Math.min(end, from + LONGEST_RECORD) - Long.BYTES;
       int at = from;
       for (int member = 0; ; member++) {
-        byte[] literal = literals[member];
-        if (literal.length > limit - at
-            || !Arrays.equals(literal, 0, literal.length, buffer, at, at + literal.length)) {
+        Literal literal = literals[member];
+        if (at + literal.length > stop
+            ? !literal.isAtEnd(buffer, at, stop + Long.BYTES)
+            : !literal.isAt(buffer, at)) {
           return -1;
         }
         at += literal.length;
         if (member + 1 == literals.length) {
           break;
         }
-        places[4 * member + 2] = at;
+        int start = at;
         at =
-            literal[literal.length - 1] == '"'
-                ? Bytes.plainTextEnd(buffer, at, limit)
-                : numberEnd(at);
-        places[4 * member + 3] = at;
+            literal.opensText
+                ? Bytes.plainTextEnd(buffer, at, stop + Long.BYTES)
+                : numberEnd(buffer, at, stop + Long.BYTES);
+        if (at == DECLINED) {
+          return -1;
+        }
+        if (literal.field >= 0) {
+          bounds[first + 2 * literal.field] = start;
+          bounds[first + 2 * literal.field + 1] = at;
+        }
       }
-      for (int field = 0; field < members.length; field++) {
-        bounds[2 * field] = members[field] < 0 ? from : places[4 * members[field] + 2];
-        bounds[2 * field + 1] = members[field] < 0 ? from : places[4 * members[field] + 3];
+      for (int field : absent) {
+        bounds[first + 2 * field] = from;
+        bounds[first + 2 * field + 1] = from;
       }
       return at;
+    }
+  }
+
+  /** The bytes between two values, and the wanted field that follows them or -1. */
+  private static final class Literal {
+    final byte[] text;
+    final int length;
+    final int field;
+    final boolean opensText;
+    final long[] words;
+    final long lastMask;
+
+    Literal(byte[] text, int field) {
+      this.text = text;
+      this.length = text.length;
+      this.field = field;
+      this.opensText = text[length - 1] == '"';
+      this.words =
+          IntStream.range(0, (length + Long.BYTES - 1) / Long.BYTES)
+              .mapToLong(word -> Bytes.wordAt(text, word * Long.BYTES))
+              .toArray();
+      this.lastMask = -1L >>> (Byte.SIZE * (words.length * Long.BYTES - length));
+    }
+
+    /** It compares eight bytes at a time, and so reads a little beyond its own end. */
+    boolean isAt(byte[] buffer, int at) {
+      int last = words.length - 1;
+      long difference = (Bytes.wordAt(buffer, at + last * Long.BYTES) & lastMask) ^ words[last];
+      for (int word = 0; word < last; word++) {
+        difference |= Bytes.wordAt(buffer, at + word * Long.BYTES) ^ words[word];
+      }
+      return difference == 0;
+    }
+
+    boolean isAtEnd(byte[] buffer, int at, int limit) {
+      return length <= limit - at && Arrays.equals(text, 0, length, buffer, at, at + length);
     }
   }
 
@@ -130,7 +180,7 @@ final class FlatJson {
     int end =
         quotes == 1
             ? closingQuote(start)
-            : token.isNumeric() ? numberEnd(start) : wordEnd(start, token.asString());
+            : token.isNumeric() ? numberEnd(bytes, start, limit) : wordEnd(start, token.asString());
     if (end == DECLINED) {
       return DECLINED;
     }
@@ -150,19 +200,16 @@ final class FlatJson {
     return byteAt(end) == '"' ? end : DECLINED;
   }
 
-  private int numberEnd(int from) {
-    int first = byteAt(from) == '-' ? from + 1 : from;
-    int end = byteAt(first) == '0' ? first + 1 : digitsEnd(first);
-    end = byteAt(end) == '.' ? digitsEnd(end + 1) : end;
+  private static int numberEnd(byte[] bytes, int from, int limit) {
+    int first = from < limit && bytes[from] == '-' ? from + 1 : from;
+    int end = first < limit && bytes[first] == '0' ? first + 1 : digitsEnd(bytes, first, limit);
+    end = end < limit && bytes[end] == '.' ? digitsEnd(bytes, end + 1, limit) : end;
     return end - from > LONGEST_NUMBER ? DECLINED : end;
   }
 
-  private int digitsEnd(int from) {
-    int at = from;
-    while (byteAt(at) >= '0' && byteAt(at) <= '9') {
-      at++;
-    }
-    return at == from ? DECLINED : at;
+  private static int digitsEnd(byte[] bytes, int from, int limit) {
+    int end = Bytes.digitsEnd(bytes, from, limit);
+    return end == from ? DECLINED : end;
   }
 
   private int wordEnd(int from, String word) {

@@ -145,8 +145,8 @@ final class JsonFields implements Fields {
   }
 
   @Override
-  public int findPlain(byte[] bytes, int from, int limit, int[] bounds) {
-    return shape == null ? -1 : shape.find(bytes, from, limit, bounds);
+  public int findPlain(byte[] bytes, int from, int limit, int[] bounds, int first) {
+    return shape == null ? -1 : shape.find(bytes, from, limit, bounds, first);
   }
 
   private void readFlat(int count) {

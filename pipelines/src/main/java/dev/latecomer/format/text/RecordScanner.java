@@ -1,7 +1,9 @@
 package dev.latecomer.format.text;
 
 import dev.latecomer.columnar.EventBlock;
+import dev.latecomer.columnar.LineRun;
 import dev.latecomer.columnar.Original;
+import dev.latecomer.expression.Batch;
 import dev.latecomer.format.EventParser;
 import dev.latecomer.format.Fields;
 import dev.latecomer.format.value.BadValue;
@@ -24,6 +26,7 @@ public final class RecordScanner {
   private final boolean hasLines;
   private final Splitter.Extent found = new Splitter.Extent();
   private final Original record = new Original();
+  private final LineRun run = new LineRun(Batch.ROWS);
   private byte[] buffer = new byte[0];
   private long bufferOffset;
   private int at;
@@ -82,21 +85,19 @@ public final class RecordScanner {
     }
   }
 
-  /** Adds the next record the quick way, if it is an ordinary line. */
-  boolean addPlain(Fields fields, EventParser parser, EventBlock block) {
-    int end = hasLines && !isMidLine ? fields.findPlain(buffer, at, limit, parser.bounds()) : -1;
-    if (end < 0 || end + 1 >= limit) {
-      return false;
+  /** Adds the ordinary lines that come next the quick way, if any do. */
+  @Nullable LineRun addPlain(Fields fields, EventParser parser, EventBlock block) {
+    if (!hasLines || isMidLine) {
+      return null;
     }
-    int lineFeed = buffer[end] == '\r' ? end + 1 : end;
-    if (buffer[lineFeed] != '\n'
-        || !parser.addPlain(
-            record.at(name, line, 0).of(buffer, at, end, false), EventBlock.NO_ARRIVAL, block)) {
-      return false;
-    }
-    at = lineFeed + 1;
-    line++;
-    return true;
+    run.lane = name;
+    run.buffer = buffer;
+    run.bufferOffset = bufferOffset;
+    run.firstLine = line;
+    parser.addPlain(fields, run, at, limit, block);
+    at = run.starts[run.size];
+    line += run.size;
+    return run.size == 0 ? null : run;
   }
 
   private Original cutShort() throws IOException, BadValue {

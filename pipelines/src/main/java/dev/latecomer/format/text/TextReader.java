@@ -1,6 +1,7 @@
 package dev.latecomer.format.text;
 
 import dev.latecomer.columnar.EventBlock;
+import dev.latecomer.columnar.LineRun;
 import dev.latecomer.columnar.Original;
 import dev.latecomer.format.Encodings;
 import dev.latecomer.format.EventParser;
@@ -51,8 +52,8 @@ public final class TextReader implements RecordReader {
   }
 
   @Override
-  public boolean addNext(EventParser parser, EventBlock block) throws IOException, BadValue {
-    return scanner.addPlain(fields, parser, block) || RecordReader.super.addNext(parser, block);
+  public @Nullable LineRun addPlain(EventParser parser, EventBlock block) {
+    return scanner.addPlain(fields, parser, block);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.latecomer.format.value;
 
+import dev.latecomer.columnar.Bytes;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.regex.Pattern;
@@ -33,12 +34,24 @@ final class EpochTimes implements TimeParser {
     return millis;
   }
 
+  @Override
+  public long parseUsual(byte[] bytes, int from, int to) {
+    long value =
+        to == from || to - from > SAFE_DIGITS || digitsBelowSeconds > 3
+            ? -1
+            : Bytes.digits(bytes, from, to);
+    long millis = digitsBelowSeconds == 0 ? value * 1000 : value;
+    return value < 0 || (checksUnit && (millis < SMALLEST_USUAL || millis > LARGEST_USUAL))
+        ? UNUSUAL
+        : millis;
+  }
+
   private long toMillis(CharSequence text) throws BadValue {
     int length = text.length();
     if (length == 0 || length > SAFE_DIGITS || digitsBelowSeconds > 3) {
       return exactly(text.toString());
     }
-    long value = text instanceof Utf8View cell ? cell.digits() : digits(text);
+    long value = digits(text);
     if (value < 0) {
       return exactly(text.toString());
     }

@@ -1,5 +1,6 @@
 package dev.latecomer.format.value;
 
+import dev.latecomer.columnar.Bytes;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -15,6 +16,12 @@ final class IsoTimes implements TimeParser {
   private final boolean isUtc;
   private int lastDate = -1;
   private long lastDay;
+
+  // The first sixteen bytes of a time that was read, which name its minute.
+  private long dateBytes;
+  private long minuteBytes;
+  private long minuteMillis = UNUSUAL;
+  private final Utf8View view = new Utf8View();
 
   IsoTimes(LocalTimes local) {
     this.unusual = WrittenTimes.iso(local);
@@ -86,6 +93,46 @@ final class IsoTimes implements TimeParser {
       }
     }
     return unusual.parse(text);
+  }
+
+  /** A time in UTC that is in the same minute as the last needs only its seconds read. */
+  @Override
+  public long parseUsual(byte[] bytes, int from, int to) {
+    int length = to - from;
+    if ((length == SECONDS_END + 1 || length == SECONDS_END + 5)
+        && bytes[to - 1] == 'Z'
+        && bytes[from + 16] == ':') {
+      long second = Bytes.digits(bytes, from + 17, from + SECONDS_END);
+      long millis =
+          length == SECONDS_END + 1
+              ? 0
+              : bytes[from + SECONDS_END] == '.' ? Bytes.digits(bytes, to - 4, to - 1) : -1;
+      if ((second | millis) >= 0 && second < 60) {
+        long inMinute = second * 1000 + millis;
+        if (minuteMillis == UNUSUAL
+            || Bytes.wordAt(bytes, from) != dateBytes
+            || Bytes.wordAt(bytes, from + Long.BYTES) != minuteBytes) {
+          long time = parseAny(bytes, from, to);
+          if (time == UNUSUAL) {
+            return UNUSUAL;
+          }
+          dateBytes = Bytes.wordAt(bytes, from);
+          minuteBytes = Bytes.wordAt(bytes, from + Long.BYTES);
+          minuteMillis = time - inMinute;
+        }
+        return minuteMillis + inMinute;
+      }
+    }
+    return length > Limits.TIME_CHARS ? UNUSUAL : parseAny(bytes, from, to);
+  }
+
+  private long parseAny(byte[] bytes, int from, int to) {
+    view.set(bytes, from, to);
+    try {
+      return parse(view);
+    } catch (BadValue e) {
+      return UNUSUAL;
+    }
   }
 
   /** The value of two digits, or a negative number if they are not digits. */

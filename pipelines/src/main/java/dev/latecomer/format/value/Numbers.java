@@ -49,21 +49,25 @@ public final class Numbers {
 
   /** The same for ordinary digits with the style's mark. False for anything else. */
   public static boolean setIfPlain(
-      Utf8View text, NumberStyle style, DecimalColumn column, int row) {
-    int from = text.from();
-    int to = text.to();
-    if (to - from > Long.BYTES || from == to || style == NumberStyle.UNKNOWN) {
-      return setIfDigits(text, style, column, row);
+      byte[] bytes, int from, int to, NumberStyle style, DecimalColumn column, int row) {
+    if (from == to) {
+      column.set(row, null);
+      return true;
     }
-    int mark =
-        Bytes.indexInWord(
-            style == NumberStyle.COMMA ? (byte) ',' : (byte) '.', text.bytes(), from, to);
-    long unscaled =
-        mark == to
-            ? text.digits()
-            : mark == from ? -1 : Bytes.digitsAround(text.bytes(), from, mark, to);
-    column.set(row, unscaled, Math.max(0, to - mark - 1));
-    return unscaled >= 0 || setIfDigits(text, style, column, row);
+    int first = bytes[from] == '-' ? from + 1 : from;
+    if (to - first <= Long.BYTES && first < to && style != NumberStyle.UNKNOWN) {
+      int mark =
+          Bytes.indexInWord(style == NumberStyle.COMMA ? (byte) ',' : (byte) '.', bytes, first, to);
+      long unscaled =
+          mark == to
+              ? Bytes.digits(bytes, first, to)
+              : mark == first ? -1 : Bytes.digitsAround(bytes, first, mark, to);
+      column.set(row, first > from ? -unscaled : unscaled, Math.max(0, to - mark - 1));
+      return unscaled >= 0;
+    }
+    Utf8View text = new Utf8View();
+    text.set(bytes, from, to);
+    return setIfDigits(text, style, column, row);
   }
 
   private static @Nullable BigDecimal dressed(CharSequence text, NumberStyle style)

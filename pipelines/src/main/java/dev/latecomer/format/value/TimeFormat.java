@@ -62,7 +62,18 @@ public record TimeFormat(String name, boolean isGuessed, boolean checksUnit)
           case YEAR_FIRST -> WrittenTimes.yearFirst(local);
           default -> new PatternTimes(name, local);
         };
-    return text -> {
+    return new InRange(parser, name);
+  }
+
+  private record InRange(TimeParser parser, String name) implements TimeParser {
+    @Override
+    public long parseUsual(byte[] bytes, int from, int to) {
+      long millis = parser.parseUsual(bytes, from, to);
+      return millis < EARLIEST || millis > LATEST ? UNUSUAL : millis;
+    }
+
+    @Override
+    public long parse(CharSequence text) throws BadValue {
       if (text.length() > Limits.TIME_CHARS) {
         throw new BadValue("is too long to be a time");
       }
@@ -71,6 +82,6 @@ public record TimeFormat(String name, boolean isGuessed, boolean checksUnit)
         throw new BadValue("is outside the years 1 to 9999 when read as " + name);
       }
       return millis;
-    };
+    }
   }
 }

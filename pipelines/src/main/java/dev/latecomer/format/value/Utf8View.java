@@ -21,11 +21,6 @@ public final class Utf8View implements CharSequence {
     return Bytes.isAscii(bytes, from, to);
   }
 
-  /** The value of up to sixteen digits, or a negative number if the text is anything else. */
-  long digits() {
-    return Bytes.digits(bytes, from, to);
-  }
-
   public boolean contains(char ascii) {
     for (int i = from; i < to; i++) {
       if (bytes[i] == ascii) {
@@ -35,9 +30,6 @@ public final class Utf8View implements CharSequence {
     return false;
   }
 
-  /**
-   * The text of a key. Keys repeat, and a string that is used again is cheaper to hash and compare.
-   */
   public byte[] bytes() {
     return bytes;
   }

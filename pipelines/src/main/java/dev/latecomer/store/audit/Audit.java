@@ -15,7 +15,7 @@ import dev.latecomer.store.Commit;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Visitor;
 import dev.latecomer.store.files.FileKind;
-import dev.latecomer.store.files.Lines;
+import dev.latecomer.store.files.ParallelLines;
 import dev.latecomer.store.sort.Distinct;
 import dev.latecomer.store.sort.SortKey;
 import dev.latecomer.store.sort.SpillSorter;
@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.transforms.windowing.SlidingWindows;
@@ -144,11 +145,12 @@ public final class Audit {
 
   private static void sort(JobFolder folder, Sorted sorted, SortedVisitor visitor)
       throws IOException {
-    AuditLine reader = new AuditLine(folder.job().columns());
+    Supplier<ParallelLines.Parser<AuditLine.Read>> readers =
+        () -> new AuditLine(folder.job().columns())::read;
     try (SpillSorter sorter = new SpillSorter()) {
-      Lines.Visitor records =
-          line -> {
-            BriefAuditRecord record = reader.read(line);
+      ParallelLines.Visitor<AuditLine.Read> records =
+          (read, line) -> {
+            BriefAuditRecord record = read.record();
             byte[] value = sorted.of(record, line);
             if (value != null) {
               sorter.add(
@@ -158,12 +160,13 @@ public final class Audit {
                       .add(record.sequence())
                       .add(record.windowStart() == null ? 0 : record.windowStart().toEpochMilli())
                       .add(record.id())
-                      .add(reader.isRemoved() ? REMOVED : WHOLE),
+                      .add(read.isRemoved() ? REMOVED : WHOLE),
                   value);
             }
           };
-      Lines.read(folder.storage(), FileKind.AUDIT, records);
-      folder.readCommitted(Commit.Kind.AUDIT, records);
+      ParallelLines.read(folder.storage(), FileKind.AUDIT, readers, records);
+      ParallelLines.Parser<AuditLine.Read> reader = readers.get();
+      folder.readCommitted(Commit.Kind.AUDIT, line -> records.visit(reader.parse(line), line));
       folder.readCommitted(
           Commit.Kind.RESOLUTIONS,
           line -> {

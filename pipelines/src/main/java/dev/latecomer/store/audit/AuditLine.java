@@ -55,29 +55,29 @@ final class AuditLine {
     keyParts = new String[columns.keyFields().size()];
   }
 
-  BriefAuditRecord read(byte[] line) throws IOException {
+  /** A record, and whether retention has left only a stub of it. */
+  record Read(BriefAuditRecord record, boolean isRemoved) {}
+
+  Read read(byte[] line) throws IOException {
     members.scan(line);
     Reason reason = REASONS.get(members.text(REASON));
     if (reason == null) {
       throw members.wrong(REASON);
     }
-    return new BriefAuditRecord(
-        members.text(ID),
-        reason,
-        members.text(SOURCE),
-        members.text(LANE),
-        members.number(POSITION),
-        key(),
-        members.has(WINDOW_START) ? null : time(EVENT_TIME),
-        time(WINDOW_START),
-        time(WINDOW_END),
-        (int) members.number(LANE_INDEX),
-        members.number(SEQUENCE));
-  }
-
-  /** Whether retention has left only a stub of the record that was last read. */
-  boolean isRemoved() {
-    return !members.has(RECORD) && !members.has(RECORD_BASE64);
+    BriefAuditRecord record =
+        new BriefAuditRecord(
+            members.text(ID),
+            reason,
+            members.text(SOURCE),
+            members.text(LANE),
+            members.number(POSITION),
+            key(),
+            members.has(WINDOW_START) ? null : time(EVENT_TIME),
+            time(WINDOW_START),
+            time(WINDOW_END),
+            (int) members.number(LANE_INDEX),
+            members.number(SEQUENCE));
+    return new Read(record, !members.has(RECORD) && !members.has(RECORD_BASE64));
   }
 
   private String key() throws IOException {

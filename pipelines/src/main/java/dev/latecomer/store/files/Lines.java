@@ -26,7 +26,12 @@ public final class Lines {
 
   /** Visits at least every line of this kind that was stored when the call began. */
   public static void read(Storage storage, FileKind kind, Visitor visitor) throws IOException {
-    Set<String> seen = new HashSet<>();
+    readUnseen(storage, kind, new HashSet<>(), visitor);
+  }
+
+  /** The same, passing over the files that are in the set, and adding the others to it. */
+  static void readUnseen(Storage storage, FileKind kind, Set<String> seen, Visitor visitor)
+      throws IOException {
     boolean mayHaveMissedSome = true;
     // A listing made during a merge can miss both the old files and the new one, so list again.
     for (int round = 0; mayHaveMissedSome || round < 2; round++) {

@@ -26,7 +26,22 @@ import org.jspecify.annotations.Nullable;
 public final class Results {
   private static final int MOST_CELLS = 50_000;
 
-  private record Cell(String source, String key, long start, long end) {}
+  private record Cell(String source, String key, long start, long end) {
+    /** A record's own hash is the same for many neighbouring keys and windows. */
+    @Override
+    public int hashCode() {
+      return Long.hashCode((start * 31 + key.hashCode()) * 0x9E3779B97F4A7C15L);
+    }
+
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Cell that
+          && start == that.start
+          && end == that.end
+          && key.equals(that.key)
+          && source.equals(that.source);
+    }
+  }
 
   /**
    * If a source lost records before they were read again, a final row can have the lower revision.
