@@ -29,6 +29,8 @@ public final class Benchmarks {
     all.put("sessions", SpeedBenchmarks::sessions);
     all.put("short-sessions", SpeedBenchmarks::shortSessions);
     all.put("ids", SpeedBenchmarks::ids);
+    all.put("aggregates", SpeedBenchmarks::aggregates);
+    all.put("folder", ScaleBenchmarks::folder);
     all.put("start", SpeedBenchmarks::start);
     all.put("scale", ScaleBenchmarks::run);
     all.put("checkpoints", StreamBenchmarks::checkpointSize);

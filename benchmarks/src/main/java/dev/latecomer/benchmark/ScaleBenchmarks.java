@@ -1,5 +1,6 @@
 package dev.latecomer.benchmark;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -7,6 +8,7 @@ import java.util.stream.Stream;
 /** One million events beside ten million, in the same small heap. */
 final class ScaleBenchmarks {
   private static final String HEAP = "512m";
+  private static final String RELEASE = "8858058";
   private static final int FEW = 1_000_000;
   private static final int MANY = 10_000_000;
 
@@ -16,11 +18,42 @@ final class ScaleBenchmarks {
     Bench.compare("run", plain(FEW), plain(MANY));
     Bench.compare("run with arrivalField", sorted(FEW), sorted(MANY));
     Bench.compare("run with half the events too late", halfTooLate(FEW), halfTooLate(MANY));
-    for (String command : List.of("results", "audit", "verify")) {
-      Bench.compare(command + " of those folders", reading(command, FEW), reading(command, MANY));
+  }
+
+  /** The commands that read a folder, beside those of the last release. */
+  static void folder() throws Exception {
+    if (!Files.exists(folder(MANY))) {
+      Bench.run(halfTooLate(MANY));
     }
-    Bench.clear(folder(FEW));
-    Bench.clear(folder(MANY));
+    Path released = Bench.WORK.resolve("released");
+    if (!Files.exists(released)) {
+      Bench.run(
+          new Bench.Contender(
+              "cloning", HEAP, List.of("git", "clone", "-q", ".", released.toString())));
+    }
+    Bench.run(
+        new Bench.Contender(
+            "checking out",
+            HEAP,
+            List.of("git", "-C", released.toString(), "checkout", "-q", RELEASE)));
+    String launcher = released.resolve("latecomer").toString();
+    // Its first run builds it, and makes its class archive.
+    Bench.clear(Bench.OUT);
+    Bench.run(
+        new Bench.Contender(
+            "building",
+            "1g",
+            Stream.concat(Stream.of(launcher), Bench.job("examples/sales.csv").stream()).toList()));
+    for (String command : List.of("results", "audit", "verify")) {
+      List<String> arguments = List.of(command, folder(MANY).toString(), "--format=json");
+      Bench.compare(
+          command + " of 10 million events, half of them too late",
+          new Bench.Contender(
+              "the last release",
+              HEAP,
+              Stream.concat(Stream.of(launcher), arguments.stream()).toList()),
+          Bench.latecomer("this build", HEAP, arguments));
+    }
   }
 
   private static Bench.Contender plain(int events) throws Exception {
@@ -48,11 +81,6 @@ final class ScaleBenchmarks {
         HEAP,
         Stream.concat(Bench.job(input).stream(), Stream.of(Bench.FLINK)).toList(),
         options);
-  }
-
-  private static Bench.Contender reading(String command, int events) {
-    return Bench.latecomer(
-        name(events), HEAP, List.of(command, folder(events).toString(), "--format=json"));
   }
 
   private static String name(int events) {

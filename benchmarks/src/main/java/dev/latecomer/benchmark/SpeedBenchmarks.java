@@ -37,8 +37,33 @@ final class SpeedBenchmarks {
         "50 million CSV events, 1,000 keys",
         nativeFlink(Shape.CSV, input, "1g"),
         onFlink(input, "1g"),
+        Bench.latecomer(
+            "The same with a filter and a computed field",
+            "1g",
+            Bench.job(input),
+            Bench.FLINK,
+            "--where=shop <> 'shop7'",
+            "--fields.net=CASE WHEN shop = 'shop8' THEN -amount ELSE amount END / 100",
+            "--aggregate=count,sum:net"),
         Bench.latecomer("Latecomer with no runner named", "1g", Bench.job(input)),
         Bench.java("DuckDB", "1g", DuckDbJob.class, input, Bench.OUT));
+  }
+
+  /** Each aggregate in the place of the sum. An amount has about 10,000 different values. */
+  static void aggregates() throws Exception {
+    Path input = Bench.input("sales.csv", TEN_MILLION, "--epochMillis");
+    Bench.compare(
+        "10 million CSV events, with one aggregate",
+        Stream.of("sum", "distinct", "approxDistinct", "p95", "first", "last")
+            .map(
+                name ->
+                    Bench.latecomer(
+                        name,
+                        "1g",
+                        Bench.job(input),
+                        Bench.FLINK,
+                        "--aggregate=" + name + ":amount"))
+            .toArray(Bench.Contender[]::new));
   }
 
   static void wide() throws Exception {
@@ -65,11 +90,12 @@ final class SpeedBenchmarks {
         onFlink(input, "4g"));
   }
 
+  /** It is smaller than on the heap, because the baseline takes minutes for each million. */
   static void manyKeysOnRocksDb() throws Exception {
     Path input =
-        Bench.input("keys.csv", 3_000_000, "--epochMillis", "--keys=1070000", "--rate=50000");
+        Bench.input("keys.csv", 400_000, "--epochMillis", "--keys=1070000", "--rate=50000");
     Bench.compare(
-        "3 million events, 1 million keys in a window, on RocksDB",
+        "400,000 events, drawn from a million keys, on RocksDB",
         nativeFlink(Shape.ROCKSDB, input, "1g"),
         onFlink(input, "1g", "--stateBackend=rocksdb"));
   }
@@ -101,9 +127,9 @@ final class SpeedBenchmarks {
 
   /** With this gap a session has one and a half events, on average. */
   static void shortSessions() throws Exception {
-    Path input = Bench.input("sales.csv", TEN_MILLION / 2, "--epochMillis");
+    Path input = Bench.input("sales.csv", 1_000_000, "--epochMillis");
     Bench.compare(
-        "5 million events, sessions with a 400 ms gap",
+        "1 million events, sessions with a 400 ms gap",
         nativeFlink(Shape.SHORT_SESSIONS, input, "1g"),
         onFlink(input, "1g", "--window=", "--sessionGap=400ms"));
   }
