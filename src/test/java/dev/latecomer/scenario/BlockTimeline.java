@@ -138,7 +138,10 @@ final class BlockTimeline {
         + rows.lateCount(row)
         + IntStream.range(0, MEASURES.size())
             .mapToObj(
-                i -> totals.printed(i) == null ? " -" : " " + totals.printed(i).toPlainString())
+                i ->
+                    totals.printed(i) == null
+                        ? " -"
+                        : " " + ((BigDecimal) totals.printed(i)).toPlainString())
             .collect(Collectors.joining());
   }
 }

@@ -4,6 +4,7 @@ import dev.latecomer.problem.Words;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.parser.CCJSqlParser;
 import net.sf.jsqlparser.parser.CCJSqlParserConstants;
@@ -15,6 +16,9 @@ import net.sf.jsqlparser.parser.TokenMgrException;
 /** The text of one option, which JSqlParser parses. */
 record Sql(String option, String text) {
   static final int MOST_CHARS = 10_000;
+  private static final Pattern NAME =
+      Pattern.compile(
+          "(?i)(?!(AND|OR|NOT|IS|NULL|TRUE|FALSE|IN|BETWEEN|I?LIKE|ESCAPE|CASE|WHEN|THEN|ELSE|END|AS|FROM|FOR|BOTH|LEADING|TRAILING|DISTINCT)$)[a-z_]\\w*");
 
   Expression parse() {
     if (text.length() > MOST_CHARS) {
@@ -29,6 +33,7 @@ record Sql(String option, String text) {
     try {
       checkNesting();
       CCJSqlParser parser = CCJSqlParserUtil.newParser(text);
+      freeNames(parser);
       Expression parsed = parser.Expression();
       if (parser.getToken(1).kind != CCJSqlParserConstants.EOF) {
         throw unexpected(parser.getToken(1));
@@ -85,6 +90,23 @@ record Sql(String option, String text) {
         Words.quote(token.image)
             + " is out of place, or lacks what should follow it; put text in 'single quotes', and a"
             + " name that has a space or is a word of SQL in \"double quotes\"");
+  }
+
+  /**
+   * The parser reserves hundreds of words, such as day and order. Here only a few are needed, and
+   * the others are names.
+   */
+  private static void freeNames(CCJSqlParser parser) {
+    String before = "";
+    for (int i = 1; parser.getToken(i).kind != CCJSqlParserConstants.EOF; i++) {
+      Token token = parser.getToken(i);
+      if (NAME.matcher(token.image).matches()
+          && !before.matches("(?i)AS|::")
+          && !parser.getToken(i + 1).image.equals("(")) {
+        token.kind = CCJSqlParserConstants.S_IDENTIFIER;
+      }
+      before = token.image;
+    }
   }
 
   /** Where a part starts, if the parser has noted that. */

@@ -126,7 +126,7 @@ final class TextFunction implements Node<TextSlices> {
       throw new NoValue("has the negative length " + length);
     }
     int size = text.codePointCount(0, text.length());
-    int first = start < 0 ? Math.max(0, size + start) : start - 1;
+    int first = start < 0 ? size + start : start - 1;
     int from = Math.max(0, Math.min(size, first));
     int to = (int) Math.max(from, Math.min(size, (long) first + length));
     return text.substring(text.offsetByCodePoints(0, from), text.offsetByCodePoints(0, to));

@@ -38,6 +38,7 @@ class SilentLaneTest {
         0,
         0,
         0,
+        0,
         watermark,
         false,
         false,

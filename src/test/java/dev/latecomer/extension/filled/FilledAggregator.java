@@ -3,9 +3,9 @@ package dev.latecomer.extension.filled;
 import com.google.auto.service.AutoService;
 import dev.latecomer.columnar.ByteReader;
 import dev.latecomer.columnar.ByteWriter;
-import dev.latecomer.columnar.DecimalColumn;
 import dev.latecomer.measure.Accumulators;
 import dev.latecomer.measure.Aggregator;
+import dev.latecomer.measure.Values;
 import dev.latecomer.plugin.Plugin;
 import java.math.BigDecimal;
 import java.util.Arrays;
@@ -35,7 +35,7 @@ public record FilledAggregator() implements Aggregator {
     }
 
     @Override
-    public void add(DecimalColumn values, int[] rows, int[] slots) {
+    public void add(Values values, int[] rows, int[] slots) {
       for (int i = 0; i < rows.length; i++) {
         counts[slots[i]] += values.isNull(rows[i]) ? 0 : 1;
       }
@@ -62,8 +62,8 @@ public record FilledAggregator() implements Aggregator {
     }
 
     @Override
-    public void restore(int slot, BigDecimal value, List<BigDecimal> state) {
-      counts[slot] = value.longValueExact();
+    public void restore(int slot, Object value, List<?> state) {
+      counts[slot] = ((BigDecimal) value).longValueExact();
     }
   }
 }

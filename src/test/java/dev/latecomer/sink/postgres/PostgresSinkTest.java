@@ -151,6 +151,21 @@ class PostgresSinkTest extends SinkTest {
   }
 
   @Test
+  void firstOfATextFieldHasATextColumnAndTheOtherAggregatesNumericOnes() throws Exception {
+    run(
+            sales("00:01,a,1.5 00:02,7,2"),
+            options(),
+            "--keyField= --fields.twice=amount*2"
+                + " --aggregate=first:shop,last:shop,last:twice,distinct:shop,p99.9:amount")
+        .exits(0);
+    assertThat(
+        sql(
+            "SELECT concat_ws(' ', first_shop || last_shop, last_twice + distinct_shop +"
+                + " p99_9_amount) FROM r"),
+        contains("a7 8"));
+  }
+
+  @Test
   void fieldNamesAndZeroBytesStayData() throws Exception {
     run(
             write("in.jsonl", "{\"time\":1704067201,\"x\\\";--\":\"a\\u0000\",\"amount\":1}\n"),

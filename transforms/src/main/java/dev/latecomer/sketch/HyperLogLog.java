@@ -2,8 +2,8 @@ package dev.latecomer.sketch;
 
 import dev.latecomer.columnar.ByteReader;
 import dev.latecomer.columnar.ByteWriter;
+import dev.latecomer.columnar.Bytes;
 import java.util.stream.LongStream;
-import org.apache.beam.vendor.guava.v32_1_2_jre.com.google.common.hash.Hashing;
 
 /**
  * Counts different texts in at most 64 KiB. It keeps their 64-bit hashes while there are few, and
@@ -26,7 +26,19 @@ public final class HyperLogLog implements Sketch<HyperLogLog> {
   private byte[] registers = {};
 
   public void add(byte[] utf8, int from, int to) {
-    add(Hashing.murmur3_128().hashBytes(utf8, from, to - from).asLong() | 1);
+    long hash = mix(to - from + 1L);
+    for (int at = from; at < to; at += Long.BYTES) {
+      hash =
+          mix(hash ^ (Bytes.wordAt(utf8, at) << (Byte.SIZE * Math.max(0, at + Long.BYTES - to))));
+    }
+    add(mix(hash) | 1);
+  }
+
+  /** The last step of MurmurHash3, after which each bit depends on all the others. */
+  private static long mix(long word) {
+    long bits = (word ^ (word >>> 33)) * 0xFF51AFD7ED558CCDL;
+    bits = (bits ^ (bits >>> 33)) * 0xC4CEB9FE1A85EC53L;
+    return bits ^ (bits >>> 33);
   }
 
   private void add(long hash) {
