@@ -77,6 +77,7 @@ final class Cells implements Batch {
       Arrays.fill(faults, null);
       hasFaults = false;
     }
+    Arrays.fill(records, 0, size, null);
     unusable.clear();
     typedNumbers.clear();
     size = 0;

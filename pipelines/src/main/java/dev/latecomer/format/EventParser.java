@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class EventParser {
   private static final int[] FULL_BATCH = Rows.upTo(Cells.ROWS);
+  private static final EventBlock NO_BLOCK = new EventBlock(0, 0);
 
   private final Cells cells;
   private final @Nullable Node<byte[]> where;
@@ -45,7 +46,7 @@ public final class EventParser {
   private final int[] keyCodes = new int[Cells.ROWS];
 
   /** The block that the batch is in, and its first row there. */
-  private EventBlock block = new EventBlock(0, 0);
+  private EventBlock block = NO_BLOCK;
 
   private int first;
   private boolean hasArrivals;
@@ -140,6 +141,7 @@ public final class EventParser {
   /** Fills the rows that have been added. */
   public void finish() {
     if (cells.size() == 0) {
+      block = NO_BLOCK;
       return;
     }
     int[] rows = cells.size() == Cells.ROWS ? FULL_BATCH : Rows.upTo(cells.size());
@@ -152,8 +154,9 @@ public final class EventParser {
     } else {
       setRows(kept);
     }
-    first += cells.size();
     cells.clear();
+    // A job may have a parser for each of thousands of lanes, so none may keep a block alive.
+    block = NO_BLOCK;
   }
 
   /** Sets the rows that the filter leaves out or fails on, and returns the others. */
