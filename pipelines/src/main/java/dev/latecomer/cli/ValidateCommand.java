@@ -3,6 +3,7 @@ package dev.latecomer.cli;
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.Settings;
 import dev.latecomer.job.RunRequest;
+import dev.latecomer.job.RunnerChoice;
 import dev.latecomer.lane.Rewind;
 import dev.latecomer.runner.RunnerOptions;
 import dev.latecomer.runner.RunnerProfile;
@@ -23,7 +24,7 @@ final class ValidateCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    Settings settings = RunnerOptions.offline(options.settings());
+    Settings settings = RunnerOptions.offline(RunnerChoice.withRunner(options.settings()));
     RunRequest request =
         RunRequest.of(
             settings.get(JobOption.OUTPUT).isPresent()

@@ -51,7 +51,7 @@ public record RunRequest(
     Optional<JobSpec> job = JobSpec.read(given, problems);
     PipelineOptions runner =
         RunnerOptions.read(
-            given,
+            RunnerChoice.withRunner(given),
             job.filter(spec -> !spec.isStream() && !spec.columns().keepsIds()).isPresent(),
             problems);
     OptionReader options = new OptionReader(given, problems, "");

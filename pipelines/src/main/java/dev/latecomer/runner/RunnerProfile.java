@@ -65,6 +65,11 @@ public interface RunnerProfile extends Plugin {
     return false;
   }
 
+  /** The options that run it in this process, if it should take large files when none is named. */
+  default Optional<Map<String, String>> optionsForLargeFiles() {
+    return Optional.empty();
+  }
+
   /** The interface with all its options, which spares Beam a search for every other. */
   default Optional<Class<? extends PipelineOptions>> optionsInterface() {
     return Optional.empty();

@@ -51,6 +51,11 @@ public final class FlinkProfile implements RunnerProfile {
         problems);
   }
 
+  @Override
+  public Optional<Map<String, String>> optionsForLargeFiles() {
+    return Optional.of(Map.of("runner", name(), "flinkMaster", "[local]"));
+  }
+
   /** Longer bundles combine more before the shuffle, and write fewer files. */
   @Override
   public Map<String, String> throughputOptions() {
