@@ -3,24 +3,20 @@ package dev.latecomer.benchmark;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.latecomer.columnar.EventBlock;
-import dev.latecomer.config.JobSpec;
-import dev.latecomer.config.Settings;
-import dev.latecomer.config.SourceSpec;
-import dev.latecomer.connector.Records;
+import dev.latecomer.columnar.DecimalColumn;
+import dev.latecomer.columnar.Dictionary;
+import dev.latecomer.columnar.Original;
+import dev.latecomer.format.Fields;
 import dev.latecomer.format.Layout;
-import dev.latecomer.format.MessageParser;
 import dev.latecomer.format.value.BadValue;
 import dev.latecomer.format.value.NumberStyle;
+import dev.latecomer.format.value.Numbers;
 import dev.latecomer.format.value.TimeFormat;
 import dev.latecomer.format.value.TimeParser;
-import dev.latecomer.format.value.ValueFormats;
 import java.math.BigDecimal;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.java.tuple.Tuple3;
@@ -117,43 +113,48 @@ final class NativeParsers {
   @SuppressWarnings("ArrayRecordComponent") // It is never compared.
   record Sale(long timeMillis, String key, BigDecimal amount, byte[] json) {}
 
-  /** Latecomer's own parser, set up for JSON sales with ISO times. */
+  /**
+   * The quick steps of Latecomer's own parser, a record at a time, as these engines hand them over.
+   */
   static final class JsonSales {
-    private final MessageParser parser;
+    private final Fields fields =
+        Layout.jsonLines("UTF-8").fields(List.of("time", "shop", "amount"));
+    private final TimeParser times = new TimeFormat("iso", false, false).parser(ZoneOffset.UTC);
+    private final int[] bounds = new int[6];
+    private final DecimalColumn amount = new DecimalColumn(1);
+    private final Dictionary codes = new Dictionary();
     private final List<String> keys = new ArrayList<>();
-    private EventBlock block = new EventBlock(0, 1);
-
-    JsonSales() {
-      Map<String, String> options = new HashMap<>();
-      Bench.job("sales.jsonl").stream()
-          .skip(1)
-          .map(flag -> flag.substring(2).split("=", 2))
-          .forEach(flag -> options.put(flag[0], flag[1]));
-      SourceSpec source = JobSpec.parse(new Settings(options, Map.of())).sources().get(0);
-      parser =
-          new MessageParser(
-              source,
-              Layout.jsonLines("UTF-8"),
-              new ValueFormats(
-                  new TimeFormat("iso", false, false), null, List.of(NumberStyle.POINT)));
-    }
 
     Sale parse(byte[] json) {
-      if (block.isFull()) {
-        block = new EventBlock(Records.MOST, 1);
-        keys.clear();
+      if (!find(json)) {
+        learnShape(json);
       }
-      int row = block.size();
-      parser.add("", 0, json, EventBlock.NO_ARRIVAL, block);
+      long time = times.parseUsual(json, bounds[0], bounds[1]);
+      if (time == TimeParser.UNUSUAL
+          || !Numbers.setIfPlain(json, bounds[4], bounds[5], NumberStyle.POINT, amount, 0)) {
+        throw new IllegalArgumentException("A sale has no plain time and amount");
+      }
       // A string that is used again is cheaper to hash and compare.
-      if (block.keyCode(row) == keys.size()) {
-        keys.add(block.key(row));
+      int code = codes.codeOf(json, bounds[2], bounds[3]);
+      if (code == keys.size()) {
+        keys.add(codes.texts().get(code));
       }
-      return new Sale(
-          block.time(row),
-          keys.get(block.keyCode(row)),
-          requireNonNull(block.values(0).get(row)),
-          json);
+      return new Sale(time, keys.get(code), requireNonNull(amount.get(0)), json);
+    }
+
+    private boolean find(byte[] json) {
+      return fields.findPlain(json, 0, json.length, bounds, 0) == json.length;
+    }
+
+    private void learnShape(byte[] json) {
+      try {
+        fields.load(Original.whole("", 0, json));
+      } catch (BadValue e) {
+        throw new IllegalArgumentException(e.reason(), e);
+      }
+      if (!find(json)) {
+        throw new IllegalArgumentException("The sales do not all have one shape");
+      }
     }
   }
 
