@@ -9,7 +9,6 @@ import dev.latecomer.columnar.Verdicts;
 import dev.latecomer.config.Settings;
 import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.JobTest;
-import dev.latecomer.lane.Rewind;
 import dev.latecomer.lane.SourceBatch;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Manifest;
@@ -118,7 +117,7 @@ class LedgerSidesTest extends JobTest {
     RunRequest request = RunRequest.of(new Settings(options, Map.of()));
     Manifest manifest = request.survey(said -> {});
     JobFolder.create(out().toString(), manifest);
-    Pipeline pipeline = request.pipeline(manifest, Rewind.NONE);
+    Pipeline pipeline = request.pipeline(manifest, RunStart.ONLY_RUN);
     pipeline.replaceAll(
         List.of(
             PTransformOverride.of(

@@ -11,6 +11,7 @@ import dev.latecomer.harness.Bucket;
 import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.JobTest;
 import dev.latecomer.problem.Problems;
+import dev.latecomer.store.Stage;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -97,7 +98,8 @@ public abstract class RunnerProfileTest extends JobTest {
   @Test
   void streamWithNoCheckpointIsNotTakenForRestored() throws IOException {
     try (Execution execution =
-        Execution.prepare(options(), Map.of(), Optional.of(out().toString()), said -> {})) {
+        Execution.prepare(
+            options(), Map.of(), Optional.of(Stage.next(out().toString(), 1)), said -> {})) {
       assertThat(execution.restoresCheckpoint(), is(false));
     }
   }

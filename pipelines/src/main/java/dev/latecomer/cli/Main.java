@@ -33,6 +33,7 @@ import picocli.CommandLine.Option;
     sortOptions = false,
     subcommands = {
       RunCommand.class,
+      StopCommand.class,
       ResultsCommand.class,
       AuditCommand.class,
       VerifyCommand.class,

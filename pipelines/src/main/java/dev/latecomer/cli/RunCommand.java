@@ -1,16 +1,8 @@
 package dev.latecomer.cli;
 
-import dev.latecomer.config.Canary;
 import dev.latecomer.job.JobRun;
 import dev.latecomer.job.RunRequest;
-import dev.latecomer.job.Summary;
-import dev.latecomer.lane.SourceContext;
-import dev.latecomer.ledger.Ledger;
-import dev.latecomer.ledger.Verifier;
-import dev.latecomer.problem.Words;
 import dev.latecomer.runner.UnusedRunnerOptions;
-import dev.latecomer.sink.Refusals;
-import dev.latecomer.store.JobFolder;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
@@ -46,53 +38,7 @@ final class RunCommand implements Callable<Integer> {
         .forEach(main.err::println);
     JobRun run = new JobRun(request, main.err::println);
     try (OnSignal signal = new OnSignal(run::stop)) {
-      JobRun.Outcome outcome = run.run();
-      if (outcome.ending() != JobRun.Ending.FINISHED) {
-        Refusals.describe(outcome.folder())
-            .forEach(refusal -> main.err.println("Warning: " + refusal));
-      }
-      return signal.exitWith(
-          switch (outcome.ending()) {
-            case FINISHED -> conclude(outcome.folder(), request.canary());
-            case STOPPED -> stopped(request, request.job().isStream() ? 0 : Main.FAILED);
-            case CANARY_FAILED -> stopped(request, Main.CANARY);
-            case DETACHED -> {
-              main.out.println(
-                  "Submitted. Follow it with: latecomer monitor " + Words.shell(request.output()));
-              yield 0;
-            }
-          });
+      return signal.exitWith(new Conclusion(main, request).of(run.run()));
     }
-  }
-
-  private int stopped(RunRequest request, int exitCode) {
-    main.out.println(
-        request.job().isStream()
-            ? "Stopped. Open windows stay open, and the same command resumes the job."
-            : "Stopped before the end of the input. Run again with --overwrite.");
-    return exitCode;
-  }
-
-  private int conclude(JobFolder folder, Canary canary) throws IOException {
-    Ledger ledger = Verifier.verify(folder);
-    Summary.of(folder, ledger).forEach(main.out::println);
-    ledger.gaps().forEach(gap -> main.err.println("Gap: " + gap));
-    SourceContext.leftOut(folder).forEach(left -> main.err.println("Warning: " + left + "."));
-    Refusals.describe(folder).forEach(refusal -> main.err.println("Warning: " + refusal));
-    if (!ledger.balanced() || !ledger.complete()) {
-      return Main.UNBALANCED;
-    }
-    String share =
-        Words.percent(ledger.auditedShare())
-            + " of what was read went to the audit, which is over ";
-    if (canary.fails(ledger.auditedShare())) {
-      main.err.println(
-          "latecomer: " + share + "--failIfAuditedOver. The results and the audit are whole.");
-      return Main.CANARY;
-    }
-    if (canary.warns(ledger.auditedShare())) {
-      main.err.println("Warning: " + share + "--warnIfAuditedOver.");
-    }
-    return 0;
   }
 }

@@ -4,7 +4,6 @@ import dev.latecomer.config.JobOption;
 import dev.latecomer.config.Settings;
 import dev.latecomer.job.RunRequest;
 import dev.latecomer.job.RunnerChoice;
-import dev.latecomer.lane.Rewind;
 import dev.latecomer.runner.RunnerOptions;
 import dev.latecomer.runner.RunnerProfile;
 import dev.latecomer.runner.UnusedRunnerOptions;
@@ -33,7 +32,7 @@ final class ValidateCommand implements Callable<Integer> {
     UnusedRunnerOptions.ofRun(options.settings(), request.runner(), request.job())
         .forEach(main.err::println);
     request.warnOfUnusedOptions(main.err::println);
-    request.pipeline(request.surveyOffline(main.err::println), Rewind.NONE);
+    request.pipeline(request.surveyOffline(main.err::println), request.firstStart());
     main.out.println(
         "The options are valid, and the pipeline builds for "
             + RunnerProfile.of(request.runner()).name()

@@ -12,17 +12,29 @@ public enum JobOption {
       "File, glob or folder of CSV, TSV or JSON, gzipped or not; or kafka://host:port/topic."
           + " Required."),
   WATCH("watch", "", Scope.SOURCE, "Keep reading files as they appear in the input's folder."),
+  INCREMENTAL(
+      "incremental",
+      "",
+      Scope.JOB,
+      "Read what is new since the last run in the job's folder, leave open windows open, and"
+          + " exit."),
+  FINISH(
+      "finish",
+      "",
+      Scope.RUN,
+      "With incremental: the input ends here, so every window becomes final."),
   REPEATED_FILES(
       "repeatedFiles",
       "HOW",
       Scope.SOURCE,
-      "With watch: skip or count a file whose content was read before. Default: skip."),
+      "With watch or incremental: skip or count a file whose content was read before. Default:"
+          + " skip."),
   CHANGED_FILES(
       "changedFiles",
       "HOW",
       Scope.SOURCE,
-      "With watch: hold (leave it unread, and warn) or new (read it), for a known name with other"
-          + " content. Default: hold."),
+      "With watch or incremental: hold (leave it unread, and warn) or new (read it), for a known"
+          + " name with other content. Default: hold."),
   START_AT(
       "startAt", "WHEN", Scope.SOURCE, "For Kafka: earliest, latest or a time. Default: earliest."),
   STOP_AT(
@@ -179,6 +191,11 @@ public enum JobOption {
       "Also send results to bigquery://project.dataset.table, kafka://host:port/topic or"
           + " jdbc:postgresql://host/database."),
   AUDIT_TO("auditTo", "URLS", Scope.JOB, "Also send audit records to such places."),
+  STOP_TIMEOUT(
+      "stopTimeout",
+      "DURATION",
+      Scope.RUN,
+      "How long a stream that is stopped may take to save its open windows. Default: 1m."),
   METRICS_PORT(
       "metricsPort",
       "PORT",

@@ -4,10 +4,12 @@ import dev.latecomer.expression.ComputedFields;
 import dev.latecomer.measure.Measure;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.problem.Words;
+import dev.latecomer.time.TimeRules;
 import dev.latecomer.window.WindowPolicy;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -21,8 +23,16 @@ public record JobSpec(
     boolean perSource,
     @Nullable Integer shards,
     List<Endpoint> resultsTo,
-    List<Endpoint> auditTo)
+    List<Endpoint> auditTo,
+    @Nullable Earlier earlier)
     implements Serializable {
+  /** The job as it was until its last {@link SettingsChange}. */
+  public record Earlier(JobSpec job, Map<String, Long> watermarks, Map<String, List<Long>> read)
+      implements Serializable {
+    long watermark(String scope) {
+      return watermarks.getOrDefault(scope, TimeRules.START_OF_TIME);
+    }
+  }
 
   public static JobSpec parse(Settings settings) {
     Problems problems = new Problems();
@@ -76,7 +86,10 @@ public record JobSpec(
         && !sources.stream().allMatch(SourceSpec::isBounded)) {
       problems.add(
           "--allowedLateness=forever needs an input that ends, or no window would ever be final;"
-              + " give a duration, or --stopAt");
+              + " give a duration, --stopAt or --incremental");
+    }
+    if (options.isOn(JobOption.FINISH) && !options.isOn(JobOption.INCREMENTAL)) {
+      problems.add("--finish ends a job that is run with --incremental; add that, or remove it");
     }
     List<Endpoint> resultsTo = Destinations.read(options, JobOption.RESULTS_TO);
     List<Endpoint> auditTo = Destinations.read(options, JobOption.AUDIT_TO);
@@ -92,7 +105,8 @@ public record JobSpec(
                     perSource,
                     shards,
                     resultsTo,
-                    auditTo));
+                    auditTo,
+                    null));
   }
 
   private static void checkSourceOption(String source, String key, Problems problems) {
@@ -130,12 +144,80 @@ public record JobSpec(
     return sources.stream().map(SourceSpec::name).toList().indexOf(source);
   }
 
-  /** Whether it reads a topic or watches a folder, and so can be stopped and resumed. */
+  /** Whether its input can grow, so that one run goes on from another. */
   public boolean isStream() {
     return sources.stream().anyMatch(source -> source.stream() != null);
   }
 
   public boolean isBounded() {
     return sources.stream().allMatch(SourceSpec::isBounded);
+  }
+
+  public boolean isIncremental() {
+    return sources.stream().anyMatch(SourceSpec::isIncremental);
+  }
+
+  /** Whether it is a stream that stores each row as it is made, and not all at the end of a run. */
+  public boolean isContinuous() {
+    return isStream() && !isIncremental();
+  }
+
+  /** The same job, having come to these settings through some changes, oldest first. */
+  public JobSpec after(List<SettingsChange> changes) {
+    if (changes.isEmpty()) {
+      return this;
+    }
+    SettingsChange last = changes.get(changes.size() - 1);
+    return new JobSpec(
+        sources,
+        columns,
+        policy,
+        perSource,
+        shards,
+        resultsTo,
+        auditTo,
+        new Earlier(
+            parse(last.before()).after(changes.subList(0, changes.size() - 1)),
+            last.watermarks(),
+            last.read()));
+  }
+
+  /** The job with the settings that judged a lane's record. */
+  public JobSpec inForceAt(String source, int lane, long sequence) {
+    List<Long> read = earlier == null ? List.of() : earlier.read().getOrDefault(source, List.of());
+    return earlier != null && lane < read.size() && sequence < read.get(lane)
+        ? earlier.job().inForceAt(source, lane, sequence)
+        : this;
+  }
+
+  /** The windows that end by this time were final before the settings last changed. */
+  public long finalThrough(String scope) {
+    return earlier == null
+        ? TimeRules.START_OF_TIME
+        : Math.max(
+            earlier.job().finalThrough(scope),
+            TimeRules.plus(
+                earlier.watermark(scope), -earlier.job().policy().allowedLateness().getMillis()));
+  }
+
+  /**
+   * The watermark at which a window is final. One that was open at a change is so only after it.
+   */
+  public long finalAt(String scope, long windowEnd) {
+    long expiry = TimeRules.expiry(windowEnd, policy.allowedLateness().getMillis());
+    if (earlier == null) {
+      return expiry;
+    }
+    return windowEnd <= finalThrough(scope)
+        ? earlier.job().finalAt(scope, windowEnd)
+        : Math.max(expiry, TimeRules.plus(earlier.watermark(scope), 1));
+  }
+
+  public JobSpec withSinks(List<Endpoint> results, List<Endpoint> audit) {
+    return new JobSpec(sources, columns, policy, perSource, shards, results, audit, earlier);
+  }
+
+  public boolean hasSinks() {
+    return !resultsTo.isEmpty() || !auditTo.isEmpty();
   }
 }

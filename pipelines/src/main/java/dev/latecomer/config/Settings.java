@@ -51,6 +51,14 @@ public record Settings(Map<String, String> values, Map<String, Map<String, Strin
     return new Settings(changed, sources);
   }
 
+  /** The same, with the option set nowhere. */
+  public Settings without(JobOption option) {
+    Map<String, Map<String, String>> changed = new LinkedHashMap<>();
+    sources.forEach(
+        (name, own) -> changed.put(name, new Settings(own, Map.of()).without(option).values()));
+    return new Settings(select(name -> !name.equals(option.key())), changed);
+  }
+
   /** The same, with the option changed wherever it is set. */
   public Settings mapping(JobOption option, UnaryOperator<String> change) {
     UnaryOperator<Map<String, String>> apply =

@@ -54,7 +54,12 @@ public record SourceSpec(
   }
 
   public boolean isBounded() {
-    return stream == null || stream.stopAt() != null;
+    return stream == null || stream.stopAt() != null || stream.isIncremental();
+  }
+
+  /** Whether each run reads what is new, and ends. */
+  public boolean isIncremental() {
+    return stream != null && stream.isIncremental();
   }
 
   /** Files that are all there are never silent, so only a stream has one. */

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Compares the options that a command was given with those that a job's folder records. */
@@ -12,22 +13,72 @@ public final class StoredOptions {
   public static final List<JobOption> FILE_RULES =
       List.of(JobOption.REPEATED_FILES, JobOption.CHANGED_FILES);
 
+  /** They apply from a snapshot on, and leave what was stored before it true. */
+  public static final List<JobOption> ADJUSTABLE =
+      List.of(
+          JobOption.WATERMARK_DELAY,
+          JobOption.ALLOWED_LATENESS,
+          JobOption.IDLE_TIMEOUT,
+          JobOption.EMIT,
+          JobOption.EARLY_EVERY,
+          JobOption.LATE_EVERY,
+          JobOption.RESULTS_TO,
+          JobOption.AUDIT_TO);
+
+  /** They say only whether a growing input is followed or read in runs. */
+  private static final List<JobOption> MODES = List.of(JobOption.WATCH, JobOption.INCREMENTAL);
+
   private StoredOptions() {}
 
-  /** Each option that stored rows depend on and that differs, in words. */
+  /**
+   * What a job's folder records of a run's options. Where an incremental run stops is its own
+   * affair.
+   */
+  public static Settings toStore(Settings given, JobSpec job) {
+    Settings stored = given.forStorage().without(JobOption.FINISH);
+    return job.isIncremental() ? stored.without(JobOption.STOP_AT) : stored;
+  }
+
+  /** Each option that differs and that a job cannot change, in words. */
   public static List<String> changes(Settings stored, Settings given) {
-    Map<String, String> before = lasting(stored);
-    Map<String, String> now = lasting(given);
+    return differences(stored, given, name -> isLasting(name) && !isAdjustable(name, stored));
+  }
+
+  /** Each option that differs and that may change between runs, in words. */
+  public static List<String> adjustments(Settings stored, Settings given) {
+    return differences(stored, given, name -> isAdjustable(name, stored));
+  }
+
+  private static List<String> differences(
+      Settings stored, Settings given, Predicate<String> byName) {
+    Map<String, String> before = select(stored, byName);
+    Map<String, String> now = select(given, byName);
     return describe(
         Stream.concat(before.keySet().stream(), now.keySet().stream()).distinct(), before, now);
   }
 
+  /** A client's properties go with its sink, unless an input is read with them too. */
+  private static boolean isAdjustable(String name, Settings stored) {
+    return JobOption.named(name).filter(ADJUSTABLE::contains).isPresent()
+        || (Scheme.isProperty(name)
+            && stored.bySource().values().stream()
+                .flatMap(
+                    source ->
+                        source
+                            .get(JobOption.INPUT)
+                            .flatMap(url -> Scheme.find(InputScheme.class, url))
+                            .flatMap(Scheme::propertyPrefix)
+                            .stream())
+                .noneMatch(name::startsWith));
+  }
+
   /**
-   * The same among the options that are given, where an input may be a path from another folder.
+   * Each lasting option that is given and differs, where an input may be a path from another
+   * folder.
    */
   public static List<String> contradictions(Settings stored, Settings given) {
-    Map<String, String> before = lasting(stored);
-    Map<String, String> now = lasting(given);
+    Map<String, String> before = select(stored, StoredOptions::isLasting);
+    Map<String, String> now = select(given, StoredOptions::isLasting);
     return describe(
         now.keySet().stream()
             .filter(
@@ -55,15 +106,15 @@ public final class StoredOptions {
         .toList();
   }
 
-  private static Map<String, String> lasting(Settings settings) {
-    Map<String, String> lasting = new TreeMap<>();
+  private static Map<String, String> select(Settings settings, Predicate<String> byName) {
+    Map<String, String> selected = new TreeMap<>();
     settings
         .forStorage()
         .values()
         .forEach(
             (name, value) -> {
-              if (!value.isEmpty() && isLasting(name)) {
-                lasting.put("--" + name, value);
+              if (!value.isEmpty() && byName.test(name)) {
+                selected.put("--" + name, value);
               }
             });
     settings
@@ -72,16 +123,20 @@ public final class StoredOptions {
             (source, own) ->
                 own.forEach(
                     (name, value) -> {
-                      if (isLasting(name)) {
-                        lasting.put(name + " of source " + source, value);
+                      if (byName.test(name)) {
+                        selected.put(name + " of source " + source, value);
                       }
                     }));
-    return lasting;
+    return selected;
   }
 
   private static boolean isLasting(String name) {
     return JobOption.named(name)
-        .map(option -> option.scope() != JobOption.Scope.RUN && !FILE_RULES.contains(option))
+        .map(
+            option ->
+                option.scope() != JobOption.Scope.RUN
+                    && !FILE_RULES.contains(option)
+                    && !MODES.contains(option))
         .orElse(true);
   }
 }

@@ -11,7 +11,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What makes a source a stream: a log such as a topic, or a folder that is watched.
+ * What makes a source a stream: a log such as a topic, or a folder that is watched or is read in
+ * runs.
  *
  * @param startAt earliest, latest or an ISO-8601 instant; likewise {@code stopAt}, if there is one
  */
@@ -21,12 +22,14 @@ public record StreamSpec(
     @Nullable String stopAt,
     @Nullable Duration idleTimeout,
     boolean countsRepeatedFiles,
-    boolean readsChangedFiles)
+    boolean readsChangedFiles,
+    boolean isIncremental)
     implements Serializable {
 
   static Optional<StreamSpec> read(OptionReader options) {
     Optional<String> url = options.text(JobOption.INPUT).filter(InputScheme::isLog);
     boolean watch = options.isOn(JobOption.WATCH);
+    boolean isIncremental = options.isOn(JobOption.INCREMENTAL);
     Duration idleTimeout = options.positiveDuration(JobOption.IDLE_TIMEOUT).orElse(null);
     boolean countsRepeated =
         options.choice(JobOption.REPEATED_FILES, "skip", "count").equals(Optional.of("count"));
@@ -36,14 +39,19 @@ public record StreamSpec(
       Stream.of(JobOption.START_AT, JobOption.STOP_AT)
           .filter(options::has)
           .forEach(option -> options.problem(option.flag() + " is for Kafka inputs; remove it"));
-      if (watch && options.text(JobOption.FILES_AS).equals(Optional.of("partitions"))) {
+      if ((watch || isIncremental)
+          && options.text(JobOption.FILES_AS).equals(Optional.of("partitions"))) {
         options.problem(
-            "--watch reads files as one lane, because a new lane could reopen final windows; remove"
-                + " --filesAs=partitions, or watch each folder as a source");
+            (isIncremental ? "--incremental" : "--watch")
+                + " reads files as one lane, because a new lane could reopen final windows; remove"
+                + " --filesAs=partitions, or "
+                + (isIncremental ? "read" : "watch")
+                + " each folder as a source");
       }
-      return watch
+      return watch || isIncremental
           ? Optional.of(
-              new StreamSpec(null, "earliest", null, idleTimeout, countsRepeated, readsChanged))
+              new StreamSpec(
+                  null, "earliest", null, idleTimeout, countsRepeated, readsChanged, isIncremental))
           : Optional.empty();
     }
     if (watch) {
@@ -58,7 +66,8 @@ public record StreamSpec(
             options.parsed(JobOption.STOP_AT, StreamSpec::position).orElse(null),
             idleTimeout,
             false,
-            false));
+            false,
+            isIncremental));
   }
 
   private static String position(String text) {

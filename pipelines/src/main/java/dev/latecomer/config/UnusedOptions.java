@@ -14,9 +14,12 @@ public final class UnusedOptions {
 
   private static final List<Rule> SOURCE_RULES =
       List.of(
-          new Rule(JobOption.IDLE_TIMEOUT, source -> source.stream() != null, "a topic or --watch"),
-          new Rule(JobOption.REPEATED_FILES, UnusedOptions::isWatched, "--watch"),
-          new Rule(JobOption.CHANGED_FILES, UnusedOptions::isWatched, "--watch"),
+          new Rule(
+              JobOption.IDLE_TIMEOUT,
+              source -> source.stream() != null,
+              "a topic, --watch or --incremental"),
+          new Rule(JobOption.REPEATED_FILES, UnusedOptions::isWatched, "--watch or --incremental"),
+          new Rule(JobOption.CHANGED_FILES, UnusedOptions::isWatched, "--watch or --incremental"),
           new Rule(JobOption.FILES_AS, source -> source.log().isEmpty(), "an input of files"),
           new Rule(
               JobOption.ARRIVAL_FORMAT,
@@ -46,6 +49,13 @@ public final class UnusedOptions {
                   unused.add(without(rule.option().key() + " of source " + name, rule.need()));
                 }
               });
+    }
+    if (settings.get(JobOption.STOP_TIMEOUT).isPresent() && !job.isContinuous()) {
+      unused.add(without("--stopTimeout", "a stream that runs until it is stopped"));
+    }
+    if (job.isIncremental() && settings.get(JobOption.LATE_EVERY).isPresent()) {
+      unused.add(
+          "--lateEvery has no effect with --incremental, which corrects a row once in a run");
     }
     if (settings.get(JobOption.METRICS_HOST).isPresent()
         && settings.get(JobOption.METRICS_PORT).isEmpty()) {

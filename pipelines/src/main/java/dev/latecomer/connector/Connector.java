@@ -4,6 +4,7 @@ import dev.latecomer.config.InputScheme;
 import dev.latecomer.config.Scheme;
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.plugin.Plugins;
+import dev.latecomer.problem.UserError;
 import dev.latecomer.row.Cursor;
 import dev.latecomer.store.SourcePlan;
 import java.io.IOException;
@@ -46,6 +47,17 @@ public interface Connector extends InputScheme {
    */
   default SourceReader follow(Input input, List<? extends LaneOutput> lanes) throws IOException {
     return new BoundedSourceReader(input, lanes);
+  }
+
+  /**
+   * Finds what has come since the lanes stood at these cursors, by their index. Lanes that the list
+   * lacks are at their starts. It writes nothing.
+   */
+  default Increment increment(Input input, List<Cursor> cursors) throws IOException {
+    throw new UserError(
+        "--incremental cannot be used with "
+            + example()
+            + ", which does not tell what is new; remove it");
   }
 
   /**

@@ -14,6 +14,7 @@ public interface LaneOutput {
   /** No later record will carry an earlier stamp. */
   long promise();
 
+  /** Whether it takes no more records in this run. */
   boolean hasEnded();
 
   void accept(Records records);

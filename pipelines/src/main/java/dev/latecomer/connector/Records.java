@@ -1,5 +1,7 @@
 package dev.latecomer.connector;
 
+import dev.latecomer.columnar.ByteReader;
+import dev.latecomer.columnar.ByteWriter;
 import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.columnar.LineRun;
 import dev.latecomer.config.SourceSpec;
@@ -43,6 +45,32 @@ public final class Records {
       offsets[first + i] = run.bufferOffset + run.starts[i + 1];
       lines[first + i] = run.firstLine + i + 1;
     }
+  }
+
+  /** The file that a row came from, and 0 for a log. */
+  public int file(int row) {
+    return files[row];
+  }
+
+  /** The first row after this one that came from another file, or the number of rows. */
+  public int fileEnd(int row) {
+    int end = files[row] == files[events.size() - 1] ? events.size() : row + 1;
+    while (end < events.size() && files[end] == files[row]) {
+      end++;
+    }
+    return end;
+  }
+
+  /** A copy of the first rows. */
+  public Records head(SourceSpec source, int rows) {
+    Records head = new Records(source, rows);
+    for (int row = 0; row < rows; row++) {
+      ByteWriter bytes = new ByteWriter();
+      events.write(row, -1, bytes);
+      head.events.read(new ByteReader(bytes.toByteArray()));
+      head.mark(files[row], offsets[row], lines[row]);
+    }
+    return head;
   }
 
   public Cursor cursorAfter(int row) {

@@ -1,13 +1,17 @@
 package dev.latecomer.job;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.columnar.JudgedBlock;
 import dev.latecomer.columnar.Selection;
+import dev.latecomer.combine.Carried;
 import dev.latecomer.combine.CombineBlocks;
+import dev.latecomer.combine.Cut;
 import dev.latecomer.combine.ResultBlock;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.lane.BlockSource;
+import dev.latecomer.lane.Cutting;
 import dev.latecomer.lane.Rewind;
 import dev.latecomer.lane.SourceBatch;
 import dev.latecomer.lane.SourceContext;
@@ -17,13 +21,14 @@ import dev.latecomer.row.Json;
 import dev.latecomer.runner.RunnerProfile;
 import dev.latecomer.sink.Deliveries;
 import dev.latecomer.store.Manifest;
-import dev.latecomer.time.TimeRules;
+import dev.latecomer.store.files.StoreFn;
+import dev.latecomer.store.snapshot.CutFiles;
+import dev.latecomer.store.snapshot.Snapshot;
 import dev.latecomer.window.WindowPolicy;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.ListCoder;
@@ -37,138 +42,197 @@ import org.apache.beam.sdk.transforms.WithKeys;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionList;
 import org.apache.beam.sdk.values.PCollectionTuple;
-import org.apache.beam.sdk.values.TupleTag;
+import org.apache.beam.sdk.values.TupleTagList;
 import org.apache.beam.sdk.values.TypeDescriptor;
 import org.apache.beam.sdk.values.TypeDescriptors;
+import org.jspecify.annotations.Nullable;
 
-/** Builds the job from the library's transforms. Saved state is found by these steps' names. */
+/**
+ * Builds one scope of a job from the library's transforms. Saved state is found by these steps'
+ * names.
+ */
 public final class JobPipeline {
   private static final Coder<StatusUpdate> NOTES = Json.coder(StatusUpdate.class);
   private static final Coder<AuditRecord> AUDIT = Json.coder(AuditRecord.class);
 
-  private final Pipeline pipeline;
   private final JobSpec job;
   private final Manifest manifest;
   private final String folder;
-  private final Rewind rewind;
+  private final RunStart start;
+  private final String scope;
+  private final String step;
+  private final @Nullable CutFiles cutFiles;
+  private final long storedThrough;
+  private final int lanes;
+  private final List<PCollection<StatusUpdate>> notes = new ArrayList<>();
+  private @Nullable Carried carried;
 
-  private JobPipeline(
-      PipelineOptions options, JobSpec job, Manifest manifest, String folder, Rewind rewind) {
-    this.pipeline = Pipeline.create(options);
+  private JobPipeline(JobSpec job, Manifest manifest, String folder, RunStart start, String scope) {
     this.job = job;
     this.manifest = manifest;
     this.folder = folder;
-    this.rewind = rewind;
+    this.start = start;
+    this.scope = scope;
+    this.step = scope.isEmpty() ? "" : scope + ".";
+    this.cutFiles = start.stage() == null ? null : new CutFiles(start.stage(), scope);
+    this.storedThrough = start.rewind().statusOf(scope).completeThrough();
+    this.lanes =
+        sources()
+            .map(i -> new SourceContext(job, i, manifest.sources().get(i), folder).lanes().size())
+            .sum();
   }
 
+  /** {@code folder} is where rows are stored: the job's own, or an incremental run's stage. */
   public static Pipeline build(
-      PipelineOptions options, JobSpec job, Manifest manifest, String folder, Rewind rewind) {
-    JobPipeline builder = new JobPipeline(options, job, manifest, folder, rewind);
-    job.scopes().forEach(builder::addScope);
-    return builder.pipeline;
+      PipelineOptions options, JobSpec job, Manifest manifest, String folder, RunStart start) {
+    Pipeline pipeline = Pipeline.create(options);
+    job.scopes()
+        .forEach(scope -> new JobPipeline(job, manifest, folder, start, scope).addTo(pipeline));
+    return pipeline;
   }
 
-  private void addScope(String scope) {
-    String step = stepOf(scope);
-    List<PCollection<JudgedBlock>> blocks = new ArrayList<>();
-    List<PCollection<StatusUpdate>> notes = new ArrayList<>();
-    int lanes = 0;
-    for (int i = 0; i < job.sources().size(); i++) {
-      SourceContext source = new SourceContext(job, i, manifest.sources().get(i), folder, rewind);
-      String name = source.source().name();
-      if (job.scopeOf(name).equals(scope)) {
-        lanes += source.lanes().size();
-        PCollection<SourceBatch> batches =
-            pipeline.apply(
-                "Read." + name,
-                Read.from(
-                    new BlockSource(
-                        source, RunnerProfile.of(pipeline.getOptions()).reopensReaders())));
-        blocks.add(
-            batches
-                .apply(
-                    "Blocks." + name,
-                    FlatMapElements.into(TypeDescriptor.of(JudgedBlock.class))
-                        .via(batch -> batch.blocks))
-                .setCoder(JudgedBlock.CODER));
-        notes.add(
-            batches
-                .apply("StoreReceipts." + name, ParDo.of(new StoreReceiptsFn(folder, isDurable())))
-                .setCoder(NOTES));
-      }
-    }
-    PCollectionTuple combined =
-        (blocks.size() == 1
-                ? blocks.get(0)
-                : PCollectionList.of(blocks).apply(step + "AllBlocks", Flatten.pCollections()))
-            .apply(
-                step + "Aggregate",
-                new CombineBlocks(
-                    job.columns().aggregates(),
-                    job.policy(),
-                    manifest.shards(),
-                    job.columns().keepsIds()));
-    Map<String, PCollection<List<AuditRecord>>> audits = new LinkedHashMap<>();
-    for (TupleTag<Selection> kind : List.of(CombineBlocks.REJECTED, CombineBlocks.DUPLICATES)) {
-      if (combined.has(kind)) {
-        audits.put(step + "Audit." + kind.getId(), audit(scope, kind.getId(), combined.get(kind)));
-      }
-    }
-    PCollection<ResultBlock> results = withoutStored(scope, combined.get(CombineBlocks.RESULTS));
+  private IntStream sources() {
+    return IntStream.range(0, job.sources().size())
+        .filter(i -> job.scopeOf(job.sources().get(i).name()).equals(scope));
+  }
 
-    audits.forEach(
-        (name, records) ->
-            notes.add(
-                records
-                    .apply("Store" + name, ParDo.of(new StoreAuditFn(folder, isDurable())))
-                    .setCoder(NOTES)));
-    notes.add(
-        results
-            .apply(
-                step + "StoreResults",
-                ParDo.of(new StoreResultsFn(folder, isDurable(), scope, job)))
-            .setCoder(NOTES));
-    addSinks(scope, results, audits.values());
+  private void addTo(Pipeline pipeline) {
+    PCollection<JudgedBlock> blocks = read(pipeline);
+    // In a single lane, a later run cannot bring an earlier copy of an event.
+    Cut idCut = cutFiles == null || lanes == 1 ? Cut.NONE : cutFiles.forStep();
+    PCollectionTuple combined =
+        blocks.apply(
+            step + "Aggregate",
+            new CombineBlocks(
+                job.columns().aggregates(),
+                policy(),
+                manifest.shards(),
+                job.columns().keepsIds(),
+                idCut,
+                carried));
+    List<PCollection<List<AuditRecord>>> audits =
+        Stream.of(CombineBlocks.REJECTED, CombineBlocks.DUPLICATES)
+            .filter(combined::has)
+            .map(kind -> audit(kind.getId(), combined.get(kind)))
+            .toList();
+    PCollection<ResultBlock> results =
+        cutFiles == null ? combined.get(CombineBlocks.RESULTS) : partAtCut(combined, cutFiles);
+    store(step + "StoreResults", results, new StoreResultsFn(folder, isDurable(), scope, job));
+    // What an incremental run makes is sent only once it is committed.
+    if (!job.isIncremental()) {
+      addSinks(results, audits);
+    }
     PCollectionList.of(notes)
         .apply(step + "AllStored", Flatten.pCollections())
         .apply(step + "OneKeeper", WithKeys.of(""))
         .apply(
             step + "KeepStatus",
-            ParDo.of(new KeepStatusFn(folder, scope, lanes, job, rewind.statusOf(scope))));
+            ParDo.of(
+                new KeepStatusFn(
+                    folder, scope, lanes, job, start.rewind().statusOf(scope), cutFiles)));
+  }
+
+  private PCollection<JudgedBlock> read(Pipeline pipeline) {
+    List<PCollection<JudgedBlock>> blocks = new ArrayList<>();
+    for (int i : sources().toArray()) {
+      List<Snapshot.Part> open =
+          blocks.isEmpty() ? start.snapshot().scope(scope).open() : List.of();
+      SourceContext source =
+          new SourceContext(
+              job,
+              i,
+              manifest.sources().get(i),
+              folder,
+              start.rewind(),
+              cutFiles == null ? null : new Cutting(cutFiles, lanes, start.pausesAtEnd(), open));
+      String name = source.source().name();
+      PCollection<SourceBatch> batches =
+          pipeline.apply(
+              "Read." + name,
+              Read.from(
+                  new BlockSource(
+                      source, RunnerProfile.of(pipeline.getOptions()).reopensReaders())));
+      blocks.add(
+          batches
+              .apply(
+                  "Blocks." + name,
+                  FlatMapElements.into(TypeDescriptor.of(JudgedBlock.class))
+                      .via(batch -> batch.blocks))
+              .setCoder(JudgedBlock.CODER));
+      store("StoreReceipts." + name, batches, new StoreReceiptsFn(folder, isDurable()));
+      if (!open.isEmpty()) {
+        PCollectionTuple read =
+            batches.apply(
+                step + "ReadOpenWindows",
+                ParDo.of(new ReadOpenFn(requireNonNull(start.stage()).root(), job.columns()))
+                    .withOutputTags(ReadOpenFn.TOTALS, TupleTagList.of(ReadOpenFn.WAITING)));
+        carried =
+            new Carried(
+                read.get(ReadOpenFn.TOTALS).setCoder(ResultBlock.coder(job.columns().aggregates())),
+                read.get(ReadOpenFn.WAITING).setCoder(Selection.CODER));
+      }
+    }
+    return blocks.size() == 1
+        ? blocks.get(0)
+        : PCollectionList.of(blocks).apply(step + "AllBlocks", Flatten.pCollections());
+  }
+
+  /**
+   * Nobody sees an incremental run's rows before its end, so its provisional ones are made then.
+   */
+  private WindowPolicy policy() {
+    WindowPolicy policy = job.policy();
+    return job.isIncremental()
+        ? WindowPolicy.of(policy.windowFn(), policy.allowedLateness())
+            .withRunnerSlack(policy.runnerSlack())
+            .withFinalOnly()
+        : policy;
   }
 
   /** A stream that was rewound leaves out the audit records that it had stored. */
-  private PCollection<List<AuditRecord>> audit(
-      String scope, String kind, PCollection<Selection> selections) {
+  private PCollection<List<AuditRecord>> audit(String kind, PCollection<Selection> selections) {
     Auditor auditor = new Auditor(job);
-    WindowPolicy policy = job.policy();
-    long stored = rewind.statusOf(scope).completeThrough();
-    return selections
-        .apply(
-            stepOf(scope) + "Audit." + kind,
-            MapElements.into(TypeDescriptors.lists(TypeDescriptor.of(AuditRecord.class)))
-                .via(
-                    selection ->
-                        auditor.records(selection).stream()
-                            .filter(record -> !Rewind.isStored(record, policy, stored))
-                            .toList()))
-        .setCoder(ListCoder.of(AUDIT));
+    JobSpec spec = job;
+    long stored = storedThrough;
+    PCollection<List<AuditRecord>> records =
+        selections
+            .apply(
+                step + "Audit." + kind,
+                MapElements.into(TypeDescriptors.lists(TypeDescriptor.of(AuditRecord.class)))
+                    .via(
+                        selection ->
+                            auditor.records(selection).stream()
+                                .filter(record -> !Rewind.isStored(record, spec, stored))
+                                .toList()))
+            .setCoder(ListCoder.of(AUDIT));
+    store("Store" + step + "Audit." + kind, records, new StoreAuditFn(folder, isDurable()));
+    return records;
   }
 
-  /** And likewise the rows, of which it has only a part of the events. */
-  private PCollection<ResultBlock> withoutStored(String scope, PCollection<ResultBlock> results) {
-    long lateness = job.policy().allowedLateness().getMillis();
-    long stored = rewind.statusOf(scope).completeThrough();
-    return !job.isStream()
-        ? results
-        : results
+  private PCollection<ResultBlock> partAtCut(PCollectionTuple combined, CutFiles files) {
+    Coder<ResultBlock> coder = ResultBlock.coder(job.columns().aggregates());
+    PCollectionTuple parted =
+        combined
+            .get(CombineBlocks.RESULTS)
             .apply(
-                stepOf(scope) + "SkipStoredResults",
-                MapElements.into(TypeDescriptor.of(ResultBlock.class))
-                    .via(
-                        rows ->
-                            rows.filter(row -> TimeRules.expiry(rows.end(row), lateness) > stored)))
-            .setCoder(results.getCoder());
+                step + "PartAtCut",
+                ParDo.of(new PartAtCutFn(job, scope, storedThrough, files.forStep()))
+                    .withOutputTags(PartAtCutFn.ROWS, TupleTagList.of(PartAtCutFn.OPEN)));
+    store(
+        step + "StoreOpenWindows",
+        parted.get(PartAtCutFn.OPEN).setCoder(coder),
+        new StoreOpenFn.OfTotals(files, job));
+    if (combined.has(CombineBlocks.WAITING)) {
+      store(
+          step + "StoreWaiting",
+          combined.get(CombineBlocks.WAITING),
+          new StoreOpenFn.OfWaiting(files, job, storedThrough));
+    }
+    return parted.get(PartAtCutFn.ROWS).setCoder(coder);
+  }
+
+  private <T> void store(String name, PCollection<T> items, StoreFn<T, StatusUpdate> store) {
+    notes.add(items.apply(name, ParDo.of(store)).setCoder(NOTES));
   }
 
   /** A checkpoint or a status must not outlast the rows that it vouches for. */
@@ -176,15 +240,8 @@ public final class JobPipeline {
     return job.isStream();
   }
 
-  private static String stepOf(String scope) {
-    return scope.isEmpty() ? "" : scope + ".";
-  }
-
   private void addSinks(
-      String scope,
-      PCollection<ResultBlock> results,
-      Collection<PCollection<List<AuditRecord>>> audits) {
-    String step = stepOf(scope);
+      PCollection<ResultBlock> results, List<PCollection<List<AuditRecord>>> audits) {
     Deliveries deliveries = new Deliveries(job, folder);
     if (!job.resultsTo().isEmpty()) {
       deliveries.sendResults(

@@ -1,14 +1,12 @@
 package dev.latecomer.job;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.latecomer.config.SourceSpec;
-import dev.latecomer.connector.file.InputFiles;
-import dev.latecomer.lane.Rewind;
 import dev.latecomer.monitor.MetricsServer;
-import dev.latecomer.monitor.Monitor;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
 import dev.latecomer.runner.Execution;
-import dev.latecomer.runner.RunnerOptions;
 import dev.latecomer.sink.Deliveries;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Manifest;
@@ -16,7 +14,10 @@ import dev.latecomer.store.compaction.Compactor;
 import dev.latecomer.store.storage.Storage;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.apache.beam.sdk.Pipeline;
 import org.jspecify.annotations.Nullable;
@@ -31,12 +32,19 @@ public final class JobRun {
     DETACHED
   }
 
-  /** How a run ended, and where its output is. */
-  public record Outcome(Ending ending, JobFolder folder) {}
+  /**
+   * How a run ended, and where its output is. An incremental run that got to its end has a report.
+   */
+  public record Outcome(Ending ending, JobFolder folder, @Nullable IncrementReport report) {
+    Outcome(Ending ending, JobFolder folder) {
+      this(ending, folder, null);
+    }
+  }
 
   private final RunRequest request;
   private final Consumer<String> say;
-  private volatile @Nullable Execution execution;
+  private final CompletableFuture<Boolean> hasReturned = new CompletableFuture<>();
+  private volatile @Nullable Launcher launcher;
 
   public JobRun(RunRequest request, Consumer<String> say) {
     this.request = request;
@@ -45,73 +53,80 @@ public final class JobRun {
 
   public Outcome run() throws IOException {
     request.warnOfUnusedOptions(say);
-    Optional<JobFolder> earlier = Resumption.find(request);
+    boolean resumes = Resumption.find(request).isPresent();
     new Deliveries(request.job(), request.output()).check(request.runner());
-    Manifest manifest = earlier.isPresent() ? earlier.get().manifest() : request.survey(say);
-    // The name is how a later run finds this job on a cluster, and its checkpoints.
-    request
-        .runner()
-        .setJobName(
-            "latecomer-" + Long.toString(manifest.createdAt().toEpochMilli(), Character.MAX_RADIX));
-    boolean isStream = request.job().isStream();
+    Manifest fresh = resumes ? null : request.survey(say);
     try (MetricsServer metrics =
             request.metricsAddress() == null ? null : new MetricsServer(request.metricsAddress());
-        Closeable lock = lock();
-        Execution prepared =
-            Execution.prepare(
-                request.runner(),
-                RunnerOptions.properties(request.settings(), request.runner()),
-                Optional.of(InputFiles.absolute(request.output())).filter(folder -> isStream),
-                say)) {
-      if (Resumption.find(request).isPresent() != earlier.isPresent()) {
+        Closeable lock = lock()) {
+      Optional<JobFolder> earlier = Resumption.find(request);
+      if (earlier.isPresent() != resumes) {
         throw new UserError("another run has just started in " + request.output());
       }
-      JobFolder folder;
-      Pipeline pipeline;
-      if (earlier.isPresent()) {
-        folder = Resumption.update(earlier.get(), request);
-        pipeline =
-            request.pipeline(
-                folder.manifest(),
-                prepared.restoresCheckpoint()
-                    ? Rewind.stored(folder)
-                    : Resumption.rewind(folder, request, say));
-      } else {
-        // Built first, so that a mistake in it leaves an earlier run in the folder as it was.
-        pipeline = request.pipeline(manifest, Rewind.NONE);
-        folder = create(manifest);
-      }
-      if (isStream) {
-        introduce();
-      }
-      try (Monitor monitor =
-          new Monitor(folder, request.canary(), prepared::dropped, this::stop, say)) {
-        monitor.start();
-        if (metrics != null) {
-          metrics.serve(monitor);
-        }
-        execution = prepared;
-        prepared.start(pipeline);
-        if (prepared.await()) {
-          Compactor.finish(folder.storage());
-          return new Outcome(Ending.FINISHED, folder);
-        }
-        return new Outcome(
-            monitor.hasCanaryFailed()
-                ? Ending.CANARY_FAILED
-                : prepared.wasStopped() ? Ending.STOPPED : Ending.DETACHED,
-            folder);
-      }
+      Launcher own = new Launcher(metrics, say);
+      launcher = own;
+      return fresh == null ? resume(earlier.orElseThrow(), own) : begin(fresh, own);
+    } finally {
+      hasReturned.complete(true);
     }
   }
 
-  /** Makes {@link #run} return, from another thread. False if the pipeline has not started. */
+  /** Makes {@link #run} return, from another thread. False if no pipeline has started. */
   public boolean stop() {
-    Execution running = execution;
-    if (running != null) {
-      running.stop();
+    Optional<Execution> running = Optional.ofNullable(launcher).flatMap(Launcher::current);
+    running.ifPresent(Execution::stop);
+    if (request.job().isContinuous() && running.filter(Execution::hasRunToItsEnd).isPresent()) {
+      // Its snapshot is being written.
+      hasReturned
+          .completeOnTimeout(false, request.stopTimeout().toMillis(), TimeUnit.MILLISECONDS)
+          .join();
     }
-    return running != null;
+    return running.isPresent();
+  }
+
+  private Outcome begin(Manifest manifest, Launcher own) throws IOException {
+    RunStart start = request.firstStart();
+    // Prepared and built first, so that a mistake leaves an earlier run in the folder as it was.
+    try (Execution prepared =
+        own.prepare(
+            request,
+            manifest,
+            Optional.ofNullable(start.stage()).filter(stage -> request.job().isContinuous()))) {
+      Pipeline pipeline = request.pipeline(manifest, start);
+      IncrementalRun.requireAttached(request, prepared);
+      JobFolder folder = create(manifest);
+      introduce();
+      if (request.job().isContinuous()) {
+        requireNonNull(start.stage()).beginStream();
+        return new StreamRun(request, own, say).follow(prepared, pipeline, folder, start);
+      } else if (!request.job().isIncremental()) {
+        Ending ending = own.follow(prepared, pipeline, request, folder);
+        if (prepared.hasRunToItsEnd()) {
+          Compactor.finish(folder.storage());
+        }
+        return new Outcome(prepared.hasRunToItsEnd() ? Ending.FINISHED : ending, folder);
+      }
+    }
+    return new IncrementalRun(request, own, say).run(JobFolder.open(request.output()), manifest);
+  }
+
+  private Outcome resume(JobFolder earlier, Launcher own) throws IOException {
+    JobFolder folder = earlier;
+    StreamStop.sealIfStored(folder, request.job(), request.settings());
+    boolean isAdjusted = !Resumption.adjustments(folder, request).isEmpty();
+    if ((request.job().isIncremental() || isAdjusted) && !StreamRun.isAtSnapshot(folder)) {
+      Outcome caughtUp =
+          new StreamRun(request.asStored(folder.manifest().options()), own, say).catchUp(folder);
+      if (caughtUp.ending() != Ending.FINISHED) {
+        return caughtUp;
+      }
+      folder = caughtUp.folder();
+    }
+    Manifest manifest = Resumption.next(folder, request, say);
+    introduce();
+    return request.job().isIncremental()
+        ? new IncrementalRun(request, own, say).run(folder, manifest)
+        : new StreamRun(request, own, say).resume(folder, manifest);
   }
 
   private JobFolder create(Manifest manifest) throws IOException {
@@ -142,7 +157,8 @@ public final class JobRun {
   }
 
   private void introduce() {
-    for (SourceSpec source : request.job().sources()) {
+    for (SourceSpec source :
+        request.job().isContinuous() ? request.job().sources() : List.<SourceSpec>of()) {
       if (source.idleTimeout().isPresent()) {
         say.accept(
             "Note: source "

@@ -8,6 +8,7 @@ import dev.latecomer.row.LaneStatus;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Status;
 import dev.latecomer.store.compaction.Compactor;
+import dev.latecomer.store.snapshot.CutFiles;
 import dev.latecomer.store.storage.Storage;
 import dev.latecomer.time.TimeRules;
 import java.io.IOException;
@@ -45,6 +46,7 @@ final class KeepStatusFn extends DoFn<KV<String, StatusUpdate>, Void> {
   private final long runnerSlack;
   private final boolean isStream;
   private final Status initial;
+  private final @Nullable CutFiles cutFiles;
   private transient @Nullable Status unwritten;
   private transient long tidyAt;
 
@@ -58,13 +60,23 @@ final class KeepStatusFn extends DoFn<KV<String, StatusUpdate>, Void> {
   @TimerId("reached")
   private final TimerSpec reachedSpec = TimerSpecs.timer(TimeDomain.EVENT_TIME);
 
-  KeepStatusFn(String folder, String scope, int laneCount, JobSpec job, Status initial) {
+  @TimerId("drained")
+  private final TimerSpec drainedSpec = TimerSpecs.timer(TimeDomain.EVENT_TIME);
+
+  KeepStatusFn(
+      String folder,
+      String scope,
+      int laneCount,
+      JobSpec job,
+      Status initial,
+      @Nullable CutFiles cutFiles) {
+    this.cutFiles = cutFiles;
     this.initial = initial;
     this.folder = folder;
     this.scope = scope;
     this.laneCount = laneCount;
     this.runnerSlack = job.policy().runnerSlack().getMillis();
-    this.isStream = job.isStream();
+    this.isStream = job.isContinuous();
   }
 
   @ProcessElement
@@ -72,7 +84,11 @@ final class KeepStatusFn extends DoFn<KV<String, StatusUpdate>, Void> {
       @Element KV<String, StatusUpdate> note,
       @StateId("status") ValueState<Status> state,
       @StateId("awaited") ValueState<Long> awaited,
-      @TimerId("reached") Timer reached) {
+      @TimerId("reached") Timer reached,
+      @TimerId("drained") Timer drained) {
+    if (cutFiles != null && state.read() == null) {
+      drained.withNoOutputTimestamp().set(GlobalWindow.INSTANCE.maxTimestamp());
+    }
     Status before = Objects.requireNonNullElse(state.read(), initial);
     Map<List<?>, LaneStatus> lanes = new LinkedHashMap<>();
     Stream.concat(before.lanes().stream(), note.getValue().lanes().stream())
@@ -109,6 +125,18 @@ final class KeepStatusFn extends DoFn<KV<String, StatusUpdate>, Void> {
     keep(status, state);
     awaited.clear();
     await(status, awaited, reached);
+  }
+
+  /** A job that its runner drained also comes here, and has neither a cut nor ended lanes. */
+  @OnTimer("drained")
+  public void noteAllStored(@StateId("status") ValueState<Status> state) throws IOException {
+    Status status = requireNonNull(state.read());
+    CutFiles files = requireNonNull(cutFiles);
+    if (files.watermark().isPresent()
+        || (status.lanes().size() == laneCount
+            && status.lanes().stream().allMatch(LaneStatus::ended))) {
+      files.markStored(status);
+    }
   }
 
   /**

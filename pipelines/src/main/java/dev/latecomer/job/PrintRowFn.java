@@ -33,8 +33,7 @@ final class PrintRowFn extends DoFn<ResultBlock, String> {
     for (int row = 0; row < rows.size(); row++) {
       out.output(
           new String(
-              json.printed(ResultRow.of(scope, rows, row, job.policy()), OptionalLong.empty()),
-              UTF_8));
+              json.printed(ResultRow.of(scope, rows, row, job), OptionalLong.empty()), UTF_8));
     }
   }
 }

@@ -25,10 +25,11 @@ final class Resend {
   private Resend() {}
 
   /** What was stored before the earlier rewind was sent then. */
-  static void between(Rewind earlier, Rewind now, JobFolder folder, Settings settings)
+  static void between(
+      Rewind earlier, Rewind now, JobFolder folder, JobSpec sinks, Settings settings)
       throws IOException {
-    JobSpec job = folder.job();
-    if (job.resultsTo().isEmpty() && job.auditTo().isEmpty()) {
+    JobSpec job = folder.job().withSinks(sinks.resultsTo(), sinks.auditTo());
+    if (!job.hasSinks()) {
       return;
     }
     // It runs in this process, whatever runner the job has, because it must end before the job
@@ -55,7 +56,7 @@ final class Resend {
               String scope = job.scopeOf(entry.record().source());
               if (!entry.record().isRemoved()
                   && !Rewind.isStored(
-                      entry.record(), job.policy(), earlier.statusOf(scope).completeThrough())) {
+                      entry.record(), job, earlier.statusOf(scope).completeThrough())) {
                 outbox.addAuditRecord(entry.printed());
               }
             });

@@ -1,17 +1,31 @@
 package dev.latecomer.job;
 
+import dev.latecomer.config.JobSpec;
+import dev.latecomer.config.SettingsChange;
+import dev.latecomer.config.SourceSpec;
 import dev.latecomer.config.StoredOptions;
 import dev.latecomer.connector.Input;
-import dev.latecomer.lane.Rewind;
+import dev.latecomer.connector.Survey;
 import dev.latecomer.problem.UserError;
+import dev.latecomer.problem.Words;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Manifest;
 import dev.latecomer.store.SourcePlan;
+import dev.latecomer.store.audit.Audit;
+import dev.latecomer.store.result.RowCounts;
+import dev.latecomer.store.snapshot.Position;
+import dev.latecomer.store.snapshot.Snapshot;
 import dev.latecomer.store.storage.Storage;
+import dev.latecomer.time.TimeRules;
 import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /** Decides whether a run goes on from an earlier one in its folder. */
 final class Resumption {
@@ -38,49 +52,148 @@ final class Resumption {
     }
     JobFolder earlier = JobFolder.open(output);
     String fix = "choose another folder, or add --overwrite to replace it";
-    if (!earlier.job().isStream() || earlier.isFinished()) {
-      throw new UserError("--output=" + output + " holds an earlier run; " + fix);
+    boolean isIncremental = request.job().isIncremental();
+    if (!earlier.job().isStream() || (earlier.isFinished() && !isIncremental)) {
+      throw new UserError(
+          "--output="
+              + output
+              + " holds an earlier run"
+              + (isIncremental
+                  ? ", which made every window final; latecomer migrate with --incremental makes a"
+                        + " nightly job of it. Or else "
+                  : "; ")
+              + fix);
     }
-    List<String> changes = StoredOptions.changes(earlier.manifest().options(), request.settings());
+    List<String> changes =
+        new ArrayList<>(StoredOptions.changes(earlier.manifest().options(), request.toStore()));
+    if (changes.isEmpty()) {
+      request.job().sources().stream()
+          .filter(
+              source ->
+                  (source.stream() == null)
+                      != (earlier.job().source(source.name()).stream() == null))
+          .forEach(
+              source ->
+                  changes.add(
+                      "source "
+                          + source.name()
+                          + (source.stream() == null
+                              ? " was read as it grew, and now has no --watch or --incremental"
+                              : " was read once, as files that were all there")));
+    }
+    if (!changes.isEmpty()
+        && earlier.job().isIncremental()
+        && Snapshot.latest(earlier.storage()).number() == 0) {
+      return Optional.empty(); // No run of it has stored anything.
+    }
     if (!changes.isEmpty()) {
       throw new UserError(
           "the job in "
               + output
               + " cannot resume, because "
               + String.join(", and ", changes)
-              + "; change that back, "
+              + "; change that back, recompute it with latecomer migrate, "
               + fix);
     }
     return Optional.of(earlier);
   }
 
-  /** Records the rules for files that this run gives, and what its connectors now know. */
-  static JobFolder update(JobFolder earlier, RunRequest request) throws IOException {
-    Manifest manifest = earlier.manifest();
-    List<SourcePlan> plans =
-        manifest.sources().stream()
-            .map(plan -> new Input(request.job().source(plan.name()), plan, earlier.root()))
-            .map(input -> input.connector().confirm(input))
-            .toList();
-    Manifest now =
-        new Manifest(
-            manifest.formatVersion(),
-            manifest.createdAt(),
-            request.settings().forStorage(),
-            manifest.shards(),
-            plans);
-    return now.equals(manifest) ? earlier : earlier.rewrite(now);
+  /** The settings that this run changes, in words. */
+  static List<String> adjustments(JobFolder earlier, RunRequest request) {
+    return StoredOptions.adjustments(earlier.manifest().options(), request.toStore());
   }
 
-  /** Prepares to go on without a checkpoint. */
-  static Rewind rewind(JobFolder folder, RunRequest request, Consumer<String> say)
+  /**
+   * The manifest that this run goes on with. If settings change, the folder must be at a snapshot.
+   */
+  static Manifest next(JobFolder earlier, RunRequest request, Consumer<String> say)
       throws IOException {
-    say.accept(
-        "Resuming. There is no checkpoint to restore, so the records of the open windows are read"
-            + " again.");
-    Rewind rewind = Rewind.of(folder);
-    Resend.between(Rewind.stored(folder), rewind, folder, request.settings());
-    rewind.store(folder);
-    return rewind;
+    Manifest manifest = earlier.manifest();
+    Snapshot snapshot = Snapshot.latest(earlier.storage());
+    List<SettingsChange> changes = new ArrayList<>(manifest.changes());
+    List<String> adjustments = adjustments(earlier, request);
+    if (!adjustments.isEmpty() && snapshot.number() > 0) {
+      requireNothingBeyond(snapshot, earlier);
+      SinkBacklog.noteSinks(earlier);
+      changes.add(changeAt(snapshot, earlier));
+      say.accept("From here on, " + Words.harmless(String.join(", and ", adjustments)) + ".");
+    }
+    List<SourcePlan> plans =
+        confirmedPlans(earlier, request).stream()
+            .map(
+                plan ->
+                    earlier.job().isIncremental()
+                            && snapshot.lanesOf(plan.name()).stream()
+                                .allMatch(lane -> lane.status().read() == 0)
+                        ? plan.withFormatsOf(
+                            Survey.of(request.job().source(plan.name()), say).plan())
+                        : plan)
+            .toList();
+    return new Manifest(
+        Manifest.FORMAT_VERSION,
+        manifest.createdAt(),
+        request.toStore(),
+        manifest.shards(),
+        plans,
+        changes);
+  }
+
+  /** The plans, with what the connectors now know. */
+  static List<SourcePlan> confirmedPlans(JobFolder earlier, RunRequest request) {
+    return earlier.manifest().sources().stream()
+        .map(plan -> new Input(request.job().source(plan.name()), plan, earlier.root()))
+        .map(input -> input.connector().confirm(input))
+        .toList();
+  }
+
+  private static SettingsChange changeAt(Snapshot snapshot, JobFolder folder) {
+    Map<String, Long> watermarks = new TreeMap<>();
+    snapshot.scopes().forEach((name, scope) -> watermarks.put(name, scope.completeThrough()));
+    Map<String, List<Long>> read = new TreeMap<>();
+    folder
+        .job()
+        .sources()
+        .forEach(
+            source ->
+                read.put(
+                    source.name(),
+                    snapshot.lanesOf(source.name()).stream()
+                        .map(lane -> lane.status().read())
+                        .toList()));
+    return new SettingsChange(Instant.now(), folder.manifest().options(), watermarks, read);
+  }
+
+  /**
+   * A stream that was killed may have stored verdicts ahead of its receipts, and been stopped again
+   * before it reached them. Other settings would judge those records a second way.
+   */
+  private static void requireNothingBeyond(Snapshot snapshot, JobFolder folder) throws IOException {
+    JobSpec job = folder.job();
+    boolean[] isBeyond = {false};
+    Map<String, List<Position>> lanes =
+        job.sources().stream()
+            .collect(Collectors.toMap(SourceSpec::name, source -> snapshot.lanesOf(source.name())));
+    Audit.readBriefly(
+        folder,
+        entry -> {
+          List<Position> own = lanes.getOrDefault(entry.record().source(), List.of());
+          int lane = entry.record().laneIndex();
+          isBeyond[0] |=
+              lane < own.size() && entry.record().sequence() >= own.get(lane).status().read();
+        });
+    RowCounts.read(
+        folder,
+        row ->
+            isBeyond[0] |=
+                row.end() > job.finalThrough(row.source())
+                    && TimeRules.expiry(row.end(), job.policy().allowedLateness().getMillis())
+                        > snapshot.scope(row.source()).completeThrough());
+    if (isBeyond[0]) {
+      throw new UserError(
+          "the job in "
+              + folder.root()
+              + " was stopped while it was reading records for the second time; let it"
+              + " catch up with its earlier settings, and change them then");
+    }
   }
 }

@@ -1,11 +1,15 @@
 package dev.latecomer.job;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.latecomer.config.Canary;
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.OptionReader;
+import dev.latecomer.config.Scheme;
 import dev.latecomer.config.Settings;
 import dev.latecomer.config.SourceSpec;
+import dev.latecomer.config.StoredOptions;
 import dev.latecomer.config.UnusedOptions;
 import dev.latecomer.connector.Survey;
 import dev.latecomer.connector.file.InputFiles;
@@ -17,14 +21,20 @@ import dev.latecomer.runner.RunnerOptions;
 import dev.latecomer.runner.RunnerProfile;
 import dev.latecomer.runner.WorkerPaths;
 import dev.latecomer.store.Manifest;
+import dev.latecomer.store.Stage;
+import dev.latecomer.store.snapshot.Snapshot;
 import dev.latecomer.store.storage.Storage;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.io.FileSystems;
 import org.apache.beam.sdk.options.PipelineOptions;
@@ -40,6 +50,8 @@ public record RunRequest(
     boolean overwrite,
     Canary canary,
     @Nullable InetSocketAddress metricsAddress,
+    boolean finishes,
+    Duration stopTimeout,
     PipelineOptions runner) {
   private static final int FEWEST_SHARDS = 16;
   private static final int MOST_SHARDS = 512;
@@ -52,13 +64,15 @@ public record RunRequest(
     PipelineOptions runner =
         RunnerOptions.read(
             RunnerChoice.withRunner(given),
-            job.filter(spec -> !spec.isStream() && !spec.columns().keepsIds()).isPresent(),
+            job.filter(spec -> !spec.isContinuous() && !spec.columns().keepsIds()).isPresent(),
             problems);
     OptionReader options = new OptionReader(given, problems, "");
     options.require(JobOption.OUTPUT, "a folder for the results and the audit");
     boolean overwrite = options.isOn(JobOption.OVERWRITE);
     Canary canary = Canary.read(options);
     InetSocketAddress metrics = metricsAddress(options).orElse(null);
+    boolean finishes = options.isOn(JobOption.FINISH);
+    Duration stopTimeout = options.duration(JobOption.STOP_TIMEOUT).orElse(Duration.ofMinutes(1));
     WorkerPaths paths = new WorkerPaths(runner, problems);
     job.ifPresent(paths::checkInputs);
     job.ifPresent(paths::checkSinks);
@@ -72,6 +86,8 @@ public record RunRequest(
         overwrite,
         canary,
         metrics,
+        finishes,
+        stopTimeout,
         runner);
   }
 
@@ -120,15 +136,61 @@ public record RunRequest(
     return new Manifest(
         Manifest.FORMAT_VERSION,
         Instant.now(),
-        settings.forStorage(),
+        toStore(),
         shards,
         surveys.stream().map(Survey::plan).toList());
   }
 
   /** Workers have their own working folders, so they get absolute paths. */
-  public Pipeline pipeline(Manifest manifest, Rewind rewind) {
+  public Pipeline pipeline(Manifest manifest, RunStart start) {
     return JobPipeline.build(
-        runner, JobSpec.parse(settings), manifest, InputFiles.absolute(output), rewind);
+        runner,
+        JobSpec.parse(settings).after(manifest.changes()),
+        manifest,
+        job.isIncremental() ? requireNonNull(start.stage()).folder() : root(),
+        start);
+  }
+
+  /** The start of a job that has read nothing. */
+  public RunStart firstStart() {
+    return job.isStream()
+        ? new RunStart(Rewind.NONE, Snapshot.NONE, Stage.next(root(), 1), job.isIncremental())
+        : RunStart.ONLY_RUN;
+  }
+
+  String root() {
+    return InputFiles.absolute(output);
+  }
+
+  Settings toStore() {
+    return StoredOptions.toStore(settings, job);
+  }
+
+  /** The job as its folder records it, but with this run's runner and sinks, and no canary. */
+  RunRequest asStored(Settings stored) {
+    Map<String, String> values =
+        new LinkedHashMap<>(
+            stored
+                .without(JobOption.FAIL_IF_AUDITED_OVER)
+                .without(JobOption.METRICS_PORT)
+                .values());
+    Predicate<String> isOfSink =
+        name ->
+            Scheme.isProperty(name)
+                || name.equals(JobOption.RESULTS_TO.key())
+                || name.equals(JobOption.AUDIT_TO.key());
+    values.keySet().removeIf(isOfSink);
+    settings
+        .values()
+        .forEach(
+            (name, value) -> {
+              if (isOfSink.test(name)) {
+                values.put(name, value);
+              }
+            });
+    values.putAll(settings.forRunner());
+    values.put(JobOption.OUTPUT.key(), output);
+    return of(new Settings(values, stored.sources()));
   }
 
   /** Each shard costs a little, and a bounded job in this process will never be rescaled. */

@@ -1,5 +1,6 @@
 package dev.latecomer.job;
 
+import dev.latecomer.config.JobOption;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.Settings;
 import dev.latecomer.config.SourceSpec;
@@ -7,10 +8,15 @@ import dev.latecomer.connector.file.InputFiles;
 import dev.latecomer.format.file.InputFile;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.runner.RunnerProfile;
+import dev.latecomer.store.progress.Journal;
 import dev.latecomer.store.storage.Storage;
+import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * Chooses the runner for a job that says nothing of one. The default starts soonest, and is the
@@ -25,7 +31,7 @@ public final class RunnerChoice {
   public static Settings withRunner(Settings given) {
     if (!given.forRunner().isEmpty()
         || JobSpec.read(given, new Problems())
-            .filter(job -> !job.isStream() && localBytes(job) >= LARGE_BYTES)
+            .filter(job -> !job.isContinuous() && localBytes(job, given) >= LARGE_BYTES)
             .isEmpty()) {
       return given;
     }
@@ -38,13 +44,35 @@ public final class RunnerChoice {
   }
 
   /** An input that cannot be listed is refused later, when it is surveyed. */
-  private static long localBytes(JobSpec job) {
-    return job.sources().stream()
-        .map(SourceSpec::input)
-        .filter(input -> !input.isEmpty() && !Storage.isRemote(input))
-        .flatMap(input -> new Problems().attempt(() -> InputFiles.match(input)).stream())
-        .flatMap(List::stream)
-        .mapToLong(InputFile::size)
-        .sum();
+  private static long localBytes(JobSpec job, Settings given) {
+    long bytes = 0;
+    for (SourceSpec source : job.sources()) {
+      if (!source.input().isEmpty() && !Storage.isRemote(source.input())) {
+        Set<String> read = readEarlier(source, given);
+        bytes +=
+            new Problems()
+                .attempt(() -> InputFiles.match(source.input())).orElse(List.of()).stream()
+                    .filter(file -> !read.contains(file.path()))
+                    .mapToLong(InputFile::size)
+                    .sum();
+      }
+    }
+    return bytes;
+  }
+
+  /** A journal that cannot be read is reported later too. */
+  private static Set<String> readEarlier(SourceSpec source, Settings given) {
+    Optional<String> output =
+        given
+            .get(JobOption.OUTPUT)
+            .filter(folder -> source.isIncremental() && !Storage.isRemote(folder));
+    try {
+      return output.isEmpty()
+          ? Set.of()
+          : new Journal(Storage.at(output.get()))
+              .files(source.name()).stream().map(InputFile::path).collect(Collectors.toSet());
+    } catch (IOException e) {
+      return Set.of();
+    }
   }
 }

@@ -4,8 +4,10 @@ import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.AuditWriter;
 import dev.latecomer.row.Reason;
 import dev.latecomer.store.files.FileKind;
+import dev.latecomer.store.files.InProgressFile;
 import dev.latecomer.store.files.StoreFn;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +26,12 @@ final class StoreAuditFn extends StoreFn<List<AuditRecord>, StatusUpdate> {
       throws IOException {
     json = json == null ? new AuditWriter() : json;
     for (AuditRecord record : records) {
-      file(FileKind.AUDIT).addLine(json.stored(record));
+      InProgressFile file = file(FileKind.AUDIT);
+      Instant start = record.windowStart() != null ? record.windowStart() : record.eventTime();
+      if (start != null) {
+        file.cover(start.toEpochMilli());
+      }
+      file.addLine(json.stored(record));
     }
     long duplicates =
         records.stream().filter(record -> record.reason() == Reason.DUPLICATE).count();

@@ -31,7 +31,8 @@ final class StoreResultsFn extends StoreFn<ResultBlock, StatusUpdate> {
     }
     for (int row = 0; row < rows.size(); row++) {
       InProgressFile file = file(rows.isFinal() ? FileKind.FINAL : FileKind.PROVISIONAL);
-      file.addLine(json.stored(ResultRow.of(scope, rows, row, job.policy())));
+      file.cover(rows.start(row));
+      file.addLine(json.stored(ResultRow.of(scope, rows, row, job)));
     }
   }
 }

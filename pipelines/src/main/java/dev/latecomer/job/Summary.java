@@ -44,21 +44,7 @@ public final class Summary {
                         ? "every record; check its spelling and letter case."
                         : Words.number(ledger.filtered()) + ".")));
     long audited = ledger.tooLate() + ledger.future() + ledger.duplicate() + ledger.unreadable();
-    lines.add(
-        audited == 0
-            ? "Nothing went to the audit."
-            : "Audited "
-                + Words.number(audited)
-                + ": "
-                + Stream.of(
-                        Map.entry("too late", ledger.tooLate()),
-                        Map.entry("dated in the future", ledger.future()),
-                        Map.entry("duplicate", ledger.duplicate()),
-                        Map.entry("unreadable", ledger.unreadable()))
-                    .filter(part -> part.getValue() > 0)
-                    .map(part -> Words.number(part.getValue()) + " " + part.getKey())
-                    .collect(Collectors.joining(", "))
-                + ".");
+    lines.add(audited(ledger.tooLate(), ledger.future(), ledger.duplicate(), ledger.unreadable()));
     lines.add(
         (ledger.balanced() ? "The ledger balances: " : "The ledger does NOT balance: ")
             + ledger.equation()
@@ -78,6 +64,24 @@ public final class Summary {
       lines.add("  latecomer reconcile " + where);
     }
     return lines;
+  }
+
+  static String audited(long tooLate, long future, long duplicate, long unreadable) {
+    long all = tooLate + future + duplicate + unreadable;
+    return all == 0
+        ? "Nothing went to the audit."
+        : "Audited "
+            + Words.number(all)
+            + ": "
+            + Stream.of(
+                    Map.entry("too late", tooLate),
+                    Map.entry("dated in the future", future),
+                    Map.entry("duplicate", duplicate),
+                    Map.entry("unreadable", unreadable))
+                .filter(part -> part.getValue() > 0)
+                .map(part -> Words.number(part.getValue()) + " " + part.getKey())
+                .collect(Collectors.joining(", "))
+            + ".";
   }
 
   private static Optional<String> cutShort(JobFolder folder, List<LaneStatus> lanes)

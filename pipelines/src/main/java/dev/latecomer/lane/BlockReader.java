@@ -3,6 +3,7 @@ package dev.latecomer.lane;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.connector.Records;
+import dev.latecomer.store.snapshot.Snapshot;
 import dev.latecomer.time.TimeRules;
 import java.io.IOException;
 import java.util.List;
@@ -35,11 +36,15 @@ final class BlockReader extends UnboundedSource.UnboundedReader<SourceBatch> {
   private long timestamp;
   private int polls;
 
+  /** The files of open windows that it has yet to announce. */
+  private List<Snapshot.Part> carried;
+
   BlockReader(
       BlockSource source, SourceContext context, BlockSource.Mark from, boolean isReopenedOften) {
     this.source = source;
     this.context = context;
     this.mark = from;
+    this.carried = from.carried();
     this.isReopenedOften = isReopenedOften;
     this.idleLanes = context.idleLanes();
     this.hasCompany = context.hasCompany();
@@ -63,10 +68,25 @@ final class BlockReader extends UnboundedSource.UnboundedReader<SourceBatch> {
     // A lane that has ended may still have that news to send, and it must not travel at the end of
     // time.
     timestamp = Math.min(promise(), GlobalWindow.INSTANCE.maxTimestamp().getMillis());
-    long read = lanes.stream().mapToLong(Lane::recordsRead).sum();
-    open.reader().poll((int) Math.min(Records.MOST, read / GROWTH + 1));
+    if (!carried.isEmpty()) {
+      current = new SourceBatch();
+      current.carried.add(carried.get(0));
+      carried = List.copyOf(carried.subList(1, carried.size()));
+      return true;
+    }
+    LaneCutter cutter = open.cutter();
+    if (cutter != null) {
+      cutter.pauseIfStopping();
+    }
+    boolean isAtRest = lanes.stream().allMatch(Lane::hasEnded);
+    if (!isAtRest) {
+      long read = lanes.stream().mapToLong(Lane::recordsRead).sum();
+      open.reader().poll((int) Math.min(Records.MOST, read / GROWTH + 1));
+    }
     long now = System.currentTimeMillis();
-    idleLanes.ifPresent(idle -> idle.step(lanes, hasNoBacklog, now));
+    if (cutter == null || !cutter.isStopping()) {
+      idleLanes.ifPresent(idle -> idle.step(lanes, hasNoBacklog, now));
+    }
     if (hasCompany) {
       lanes.stream().filter(hasNoBacklog).forEach(lane -> lane.caughtUp(now));
     }
@@ -76,6 +96,12 @@ final class BlockReader extends UnboundedSource.UnboundedReader<SourceBatch> {
       context.input().journal().write(batch.decisions);
     }
     current = batch.lanes.isEmpty() ? null : batch;
+    if (cutter != null) {
+      cutter.noteThoseAtRest();
+      if (isAtRest && current == null && open.promise() < TimeRules.END_OF_TIME) {
+        cutter.awaitCut();
+      }
+    }
     return current != null;
   }
 
@@ -102,10 +128,9 @@ final class BlockReader extends UnboundedSource.UnboundedReader<SourceBatch> {
         polls < 3 && !isReopenedOften ? TimeRules.START_OF_TIME : promise());
   }
 
+  /** The open windows must be back before any of them can close. */
   private long promise() {
-    return open == null
-        ? TimeRules.START_OF_TIME
-        : open.lanes().stream().mapToLong(Lane::promise).min().orElse(TimeRules.END_OF_TIME);
+    return open == null || !carried.isEmpty() ? TimeRules.START_OF_TIME : open.promise();
   }
 
   @Override
@@ -113,7 +138,9 @@ final class BlockReader extends UnboundedSource.UnboundedReader<SourceBatch> {
     if (open != null) {
       mark =
           new BlockSource.Mark(
-              UUID.randomUUID().toString(), open.lanes().stream().map(Lane::state).toList());
+              UUID.randomUUID().toString(),
+              open.lanes().stream().map(Lane::state).toList(),
+              carried);
       isAtMark = true;
     }
     return mark;

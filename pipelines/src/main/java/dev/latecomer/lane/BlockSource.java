@@ -2,6 +2,7 @@ package dev.latecomer.lane;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import dev.latecomer.row.Json;
+import dev.latecomer.store.snapshot.Snapshot;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -20,9 +21,10 @@ public final class BlockSource extends UnboundedSource<SourceBatch, BlockSource.
    * A reader's checkpoint.
    *
    * @param token lets a reader that was set aside be found again
+   * @param carried the files of open windows that the reader has yet to announce
    */
   @JsonIgnoreProperties("offsetLimit")
-  public record Mark(String token, List<LaneState> lanes)
+  public record Mark(String token, List<LaneState> lanes, List<Snapshot.Part> carried)
       implements UnboundedSource.CheckpointMark {
     @Override
     public void finalizeCheckpoint() {}
@@ -55,7 +57,7 @@ public final class BlockSource extends UnboundedSource<SourceBatch, BlockSource.
   public List<BlockSource> split(int desired, PipelineOptions options) {
     // An idle lane follows the source's other lanes, so one reader must have them all.
     int count =
-        context.source().idleTimeout().isPresent()
+        context.idleLanes().isPresent()
             ? 1
             : Math.max(1, Math.min(desired, context.lanes().size()));
     return parts > 1
@@ -75,7 +77,8 @@ public final class BlockSource extends UnboundedSource<SourceBatch, BlockSource.
                 "",
                 context.startingStates().stream()
                     .filter(lane -> lane.status().index() % parts == part)
-                    .toList());
+                    .toList(),
+                part == 0 && context.cutting() != null ? context.cutting().carried() : List.of());
     return new BlockReader(this, context, from, isReopenedOften);
   }
 

@@ -12,6 +12,7 @@ import dev.latecomer.row.Decision;
 import dev.latecomer.row.LaneId;
 import dev.latecomer.row.LaneStatus;
 import dev.latecomer.row.Receipt;
+import dev.latecomer.store.snapshot.Position;
 import dev.latecomer.time.TimeRules;
 import dev.latecomer.window.WindowPolicy;
 import java.util.ArrayDeque;
@@ -27,10 +28,17 @@ final class Lane implements LaneOutput {
   private final WindowPolicy policy;
   private final BlockStamper stamper;
   private final boolean canResume;
+  private final boolean pausesAtEnd;
+  private final boolean pagesEndWithFiles;
   private final LaneCounts counts;
   private ReceiptBuilder page;
   private Cursor cursor;
   private boolean ended;
+
+  /** It takes no more records, and keeps its watermark until the cut is made. */
+  private boolean isPaused;
+
+  private long limit = Long.MAX_VALUE;
   private long lastRecordAt;
   private long caughtUpAt;
   private boolean hasNews = true;
@@ -56,12 +64,19 @@ final class Lane implements LaneOutput {
             source.maxFutureSkew().toMillis(),
             state.status().watermark(),
             state.leader());
+    stamper.keepFinalThrough(context.job().finalThrough(context.job().scopeOf(source.name())));
     this.canResume = context.job().isStream();
+    this.pausesAtEnd = context.cutting() != null && context.cutting().pausesAtEnd();
+    this.pagesEndWithFiles = context.plan().pagesEndWithFiles();
     this.counts = new LaneCounts(state.status());
     this.page = new ReceiptBuilder(policy, state.page());
     this.cursor = state.cursor();
     this.ended = state.status().ended();
-    this.lastRecordAt = now;
+    // A batch is silent between its runs too.
+    this.lastRecordAt =
+        source.isIncremental() && state.status().lastRecordAt() > 0
+            ? state.status().lastRecordAt()
+            : now;
   }
 
   @Override
@@ -69,22 +84,44 @@ final class Lane implements LaneOutput {
     accept(records, System.currentTimeMillis());
   }
 
-  void accept(Records records, long now) {
+  void accept(Records given, long now) {
+    long room = isPaused ? 0 : limit - page.end();
+    if (room <= 0) {
+      return;
+    }
+    Records records = room < given.events().size() ? given.head(source, (int) room) : given;
     lastRecordAt = now;
+    long before = watermark();
     JudgedBlock block = judge(records.events(), now);
     counts.add(block);
     for (int row = 0; row < block.size(); ) {
-      row = page.add(block, row);
-      hasNewReceipt = !page.isFull();
+      // A file with pages of its own can be read again, or replaced, without its neighbours.
+      if (pagesEndWithFiles && records.file(row) != page.start().file()) {
+        turnPage(
+            row == 0 ? before : watermarkAfter(block, row - 1),
+            new Cursor(records.file(row), 0, 1));
+      }
+      row = page.add(block, row, pagesEndWithFiles ? records.fileEnd(row) : block.size());
+      hasNewReceipt = true;
       if (page.isFull()) {
-        output.receipts.add(page.receipt(source.name(), index, watermarkAfter(block, row - 1)));
-        page = new ReceiptBuilder(policy, page.end(), records.cursorAfter(row - 1));
+        turnPage(watermarkAfter(block, row - 1), records.cursorAfter(row - 1));
       }
     }
     output.blocks.add(block);
     cursor = records.cursorAfter(block.size() - 1);
     idle = false;
     hasNews = true;
+    if (page.end() == limit) {
+      pause();
+    }
+  }
+
+  private void turnPage(long watermark, Cursor next) {
+    if (!page.isEmpty()) {
+      output.receipts.add(page.receipt(source.name(), index, watermark));
+    }
+    page = new ReceiptBuilder(policy, page.end(), next);
+    hasNewReceipt = false;
   }
 
   private JudgedBlock judge(EventBlock events, long now) {
@@ -126,7 +163,7 @@ final class Lane implements LaneOutput {
     journal.stream()
         .filter(
             decision ->
-                decision.kind() != Decision.Kind.NEXT_FILE
+                decision.isAboutRecord()
                     && decision.laneIndex() == index
                     && decision.sequence() >= page.end())
         .sorted(Comparator.comparingLong(Decision::sequence).thenComparing(Decision::kind))
@@ -156,20 +193,48 @@ final class Lane implements LaneOutput {
 
   @Override
   public void lose(long offsets) {
-    page.addLost(offsets);
-    hasNewReceipt = true;
-    hasNews = true;
+    if (!isPaused) {
+      page.addLost(offsets);
+      hasNewReceipt = true;
+      hasNews = true;
+    }
   }
 
   @Override
   public void skipTo(Cursor next) {
-    cursor = next;
+    cursor = isPaused ? cursor : next;
   }
 
   @Override
   public void end() {
-    hasNews |= !ended;
-    ended = true;
+    if (pausesAtEnd) {
+      pause();
+    } else if (!isPaused) {
+      hasNews |= !ended;
+      ended = true;
+    }
+  }
+
+  /** Stops here, with any raise that an earlier reader made at this place. */
+  void pause() {
+    if (hasEnded()) {
+      return;
+    }
+    while (!decided.isEmpty()
+        && decided.getFirst().sequence() == page.end()
+        && decided.getFirst().kind() == Decision.Kind.RAISED) {
+      stamper.raise(decided.removeFirst().raisedTo());
+    }
+    isPaused = true;
+    hasNews = true;
+  }
+
+  /** Pauses after this many records, where an earlier reader did. */
+  void pauseAt(long records) {
+    limit = records;
+    if (page.end() >= limit) {
+      pause();
+    }
   }
 
   @Override
@@ -184,7 +249,7 @@ final class Lane implements LaneOutput {
 
   @Override
   public boolean hasEnded() {
-    return ended;
+    return ended || isPaused;
   }
 
   @Override
@@ -194,6 +259,11 @@ final class Lane implements LaneOutput {
 
   @Override
   public long promise() {
+    return hasEnded() ? TimeRules.END_OF_TIME : watermark();
+  }
+
+  /** The watermark as the runner is told it, which a paused lane holds. */
+  long heldWatermark() {
     return ended ? TimeRules.END_OF_TIME : watermark();
   }
 
@@ -224,6 +294,11 @@ final class Lane implements LaneOutput {
 
   LaneState state() {
     return new LaneState(status(), receipt(), cursor, stamper.leader());
+  }
+
+  Position position() {
+    return new Position(
+        status(), cursor, stamper.leader(), page.isEmpty() ? page.lostOffsets() : 0);
   }
 
   private Receipt receipt() {

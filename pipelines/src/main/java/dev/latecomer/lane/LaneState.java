@@ -3,6 +3,8 @@ package dev.latecomer.lane;
 import dev.latecomer.row.Cursor;
 import dev.latecomer.row.LaneStatus;
 import dev.latecomer.row.Receipt;
+import dev.latecomer.store.Status;
+import dev.latecomer.store.snapshot.Position;
 import dev.latecomer.time.TimeRules;
 import java.io.Serializable;
 import java.util.List;
@@ -31,10 +33,40 @@ public record LaneState(LaneStatus status, Receipt page, Cursor cursor, String l
         "");
   }
 
+  /** A lane where a snapshot left it. */
+  static LaneState at(Position position) {
+    LaneStatus status = position.status();
+    return new LaneState(
+        status,
+        new Receipt(
+            status.source(),
+            status.index(),
+            status.read(),
+            status.read(),
+            position.cursor(),
+            status.name(),
+            status.name(),
+            status.watermark(),
+            0,
+            0,
+            0,
+            position.lostOffsets(),
+            List.of(),
+            0L),
+        position.cursor(),
+        position.leader());
+  }
+
   /** The same place, for a lane whose figures already count further. */
-  LaneState countedAs(LaneStatus counted) {
-    return counted.read() < status.read()
-        ? this
-        : new LaneState(counted.rewoundTo(status.watermark()), page, cursor, leader);
+  LaneState countedIn(Status stored) {
+    return stored.lanes().stream()
+        .filter(
+            lane ->
+                lane.source().equals(status.source())
+                    && lane.index() == status.index()
+                    && lane.read() >= status.read())
+        .findFirst()
+        .map(counted -> new LaneState(counted.rewoundTo(status.watermark()), page, cursor, leader))
+        .orElse(this);
   }
 }

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
@@ -24,9 +25,16 @@ import java.util.stream.IntStream;
 final class OpenSessions {
   private OpenSessions() {}
 
-  /** For each lane that has any, the index of its first page with an event of an open session. */
+  /**
+   * For each lane that has any, the index of its first page with an event of an open session. Pages
+   * that a snapshot covers are not looked at.
+   */
   static Map<LaneId, Integer> firstPages(
-      JobFolder folder, String scope, long completeThrough, Map<LaneId, List<Receipt>> pages)
+      JobFolder folder,
+      String scope,
+      long completeThrough,
+      Map<LaneId, List<Receipt>> pages,
+      Predicate<Receipt> isInSnapshot)
       throws IOException {
     long[] open = {
       pages.values().stream()
@@ -56,6 +64,9 @@ final class OpenSessions {
       Map.Entry<LaneId, Integer> at = newestFirst.remove();
       LaneId lane = at.getKey();
       int index = at.getValue();
+      if (isInSnapshot.test(requireNonNull(pages.get(lane)).get(index))) {
+        continue;
+      }
       long before = open[0];
       try {
         forEachAdmitted(

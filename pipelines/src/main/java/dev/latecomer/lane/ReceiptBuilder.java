@@ -87,12 +87,10 @@ final class ReceiptBuilder {
     }
   }
 
-  /**
-   * Takes rows from this one on until the page is full, and returns the first that it did not take.
-   */
-  int add(JudgedBlock block, int firstRow) {
+  /** Takes rows of a range until the page is full, and returns the first that it did not take. */
+  int add(JudgedBlock block, int firstRow, int endRow) {
     int[] rowsByCode = new int[block.verdicts().size()];
-    int end = countUntilFull(block, firstRow, rowsByCode);
+    int end = countUntilFull(block, firstRow, endRow, rowsByCode);
     for (int code = 0; code < rowsByCode.length; code++) {
       if (rowsByCode[code] > 0) {
         count(block.verdicts().get(code), rowsByCode[code]);
@@ -116,6 +114,18 @@ final class ReceiptBuilder {
   /** The number of records in the lane so far. */
   long end() {
     return to;
+  }
+
+  Cursor start() {
+    return start;
+  }
+
+  boolean isEmpty() {
+    return to == from;
+  }
+
+  long lostOffsets() {
+    return lostOffsets;
   }
 
   boolean isFull() {
@@ -145,9 +155,9 @@ final class ReceiptBuilder {
         digest);
   }
 
-  private int countUntilFull(JudgedBlock block, int firstRow, int[] rowsByCode) {
+  private int countUntilFull(JudgedBlock block, int firstRow, int endRow, int[] rowsByCode) {
     int[] codes = block.codes();
-    int limit = (int) Math.min(codes.length, firstRow + MOST_RECORDS - (to - from));
+    int limit = (int) Math.min(endRow, firstRow + MOST_RECORDS - (to - from));
     for (int row = firstRow; row < limit; row++) {
       if (rowsByCode[codes[row]]++ == 0) {
         block.verdictsOf(row).windows().forEach(this::countsOf);

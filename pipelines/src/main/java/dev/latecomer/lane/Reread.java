@@ -35,7 +35,10 @@ public record Reread(
             .read(context.input(), from.status().index(), from.cursor(), from.page().to())) {
       for (Receipt page : pages) {
         Lane lane =
-            new Lane(context, page.from() == from.page().from() ? from : startOf(page, before), 0);
+            new Lane(
+                context.inForceAt(page),
+                page.from() == from.page().from() ? from : startOf(page, before),
+                0);
         lane.follow(decisions);
         SourceBatch batch = new SourceBatch();
         try {

@@ -15,11 +15,10 @@ import dev.latecomer.store.audit.Audit;
 import dev.latecomer.store.audit.BriefAuditRecord;
 import dev.latecomer.store.progress.Journal;
 import dev.latecomer.store.progress.Receipts;
+import dev.latecomer.store.snapshot.Snapshot;
 import dev.latecomer.time.TimeRules;
-import dev.latecomer.window.WindowPolicy;
 import java.io.IOException;
 import java.io.Serializable;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -29,12 +28,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * How a stream goes on when its runner has no checkpoint to restore. Each lane goes back to the
- * first page that bears on an open window. Windows that were final get only a part of their events
- * that way, so nothing more is stored for them.
+ * first page that bears on an open window, but never past the last snapshot. Windows that were
+ * final get only a part of their events that way, so nothing more is stored for them.
  *
  * @param statuses for each scope, what the folder held when the lanes were rewound
  */
@@ -53,10 +51,23 @@ public record Rewind(Map<String, Status> statuses, List<LaneState> lanes) implem
     JobFolder.writeStatusFile(folder.storage(), NOTE, this);
   }
 
-  public static Rewind of(JobFolder folder) throws IOException {
+  /** The start from a snapshot that nothing has been stored since. */
+  public static Rewind to(Snapshot snapshot) {
+    Map<String, Status> statuses = new HashMap<>();
+    snapshot.scopes().forEach((name, scope) -> statuses.put(name, scope.status(snapshot.at())));
+    return new Rewind(
+        statuses,
+        snapshot.scopes().values().stream()
+            .flatMap(scope -> scope.lanes().stream())
+            .map(LaneState::at)
+            .toList());
+  }
+
+  public static Rewind of(JobFolder folder, Snapshot snapshot) throws IOException {
     JobSpec job = folder.job();
     Map<String, Status> stored = folder.statuses();
-    Map<String, Long> duplicates = readAudit(folder, stored);
+    Rewind floor = to(snapshot);
+    Map<String, Long> duplicates = readAudit(folder, stored, floor);
     Map<LaneId, List<Receipt>> receipts = Receipts.byLane(folder);
     List<SourceContext> sources = SourceContext.allOf(folder);
     Map<String, Status> statuses = new HashMap<>();
@@ -73,28 +84,34 @@ public record Rewind(Map<String, Status> statuses, List<LaneState> lanes) implem
                       || !job.scopeOf(lane.getValue().get(0).source()).equals(scope));
       Map<LaneId, Integer> starts = new LinkedHashMap<>();
       pages.forEach(
-          (lane, own) ->
-              starts.put(lane, firstOpenPage(job.policy(), own, status.completeThrough())));
+          (lane, own) -> starts.put(lane, firstOpenPage(job, own, status.completeThrough())));
       if (job.policy().isSessions() && status.completeThrough() > TimeRules.START_OF_TIME) {
-        OpenSessions.firstPages(folder, scope, status.completeThrough(), pages)
+        OpenSessions.firstPages(folder, scope, status.completeThrough(), pages, floor::covers)
             .forEach((lane, page) -> starts.merge(lane, page, Math::min));
       }
-      List<LaneState> own =
-          starts.entrySet().stream()
-              .map(
-                  start ->
-                      stateAt(
-                          sources.get(start.getKey().source()),
-                          requireNonNull(pages.get(start.getKey())),
-                          start.getValue(),
-                          status))
-              .toList();
-      lanes.addAll(own);
+      Map<LaneId, LaneState> own = new LinkedHashMap<>();
+      snapshot
+          .scope(scope)
+          .lanes()
+          .forEach(
+              lane ->
+                  own.put(
+                      new LaneId(job.indexOf(lane.status().source()), lane.status().index()),
+                      LaneState.at(lane)));
+      starts.forEach(
+          (lane, start) -> {
+            List<Receipt> all = requireNonNull(pages.get(lane));
+            if (!own.containsKey(lane) || all.get(start).from() > own.get(lane).page().from()) {
+              own.put(lane, stateAt(sources.get(lane.source()), all, start));
+            }
+          });
+      own.replaceAll((lane, state) -> state.countedIn(status));
+      lanes.addAll(own.values());
       statuses.put(
           scope,
           new Status(
               status.completeThrough(),
-              own.stream().map(LaneState::status).toList(),
+              own.values().stream().map(LaneState::status).toList(),
               duplicates.getOrDefault(scope, 0L),
               status.updatedAt()));
     }
@@ -109,17 +126,27 @@ public record Rewind(Map<String, Status> statuses, List<LaneState> lanes) implem
   /**
    * Whether the folder was known to hold an audit record when it was complete through this time.
    */
-  public static boolean isStored(AuditRecord record, WindowPolicy policy, long completeThrough) {
+  public static boolean isStored(AuditRecord record, JobSpec job, long completeThrough) {
     return record.reason() == Reason.DUPLICATE
-        ? isFinal(record.windowEnd(), policy, completeThrough)
+        ? isFinal(
+            job,
+            record.source(),
+            requireNonNull(record.windowEnd()).toEpochMilli(),
+            completeThrough)
         : record.watermark() != null && record.watermark().toEpochMilli() < completeThrough;
   }
 
-  private static boolean isFinal(
-      @Nullable Instant windowEnd, WindowPolicy policy, long completeThrough) {
-    return TimeRules.expiry(
-            requireNonNull(windowEnd).toEpochMilli(), policy.allowedLateness().getMillis())
-        <= completeThrough;
+  private static boolean isFinal(JobSpec job, String source, long windowEnd, long completeThrough) {
+    return job.finalAt(job.scopeOf(source), windowEnd) <= completeThrough;
+  }
+
+  /** Whether a page is before where its lane starts. */
+  private boolean covers(Receipt page) {
+    return covers(page.source(), page.laneIndex(), page.from());
+  }
+
+  private boolean covers(String source, int index, long sequence) {
+    return stateOf(source, index).filter(state -> sequence < state.page().from()).isPresent();
   }
 
   Optional<LaneState> stateOf(String source, int index) {
@@ -138,8 +165,7 @@ public record Rewind(Map<String, Status> statuses, List<LaneState> lanes) implem
     return pages.subList(0, count);
   }
 
-  private static int firstOpenPage(WindowPolicy policy, List<Receipt> pages, long completeThrough) {
-    long lateness = policy.allowedLateness().getMillis();
+  private static int firstOpenPage(JobSpec job, List<Receipt> pages, long completeThrough) {
     return IntStream.range(0, pages.size())
         .filter(
             i ->
@@ -148,35 +174,29 @@ public record Rewind(Map<String, Status> statuses, List<LaneState> lanes) implem
                         .anyMatch(
                             window ->
                                 window.admitted() > 0
-                                    && TimeRules.expiry(window.end(), lateness) > completeThrough))
+                                    && !isFinal(
+                                        job, pages.get(i).source(), window.end(), completeThrough)))
         .findFirst()
         .orElse(pages.size() - 1);
   }
 
-  private static LaneState stateAt(
-      SourceContext source, List<Receipt> pages, int index, Status status) {
+  private static LaneState stateAt(SourceContext source, List<Receipt> pages, int index) {
     Receipt page = pages.get(index);
-    LaneState state =
-        LaneState.at(
-            page.source(),
-            page.laneIndex(),
-            source.lanes().get(page.laneIndex()).name(),
-            page.start(),
-            page.from(),
-            index == 0 ? TimeRules.START_OF_TIME : pages.get(index - 1).watermark());
-    return status.lanes().stream()
-        .filter(lane -> lane.source().equals(page.source()) && lane.index() == page.laneIndex())
-        .findFirst()
-        .map(state::countedAs)
-        .orElse(state);
+    return LaneState.at(
+        page.source(),
+        page.laneIndex(),
+        source.lanes().get(page.laneIndex()).name(),
+        page.start(),
+        page.from(),
+        index == 0 ? TimeRules.START_OF_TIME : pages.get(index - 1).watermark());
   }
 
   /**
-   * Returns each scope's duplicates in final windows. It also journals any future verdict that only
-   * the audit knows of, which a later clock would not give again.
+   * Returns each scope's duplicates that will not be found again. It also journals any future
+   * verdict that only the audit knows of, which a later clock would not give again.
    */
-  private static Map<String, Long> readAudit(JobFolder folder, Map<String, Status> statuses)
-      throws IOException {
+  private static Map<String, Long> readAudit(
+      JobFolder folder, Map<String, Status> statuses, Rewind floor) throws IOException {
     Journal journal = new Journal(folder.storage());
     Set<Decision> journalled = new HashSet<>();
     for (SourceSpec source : folder.job().sources()) {
@@ -193,10 +213,12 @@ public record Rewind(Map<String, Status> statuses, List<LaneState> lanes) implem
           if (record.reason() == Reason.FUTURE && !journalled.contains(future)) {
             futures.add(future);
           } else if (record.reason() == Reason.DUPLICATE
-              && isFinal(
-                  record.windowEnd(),
-                  folder.job().policy(),
-                  requireNonNull(statuses.get(scope)).completeThrough())) {
+              && (floor.covers(record.source(), record.laneIndex(), record.sequence())
+                  || isFinal(
+                      folder.job(),
+                      record.source(),
+                      requireNonNull(record.windowEnd()).toEpochMilli(),
+                      requireNonNull(statuses.get(scope)).completeThrough()))) {
             duplicates.merge(scope, 1L, Long::sum);
           }
         });

@@ -5,6 +5,7 @@ import dev.latecomer.row.Decision;
 import dev.latecomer.row.Json;
 import dev.latecomer.row.LaneStatus;
 import dev.latecomer.row.Receipt;
+import dev.latecomer.store.snapshot.Snapshot;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -22,6 +23,9 @@ public final class SourceBatch {
   public final List<Receipt> receipts = new ArrayList<>();
   public final List<LaneStatus> lanes = new ArrayList<>();
 
+  /** Files of open windows, to be taken up again. */
+  public final List<Snapshot.Part> carried = new ArrayList<>();
+
   /** To be in the journal before the batch leaves its reader. */
   final List<Decision> decisions = new ArrayList<>();
 
@@ -30,12 +34,15 @@ public final class SourceBatch {
     private static final Coder<List<JudgedBlock>> BLOCKS = ListCoder.of(JudgedBlock.CODER);
     private static final Coder<List<Receipt>> RECEIPTS = ListCoder.of(Json.coder(Receipt.class));
     private static final Coder<List<LaneStatus>> LANES = ListCoder.of(Json.coder(LaneStatus.class));
+    private static final Coder<List<Snapshot.Part>> CARRIED =
+        ListCoder.of(Json.coder(Snapshot.Part.class));
 
     @Override
     public void encode(SourceBatch batch, OutputStream out) throws IOException {
       BLOCKS.encode(batch.blocks, out);
       RECEIPTS.encode(batch.receipts, out);
       LANES.encode(batch.lanes, out);
+      CARRIED.encode(batch.carried, out);
     }
 
     @Override
@@ -44,6 +51,7 @@ public final class SourceBatch {
       batch.blocks.addAll(BLOCKS.decode(in));
       batch.receipts.addAll(RECEIPTS.decode(in));
       batch.lanes.addAll(LANES.decode(in));
+      batch.carried.addAll(CARRIED.decode(in));
       return batch;
     }
   }

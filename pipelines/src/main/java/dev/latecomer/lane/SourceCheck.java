@@ -8,6 +8,7 @@ import dev.latecomer.row.Receipt;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.progress.Receipts;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -20,8 +21,9 @@ import java.util.stream.Collectors;
 final class SourceCheck {
   private SourceCheck() {}
 
-  static void run(SourceContext context, List<LaneState> states, List<Decision> decisions)
-      throws IOException {
+  /** Returns how many of each lane's records the folder has counted. */
+  static Map<Integer, Long> run(
+      SourceContext context, List<LaneState> states, List<Decision> decisions) throws IOException {
     Map<LaneId, List<Receipt>> stored = Receipts.byLane(JobFolder.open(context.folder()));
     Connector connector = context.input().connector();
     Set<Integer> expired =
@@ -29,8 +31,14 @@ final class SourceCheck {
             context.input(),
             states.stream()
                 .collect(Collectors.toMap(state -> state.status().index(), LaneState::cursor)));
+    Map<Integer, Long> counted = new HashMap<>();
     for (LaneState state : states) {
       int index = state.status().index();
+      counted.put(
+          index,
+          stored.getOrDefault(new LaneId(context.sourceIndex(), index), List.of()).stream()
+              .mapToLong(Receipt::to)
+              .reduce(state.status().read(), Math::max));
       List<Receipt> pages =
           Rewind.unbroken(stored.getOrDefault(new LaneId(context.sourceIndex(), index), List.of()));
       List<Receipt> ahead = pages.stream().filter(page -> page.to() > state.page().to()).toList();
@@ -53,5 +61,6 @@ final class SourceCheck {
         }
       }
     }
+    return counted;
   }
 }

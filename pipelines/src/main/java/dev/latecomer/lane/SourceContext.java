@@ -6,21 +6,35 @@ import dev.latecomer.connector.Input;
 import dev.latecomer.connector.LaneStart;
 import dev.latecomer.connector.file.InputFiles;
 import dev.latecomer.row.Decision;
+import dev.latecomer.row.Receipt;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.SourcePlan;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** One source of a job, with all that its readers need to know. */
 public record SourceContext(
-    JobSpec job, int sourceIndex, SourcePlan plan, String folder, Rewind rewind)
+    JobSpec job,
+    int sourceIndex,
+    SourcePlan plan,
+    String folder,
+    Rewind rewind,
+    @Nullable Cutting cutting)
     implements Serializable {
   public SourceContext(JobSpec job, int sourceIndex, SourcePlan plan, String folder) {
-    this(job, sourceIndex, plan, folder, Rewind.NONE);
+    this(job, sourceIndex, plan, folder, Rewind.NONE, null);
+  }
+
+  /** The source with the settings that judged a page. */
+  SourceContext inForceAt(Receipt page) {
+    return new SourceContext(
+        job.inForceAt(page.source(), page.laneIndex(), page.from()), sourceIndex, plan, folder);
   }
 
   public static List<SourceContext> allOf(JobFolder folder) {
@@ -78,18 +92,23 @@ public record SourceContext(
 
   OpenLanes open(List<LaneState> states, long now) throws IOException {
     List<Lane> lanes = states.stream().map(state -> new Lane(this, state, now)).toList();
+    Map<Integer, Long> stored = Map.of();
     if (job.isStream()) {
       List<Decision> decisions = input().journal().read(plan.name());
-      SourceCheck.run(this, states, decisions);
+      // An incremental run starts at a snapshot, and nothing is stored beyond that.
+      stored = job.isIncremental() ? stored : SourceCheck.run(this, states, decisions);
       lanes.forEach(lane -> lane.follow(decisions));
     }
-    return new OpenLanes(lanes, input().connector().follow(input(), lanes));
+    LaneCutter cutter = cutting == null ? null : new LaneCutter(cutting, source(), lanes, stored);
+    return new OpenLanes(lanes, input().connector().follow(input(), lanes), cutter);
   }
 
+  /** An incremental run settles which lanes are idle before it starts. */
   Optional<IdleLanes> idleLanes() {
     boolean othersWait = !job.perSource() && job.sources().size() > 1;
     return source()
         .idleTimeout()
+        .filter(timeout -> !job.isIncremental())
         .map(
             timeout ->
                 new IdleLanes(

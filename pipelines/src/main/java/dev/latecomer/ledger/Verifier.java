@@ -38,8 +38,7 @@ public final class Verifier {
     // The markers are read first: all that they vouch for is then sure to be found.
     this.statuses = folder.statuses();
     statuses.forEach(
-        (scope, status) ->
-            books.put(scope, new WindowBook(scope, folder.job().policy(), status, gaps)));
+        (scope, status) -> books.put(scope, new WindowBook(scope, folder.job(), status, gaps)));
   }
 
   public static Ledger verify(JobFolder folder) throws IOException {
@@ -133,7 +132,7 @@ public final class Verifier {
 
   private WindowBook book(String scope) {
     return books.computeIfAbsent(
-        scope, unknown -> new WindowBook(scope, folder.job().policy(), status(scope), gaps));
+        scope, unknown -> new WindowBook(scope, folder.job(), status(scope), gaps));
   }
 
   private long sum(ToLongFunction<WindowBook> figure) {

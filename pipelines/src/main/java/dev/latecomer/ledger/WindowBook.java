@@ -1,12 +1,12 @@
 package dev.latecomer.ledger;
 
+import dev.latecomer.config.JobSpec;
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.Reason;
 import dev.latecomer.row.Receipt;
 import dev.latecomer.store.Status;
 import dev.latecomer.store.audit.BriefAuditRecord;
 import dev.latecomer.store.result.RowCounts;
-import dev.latecomer.time.TimeRules;
 import dev.latecomer.window.WindowPolicy;
 import java.time.Instant;
 import java.util.Comparator;
@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.LongUnaryOperator;
 
 /** Holds the final rows of one scope against the receipts, window by window. */
 final class WindowBook {
@@ -30,6 +31,7 @@ final class WindowBook {
   private final Map<Span, Entry> windows = new HashMap<>();
   private final String label;
   private final WindowPolicy policy;
+  private final LongUnaryOperator finalAt;
   private final Status status;
   private final Gaps gaps;
 
@@ -40,9 +42,10 @@ final class WindowBook {
   long late;
   long duplicates;
 
-  WindowBook(String scope, WindowPolicy policy, Status status, Gaps gaps) {
+  WindowBook(String scope, JobSpec job, Status status, Gaps gaps) {
     this.label = scope.isEmpty() ? "" : "source " + scope + ", ";
-    this.policy = policy;
+    this.policy = job.policy();
+    this.finalAt = end -> job.finalAt(scope, end);
     this.status = status;
     this.gaps = gaps;
   }
@@ -150,8 +153,7 @@ final class WindowBook {
   }
 
   private boolean isFinal(long windowEnd) {
-    return TimeRules.expiry(windowEnd, policy.allowedLateness().getMillis())
-        <= status.completeThrough();
+    return finalAt.applyAsLong(windowEnd) <= status.completeThrough();
   }
 
   private String name(Span span) {

@@ -46,6 +46,7 @@ public record Question(
     if (by != null) {
       filled = filled.with(JobOption.KEY_FIELD, by).mapping(JobOption.KEY_FIELD, own -> by);
     }
+    filled = filled.without(JobOption.INCREMENTAL).without(JobOption.FINISH);
     // A topic is read up to where it ends now.
     filled =
         filled.mappingSources(

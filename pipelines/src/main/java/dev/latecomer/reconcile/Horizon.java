@@ -2,6 +2,7 @@ package dev.latecomer.reconcile;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.latecomer.config.JobSpec;
 import dev.latecomer.row.LaneStatus;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Status;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Which windows may be restated: those that the job has finished with, and not too long ago. */
 final class Horizon {
+  private final JobSpec job;
   private final WindowPolicy policy;
   private final Map<String, Status> statuses;
   private final long oldestEnd;
@@ -26,7 +28,8 @@ final class Horizon {
 
   /** The lookback is in event time, from the furthest that any lane has come. */
   Horizon(JobFolder folder, @Nullable Duration lookback) throws IOException {
-    policy = folder.job().policy();
+    job = folder.job();
+    policy = job.policy();
     statuses = folder.statuses();
     long newest =
         statuses.values().stream()
@@ -64,7 +67,6 @@ final class Horizon {
   }
 
   boolean isExpired(String scope, long windowEnd) {
-    return TimeRules.expiry(windowEnd, policy.allowedLateness().getMillis())
-        <= requireNonNull(statuses.get(scope)).completeThrough();
+    return job.finalAt(scope, windowEnd) <= requireNonNull(statuses.get(scope)).completeThrough();
   }
 }

@@ -251,9 +251,19 @@ final class Planner {
     // A lane in arrival order is sorted whole for each task, so it gets only one.
     boolean isSorted =
         source.source().stream() == null && source.source().fields().arrival() != null;
+    boolean hasBatches =
+        source.source().log().isEmpty() && source.source().fields().arrival() != null;
     for (int first = needed.nextSetBit(0); first >= 0; ) {
       int end =
           isSorted ? needed.length() : Math.min(needed.nextClearBit(first), first + PAGES_PER_TASK);
+      // Likewise files that an incremental run sorted together, whose pages all start at the first.
+      for (int next = needed.nextSetBit(end);
+          hasBatches
+              && next >= 0
+              && pages.get(next).start().file() == pages.get(end - 1).start().file();
+          next = needed.nextSetBit(end)) {
+        end = next + 1;
+      }
       List<Receipt> run = List.copyOf(pages.subList(first, end));
       List<Decision> own =
           decisions.stream()

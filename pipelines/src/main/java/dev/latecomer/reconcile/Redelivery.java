@@ -20,7 +20,7 @@ final class Redelivery {
   private Redelivery() {}
 
   static List<Commit> unsent(JobFolder folder) throws IOException {
-    if (folder.job().resultsTo().isEmpty() && folder.job().auditTo().isEmpty()) {
+    if (!folder.job().hasSinks()) {
       return List.of();
     }
     int delivered = folder.deliveredThrough();

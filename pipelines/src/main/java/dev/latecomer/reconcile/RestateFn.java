@@ -17,7 +17,6 @@ import dev.latecomer.store.Commit;
 import dev.latecomer.store.audit.Audit;
 import dev.latecomer.store.files.InProgressFile;
 import dev.latecomer.store.transaction.Transaction;
-import dev.latecomer.time.TimeRules;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -125,7 +124,7 @@ final class RestateFn extends DoFn<KV<String, Iterable<List<RestateInput>>>, Voi
     if (totals.printsAs(previous)) {
       return Optional.empty();
     }
-    long finalAt = TimeRules.expiry(end, job.policy().allowedLateness().getMillis());
+    long finalAt = job.finalAt(first.scope(), end);
     return Optional.of(
         new ResultRow(
             first.scope(),

@@ -13,7 +13,6 @@ import dev.latecomer.store.Commit;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Status;
 import dev.latecomer.store.progress.Receipts;
-import dev.latecomer.time.TimeRules;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Comparator;
@@ -115,7 +114,7 @@ final class LaneTotals {
 
   /** The ledger has the events of a window that is not final as pending. */
   private boolean isFinal(String source, long windowEnd) {
-    return TimeRules.expiry(windowEnd, job.policy().allowedLateness().getMillis())
+    return job.finalAt(job.scopeOf(source), windowEnd)
         <= requireNonNull(statuses.get(job.scopeOf(source))).completeThrough();
   }
 

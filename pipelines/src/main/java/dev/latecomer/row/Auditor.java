@@ -102,11 +102,12 @@ public final class Auditor implements Serializable {
           Reason.TOO_LATE, block, row, window, null, "its file appeared after the job had ended");
     }
     WindowPolicy policy = job.policy();
+    String scope = job.scopeOf(job.sources().get(LaneId.ofRank(block.lane()).source()).name());
     long missedBy =
-        block.watermark(row)
-            - TimeRules.expiry(
-                policy.closesAt(window, block.events().time(row)),
-                policy.allowedLateness().getMillis());
+        Math.max(
+            0,
+            block.watermark(row)
+                - job.finalAt(scope, policy.closesAt(window, block.events().time(row))));
     return write(
         Reason.TOO_LATE,
         block,

@@ -1,5 +1,6 @@
 package dev.latecomer.row;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.latecomer.format.file.InputFile;
 import org.jspecify.annotations.Nullable;
 
@@ -9,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sequence the place in the lane of the record that it is about, or of the file
  * @param raisedTo for an idle lane, the watermark from that record on; for a file, 1 if this
- *     replaces a decision that had no fingerprint
+ *     replaces a decision that had no fingerprint; for sorted files, their number
  */
 public record Decision(
     Kind kind,
@@ -22,10 +23,18 @@ public record Decision(
   public enum Kind {
     RAISED,
     FUTURE,
-    NEXT_FILE
+    NEXT_FILE,
+    /** Files, from the one at {@code sequence} on, that are read together in order of arrival. */
+    SORTED_FILES
   }
 
   public static Decision future(String source, int laneIndex, long sequence) {
     return new Decision(Kind.FUTURE, source, laneIndex, sequence, 0, null);
+  }
+
+  /** Whether its sequence counts records, as opposed to files. */
+  @JsonIgnore
+  public boolean isAboutRecord() {
+    return kind == Kind.RAISED || kind == Kind.FUTURE;
   }
 }

@@ -72,4 +72,48 @@ public record LaneStatus(
   public boolean isNewerThan(LaneStatus other) {
     return read != other.read ? read > other.read : promise() >= other.promise();
   }
+
+  /** The same lane, left behind for its silence and taken along to a watermark. */
+  public LaneStatus idleUpTo(long target) {
+    return new LaneStatus(
+        source,
+        index,
+        name,
+        read,
+        late,
+        tooLate,
+        future,
+        unreadable,
+        filtered,
+        Math.max(watermark, target),
+        ended,
+        true,
+        lastRecordAt,
+        descents,
+        worstJump,
+        worstJumpVictims,
+        caughtUpAt);
+  }
+
+  /** The same counts, for a lane that no window is to wait for. */
+  public LaneStatus asEnded() {
+    return new LaneStatus(
+        source,
+        index,
+        name,
+        read,
+        late,
+        tooLate,
+        future,
+        unreadable,
+        filtered,
+        watermark,
+        true,
+        idle,
+        lastRecordAt,
+        descents,
+        worstJump,
+        worstJumpVictims,
+        caughtUpAt);
+  }
 }

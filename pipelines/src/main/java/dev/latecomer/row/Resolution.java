@@ -68,24 +68,26 @@ public record Resolution(
     /** As a block of one row. */
     public StampedBlock toBlock(long laneRank, long sequence) {
       EventBlock block = new EventBlock(1, values.size());
+      addTo(block, Original.whole(Objects.requireNonNullElse(lane, ""), position, new byte[0]));
+      return new StampedBlock(block, laneRank, sequence);
+    }
+
+    void addTo(EventBlock block, Original record) {
+      int row = block.size();
       byte[] utf8 = id.getBytes(UTF_8);
-      block.setId(0, utf8, 0, utf8.length);
+      block.setId(row, utf8, 0, utf8.length);
       for (int field = 0; field < values.size(); field++) {
         Object value = values.get(field);
         if (value instanceof String text) {
           utf8 = text.getBytes(UTF_8);
-          block.setText(field, 0, utf8, 0, utf8.length);
+          block.setText(field, row, utf8, 0, utf8.length);
         } else if (value != null) {
-          block.values(field).set(0, new BigDecimal(value.toString()));
+          block.values(field).set(row, new BigDecimal(value.toString()));
         }
       }
       utf8 = key.getBytes(UTF_8);
       block.addEvent(
-          Original.whole(Objects.requireNonNullElse(lane, ""), position, new byte[0]),
-          time,
-          EventBlock.NO_ARRIVAL,
-          block.keys().codeOf(utf8, 0, utf8.length));
-      return new StampedBlock(block, laneRank, sequence);
+          record, time, EventBlock.NO_ARRIVAL, block.keys().codeOf(utf8, 0, utf8.length));
     }
   }
 

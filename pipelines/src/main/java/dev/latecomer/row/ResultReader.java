@@ -3,6 +3,8 @@ package dev.latecomer.row;
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectReader;
 import dev.latecomer.aggregate.Timing;
 import dev.latecomer.columnar.Keys;
 import dev.latecomer.config.Columns;
@@ -11,6 +13,7 @@ import dev.latecomer.measure.Totals;
 import dev.latecomer.time.TimeRules;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -20,6 +23,10 @@ import java.util.Map;
 public final class ResultReader {
   private static final int REMEMBERED_TIMES = 4096;
 
+  private static final ObjectReader WAITING =
+      Json.MAPPER
+          .readerForListOf(WaitingEvent.class)
+          .without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
   private final Columns columns;
   private final List<String> names;
 
@@ -107,6 +114,54 @@ public final class ResultReader {
         | ArithmeticException
         | ClassCastException e) {
       throw new JsonParseException("it is not a result row of this job");
+    }
+  }
+
+  /** Reads a line of a snapshot. */
+  public OpenWindow readOpen(byte[] line) throws IOException {
+    try (JsonParser json = Json.MAPPER.createParser(line)) {
+      json.nextToken();
+      String source = "";
+      String key = null;
+      Long start = null;
+      Long end = null;
+      Totals onTime = null;
+      Totals late = null;
+      List<String> ids = new ArrayList<>();
+      List<WaitingEvent> waiting = List.of();
+      for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+        json.nextToken();
+        switch (name) {
+          case "source" -> source = json.getText();
+          case "key" -> key = readKey(json);
+          case "windowStart" -> start = parse(json);
+          case "windowEnd" -> end = parse(json);
+          case "onTime" -> onTime = readPart(json);
+          case "late" -> late = readPart(json);
+          case "ids" -> {
+            while (json.nextToken() != JsonToken.END_ARRAY) {
+              ids.add(json.getText());
+            }
+          }
+          case "waiting" -> waiting = WAITING.readValue(json);
+          default -> json.skipChildren();
+        }
+      }
+      if (key == null
+          || start == null
+          || end == null
+          || onTime == null
+          || late == null
+          || !onTime.canBeMerged()
+          || !late.canBeMerged()) {
+        throw new JsonParseException(json, "it is not an open window");
+      }
+      return new OpenWindow(source, key, start, end, onTime, late, ids, waiting);
+    } catch (IllegalArgumentException
+        | IndexOutOfBoundsException
+        | ArithmeticException
+        | ClassCastException e) {
+      throw new JsonParseException("it is not an open window of this job");
     }
   }
 

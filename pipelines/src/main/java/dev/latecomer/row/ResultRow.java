@@ -2,9 +2,8 @@ package dev.latecomer.row;
 
 import dev.latecomer.aggregate.Timing;
 import dev.latecomer.combine.ResultBlock;
+import dev.latecomer.config.JobSpec;
 import dev.latecomer.measure.Totals;
-import dev.latecomer.time.TimeRules;
-import dev.latecomer.window.WindowPolicy;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +34,7 @@ public record ResultRow(
    */
   public record Restatement(Totals previous, Instant at) {}
 
-  public static ResultRow of(String source, ResultBlock rows, int row, WindowPolicy policy) {
+  public static ResultRow of(String source, ResultBlock rows, int row, JobSpec job) {
     return new ResultRow(
         source,
         rows.key(row),
@@ -45,7 +44,7 @@ public record ResultRow(
         rows.lateCount(row),
         rows.timing(row),
         rows.isFinal(),
-        TimeRules.expiry(rows.end(row), policy.allowedLateness().getMillis()),
+        job.finalAt(source, rows.end(row)),
         rows.revision(row),
         rows.isFinal() ? rows.onTime(row) : null,
         null);

@@ -34,6 +34,9 @@ public final class ResultWriter {
   private static final byte[] IDS = JsonText.member("", "ids");
   private static final byte[] PENDING_COUNT = JsonText.member(",", "pendingCount");
 
+  private static final byte[] LATE = JsonText.member(",", "late");
+  private static final byte[] OPEN_IDS = JsonText.member(",", "ids");
+  private static final byte[] WAITING = JsonText.member(",", "waiting");
   private final byte[][] keyNames;
   private final byte[][] measureNames;
   private final JsonText json = new JsonText();
@@ -68,21 +71,39 @@ public final class ResultWriter {
     return json.put('}').out.toByteArray();
   }
 
-  private void writeFields(ResultRow row, boolean withAccumulators) {
+  /** An open window as a snapshot stores it. */
+  public byte[] stored(OpenWindow window) {
+    writeCell(window.source(), window.key(), window.start(), window.end());
+    writePart(ON_TIME, window.onTime(), true);
+    writePart(LATE, window.late(), true);
+    if (!window.ids().isEmpty()) {
+      json.put(OPEN_IDS).put(Json.bytes(window.ids()));
+    }
+    if (!window.waiting().isEmpty()) {
+      json.put(WAITING).put(Json.bytes(window.waiting()));
+    }
+    return json.put('}').out.toByteArray();
+  }
+
+  private void writeCell(String source, String key, long start, long end) {
     json.out.clear();
     json.put('{');
-    if (!row.source().isEmpty()) {
-      json.put(SOURCE).text(row.source()).put(',');
+    if (!source.isEmpty()) {
+      json.put(SOURCE).text(source).put(',');
     }
     json.put(KEY).put('{');
-    List<String> parts = Keys.split(row.key(), keyNames.length);
+    List<String> parts = Keys.split(key, keyNames.length);
     for (int i = 0; i < parts.size(); i++) {
       (i == 0 ? json : json.put(',')).put(keyNames[i]).text(parts.get(i));
     }
     json.put(WINDOW_START);
-    writeTime(row.start());
+    writeTime(start);
     json.put(WINDOW_END);
-    writeTime(row.end());
+    writeTime(end);
+  }
+
+  private void writeFields(ResultRow row, boolean withAccumulators) {
+    writeCell(row.source(), row.key(), row.start(), row.end());
     json.put(',').put(COUNT).number(row.totals().count()).put(LATE_COUNT).number(row.lateCount());
     writeMeasures(row.totals());
     json.put(TIMING).text(row.timing().name()).put(row.isFinal() ? FINAL : NOT_FINAL);

@@ -3,11 +3,14 @@ package dev.latecomer.runner;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
 import dev.latecomer.route.DroppedForLateness;
+import dev.latecomer.store.Stage;
+import dev.latecomer.store.snapshot.CutFiles;
 import dev.latecomer.store.storage.Storage;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -39,17 +42,19 @@ public final class Execution implements Closeable {
   private final Watchdog watchdog;
   private volatile @Nullable PipelineResult result;
   private volatile boolean isStopping;
+  private volatile @Nullable Stage toCut;
+  private volatile Duration cutTimeout = Duration.ZERO;
 
   private Execution(
       PipelineOptions options,
       Map<String, String> properties,
-      Optional<String> checkpointFolder,
+      Optional<Stage> stream,
       Consumer<String> say)
       throws IOException {
     this.say = say;
     profile = RunnerProfile.of(options);
-    client = profile.prepare(options, properties, checkpointFolder, say);
-    List<String> folders = new ArrayList<>(checkpointFolder.stream().toList());
+    client = profile.prepare(options, properties, stream, say);
+    List<String> folders = new ArrayList<>(stream.map(Stage::root).stream().toList());
     client.checkpointRoot().ifPresent(folders::add);
     boolean runsHere = profile.runsHere(options);
     if (runsHere) {
@@ -65,21 +70,34 @@ public final class Execution implements Closeable {
   /**
    * Checks that the runner can be reached, and settles its options.
    *
-   * @param checkpointFolder for a stream, the job's folder
+   * @param stream for a stream, the stage that its checkpoints belong to
    */
   public static Execution prepare(
       PipelineOptions options,
       Map<String, String> properties,
-      Optional<String> checkpointFolder,
+      Optional<Stage> stream,
       Consumer<String> say)
       throws IOException {
     TempFolder.removeAbandoned();
-    return new Execution(options, properties, checkpointFolder, say);
+    return new Execution(options, properties, stream, say);
   }
 
   /** Whether the runner brings back the open windows by itself. */
   public boolean restoresCheckpoint() {
     return client.restoresCheckpoint();
+  }
+
+  /** Whether the job will be left to itself once it is submitted. */
+  public boolean isDetached() {
+    return client.isDetached();
+  }
+
+  /**
+   * Makes {@link #stop} first ask the job to come to a cut, and wait this long for it to end there.
+   */
+  public void stopAtCut(Stage stage, Duration timeout) {
+    toCut = stage;
+    cutTimeout = timeout;
   }
 
   public void start(Pipeline pipeline) {
@@ -130,13 +148,17 @@ public final class Execution implements Closeable {
       return isDone.get();
     } catch (InterruptedException e) {
       stop();
-      return false;
+      return hasRunToItsEnd();
     } catch (ExecutionException e) {
       if (isStopping) {
         return false;
       }
       throw explained(e);
     }
+  }
+
+  public boolean hasRunToItsEnd() {
+    return !isDone.isCompletedExceptionally() && isDone.getNow(false);
   }
 
   public boolean wasStopped() {
@@ -155,6 +177,7 @@ public final class Execution implements Closeable {
     }
     isStopping = true;
     CompletableFuture<Boolean> ended = isDone.exceptionally(cancelled -> false);
+    awaitCut(ended);
     // It may not have been submitted yet, so the request is repeated.
     for (int attempt = 0; attempt < 30 && !ended.isDone(); attempt++) {
       try {
@@ -168,6 +191,26 @@ public final class Execution implements Closeable {
       }
     }
     isDone.complete(false);
+  }
+
+  private void awaitCut(CompletableFuture<Boolean> ended) {
+    Stage stage = toCut;
+    if (stage == null || cutTimeout.isZero() || ended.isDone() || client.outlivesProcess()) {
+      return;
+    }
+    try {
+      CutFiles.requestStop(stage);
+      ended.get(cutTimeout.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (TimeoutException e) {
+      say.accept(
+          "Warning: the open windows were not saved within --stopTimeout, so the job is"
+              + " cancelled.");
+    } catch (IOException | ExecutionException e) {
+      say.accept(
+          "Warning: the open windows cannot be saved, so the job is cancelled: " + e.getMessage());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   /** Whether some thread has called System.exit, as Flink does when one of its own dies. */

@@ -39,6 +39,11 @@ public interface JobClient extends Closeable {
     return false;
   }
 
+  /** Whether the job goes on when this process is told to stop. */
+  default boolean outlivesProcess() {
+    return false;
+  }
+
   /** Stops the job without making any window final. */
   default Cancellation cancel(@Nullable PipelineResult result) throws IOException {
     if (result != null) {

@@ -3,6 +3,7 @@ package dev.latecomer.runner;
 import dev.latecomer.plugin.Plugin;
 import dev.latecomer.plugin.Plugins;
 import dev.latecomer.problem.Problems;
+import dev.latecomer.store.Stage;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
@@ -132,12 +133,12 @@ public interface RunnerProfile extends Plugin {
    * Checks that the runner can be reached, and settles its options for one pipeline.
    *
    * @param properties the options under {@link #propertyPrefix}, without it
-   * @param checkpointFolder for a stream, the job's folder
+   * @param stream for a stream, the stage that its checkpoints belong to
    */
   default JobClient prepare(
       PipelineOptions options,
       Map<String, String> properties,
-      Optional<String> checkpointFolder,
+      Optional<Stage> stream,
       Consumer<String> say)
       throws IOException {
     return new JobClient() {};

@@ -3,6 +3,7 @@ package dev.latecomer.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.format.file.InputFile;
+import dev.latecomer.store.files.TimeSpan;
 import dev.latecomer.store.storage.Storage;
 import java.io.IOException;
 import java.time.Instant;
@@ -11,6 +12,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * One reconcile's changes. Its files mean nothing until this record appears, by one rename, so a
@@ -26,6 +30,9 @@ public record Commit(
   public static final int FIRST_ADDED_LANE = 1_000_000;
 
   public static final String FOLDER = "reconciled";
+
+  private static final Pattern OF_ONE_WINDOW =
+      Pattern.compile(FOLDER + "/\\w+\\.(?:rows|resolutions)\\.[\\w-]*_(-?\\d{1,18})_\\d+\\.jsonl");
 
   /** What a file of a commit holds. */
   public enum Kind {
@@ -70,5 +77,16 @@ public record Commit(
 
   public String name() {
     return String.format(Locale.ROOT, "%s/%06d.json", FOLDER, number);
+  }
+
+  /**
+   * Restated rows and their resolutions are in files that are named for a scope, a window's start
+   * and a shard.
+   */
+  public static Optional<TimeSpan> spanOf(String part) {
+    return Optional.of(OF_ONE_WINDOW.matcher(part))
+        .filter(Matcher::matches)
+        .map(name -> Long.parseLong(name.group(1)))
+        .map(start -> new TimeSpan(start, start));
   }
 }

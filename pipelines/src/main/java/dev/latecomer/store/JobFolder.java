@@ -20,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** A job's folder, opened. */
@@ -40,7 +41,7 @@ public final class JobFolder {
     this.root = root;
     this.storage = Storage.at(root);
     this.manifest = manifest;
-    this.job = JobSpec.parse(manifest.options());
+    this.job = JobSpec.parse(manifest.options()).after(manifest.changes());
   }
 
   public static JobFolder open(String root) throws IOException {
@@ -61,15 +62,16 @@ public final class JobFolder {
         read(storage, MANIFEST, JsonNode.class)
             .map(json -> json.path("formatVersion").asInt())
             .orElse(Manifest.FORMAT_VERSION);
-    if (version != Manifest.FORMAT_VERSION) {
+    if (version < 1 || version > Manifest.FORMAT_VERSION) {
       throw new UserError(
           root
               + " has format version "
               + version
-              + ", and this Latecomer reads version "
+              + ", and this Latecomer reads versions 1 to "
               + Manifest.FORMAT_VERSION
               + "; use the release that wrote it, or a later one");
     }
+    Stage.installCommitted(root);
     List<Commit> commits = Commit.readAll(storage);
     return read(storage, MANIFEST, Manifest.class)
         .map(manifest -> new JobFolder(root, manifest, commits));
@@ -77,7 +79,7 @@ public final class JobFolder {
 
   /** Starts a job in the folder, and removes what an earlier job stored there, but nothing else. */
   public static JobFolder create(String root, Manifest manifest) throws IOException {
-    OwnFiles.deleteAll(Storage.at(root));
+    OwnFiles.deleteAll(root);
     return new JobFolder(root, manifest, List.of()).rewrite(manifest);
   }
 
@@ -126,6 +128,11 @@ public final class JobFolder {
     return commits;
   }
 
+  /** The folder as it would be with another manifest. */
+  public JobFolder with(Manifest changed) {
+    return new JobFolder(root, changed, commits);
+  }
+
   /** The folder as it would be with one more commit. */
   public JobFolder with(Commit commit) {
     return new JobFolder(
@@ -138,25 +145,17 @@ public final class JobFolder {
   }
 
   public void readCommitted(Commit.Kind kind, Lines.Visitor visitor) throws IOException {
-    for (Commit.Part part :
-        commits.stream()
-            .flatMap(commit -> commit.parts().stream())
-            .filter(candidate -> candidate.kind() == kind)
-            .toList()) {
-      long[] lines = {0};
-      try {
-        Lines.read(
-            storage,
-            part.name(),
-            line -> {
-              lines[0]++;
-              visitor.visit(line);
-            });
-      } catch (NoSuchFileException e) {
-        throw new DamagedFolder(part.name(), 0, part.lines());
-      }
-      if (lines[0] < part.lines()) {
-        throw new DamagedFolder(part.name(), lines[0], part.lines());
+    readCommitted(kind, name -> true, visitor);
+  }
+
+  /** The same, of the files whose names the test takes. */
+  public void readCommitted(Commit.Kind kind, Predicate<String> byName, Lines.Visitor visitor)
+      throws IOException {
+    for (Commit commit : commits) {
+      for (Commit.Part part : commit.parts()) {
+        if (part.kind() == kind && byName.test(part.name())) {
+          Lines.readExactly(storage, part.name(), part.lines(), visitor);
+        }
       }
     }
   }
@@ -167,10 +166,7 @@ public final class JobFolder {
   }
 
   public void markDelivered() throws IOException {
-    try (InProgressFile file = new InProgressFile(storage)) {
-      file.add(commits.stream().mapToInt(Commit::number).max().orElse(0));
-      file.commit(DELIVERED, true);
-    }
+    write(storage, DELIVERED, commits.stream().mapToInt(Commit::number).max().orElse(0));
   }
 
   /** The marker of each of the job's scopes. */
@@ -195,10 +191,7 @@ public final class JobFolder {
   }
 
   public static void writeStatus(Storage storage, String scope, Status status) throws IOException {
-    try (InProgressFile file = new InProgressFile(storage)) {
-      file.add(status);
-      file.commit(statusName(scope), true);
-    }
+    write(storage, statusName(scope), status);
   }
 
   /** Reads one of the small files beside the status. */
@@ -209,17 +202,24 @@ public final class JobFolder {
 
   public static void writeStatusFile(Storage storage, String name, Object value)
       throws IOException {
-    try (InProgressFile file = new InProgressFile(storage)) {
-      file.add(value);
-      file.commit(STATUS + "/" + name + ".json", true);
-    }
+    write(storage, STATUS + "/" + name + ".json", value);
   }
 
   private static String statusName(String scope) {
     return STATUS + "/" + (scope.isEmpty() ? "job" : "source-" + scope) + ".json";
   }
 
-  static <T> Optional<T> read(Storage storage, String name, Class<T> type) throws IOException {
+  /** Writes a small file, whole or not at all. */
+  public static void write(Storage storage, String name, Object value) throws IOException {
+    try (InProgressFile file = new InProgressFile(storage)) {
+      file.add(value);
+      file.commit(name, true);
+    }
+  }
+
+  /** Reads a small file. */
+  public static <T> Optional<T> read(Storage storage, String name, Class<T> type)
+      throws IOException {
     try (InputStream in = storage.open(name)) {
       return Optional.of(Json.MAPPER.readValue(in, type));
     } catch (NoSuchFileException e) {

@@ -12,7 +12,8 @@ import java.util.regex.Pattern;
  */
 public final class OwnFiles {
   private static final Pattern STATUS =
-      Pattern.compile("status/(job|delivered|reconcile|rewind|(source|files)-[\\w-]+)\\.json");
+      Pattern.compile(
+          "status/(job|delivered|reconcile|rewind|sinks|migration|(source|files)-[\\w-]+)\\.json");
   private static final Pattern COMMIT = Pattern.compile("reconciled/\\d{6,}\\.json");
   private static final Pattern TRANSACTION =
       Pattern.compile(
@@ -20,7 +21,14 @@ public final class OwnFiles {
   private static final Pattern SCRATCH =
       Pattern.compile("tmp(/[0-9a-f-]{36}\\.tmp)?|(run|reconcile)\\.lock");
 
+  private static final Pattern SNAPSHOT =
+      Pattern.compile(Stage.SNAPSHOTS + "/" + Stage.NAME + "(\\.json|\\.open\\.\\d+\\.jsonl)");
+
   private OwnFiles() {}
+
+  public static boolean isOfSnapshot(String name) {
+    return SNAPSHOT.matcher(name).matches();
+  }
 
   static boolean isCommit(String name) {
     return COMMIT.matcher(name).matches();
@@ -36,13 +44,19 @@ public final class OwnFiles {
   }
 
   /** The marker goes first, so that a folder caught halfway does not look complete. */
-  static void deleteAll(Storage storage) throws IOException {
-    for (String folder : List.of(JobFolder.STATUS, Commit.FOLDER, InProgressFile.FOLDER)) {
+  static void deleteAll(String root) throws IOException {
+    Storage storage = Storage.at(root);
+    for (Stage stage : Stage.all(root)) {
+      stage.discard();
+    }
+    for (String folder :
+        List.of(JobFolder.STATUS, Stage.SNAPSHOTS, Commit.FOLDER, InProgressFile.FOLDER)) {
       for (Storage.Entry file : storage.list(folder)) {
         String name = file.name();
         if (STATUS.matcher(name).matches()
             || isCommit(name)
             || isOfTransaction(name)
+            || isOfSnapshot(name)
             || isScratch(name)) {
           storage.delete(name);
         }

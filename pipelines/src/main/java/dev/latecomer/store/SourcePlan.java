@@ -15,8 +15,28 @@ public record SourcePlan(
     String name,
     ValueFormats formats,
     List<InputFile> files,
-    @JsonProperty("topic") @Nullable LogPlan log)
+    @JsonProperty("topic") @Nullable LogPlan log,
+    boolean pagesEndWithFiles)
     implements Serializable {
+  /** That of a new job. In one that began in format 1, a page may have records of several files. */
+  public SourcePlan(
+      String name, ValueFormats formats, List<InputFile> files, @Nullable LogPlan log) {
+    this(name, formats, files, log, true);
+  }
+
+  /** For a source that had no record to detect them from when it was first looked at. */
+  public SourcePlan withFormatsOf(SourcePlan later) {
+    return new SourcePlan(
+        name,
+        later.formats,
+        files,
+        log == null || later.log == null ? log : later.log.with(log.partitions()),
+        pagesEndWithFiles);
+  }
+
+  public SourcePlan with(LogPlan changed) {
+    return new SourcePlan(name, formats, files, changed, pagesEndWithFiles);
+  }
 
   /**
    * How a log's messages are written, and the offsets to read, by partition number.
@@ -26,7 +46,11 @@ public record SourcePlan(
    */
   public record LogPlan(
       Layout layout, List<Offsets> partitions, @Nullable String id, long behindTheStop)
-      implements Serializable {}
+      implements Serializable {
+    public LogPlan with(List<Offsets> changed) {
+      return new LogPlan(layout, changed, id, behindTheStop);
+    }
+  }
 
   /** From {@code start} up to but not including {@code stop}, or with no end. */
   public record Offsets(long start, @Nullable Long stop) implements Serializable {}

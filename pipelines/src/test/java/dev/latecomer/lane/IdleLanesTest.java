@@ -8,6 +8,7 @@ import dev.latecomer.columnar.Original;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.Settings;
 import dev.latecomer.connector.Records;
+import dev.latecomer.connector.Survey;
 import dev.latecomer.row.Cursor;
 import java.time.Duration;
 import java.util.List;
@@ -37,7 +38,7 @@ class IdleLanesTest {
           .mapToObj(
               i ->
                   new Lane(
-                      new SourceContext(job, 0, null, ""),
+                      new SourceContext(job, 0, Survey.offline(job.sources().get(0)).plan(), ""),
                       LaneState.fresh("main", i, "lane" + i, Cursor.START),
                       0))
           .toList();

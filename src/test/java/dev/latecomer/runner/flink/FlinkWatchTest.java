@@ -13,6 +13,7 @@ import dev.latecomer.harness.JobTest;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.runner.Execution;
 import dev.latecomer.runner.RunnerOptions;
+import dev.latecomer.store.Stage;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -50,7 +51,10 @@ class FlinkWatchTest extends JobTest {
   private Execution start(Map<String, String> flinkConf) throws IOException {
     Execution execution =
         Execution.prepare(
-            pipeline.getOptions(), flinkConf, Optional.of(out().toString()), said::add);
+            pipeline.getOptions(),
+            flinkConf,
+            Optional.of(Stage.next(out().toString(), 1)),
+            said::add);
     execution.start(pipeline);
     return execution;
   }

@@ -13,6 +13,7 @@ import dev.latecomer.harness.Bucket;
 import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.JobTest;
 import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Stage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +30,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Timeout(90)
 class OlderCheckpointsTest extends JobTest {
   private static final String SUBMISSION = "0123456789abcdef".repeat(2);
-  private static final String CURRENT = "state-" + Checkpoints.STATE_LAYOUT;
+  private static final String STAGE = "000002-0123456789ab";
+  private static final String LAYOUT = "state-" + Checkpoints.STATE_LAYOUT + "-";
+  private static final String CURRENT = LAYOUT + STAGE;
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
@@ -38,13 +41,15 @@ class OlderCheckpointsTest extends JobTest {
     List<Path> older =
         List.of(
             write("out/" + SUBMISSION + "/chk-9/_metadata", ""),
+            write("out/" + LAYOUT + "000001-0123456789ab/" + SUBMISSION + "/chk-9/_metadata", ""),
             write("out/state-1/" + SUBMISSION + "/chk-9/_metadata", ""));
     List<Path> others =
         List.of(
             write("out/notes/mine.txt", ""),
             write("out/state-999/" + SUBMISSION + "/chk-1/_metadata", ""),
             write("out/" + CURRENT + "/" + SUBMISSION + "/chk-1/part", ""));
-    Checkpoints checkpoints = new Checkpoints(isLocal ? out().toString() : Bucket.url(out()));
+    Checkpoints checkpoints =
+        new Checkpoints(isLocal ? out().toString() : Bucket.url(out()), STAGE);
 
     assertThat(checkpoints.removeOlder(), is(false));
     assertThat(older.stream().filter(Files::exists).toList(), is(older));
@@ -59,7 +64,11 @@ class OlderCheckpointsTest extends JobTest {
   void streamRefusesToRestoreOneAndRemovesItAfterItsOwnFirstCheckpoint() throws Exception {
     sales("in/a.csv", "time,shop,amount", "00:01,a,1");
     List<String> job =
-        Cli.words("run --watch", SUMS, "--input=" + dir.resolve("in"), "--output=" + out());
+        Cli.words(
+            "run --watch --stopTimeout=0",
+            SUMS,
+            "--input=" + dir.resolve("in"),
+            "--output=" + out());
     try (var direct = new Background(job)) {
       direct.until(() -> JobFolder.open(out().toString()).lanes(), not(empty()));
     }
@@ -90,10 +99,11 @@ class OlderCheckpointsTest extends JobTest {
     }
     assertThat(Files.exists(old), is(true));
 
+    String stage = Stage.ofStream(out().toString()).get(0).name();
     try (var flink = new Background(job, Cli.FLINK, "--checkpointingInterval=200")) {
-      flink.until(() -> List.of(root.toFile().list()), contains(CURRENT));
+      flink.until(() -> List.of(root.toFile().list()), contains(LAYOUT + stage));
     }
-    String own = new Checkpoints(root.toString()).newest().orElseThrow();
+    String own = new Checkpoints(root.toString(), stage).newest().orElseThrow();
     try (var named = new Background(job, Cli.FLINK, "--savepointPath=" + own)) {
       named.until(named::said, containsString("Resuming from " + own));
     }

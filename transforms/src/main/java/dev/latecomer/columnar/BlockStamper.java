@@ -28,6 +28,7 @@ public final class BlockStamper {
   private final long maxFutureSkew;
   private long watermark;
   private String leader;
+  private long finalThrough = Long.MIN_VALUE;
 
   /** The leader is the place of the record that set the watermark, or empty. */
   public BlockStamper(
@@ -44,6 +45,11 @@ public final class BlockStamper {
     this.maxFutureSkew = maxFutureSkew;
     this.watermark = watermark;
     this.leader = leader;
+  }
+
+  /** Keeps the windows that close by this time final, as they became under a shorter lateness. */
+  public void keepFinalThrough(long time) {
+    finalThrough = time;
   }
 
   public long watermark() {
@@ -156,16 +162,16 @@ public final class BlockStamper {
     private int judge(long time, long current) {
       List<IntervalWindow> windows = assigner.windowsOf("", time);
       if (windows != lastWindows || current >= lastHoldsBelow) {
-        judgeAnew(windows, time, current);
+        judgeAnew(windows, current);
       }
       return lastCode;
     }
 
-    private void judgeAnew(List<IntervalWindow> windows, long time, long current) {
+    private void judgeAnew(List<IntervalWindow> windows, long current) {
       int tooLate = 0;
       int closed = 0;
       for (; closed < windows.size(); closed++) {
-        Verdict verdict = policy.judge(windows.get(closed), time, current);
+        Verdict verdict = verdictOf(windows.get(closed).end().getMillis(), current);
         if (verdict == Verdict.ON_TIME) {
           break; // The remaining windows end later still.
         }
@@ -187,7 +193,7 @@ public final class BlockStamper {
     }
 
     private int judgeForSession(long time, long current) {
-      Verdict verdict = TimeRules.judge(current, time + 1, policy.allowedLateness().getMillis());
+      Verdict verdict = verdictOf(time + 1, current);
       Verdicts.Kind kind =
           verdict == Verdict.ON_TIME
               ? Verdicts.Kind.ON_TIME
@@ -196,6 +202,12 @@ public final class BlockStamper {
         remember(new Verdicts(kind, List.of(), 0, 0));
       }
       return lastCode;
+    }
+
+    private Verdict verdictOf(long closesAt, long current) {
+      return closesAt <= finalThrough
+          ? Verdict.TOO_LATE
+          : TimeRules.judge(current, closesAt, policy.allowedLateness().getMillis());
     }
 
     private void remember(Verdicts verdicts) {

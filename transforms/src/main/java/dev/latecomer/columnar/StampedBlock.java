@@ -21,6 +21,11 @@ public final class StampedBlock {
     this(events, lane, firstSequence, new long[0], new long[events.size()]);
   }
 
+  /** Events that were stamped earlier, and need not be neighbours in their lane. */
+  public StampedBlock(EventBlock events, long lane, long[] sequences, long[] watermarks) {
+    this(events, lane, 0, sequences, watermarks);
+  }
+
   private StampedBlock(
       EventBlock events, long lane, long firstSequence, long[] sequences, long[] watermarks) {
     this.events = events;

@@ -6,10 +6,12 @@ import dev.latecomer.measure.Measure;
 import dev.latecomer.window.Unwindow;
 import dev.latecomer.window.WindowPolicy;
 import java.util.List;
+import java.util.Map;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.coders.StringUtf8Coder;
 import org.apache.beam.sdk.transforms.Combine;
+import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.Flatten;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
@@ -18,8 +20,10 @@ import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionList;
 import org.apache.beam.sdk.values.PCollectionTuple;
+import org.apache.beam.sdk.values.PValue;
 import org.apache.beam.sdk.values.TupleTag;
 import org.apache.beam.sdk.values.TupleTagList;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Counts and aggregates judged blocks for each key and window, and hands back the records that it
@@ -37,16 +41,35 @@ public final class CombineBlocks extends PTransform<PCollection<JudgedBlock>, PC
   /** Retries. It is there only with deduplication. */
   public static final TupleTag<Selection> DUPLICATES = new TupleTag<>("duplicates");
 
+  /**
+   * Events whose place among their retries is not known at a {@link Cut}. It is there only with
+   * deduplication.
+   */
+  public static final TupleTag<Selection> WAITING = new TupleTag<>("waiting");
+
   private final List<Measure> measures;
   private final WindowPolicy policy;
   private final int shards;
   private final boolean deduplicates;
+  private final Cut cut;
+  private final transient @Nullable Carried carried;
 
   /**
    * Beam keeps state and triggers for this many groups of keys. Sessions cannot be deduplicated.
    */
   public CombineBlocks(
       List<Measure> measures, WindowPolicy policy, int shards, boolean deduplicates) {
+    this(measures, policy, shards, deduplicates, Cut.NONE, null);
+  }
+
+  /** The same for a job that may stop at a cut, and may go on from one. */
+  public CombineBlocks(
+      List<Measure> measures,
+      WindowPolicy policy,
+      int shards,
+      boolean deduplicates,
+      Cut cut,
+      @Nullable Carried carried) {
     if (deduplicates && policy.isSessions()) {
       throw new IllegalArgumentException("A session's bounds depend on which duplicate is counted");
     }
@@ -54,6 +77,15 @@ public final class CombineBlocks extends PTransform<PCollection<JudgedBlock>, PC
     this.policy = policy;
     this.shards = shards;
     this.deduplicates = deduplicates;
+    this.cut = cut;
+    this.carried = carried;
+  }
+
+  @Override
+  public Map<TupleTag<?>, PValue> getAdditionalInputs() {
+    return carried == null
+        ? Map.of()
+        : Map.of(RESULTS, carried.totals(), WAITING, carried.waiting());
   }
 
   @Override
@@ -69,9 +101,12 @@ public final class CombineBlocks extends PTransform<PCollection<JudgedBlock>, PC
     PCollectionList<ResultBlock> results;
     if (policy.isSessions()) {
       PCollectionTuple merged =
-          counted
-              .apply("PreMerge", ParDo.of(new PreMergeSessionsFn(measures, policy, shards)))
-              .setCoder(KvCoder.of(StringUtf8Coder.of(), SessionTable.coder(measures)))
+          withCarried(
+                  "Sessions",
+                  counted
+                      .apply("PreMerge", ParDo.of(new PreMergeSessionsFn(measures, policy, shards)))
+                      .setCoder(KvCoder.of(StringUtf8Coder.of(), SessionTable.coder(measures))),
+                  new Reopen.SessionsFn(measures, shards))
               .apply(
                   "MergeSessions",
                   ParDo.of(new MergeSessionsFn(measures, policy))
@@ -81,16 +116,11 @@ public final class CombineBlocks extends PTransform<PCollection<JudgedBlock>, PC
           fire(merged.get(MergeSessionsFn.TABLES))
               .and(merged.get(MergeSessionsFn.FINALS).setCoder(ResultBlock.coder(measures)));
     } else if (deduplicates) {
-      PCollectionTuple settled =
-          counted
-              .apply("KeyByWindow", ParDo.of(new KeyByWindowFn(shards)))
-              .setCoder(byShardAndWindow(Selection.CODER))
-              .apply(
-                  "SettleIds",
-                  ParDo.of(new SettleIdsFn(measures, policy))
-                      .withOutputTags(SettleIdsFn.TABLES, TupleTagList.of(SettleIdsFn.DUPLICATES)));
+      PCollectionTuple settled = settleIds(counted);
       outputs =
-          outputs.and(DUPLICATES, settled.get(SettleIdsFn.DUPLICATES).setCoder(Selection.CODER));
+          outputs
+              .and(DUPLICATES, settled.get(SettleIdsFn.DUPLICATES).setCoder(Selection.CODER))
+              .and(WAITING, settled.get(SettleIdsFn.WAITING).setCoder(Selection.CODER));
       results = fire(settled.get(SettleIdsFn.TABLES));
     } else {
       results = fire(counted.apply("PreCombine", ParDo.of(new PreCombineFn(measures, shards))));
@@ -100,16 +130,58 @@ public final class CombineBlocks extends PTransform<PCollection<JudgedBlock>, PC
         results.size() == 1 ? results.get(0) : results.apply("AllRows", Flatten.pCollections()));
   }
 
+  private PCollectionTuple settleIds(PCollection<Selection> counted) {
+    Coder<KV<KV<String, IntervalWindow>, Selection>> coder = byShardAndWindow(Selection.CODER);
+    PCollection<KV<KV<String, IntervalWindow>, Selection>> events =
+        withCarried(
+            "Ids",
+            counted
+                .apply("KeyByWindow", ParDo.of(new KeyByWindowFn(shards, false)))
+                .setCoder(coder),
+            new Reopen.IdsFn(shards));
+    if (carried != null) {
+      events =
+          PCollectionList.of(events)
+              .and(
+                  carried
+                      .waiting()
+                      .apply("ReopenWaiting", ParDo.of(new KeyByWindowFn(shards, true)))
+                      .setCoder(coder))
+              .apply("WithWaiting", Flatten.pCollections());
+    }
+    return events.apply(
+        "SettleIds",
+        ParDo.of(new SettleIdsFn(measures, policy, cut, carried != null))
+            .withOutputTags(
+                SettleIdsFn.TABLES,
+                TupleTagList.of(SettleIdsFn.DUPLICATES).and(SettleIdsFn.WAITING)));
+  }
+
+  private <T> PCollection<T> withCarried(
+      String what, PCollection<T> fresh, DoFn<ResultBlock, T> reopen) {
+    return carried == null
+        ? fresh
+        : PCollectionList.of(fresh)
+            .and(
+                carried
+                    .totals()
+                    .apply("Reopen" + what, ParDo.of(reopen))
+                    .setCoder(fresh.getCoder()))
+            .apply("With" + what, Flatten.pCollections());
+  }
+
   /** Beam's windows and triggers decide when rows appear. */
   private PCollectionList<ResultBlock> fire(
       PCollection<KV<String, KV<IntervalWindow, TotalsTable>>> tables) {
     Coder<ResultBlock> coder = ResultBlock.coder(measures);
+    tables.setCoder(
+        KvCoder.of(
+            StringUtf8Coder.of(),
+            KvCoder.of(IntervalWindow.getCoder(), TotalsTable.coder(measures))));
     PCollectionTuple panes =
-        tables
-            .setCoder(
-                KvCoder.of(
-                    StringUtf8Coder.of(),
-                    KvCoder.of(IntervalWindow.getCoder(), TotalsTable.coder(measures))))
+        (policy.isSessions()
+                ? tables
+                : withCarried("Tables", tables, new Reopen.TablesFn(measures, shards)))
             .apply("Window", policy.into(table -> table.getValue().getKey()))
             .apply("Combine", Combine.perKey(new MergeTablesFn(measures)))
             .apply(

@@ -66,6 +66,13 @@ final class FirstCopies {
         false);
   }
 
+  /** Notes ids that an earlier run counted. */
+  void remember(Selection ids) {
+    for (int row : ids.rows()) {
+      isNew(ids.block().events(), row, counted);
+    }
+  }
+
   private boolean isCounted(EventBlock events, int row) {
     return setName(events, row) && counted.find(name.array(), 0, name.size()) >= 0;
   }

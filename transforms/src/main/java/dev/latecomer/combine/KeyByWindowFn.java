@@ -17,13 +17,22 @@ final class KeyByWindowFn extends DoFn<Selection, KV<KV<String, IntervalWindow>,
 
   private final int shards;
 
-  KeyByWindowFn(int shards) {
+  private final boolean isCarried;
+
+  /**
+   * Carried events keep their timestamp, because a window's expiry may have moved before their
+   * stamps.
+   */
+  KeyByWindowFn(int shards, boolean isCarried) {
     this.shards = shards;
+    this.isCarried = isCarried;
   }
 
   @ProcessElement
   public void split(
-      @Element Selection selection, OutputReceiver<KV<KV<String, IntervalWindow>, Selection>> out) {
+      @Element Selection selection,
+      @Timestamp Instant timestamp,
+      OutputReceiver<KV<KV<String, IntervalWindow>, Selection>> out) {
     EventBlock events = selection.block().events();
     int[] rows = selection.rows();
     int[] shardOfRow = new int[rows.length];
@@ -43,7 +52,7 @@ final class KeyByWindowFn extends DoFn<Selection, KV<KV<String, IntervalWindow>,
         // On their way, the events must hold the watermark at their stamps.
         out.outputWithTimestamp(
             KV.of(KV.of(Integer.toString(shard), window), part),
-            Instant.ofEpochMilli(part.firstWatermark()));
+            isCarried ? timestamp : Instant.ofEpochMilli(part.firstWatermark()));
       }
     }
   }

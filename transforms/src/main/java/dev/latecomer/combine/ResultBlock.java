@@ -1,5 +1,7 @@
 package dev.latecomer.combine;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.latecomer.aggregate.Result;
 import dev.latecomer.aggregate.Timing;
 import dev.latecomer.columnar.BinaryCoder;
@@ -16,6 +18,7 @@ import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 
 /** Result rows that were made together, as columns. They share nothing with the runner's state. */
 public final class ResultBlock {
@@ -35,6 +38,12 @@ public final class ResultBlock {
   /** Two slots for each row: all its events, and those that came on time. */
   private final TotalsColumn totals;
 
+  /** The late events of final rows, which a window that is carried over a cut must keep apart. */
+  private final TotalsColumn late;
+
+  /** The rows from this one on have no slot in {@link #late}. */
+  private int lateRows;
+
   private final TextColumn ids = new TextColumn();
 
   /** Where each row's ids end; empty if no row has any. */
@@ -44,6 +53,12 @@ public final class ResultBlock {
     this.phase = phase;
     this.bounds = new long[2 * expectedRows];
     this.totals = new TotalsColumn(measures, 2 * expectedRows);
+    this.late = new TotalsColumn(measures, 1);
+  }
+
+  /** An empty block, for {@link #addCarried}. */
+  public static ResultBlock forCarried(List<Measure> measures) {
+    return new ResultBlock(measures, Phase.FINAL, 1);
   }
 
   public static Coder<ResultBlock> coder(List<Measure> measures) {
@@ -98,6 +113,31 @@ public final class ResultBlock {
     return new Totals(totals, 2 * row + 1, List.of());
   }
 
+  /** Only a final row has them. */
+  public Totals late(int row) {
+    return row < lateRows ? new Totals(late, row, List.of()) : new Totals(totals.measures());
+  }
+
+  /** Adds all that a window held for a key at a {@link Cut}. */
+  public void addCarried(
+      String key, IntervalWindow window, Totals onTime, Totals lateOnes, List<String> counted) {
+    byte[] utf8 = key.getBytes(UTF_8);
+    TextColumn name = new TextColumn();
+    name.add(utf8, 0, utf8.length);
+    TotalsColumn parts = new TotalsColumn(totals.measures(), 2);
+    onTime.addTo(parts, 0);
+    lateOnes.addTo(parts, 1);
+    add(name, 0, window.start().getMillis(), window.end().getMillis(), parts, 0, true);
+    for (String id : counted) {
+      utf8 = id.getBytes(UTF_8);
+      ids.add(utf8, 0, utf8.length);
+    }
+    if (ids.size() > 0) {
+      idEnds = size() <= idEnds.length ? idEnds : Arrays.copyOf(idEnds, 2 * size());
+      idEnds[size() - 1] = ids.size();
+    }
+  }
+
   /** The rows that the test takes. */
   public ResultBlock filter(IntPredicate isKept) {
     int[] rows = IntStream.range(0, size()).filter(isKept).toArray();
@@ -110,6 +150,9 @@ public final class ResultBlock {
       int own = kept.newRow(keys, row, start(row), end(row));
       kept.totals.merge(2 * own, totals, 2 * row);
       kept.totals.merge(2 * own + 1, totals, 2 * row + 1);
+      if (row < lateRows) {
+        kept.keepLate(own, late, row);
+      }
       if (idEnds.length > 0) {
         IntStream.range(row == 0 ? 0 : idEnds[row - 1], idEnds[row])
             .forEach(id -> kept.ids.add(ids, id));
@@ -137,6 +180,17 @@ public final class ResultBlock {
     totals.merge(2 * row + 1, from, onTimeSlot);
     if (withLate) {
       totals.merge(2 * row, from, onTimeSlot + 1);
+    }
+    if (withLate && isFinal()) {
+      keepLate(row, from, onTimeSlot + 1);
+    }
+  }
+
+  private void keepLate(int row, TotalsColumn from, int slot) {
+    if (from.count(slot) > 0) {
+      lateRows = row + 1;
+      late.reserve(lateRows);
+      late.merge(row, from, slot);
     }
   }
 
@@ -175,8 +229,11 @@ public final class ResultBlock {
         out.writeLong(block.end(row) - block.start(row));
       }
       block.totals.write(2 * block.size(), out);
-      out.writeLong(block.idEnds.length);
-      IntStream.of(block.idEnds).forEach(out::writeLong);
+      out.writeLong(block.lateRows);
+      block.late.write(block.lateRows, out);
+      int rowsWithIds = Math.min(block.idEnds.length, block.size());
+      out.writeLong(rowsWithIds);
+      Arrays.stream(block.idEnds, 0, rowsWithIds).forEach(out::writeLong);
       IntStream.range(0, block.ids.size()).forEach(id -> block.ids.write(id, out));
     }
 
@@ -189,6 +246,8 @@ public final class ResultBlock {
         block.bounds[2 * row + 1] = block.start(row) + in.readLong();
       }
       block.totals.read(2 * block.size(), in);
+      block.lateRows = in.readInt();
+      block.late.read(block.lateRows, in);
       block.idEnds = new int[in.readInt()];
       Arrays.setAll(block.idEnds, row -> in.readInt());
       while (block.idEnds.length > 0 && block.ids.size() < block.idEnds[block.size() - 1]) {

@@ -78,6 +78,13 @@ final class SessionTable {
     totals.merge(TotalsTable.slot(own, true), other.totals, TotalsTable.slot(session, true));
   }
 
+  /** Adds a session that was carried over a cut. */
+  void add(ResultBlock carried, int row) {
+    int own = sessionFor(Reopen.codeOf(keys, carried, row), carried.start(row), carried.end(row));
+    carried.onTime(row).addTo(totals, TotalsTable.slot(own, false));
+    carried.late(row).addTo(totals, TotalsTable.slot(own, true));
+  }
+
   /**
    * Notes only that the key of the other's session has been dealt with up to that session's end.
    */

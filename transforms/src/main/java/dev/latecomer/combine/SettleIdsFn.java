@@ -2,7 +2,9 @@ package dev.latecomer.combine;
 
 import dev.latecomer.columnar.Dictionary;
 import dev.latecomer.columnar.Selection;
+import dev.latecomer.columnar.Verdicts;
 import dev.latecomer.measure.Measure;
+import dev.latecomer.time.TimeRules;
 import dev.latecomer.window.WindowPolicy;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -42,10 +44,13 @@ final class SettleIdsFn
       new TupleTag<>("tables");
   static final TupleTag<Selection> DUPLICATES = new TupleTag<>("duplicates");
 
+  static final TupleTag<Selection> WAITING = new TupleTag<>("waiting");
   private static final long NEVER = Long.MAX_VALUE;
 
   private final List<Measure> measures;
   private final WindowPolicy policy;
+  private final Cut cut;
+  private final boolean awaitsCarried;
 
   @StateId("counted")
   private final StateSpec<ValueState<Dictionary>> countedSpec = StateSpecs.value(Dictionary.CODER);
@@ -68,9 +73,11 @@ final class SettleIdsFn
   @TimerId("settle")
   private final TimerSpec settleSpec = TimerSpecs.timer(TimeDomain.EVENT_TIME);
 
-  SettleIdsFn(List<Measure> measures, WindowPolicy policy) {
+  SettleIdsFn(List<Measure> measures, WindowPolicy policy, Cut cut, boolean awaitsCarried) {
     this.measures = measures;
     this.policy = policy;
+    this.cut = cut;
+    this.awaitsCarried = awaitsCarried;
   }
 
   @ProcessElement
@@ -86,8 +93,19 @@ final class SettleIdsFn
     long closing = element.getKey().getValue().maxTimestamp().getMillis();
     KV<Long, Long> times =
         Objects.requireNonNullElse(schedule.read(), KV.of(Long.MIN_VALUE, NEVER));
+    long expiry = Timers.atExpiry(policy, closing + 1);
+    if (events.verdicts().worst() == Verdicts.Kind.DUPLICATE) {
+      Dictionary ids = orEmpty(counted);
+      new FirstCopies(ids).remember(events);
+      counted.write(ids);
+      if (times.getValue() == NEVER) {
+        schedule.write(times);
+        Timers.cleanUpAt(timer, expiry);
+      }
+      return;
+    }
     waiting.add(events);
-    long due = events.lastWatermark();
+    long due = Math.min(events.lastWatermark(), expiry);
     if (isShown(
         closing, Math.max(times.getKey(), timer.getCurrentRelativeTime().getMillis() - 1))) {
       TotalsTable table = new TotalsTable(measures);
@@ -95,7 +113,7 @@ final class SettleIdsFn
           times.getKey(), show(List.of(events), new FirstCopies(orEmpty(counted)), shown));
       emit(element.getKey(), table, out);
     } else if (!policy.isFinalOnly()) {
-      due = Math.min(due, closing);
+      due = Math.min(due, policy.firesEarly() ? TimeRules.START_OF_TIME : closing);
     }
     if (due < times.getValue()) {
       schedule.write(KV.of(times.getKey(), due));
@@ -122,8 +140,17 @@ final class SettleIdsFn
     long passed = Math.max(context.fireTimestamp().getMillis(), times.getKey() + 1);
     List<Selection> ready = new ArrayList<>();
     List<Selection> rest = new ArrayList<>();
-    waiting.read().forEach(events -> part(events, passed, ready, rest));
+    long expiry = Timers.atExpiry(policy, closing + 1);
+    long cutAt = cut.watermark();
+    // The next run may still bring an earlier copy of an event that is stamped at or after the cut.
+    boolean isCarriedOn = passed >= cutAt && policy.finalAt(group.getValue()) > cutAt;
+    long settledUpTo = isCarriedOn ? cutAt - 1 : passed >= expiry ? NEVER : passed;
+    waiting.read().forEach(events -> part(events, settledUpTo, ready, rest));
     waiting.clear();
+    if (isCarriedOn) {
+      rest.forEach(out.get(WAITING)::output);
+      rest.clear();
+    }
     rest.forEach(waiting::add);
 
     Dictionary ids = orEmpty(counted);
@@ -135,7 +162,6 @@ final class SettleIdsFn
     table.setUnsettled(passed, show(isShown(closing, passed) ? rest : List.of(), copies, shown));
     emit(group, table, out);
 
-    long expiry = Timers.atExpiry(policy, closing + 1);
     if (passed >= expiry) {
       counted.clear();
       shown.clear();
@@ -147,7 +173,7 @@ final class SettleIdsFn
     long due =
         rest.stream()
             .mapToLong(Selection::lastWatermark)
-            .map(last -> passed < closing ? Math.min(last, closing) : last)
+            .map(last -> Math.min(last, passed < closing ? closing : expiry))
             .max()
             .orElse(NEVER);
     schedule.write(KV.of(passed, due));
@@ -177,7 +203,8 @@ final class SettleIdsFn
 
   /** Whether a pane could fire now, and so must have the events that are still waiting. */
   private boolean isShown(long closing, long passed) {
-    return !policy.isFinalOnly() && (policy.firesEarly() || passed >= closing);
+    boolean knowsCountedIds = !awaitsCarried || passed >= TimeRules.START_OF_TIME;
+    return !policy.isFinalOnly() && knowsCountedIds && (policy.firesEarly() || passed >= closing);
   }
 
   private TotalsTable show(

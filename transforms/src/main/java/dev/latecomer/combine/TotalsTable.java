@@ -1,5 +1,7 @@
 package dev.latecomer.combine;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.latecomer.columnar.BinaryCoder;
 import dev.latecomer.columnar.ByteReader;
 import dev.latecomer.columnar.ByteWriter;
@@ -65,6 +67,19 @@ final class TotalsTable {
     }
     totals.reserve(2 * keys.size());
     totals.add(block, rows, slots);
+  }
+
+  /** Adds a row that was carried over a cut. */
+  void add(ResultBlock carried, int row) {
+    int code = Reopen.codeOf(keys, carried, row);
+    totals.reserve(2 * code + 2);
+    carried.onTime(row).addTo(totals, slot(code, false));
+    carried.late(row).addTo(totals, slot(code, true));
+    for (String id : carried.totals(row).ids()) {
+      byte[] utf8 = id.getBytes(UTF_8);
+      noteKey(code);
+      ids.add(utf8, 0, utf8.length);
+    }
   }
 
   /** The code of another dictionary's key, whose slots exist from then on. */

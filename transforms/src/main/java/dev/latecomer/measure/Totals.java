@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The totals of one key and window: enough to print its aggregates, and to add to them later. */
 public final class Totals {
-  ;
 
   private final TotalsColumn column;
   private final int slot;
@@ -83,6 +82,11 @@ public final class Totals {
     column.merge(slot, other.column, other.slot);
     ids.addAll(other.ids);
     return this;
+  }
+
+  /** Adds its events, without their ids, to a slot of a column. */
+  public void addTo(TotalsColumn target, int targetSlot) {
+    target.merge(targetSlot, column, slot);
   }
 
   /** Fills empty totals from a stored row, as does {@link #restore}. */

@@ -17,14 +17,17 @@ final class ArrivalOrder implements LaneReader {
   private final LaneReader inFileOrder;
   private final SourceSpec source;
   private final SpillSorter sorter;
-  private final long alreadyRead;
+
+  private final Cursor start;
+  private long given;
   private boolean isSorted;
 
-  ArrivalOrder(LaneReader inFileOrder, SourceSpec source, long alreadyRead, long memoryBudget) {
+  /** Its cursors have the start's file, and count records in place of bytes. */
+  ArrivalOrder(LaneReader inFileOrder, SourceSpec source, Cursor start, long memoryBudget) {
     this.inFileOrder = inFileOrder;
     this.source = source;
     this.sorter = new SpillSorter(memoryBudget);
-    this.alreadyRead = alreadyRead;
+    this.start = start;
   }
 
   @Override
@@ -41,7 +44,7 @@ final class ArrivalOrder implements LaneReader {
       }
       records.events().read(new ByteReader(item.value));
       // The next record could be anywhere, so going on means sorting again.
-      records.mark(Cursor.START.file(), Cursor.START.offset(), Cursor.START.line());
+      records.mark(start.file(), start.offset() + ++given, start.line());
     }
     return records.events().size() == 0 ? null : records;
   }
@@ -60,7 +63,7 @@ final class ArrivalOrder implements LaneReader {
             bytes.toByteArray());
       }
     }
-    for (long skipped = 0; skipped < alreadyRead; skipped++) {
+    for (long skipped = 0; skipped < start.offset(); skipped++) {
       sorter.next();
     }
   }

@@ -5,6 +5,7 @@ import dev.latecomer.config.Endpoint;
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.connector.BoundedSourceReader;
 import dev.latecomer.connector.Connector;
+import dev.latecomer.connector.Increment;
 import dev.latecomer.connector.Input;
 import dev.latecomer.connector.LaneOutput;
 import dev.latecomer.connector.LaneReader;
@@ -56,25 +57,33 @@ public final class FileConnector implements Connector {
   public LaneReader read(Input input, int lane, Cursor from, long alreadyRead) throws IOException {
     SourceSpec source = input.source();
     if (source.stream() != null) {
-      return new FileLaneReader(
-          input.journal().files(source.name()), source, input.plan().formats(), from);
+      return new JournalledFiles(input, from);
     }
     List<List<InputFile>> lanes = filesByLane(input);
+    if (source.fields().arrival() == null) {
+      return new FileLaneReader(lanes.get(lane), source, input.plan().formats(), from);
+    }
     LaneReader inFileOrder =
-        new FileLaneReader(lanes.get(lane), source, input.plan().formats(), from);
-    return source.fields().arrival() == null
-        ? inFileOrder
-        : new ArrivalOrder(
-            ReadAhead.ifCoresAreSpare(inFileOrder, lanes.size()),
-            source,
-            alreadyRead,
-            SpillSorter.DEFAULT_BUDGET / lanes.size());
+        new FileLaneReader(lanes.get(lane), source, input.plan().formats(), Cursor.START);
+    return new ArrivalOrder(
+        ReadAhead.ifCoresAreSpare(inFileOrder, lanes.size()),
+        source,
+        new Cursor(0, alreadyRead, 1),
+        SpillSorter.DEFAULT_BUDGET / lanes.size());
+  }
+
+  @Override
+  public Increment increment(Input input, List<Cursor> cursors) throws IOException {
+    return NewFiles.since(cursors.isEmpty() ? Cursor.START : cursors.get(0), input);
   }
 
   @Override
   public SourceReader follow(Input input, List<? extends LaneOutput> lanes) throws IOException {
-    return input.source().stream() == null
-        ? new BoundedSourceReader(input, lanes)
+    if (input.source().stream() == null) {
+      return new BoundedSourceReader(input, lanes);
+    }
+    return input.source().isIncremental()
+        ? new BatchReader(input, lanes.get(0))
         : new WatchReader(input, lanes.get(0));
   }
 

@@ -48,6 +48,9 @@ final class FileSurvey {
               files.stream().map(file -> file.fingerprinted(Fingerprint.HEAD_BYTES)).toList(),
               say));
     }
+    if (source.isIncremental()) {
+      return Optional.of(of(source, files.stream().filter(file -> file.size() > 0).toList(), say));
+    }
     List<InputFile> usable = files.stream().filter(WatchedFolder::looksFinished).toList();
     return usable.isEmpty() && !source.format().needsNoSample()
         ? Optional.empty()

@@ -2,9 +2,16 @@ package dev.latecomer.connector.file;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.latecomer.columnar.Original;
+import dev.latecomer.config.SourceSpec;
+import dev.latecomer.config.StreamSpec;
+import dev.latecomer.format.RecordFile;
 import dev.latecomer.format.file.Fingerprint;
 import dev.latecomer.format.file.InputFile;
 import dev.latecomer.row.Decision;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Visitor;
+import dev.latecomer.store.progress.FileNotices;
 import dev.latecomer.store.progress.Journal;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -12,36 +19,50 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The files that a watched source has taken, by place, path and content. The journal keeps them.
+ * The files that a growing source has taken, by place, path and content, and the rules for taking
+ * more.
  */
 final class TakenFiles {
-  private final String source;
-  private final Journal journal;
+  private final SourceSpec source;
+  private final StreamSpec rules;
+  private final Visitor<List<Decision>> journal;
   private final List<InputFile> inOrder = new ArrayList<>();
   private final Map<String, List<InputFile>> byPath = new HashMap<>();
   private final Map<Fingerprint, InputFile> byContent = new HashMap<>();
 
-  TakenFiles(String source, Journal journal, List<InputFile> present) throws IOException {
+  /** {@code journal} is given each decision before it takes effect. */
+  TakenFiles(
+      SourceSpec source, JobFolder folder, List<InputFile> present, Visitor<List<Decision>> journal)
+      throws IOException {
     this.source = source;
+    this.rules = requireNonNull(source.stream());
     this.journal = journal;
     Map<String, InputFile> now =
         present.stream().collect(Collectors.toMap(InputFile::path, file -> file));
     List<Decision> completed = new ArrayList<>();
-    for (InputFile file : journal.files(source)) {
+    for (InputFile file : new Journal(folder.storage()).files(source.name())) {
       InputFile there = now.get(file.path());
+      InputFile known = file;
       // A journal with no fingerprints knew a file by its name and size.
       if (file.fingerprint() == null && there != null && there.size() == file.size()) {
-        completed.add(decision(there.fingerprinted(Long.MAX_VALUE), 1));
-        index(requireNonNull(completed.get(completed.size() - 1).file()));
-      } else {
-        index(file);
+        known = there.fingerprinted(Long.MAX_VALUE);
+        completed.add(decision(known, 1));
       }
+      inOrder.add(known);
+      index(known);
     }
-    journal.write(completed);
+    journal.visit(completed);
+    // A corrected version that reconciling has read is known too.
+    folder.commits().stream()
+        .flatMap(commit -> commit.addedFiles().stream())
+        .filter(added -> added.source().equals(source.name()))
+        .forEach(added -> index(added.file()));
   }
 
   /** A view that grows as files are taken. */
@@ -49,27 +70,97 @@ final class TakenFiles {
     return Collections.unmodifiableList(inOrder);
   }
 
-  /** The versions of a path that were taken, oldest first. */
-  List<InputFile> at(String path) {
-    return byPath.getOrDefault(path, List.of());
+  /** Whether the file system has seen no change to it since it was taken. */
+  boolean hasVersion(InputFile file) {
+    return at(file).stream().anyMatch(known -> Objects.equals(known.version(), file.version()));
   }
 
-  Optional<InputFile> with(Fingerprint content) {
-    return Optional.ofNullable(byContent.get(content));
+  /** Whether its path was taken with the content that its fingerprint says. */
+  boolean hasContent(InputFile file) {
+    return at(file).stream()
+        .anyMatch(known -> Objects.equals(known.fingerprint(), file.fingerprint()));
   }
 
-  void take(InputFile file) throws IOException {
-    journal.write(List.of(decision(file, 0)));
-    index(file);
+  boolean isHeldIfChanged(InputFile file) {
+    return !at(file).isEmpty() && !rules.readsChangedFiles();
+  }
+
+  /** Why a file with a fingerprint is not to be read, if it is not. */
+  Optional<FileNotices.Notice> objectionTo(InputFile file) {
+    InputFile same = byContent.get(file.fingerprint());
+    if (same != null && !rules.countsRepeatedFiles()) {
+      return Optional.of(
+          new FileNotices.Notice(
+              false,
+              file.path()
+                  + " repeats "
+                  + same.name()
+                  + ", and is skipped; --repeatedFiles=count would count it"));
+    }
+    return isHeldIfChanged(file) ? Optional.of(changed(file)) : Optional.empty();
+  }
+
+  static FileNotices.Notice changed(InputFile file) {
+    return new FileNotices.Notice(
+        true,
+        file.path()
+            + " changed after it was taken, and is not read again; give its new records another"
+            + " name, remove it, or resume with --changedFiles=new. If it corrects the old ones,"
+            + " use latecomer reconcile --reread");
+  }
+
+  /** Adds it to the lane, and returns anything to say of it. */
+  Optional<FileNotices.Notice> take(InputFile file) throws IOException {
+    boolean isEncodingGuessed;
+    // A file with the wrong columns stops the job here, while it can still be moved away.
+    try (RecordFile records = RecordFile.open(file, source)) {
+      isEncodingGuessed = FileSurvey.isEncodingGuessed(source, records.layout());
+    }
+    List<InputFile> earlier = at(file);
+    InputFile version =
+        earlier.isEmpty()
+            ? file
+            : new InputFile(
+                file.path(),
+                file.name() + "#" + (earlier.size() + 1),
+                file.size(),
+                file.version(),
+                file.fingerprint(),
+                endOf(earlier.get(earlier.size() - 1)));
+    journal.visit(List.of(decision(version, 0)));
+    inOrder.add(version);
+    index(version);
+    return isEncodingGuessed
+        ? Optional.of(
+            new FileNotices.Notice(false, FileSurvey.guessedEncoding(List.of(file.name()))))
+        : Optional.empty();
+  }
+
+  /** Where the last version ended, if the file has only grown since. */
+  private InputFile.@Nullable Start endOf(InputFile last) {
+    if (last.fingerprint() == null || !last.isIntact()) {
+      return null;
+    }
+    try (RecordFile records = RecordFile.open(last, source)) {
+      Original record = records.next();
+      while (record != null) {
+        record = records.next();
+      }
+      return new InputFile.Start(records.offset(), records.line());
+    }
+  }
+
+  /** The versions of its path that were taken, oldest first. */
+  private List<InputFile> at(InputFile file) {
+    return byPath.getOrDefault(file.path(), List.of());
   }
 
   /** Of two decisions about one place, the journal keeps that of the higher rank. */
   private Decision decision(InputFile file, int rank) {
-    return new Decision(Decision.Kind.NEXT_FILE, source, 0, inOrder.size(), rank, file);
+    return new Decision(Decision.Kind.NEXT_FILE, source.name(), 0, inOrder.size(), rank, file);
   }
 
   private void index(InputFile file) {
-    inOrder.add(file);
     byPath.computeIfAbsent(file.path(), added -> new ArrayList<>()).add(file);
     if (file.fingerprint() != null) {
       byContent.putIfAbsent(file.fingerprint(), file);

@@ -20,7 +20,7 @@ final class WatchReader implements SourceReader {
   WatchReader(Input input, LaneOutput lane) throws IOException {
     // A checkpoint holds the options that the job began with, and the rules for files may change.
     JobFolder job = JobFolder.open(input.folder());
-    this.folder = new WatchedFolder(job.job().source(input.source().name()), job.storage());
+    this.folder = new WatchedFolder(job.job().source(input.source().name()), job);
     this.files =
         new FileLaneReader(folder.files(), input.source(), input.plan().formats(), lane.cursor());
     this.lane = lane;

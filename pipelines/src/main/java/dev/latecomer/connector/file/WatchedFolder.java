@@ -2,15 +2,13 @@ package dev.latecomer.connector.file;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.latecomer.columnar.Original;
 import dev.latecomer.config.Durations;
 import dev.latecomer.config.SourceSpec;
-import dev.latecomer.config.StreamSpec;
 import dev.latecomer.connector.Survey;
-import dev.latecomer.format.RecordFile;
 import dev.latecomer.format.file.Fingerprint;
 import dev.latecomer.format.file.InputFile;
 import dev.latecomer.format.value.Limits;
+import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.progress.FileNotices;
 import dev.latecomer.store.progress.Journal;
 import dev.latecomer.store.storage.Storage;
@@ -24,7 +22,6 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -64,7 +61,7 @@ final class WatchedFolder {
   }
 
   private final SourceSpec source;
-  private final StreamSpec stream;
+
   private final Storage storage;
   private final TakenFiles taken;
   private final Deque<Sighting> undecided = new ArrayDeque<>();
@@ -75,12 +72,12 @@ final class WatchedFolder {
   private int listings;
   private boolean isTurnHeld;
 
-  WatchedFolder(SourceSpec source, Storage storage) throws IOException {
+  WatchedFolder(SourceSpec source, JobFolder folder) throws IOException {
     this.source = source;
-    this.stream = requireNonNull(source.stream());
-    this.storage = storage;
+    this.storage = folder.storage();
     this.taken =
-        new TakenFiles(source.name(), new Journal(storage), InputFiles.match(source.input()));
+        new TakenFiles(
+            source, folder, InputFiles.match(source.input()), new Journal(storage)::write);
   }
 
   /** Whether a file is fit to detect formats from. */
@@ -135,10 +132,7 @@ final class WatchedFolder {
               ? before
               : new Sighting(
                   file, now, before == null || before.isDecided ? now : before.changingSince);
-      sighting.isDecided |=
-          file.size() == 0
-              || taken.at(file.path()).stream()
-                  .anyMatch(known -> Objects.equals(known.version(), file.version()));
+      sighting.isDecided |= file.size() == 0 || taken.hasVersion(file);
       current.put(file.path(), sighting);
       if (!sighting.isDecided) {
         undecided.add(sighting);
@@ -153,13 +147,12 @@ final class WatchedFolder {
   /** Returns whether the file was taken. */
   private boolean consider(Sighting sighting, long now) throws IOException {
     InputFile file = sighting.file;
-    List<InputFile> earlier = taken.at(file.path());
-    boolean isHeldIfChanged = !earlier.isEmpty() && !stream.readsChangedFiles();
+    boolean isHeldIfChanged = taken.isHeldIfChanged(file);
     if (sighting.seenAt == listedAt) {
       if (now - sighting.changingSince >= TURN_MILLIS) {
         sighting.notice =
             isHeldIfChanged
-                ? changed(file)
+                ? TakenFiles.changed(file)
                 : new FileNotices.Notice(
                     false,
                     file.path()
@@ -184,20 +177,13 @@ final class WatchedFolder {
       isTurnHeld |= now - sighting.seenAt < TURN_MILLIS;
       return false;
     }
-    Optional<InputFile> same = taken.with(scan.fingerprint());
-    if (earlier.stream().anyMatch(known -> scan.fingerprint().equals(known.fingerprint()))) {
+    InputFile scanned = file.with(scan.fingerprint());
+    if (taken.hasContent(scanned)) {
       return decide(sighting, null);
-    } else if (same.isPresent() && !stream.countsRepeatedFiles()) {
-      return decide(
-          sighting,
-          new FileNotices.Notice(
-              false,
-              file.path()
-                  + " repeats "
-                  + same.get().name()
-                  + ", and is skipped; --repeatedFiles=count would count it"));
-    } else if (isHeldIfChanged) {
-      return decide(sighting, changed(file));
+    }
+    Optional<FileNotices.Notice> objection = taken.objectionTo(scanned);
+    if (objection.isPresent()) {
+      return decide(sighting, objection.get());
     }
     long quietSince = Math.min(sighting.seenAt, requireNonNull(file.version()).modifiedMillis());
     if (!scan.endsCleanly() && now - quietSince < OPEN_LINE_MILLIS) {
@@ -211,62 +197,22 @@ final class WatchedFolder {
       isTurnHeld = true;
       return false;
     }
-    return !isTurnHeld && take(sighting, file.with(scan.fingerprint()), earlier);
+    return !isTurnHeld && take(sighting, scanned);
   }
 
-  private boolean take(Sighting sighting, InputFile file, List<InputFile> earlier)
-      throws IOException {
+  private boolean take(Sighting sighting, InputFile file) throws IOException {
     if (!file.isAtItsVersion()) {
       isTurnHeld = true;
       return false;
     }
-    // A file with the wrong columns stops the job here, while it can still be moved away.
-    try (RecordFile records = RecordFile.open(file, source)) {
-      decide(
-          sighting,
-          FileSurvey.isEncodingGuessed(source, records.layout())
-              ? new FileNotices.Notice(false, FileSurvey.guessedEncoding(List.of(file.name())))
-              : null);
-    }
-    taken.take(
-        earlier.isEmpty()
-            ? file
-            : new InputFile(
-                file.path(),
-                file.name() + "#" + (earlier.size() + 1),
-                file.size(),
-                file.version(),
-                file.fingerprint(),
-                endOf(earlier.get(earlier.size() - 1))));
+    decide(sighting, taken.take(file).orElse(null));
     return true;
-  }
-
-  /** Where the last version ended, if the file has only grown since. */
-  private InputFile.@Nullable Start endOf(InputFile last) {
-    if (last.fingerprint() == null || !last.isIntact()) {
-      return null;
-    }
-    try (RecordFile records = RecordFile.open(last, source)) {
-      Original record = records.next();
-      while (record != null) {
-        record = records.next();
-      }
-      return new InputFile.Start(records.offset(), records.line());
-    }
   }
 
   private static boolean decide(Sighting sighting, FileNotices.@Nullable Notice notice) {
     sighting.isDecided = true;
     sighting.notice = notice;
     return false;
-  }
-
-  private static FileNotices.Notice changed(InputFile file) {
-    return new FileNotices.Notice(
-        true,
-        file.path()
-            + " changed after it was taken, and is not read again; give its new records another"
-            + " name, remove it, or resume with --changedFiles=new");
   }
 
   /** What an earlier reader said stands until every file has had its second look. */

@@ -6,6 +6,7 @@ import com.google.auto.service.AutoService;
 import dev.latecomer.config.Endpoint;
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.connector.Connector;
+import dev.latecomer.connector.Increment;
 import dev.latecomer.connector.Input;
 import dev.latecomer.connector.LaneOutput;
 import dev.latecomer.connector.LaneReader;
@@ -18,8 +19,11 @@ import dev.latecomer.problem.Words;
 import dev.latecomer.row.Cursor;
 import dev.latecomer.store.SourcePlan;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -90,6 +94,51 @@ public final class KafkaConnector implements Connector {
     return new TopicReader(input, lanes);
   }
 
+  /** Partitions that have been added are read from their oldest records. */
+  @Override
+  public Increment increment(Input input, List<Cursor> cursors) {
+    SourcePlan.LogPlan log = log(input);
+    List<SourcePlan.Offsets> all = new ArrayList<>(log.partitions());
+    addedLanes(input)
+        .forEach(lane -> all.add(new SourcePlan.Offsets(lane.cursor().offset(), null)));
+    String stopAt =
+        Objects.requireNonNullElse(requireNonNull(input.source().stream()).stopAt(), "latest");
+    List<SourcePlan.Offsets> bounded = new ArrayList<>();
+    Set<Integer> withNews = new HashSet<>();
+    long offsets = 0;
+    try (TopicClient client = new TopicClient(topic(input))) {
+      List<Long> ends = client.offsetsAt("latest");
+      List<Long> stops = client.offsetsAt(stopAt);
+      for (int i = 0; i < all.size(); i++) {
+        long from = i < cursors.size() ? cursors.get(i).offset() : all.get(i).start();
+        if (i >= ends.size() || ends.get(i) < from) {
+          throw new UserError(
+              topic(input).laneName(i)
+                  + " ends before offset "
+                  + from
+                  + ", which the job had reached, so the topic was recreated or truncated; start a"
+                  + " new job in another folder");
+        }
+        bounded.add(new SourcePlan.Offsets(all.get(i).start(), Math.max(from, stops.get(i))));
+        if (stops.get(i) > from) {
+          withNews.add(i);
+          offsets += stops.get(i) - from;
+        }
+      }
+    }
+    return new Increment(
+        input.plan().with(log.with(all)),
+        input.plan().with(log.with(bounded)),
+        List.of(),
+        withNews,
+        Words.count(offsets, "offset")
+            + " in "
+            + Words.count(withNews.size(), "partition")
+            + " of "
+            + topic(input),
+        List.of());
+  }
+
   /** It also records the id of a topic that has none stored. */
   @Override
   public SourcePlan confirm(Input input) {
@@ -97,10 +146,7 @@ public final class KafkaConnector implements Connector {
     SourcePlan.LogPlan log = log(input);
     try (TopicClient client = new TopicClient(topic(input))) {
       client.requireId(log.id());
-      return new SourcePlan(
-          plan.name(),
-          plan.formats(),
-          plan.files(),
+      return plan.with(
           new SourcePlan.LogPlan(
               log.layout(), log.partitions(), client.id().orElse(null), log.behindTheStop()));
     }

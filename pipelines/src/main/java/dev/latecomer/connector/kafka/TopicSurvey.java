@@ -42,7 +42,9 @@ final class TopicSurvey {
         partitions.add(
             new SourcePlan.Offsets(
                 starts.get(i),
-                stream.stopAt() == null ? null : Math.max(starts.get(i), ends.get(i))));
+                stream.stopAt() == null || stream.isIncremental()
+                    ? null
+                    : Math.max(starts.get(i), ends.get(i))));
         long from =
             Math.max(oldest.get(i), ends.get(i) - FormatDetector.SAMPLE / starts.size() - 2);
         for (Iterator<ConsumerRecord<byte[], byte[]>> records =
@@ -59,7 +61,7 @@ final class TopicSurvey {
           }
         }
       }
-      if (sample.isEmpty() && stream.stopAt() == null && !source.format().needsNoSample()) {
+      if (sample.isEmpty() && !source.isBounded() && !source.format().needsNoSample()) {
         return Optional.empty();
       }
       SourcePlan.LogPlan log =
@@ -84,7 +86,10 @@ final class TopicSurvey {
   private static long countBehindTheStop(
       TopicClient client, StreamSpec stream, List<SourcePlan.Offsets> partitions) {
     String stopAt = stream.stopAt();
-    if (stopAt == null || stopAt.equals("earliest") || stopAt.equals("latest")) {
+    if (stopAt == null
+        || stream.isIncremental()
+        || stopAt.equals("earliest")
+        || stopAt.equals("latest")) {
       return 0;
     }
     long stop = Instant.parse(stopAt).toEpochMilli();

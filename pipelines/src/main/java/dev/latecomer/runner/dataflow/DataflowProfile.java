@@ -6,6 +6,7 @@ import dev.latecomer.problem.Problems;
 import dev.latecomer.problem.Words;
 import dev.latecomer.runner.JobClient;
 import dev.latecomer.runner.RunnerProfile;
+import dev.latecomer.store.Stage;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -65,7 +66,7 @@ public final class DataflowProfile implements RunnerProfile {
   public JobClient prepare(
       PipelineOptions options,
       Map<String, String> properties,
-      Optional<String> checkpointFolder,
+      Optional<Stage> stream,
       Consumer<String> say) {
     return new JobClient() {
       @Override

@@ -6,6 +6,7 @@ import dev.latecomer.problem.Problems;
 import dev.latecomer.runner.JobClient;
 import dev.latecomer.runner.RunnerProfile;
 import dev.latecomer.runner.UnusedRunnerOptions;
+import dev.latecomer.store.Stage;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -66,7 +67,7 @@ public final class DirectProfile implements RunnerProfile {
   public JobClient prepare(
       PipelineOptions options,
       Map<String, String> properties,
-      Optional<String> checkpointFolder,
+      Optional<Stage> stream,
       Consumer<String> say) {
     options.as(DirectOptions.class).setBlockOnRun(false);
     return new JobClient() {};

@@ -1,6 +1,7 @@
 package dev.latecomer.runner.flink;
 
 import dev.latecomer.problem.UserError;
+import dev.latecomer.store.Stage;
 import dev.latecomer.store.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -13,38 +14,46 @@ import java.util.regex.Pattern;
 
 /**
  * Where a job's Flink checkpoints are: a folder for the job, in it one for each layout of the saved
- * state, and in that one for each submission. The first layout has no folder of its own.
+ * state and stage of the job, and in that one for each submission. The first layout has no folder
+ * of its own.
  *
  * @param jobRoot the job's own folder of checkpoints
+ * @param stage its name; a checkpoint of another stage knows nothing of the last snapshot
  */
-record Checkpoints(String jobRoot) {
+record Checkpoints(String jobRoot, String stage) {
   /**
    * Numbers the steps and coders that saved state depends on. Checkpoints of another layout are
    * never restored: the job goes on from its receipts instead.
    */
-  static final int STATE_LAYOUT = 4;
+  static final int STATE_LAYOUT = 5;
 
   private static final String SUBMISSION = "[0-9a-f]{32}";
+  private static final String STATE = "state-(\\d{1,9})(?:-" + Stage.NAME + ")?";
   private static final Pattern ANY_JOBS =
       Pattern.compile(
           ".*/latecomer-[0-9a-z]+/("
               + SUBMISSION
-              + "|state-\\d+)/(?:"
+              + "|"
+              + STATE
+              + ")/(?:"
               + SUBMISSION
               + "/)?chk-\\d+(?:/_metadata)?/*");
   private static final Pattern CHECKPOINT = Pattern.compile(".*/chk-\\d+");
-  private static final String CURRENT = "state-" + STATE_LAYOUT;
 
-  /** The folder of the current layout. */
+  /** The folder of the current layout and stage. */
   String root() {
-    return jobRoot + "/" + CURRENT;
+    return jobRoot + "/" + current();
+  }
+
+  private String current() {
+    return "state-" + STATE_LAYOUT + "-" + stage;
   }
 
   /** Checkpoint numbers go on rising across restores, so the highest is the newest. */
   Optional<String> newest() throws IOException {
     Storage storage = Storage.at(jobRoot);
     List<String> complete = new ArrayList<>();
-    for (String submission : storage.subfolders(CURRENT)) {
+    for (String submission : storage.subfolders(current())) {
       for (String folder : storage.subfolders(submission)) {
         if (CHECKPOINT.matcher(folder).matches()
             && storage.list(folder).stream()
@@ -87,8 +96,8 @@ record Checkpoints(String jobRoot) {
       throw new UserError(
           flag
               + path
-              + " was saved by an earlier release, whose state this one cannot restore; leave it"
-              + " out, and the job goes on from the receipts in its folder");
+              + " was saved by an earlier release or before the job's last snapshot, and cannot be"
+              + " restored; leave it out, and the job goes on from what is in its folder");
     }
   }
 
@@ -106,13 +115,15 @@ record Checkpoints(String jobRoot) {
 
   /** The folders of older layouts. */
   private List<String> older() throws IOException {
-    return Storage.at(jobRoot).subfolders("").stream().filter(Checkpoints::isOlder).toList();
+    return Storage.at(jobRoot).subfolders("").stream().filter(this::isOlder).toList();
   }
 
-  private static boolean isOlder(String folder) {
+  private boolean isOlder(String folder) {
+    Matcher state = Pattern.compile(STATE).matcher(folder);
     return folder.matches(SUBMISSION)
-        || (folder.matches("state-\\d{1,9}")
-            && Integer.parseInt(folder.substring("state-".length())) < STATE_LAYOUT);
+        || (state.matches()
+            && Integer.parseInt(state.group(1)) <= STATE_LAYOUT
+            && !folder.equals(current()));
   }
 
   static String uri(String path) {

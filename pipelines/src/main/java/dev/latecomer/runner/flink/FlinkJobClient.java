@@ -1,6 +1,7 @@
 package dev.latecomer.runner.flink;
 
 import dev.latecomer.runner.JobClient;
+import dev.latecomer.store.Stage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -24,14 +25,13 @@ final class FlinkJobClient implements JobClient {
   FlinkJobClient(
       PipelineOptions options,
       Map<String, String> flinkConf,
-      Optional<String> checkpointFolder,
+      Optional<Stage> stream,
       Consumer<String> say)
       throws IOException {
     this.options = options;
     setup = new FlinkSetup(options, flinkConf);
-    rest = setup.rest(checkpointFolder.isPresent()).orElse(null);
-    restoresCheckpoint =
-        checkpointFolder.isPresent() && setup.checkpointIn(checkpointFolder.get(), say);
+    rest = setup.rest(stream.isPresent()).orElse(null);
+    restoresCheckpoint = stream.isPresent() && setup.checkpointIn(stream.get(), say);
     setup.writeConf();
   }
 
@@ -51,9 +51,14 @@ final class FlinkJobClient implements JobClient {
   }
 
   @Override
+  public boolean outlivesProcess() {
+    // As for any job under flink run.
+    return setup.mode() == FlinkMode.CLIENT;
+  }
+
+  @Override
   public Cancellation cancel(@Nullable PipelineResult result) throws IOException {
-    if (setup.mode() == FlinkMode.CLIENT) {
-      // As for any job under flink run.
+    if (outlivesProcess()) {
       return Cancellation.LEFT_RUNNING;
     }
     if (rest != null) {

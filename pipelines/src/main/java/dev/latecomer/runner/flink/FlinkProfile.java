@@ -6,6 +6,7 @@ import dev.latecomer.problem.Problems;
 import dev.latecomer.runner.JobClient;
 import dev.latecomer.runner.RunnerProfile;
 import dev.latecomer.runner.UnusedRunnerOptions;
+import dev.latecomer.store.Stage;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
@@ -96,10 +97,10 @@ public final class FlinkProfile implements RunnerProfile {
   public JobClient prepare(
       PipelineOptions options,
       Map<String, String> properties,
-      Optional<String> checkpointFolder,
+      Optional<Stage> stream,
       Consumer<String> say)
       throws IOException {
-    return new FlinkJobClient(options, properties, checkpointFolder, say);
+    return new FlinkJobClient(options, properties, stream, say);
   }
 
   private static void refuse(

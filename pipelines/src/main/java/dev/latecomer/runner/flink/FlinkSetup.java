@@ -4,6 +4,7 @@ import dev.latecomer.config.Secrets;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.row.Json;
 import dev.latecomer.runner.TempFolder;
+import dev.latecomer.store.Stage;
 import dev.latecomer.store.storage.Storage;
 import java.io.File;
 import java.io.IOException;
@@ -12,6 +13,7 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -141,12 +143,14 @@ final class FlinkSetup {
   }
 
   /** Returns whether the job will restore a checkpoint, as far as this process can tell. */
-  boolean checkpointIn(String folder, Consumer<String> say) throws IOException {
+  boolean checkpointIn(Stage stage, Consumer<String> say) throws IOException {
     STREAM_DEFAULTS.forEach(conf::putIfAbsent);
     String base =
-        Objects.requireNonNullElse(options.getStateBackendStoragePath(), folder + "/checkpoints")
+        Objects.requireNonNullElse(
+                options.getStateBackendStoragePath(), stage.root() + "/checkpoints")
             .replaceFirst("^file:(//)?", "");
-    Checkpoints saved = new Checkpoints(Storage.at(base).location() + "/" + options.getJobName());
+    Checkpoints saved =
+        new Checkpoints(Storage.at(base).location() + "/" + options.getJobName(), stage.name());
     checkpoints = saved;
     options.setStateBackend(Objects.requireNonNullElse(options.getStateBackend(), "filesystem"));
     options.setStateBackendStoragePath(Checkpoints.uri(saved.root()));
@@ -171,6 +175,9 @@ final class FlinkSetup {
                           + " checkpoint is "
                           + newest));
       return false;
+    }
+    if (stage.number() > 1 && !stage.isOfStream()) {
+      ignoreSavepoint(say);
     }
     Optional<String> path = Optional.ofNullable(options.getSavepointPath());
     if (path.isPresent()) {
@@ -198,6 +205,15 @@ final class FlinkSetup {
     }
     say.accept("Resuming from " + path.get() + ".");
     return true;
+  }
+
+  private void ignoreSavepoint(Consumer<String> say) {
+    if (options.getSavepointPath() != null
+        || Configuration.fromMap(conf).contains(StateRecoveryOptions.SAVEPOINT_PATH)) {
+      say.accept("Note: the savepoint is not used, because the job's folder has a newer snapshot.");
+    }
+    options.setSavepointPath(null);
+    conf.keySet().removeAll(List.of("execution.state-recovery.path", "execution.savepoint.path"));
   }
 
   /** Beam takes Flink's settings only from a file. Its folder is private. */

@@ -79,6 +79,7 @@ public final class Audit {
   public static void read(JobFolder folder, Visitor<Entry> visitor) throws IOException {
     sort(
         folder,
+        name -> true,
         (record, line) -> line,
         (line, isRemoved, resolution) -> visitor.visit(new Entry(parse(line), resolution)));
   }
@@ -95,6 +96,7 @@ public final class Audit {
       throws IOException {
     sort(
         folder,
+        name -> true,
         (record, line) ->
             isWanted.test(record) && !(pendingOnly && record.reason() == Reason.DUPLICATE)
                 ? line
@@ -108,6 +110,15 @@ public final class Audit {
 
   /** Visits each record once, in no order and many times as fast. */
   public static void readBriefly(JobFolder folder, Visitor<BriefEntry> visitor) throws IOException {
+    readBriefly(folder, name -> true, visitor);
+  }
+
+  /**
+   * The same, of the files whose names the test takes. A record is whole only if its resolution's
+   * file is taken too.
+   */
+  public static void readBriefly(
+      JobFolder folder, Predicate<String> byName, Visitor<BriefEntry> visitor) throws IOException {
     // Only sorting brings a record and its resolution together.
     boolean hasResolutions =
         folder.commits().stream()
@@ -118,6 +129,7 @@ public final class Audit {
     ByteWriter name = new ByteWriter();
     sort(
         folder,
+        byName,
         (record, line) -> {
           name.clear();
           name.writeText(record.source());
@@ -143,7 +155,8 @@ public final class Audit {
     byte @Nullable [] of(BriefAuditRecord record, byte[] line) throws IOException;
   }
 
-  private static void sort(JobFolder folder, Sorted sorted, SortedVisitor visitor)
+  private static void sort(
+      JobFolder folder, Predicate<String> byName, Sorted sorted, SortedVisitor visitor)
       throws IOException {
     Supplier<ParallelLines.Parser<AuditLine.Read>> readers =
         () -> new AuditLine(folder.job().columns())::read;
@@ -164,11 +177,12 @@ public final class Audit {
                   value);
             }
           };
-      ParallelLines.read(folder.storage(), FileKind.AUDIT, readers, records);
+      ParallelLines.read(folder.storage(), FileKind.AUDIT, byName, readers, records);
       ParallelLines.Parser<AuditLine.Read> reader = readers.get();
       folder.readCommitted(Commit.Kind.AUDIT, line -> records.visit(reader.parse(line), line));
       folder.readCommitted(
           Commit.Kind.RESOLUTIONS,
+          byName,
           line -> {
             Resolution resolution = parseResolution(line);
             sorter.add(

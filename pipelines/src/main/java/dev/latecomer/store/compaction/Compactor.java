@@ -3,13 +3,16 @@ package dev.latecomer.store.compaction;
 import dev.latecomer.store.files.FileKind;
 import dev.latecomer.store.files.InProgressFile;
 import dev.latecomer.store.files.Lines;
+import dev.latecomer.store.files.TimeSpan;
 import dev.latecomer.store.progress.Journal;
 import dev.latecomer.store.progress.Receipts;
 import dev.latecomer.store.storage.Storage;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * Merges small files, of which a job writes one for each bundle. The merged file appears before its
@@ -25,9 +28,19 @@ public final class Compactor {
 
   /** Leaves fewer than {@value #FAN_IN} files of each kind in each size class under 16 MiB. */
   public static void tidy(Storage storage, boolean isStream) throws IOException {
+    tidy(storage, isStream, EnumSet.complementOf(EnumSet.of(FileKind.OPEN)));
+  }
+
+  /** The same for the readers' own files alone. Each night's rows stay in files of their own. */
+  public static void tidyProgress(Storage storage) throws IOException {
+    tidy(storage, false, EnumSet.of(FileKind.RECEIPTS, FileKind.JOURNAL));
+  }
+
+  private static void tidy(Storage storage, boolean isStream, Set<FileKind> kinds)
+      throws IOException {
     // Only a stream makes so many files that copying large ones is worth it.
     long[] ceilings = isStream ? SIZE_CLASSES : Arrays.copyOf(SIZE_CLASSES, 2);
-    for (FileKind kind : FileKind.values()) {
+    for (FileKind kind : kinds) {
       long floor = 0;
       List<Storage.Entry> files = kind.list(storage);
       for (long ceiling : ceilings) {
@@ -69,7 +82,11 @@ public final class Compactor {
       for (Object kept : kind == FileKind.RECEIPTS ? receipts.all() : decisions.all()) {
         merged.add(kept);
       }
-      merged.commit(kind.newName(Lines.MERGED), true);
+      TimeSpan span =
+          parts.stream()
+              .map(part -> TimeSpan.of(part.name()))
+              .reduce(TimeSpan.EMPTY, TimeSpan::union);
+      merged.commit(kind.newName(span.suffix() + Lines.MERGED), true);
     } catch (NoSuchFileException mergedByAnother) {
       return false;
     }

@@ -16,10 +16,12 @@ public enum FileKind {
   AUDIT("audit", "audit"),
   RECEIPTS("receipts", "receipts"),
   JOURNAL("journal", "journal"),
-  REFUSED("refused", "refused");
+  REFUSED("refused", "refused"),
+  /** What a cut left of the open windows. Only a stage has these. */
+  OPEN("open", "open");
 
   private static final Pattern UNIQUE_PART =
-      Pattern.compile("\\d+-[0-9a-f]{12}(\\.merged)?\\.jsonl");
+      Pattern.compile("\\d+-[0-9a-f]{12}(" + TimeSpan.IN_NAME + ")?(\\.merged)?\\.jsonl");
 
   private final String folder;
   private final String prefix;
@@ -38,7 +40,7 @@ public enum FileKind {
   }
 
   /** Whether a job gave a file this name. Any other file is its owner's, and is never touched. */
-  boolean owns(String name) {
+  public boolean owns(String name) {
     return name.startsWith(prefix)
         && UNIQUE_PART.matcher(name.substring(prefix.length())).matches();
   }

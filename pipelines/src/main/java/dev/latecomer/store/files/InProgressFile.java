@@ -17,6 +17,7 @@ public final class InProgressFile implements Closeable {
   private final String name = FOLDER + "/" + UUID.randomUUID() + ".tmp";
   private final OutputStream out;
   private final JsonGenerator json;
+  private TimeSpan span = TimeSpan.EMPTY;
 
   public InProgressFile(Storage storage) throws IOException {
     this.storage = storage;
@@ -46,6 +47,13 @@ public final class InProgressFile implements Closeable {
     out.write('\n');
   }
 
+  /** Notes the window start of a line. If it is called at all, then for every line that has one. */
+  public void cover(long start) {
+    if (start < span.first() || start > span.last()) {
+      span = span.union(new TimeSpan(start, start));
+    }
+  }
+
   /** Ends the writing, and returns a name under which it can be read until it is closed. */
   public String finish() throws IOException {
     json.close();
@@ -53,7 +61,7 @@ public final class InProgressFile implements Closeable {
   }
 
   public void commit(FileKind kind, boolean survivesPowerLoss) throws IOException {
-    commit(kind.newName(".jsonl"), survivesPowerLoss);
+    commit(kind.newName(span.suffix() + ".jsonl"), survivesPowerLoss);
   }
 
   public void commit(String target, boolean survivesPowerLoss) throws IOException {

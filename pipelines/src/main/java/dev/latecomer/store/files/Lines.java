@@ -9,6 +9,7 @@ import java.nio.file.NoSuchFileException;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * Reads stored lines while a job may be adding and merging files. A line may come more than once.
@@ -26,18 +27,45 @@ public final class Lines {
 
   /** Visits at least every line of this kind that was stored when the call began. */
   public static void read(Storage storage, FileKind kind, Visitor visitor) throws IOException {
-    readUnseen(storage, kind, new HashSet<>(), visitor);
+    read(storage, kind, name -> true, visitor);
   }
 
-  /** The same, passing over the files that are in the set, and adding the others to it. */
-  static void readUnseen(Storage storage, FileKind kind, Set<String> seen, Visitor visitor)
+  /** The same, of the files whose names the test takes. */
+  public static void read(Storage storage, FileKind kind, Predicate<String> byName, Visitor visitor)
+      throws IOException {
+    Set<String> seen = new HashSet<>();
+    readUnseen(storage, kind, name -> seen.add(name) && byName.test(name), visitor);
+  }
+
+  /** Reads a file whose number of lines was recorded, so that a loss is noticed. */
+  public static void readExactly(Storage storage, String name, long expected, Visitor visitor)
+      throws IOException {
+    long[] lines = {0};
+    try {
+      read(
+          storage,
+          name,
+          line -> {
+            lines[0]++;
+            visitor.visit(line);
+          });
+    } catch (NoSuchFileException e) {
+      throw new DamagedFolder(name, 0, expected);
+    }
+    if (lines[0] < expected) {
+      throw new DamagedFolder(name, lines[0], expected);
+    }
+  }
+
+  /** Reads the files that the test claims. It must claim each only once. */
+  static void readUnseen(Storage storage, FileKind kind, Predicate<String> claim, Visitor visitor)
       throws IOException {
     boolean mayHaveMissedSome = true;
     // A listing made during a merge can miss both the old files and the new one, so list again.
     for (int round = 0; mayHaveMissedSome || round < 2; round++) {
       mayHaveMissedSome = false;
       for (Storage.Entry file : kind.list(storage)) {
-        if (seen.add(file.name())) {
+        if (claim.test(file.name())) {
           try {
             read(storage, file.name(), visitor);
           } catch (NoSuchFileException mergedAway) {

@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.FutureTask;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
@@ -34,13 +35,17 @@ public final class ParallelLines {
 
   /** The visitor is called by one thread at a time. */
   public static <T> void read(
-      Storage storage, FileKind kind, Supplier<Parser<T>> parsers, Visitor<T> visitor)
+      Storage storage,
+      FileKind kind,
+      Predicate<String> byName,
+      Supplier<Parser<T>> parsers,
+      Visitor<T> visitor)
       throws IOException {
     Set<String> seen = ConcurrentHashMap.newKeySet();
     Callable<Boolean> share =
         () -> {
           Batch<T> batch = new Batch<>(parsers.get(), visitor, seen);
-          Lines.readUnseen(storage, kind, seen, batch::add);
+          Lines.readUnseen(storage, kind, name -> seen.add(name) && byName.test(name), batch::add);
           batch.deliver();
           return true;
         };

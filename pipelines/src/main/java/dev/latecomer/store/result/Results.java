@@ -13,6 +13,7 @@ import dev.latecomer.store.audit.Audit;
 import dev.latecomer.store.audit.BriefAuditRecord;
 import dev.latecomer.store.files.FileKind;
 import dev.latecomer.store.files.Lines;
+import dev.latecomer.store.files.TimeSpan;
 import dev.latecomer.store.sort.SortKey;
 import dev.latecomer.store.sort.SpillSorter;
 import java.io.IOException;
@@ -98,6 +99,7 @@ public final class Results {
       Map<Cell, long[]> cells = new HashMap<>();
       Audit.readBriefly(
           folder,
+          this::mayHaveChosen,
           entry -> {
             BriefAuditRecord record = entry.record();
             if (entry.resolution() == null
@@ -133,7 +135,7 @@ public final class Results {
   }
 
   /** Visits the current rows, without looking at the audit. */
-  void newest(Visitor<ResultRow> visitor) throws IOException {
+  public void newest(Visitor<ResultRow> visitor) throws IOException {
     try (SpillSorter rows = new SpillSorter()) {
       addChosen(rows);
       winners(rows, visitor);
@@ -190,9 +192,19 @@ public final class Results {
   }
 
   private void readAll(Lines.Visitor visitor) throws IOException {
-    folder.readCommitted(Commit.Kind.ROWS, visitor);
-    Lines.read(folder.storage(), FileKind.FINAL, visitor);
-    Lines.read(folder.storage(), FileKind.PROVISIONAL, visitor);
+    folder.readCommitted(Commit.Kind.ROWS, this::mayHaveChosen, visitor);
+    Lines.read(folder.storage(), FileKind.FINAL, this::mayHaveChosen, visitor);
+    Lines.read(folder.storage(), FileKind.PROVISIONAL, this::mayHaveChosen, visitor);
+  }
+
+  /**
+   * A session may be replaced by one that starts any time earlier, so for those every file is read.
+   */
+  private boolean mayHaveChosen(String file) {
+    return sessions
+        || Commit.spanOf(file)
+            .orElseGet(() -> TimeSpan.of(file))
+            .overlaps(choice.from(), choice.to());
   }
 
   private void addByRevision(ResultRow row, byte[] line, SpillSorter rows) throws IOException {

@@ -18,6 +18,8 @@ import dev.latecomer.connector.Survey;
 import dev.latecomer.format.value.TimeFormat;
 import dev.latecomer.format.value.ValueFormats;
 import dev.latecomer.row.Cursor;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Manifest;
 import dev.latecomer.store.progress.FileNotices;
 import dev.latecomer.store.storage.Storage;
 import java.io.ByteArrayOutputStream;
@@ -25,6 +27,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -62,7 +65,14 @@ class WatchedFolderTest {
                 "0"));
     Stream.of(options).forEach(option -> values.put(option.split("=")[0], option.split("=")[1]));
     source = JobSpec.parse(new Settings(values, Map.of())).sources().get(0);
-    folder = new WatchedFolder(source, Storage.at(dir.resolve("out").toString()));
+    String out = dir.resolve("out").toString();
+    Manifest manifest =
+        new Manifest(
+            Manifest.FORMAT_VERSION, Instant.EPOCH, new Settings(values, Map.of()), 1, List.of());
+    folder =
+        new WatchedFolder(
+            source,
+            JobFolder.hasManifest(out) ? JobFolder.open(out) : JobFolder.create(out, manifest));
   }
 
   private Path write(String name, String rows) throws IOException {

@@ -1,0 +1,15 @@
+package dev.latecomer.config;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A change of settings between two runs of a job.
+ *
+ * @param before the options until then
+ * @param watermarks how far each scope was complete
+ * @param read for each source, how many records each of its lanes had
+ */
+public record SettingsChange(
+    Instant at, Settings before, Map<String, Long> watermarks, Map<String, List<Long>> read) {}

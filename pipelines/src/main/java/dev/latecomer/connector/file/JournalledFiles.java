@@ -1,0 +1,110 @@
+package dev.latecomer.connector.file;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.latecomer.connector.Input;
+import dev.latecomer.connector.LaneReader;
+import dev.latecomer.connector.Records;
+import dev.latecomer.format.file.InputFile;
+import dev.latecomer.row.Cursor;
+import dev.latecomer.row.Decision;
+import dev.latecomer.store.sort.SpillSorter;
+import java.io.IOException;
+import java.util.AbstractList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The files that a source's journal names, in its order. Those that one run sorted together are
+ * sorted again.
+ */
+final class JournalledFiles implements LaneReader {
+  private final Input input;
+  private final Map<Integer, InputFile> files = new HashMap<>();
+
+  /** Where each group of sorted files ends, by where it starts. */
+  private final TreeMap<Integer, Integer> sorted = new TreeMap<>();
+
+  private final int count;
+  private Cursor start;
+  private int end;
+  private @Nullable LaneReader open;
+
+  /** The journal need not have the files before the cursor. */
+  JournalledFiles(Input input, Cursor from) throws IOException {
+    this.input = input;
+    this.start = from;
+    for (Decision decision : input.journal().read(input.source().name())) {
+      if (decision.file() != null) {
+        files.put((int) decision.sequence(), decision.file());
+      } else if (decision.kind() == Decision.Kind.SORTED_FILES) {
+        sorted.put((int) decision.sequence(), (int) (decision.sequence() + decision.raisedTo()));
+      }
+    }
+    this.count = files.keySet().stream().mapToInt(index -> index + 1).max().orElse(from.file());
+  }
+
+  /** The cursor past the last file. */
+  Cursor end() {
+    return new Cursor(count, 0, 1);
+  }
+
+  @Override
+  public @Nullable Records read(int most) throws IOException {
+    while (start.file() < count) {
+      open = open == null ? openStretch() : open;
+      Records records = open.read(most);
+      if (records != null) {
+        return records;
+      }
+      close();
+      start = new Cursor(end, 0, 1);
+    }
+    return null;
+  }
+
+  private LaneReader openStretch() {
+    Integer sortedEnd = sorted.get(start.file());
+    end =
+        sortedEnd != null
+            ? sortedEnd
+            : Objects.requireNonNullElse(sorted.ceilingKey(start.file()), count);
+    if (sortedEnd == null) {
+      return inFileOrder(start);
+    }
+    return new ArrivalOrder(
+        inFileOrder(new Cursor(start.file(), 0, 1)),
+        input.source(),
+        start,
+        SpillSorter.DEFAULT_BUDGET);
+  }
+
+  private LaneReader inFileOrder(Cursor from) {
+    int size = end;
+    List<InputFile> upToEnd =
+        new AbstractList<>() {
+          @Override
+          public InputFile get(int index) {
+            return requireNonNull(files.get(index));
+          }
+
+          @Override
+          public int size() {
+            return size;
+          }
+        };
+    return new FileLaneReader(upToEnd, input.source(), input.plan().formats(), from);
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (open != null) {
+      open.close();
+      open = null;
+    }
+  }
+}

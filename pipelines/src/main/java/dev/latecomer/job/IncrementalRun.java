@@ -1,0 +1,224 @@
+package dev.latecomer.job;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.latecomer.connector.Increment;
+import dev.latecomer.connector.Input;
+import dev.latecomer.connector.Survey;
+import dev.latecomer.job.seal.Sealer;
+import dev.latecomer.ledger.RunLedger;
+import dev.latecomer.problem.UserError;
+import dev.latecomer.problem.Words;
+import dev.latecomer.row.Decision;
+import dev.latecomer.runner.Execution;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Manifest;
+import dev.latecomer.store.SourcePlan;
+import dev.latecomer.store.Stage;
+import dev.latecomer.store.compaction.Compactor;
+import dev.latecomer.store.progress.FileNotices;
+import dev.latecomer.store.progress.Journal;
+import dev.latecomer.store.snapshot.Position;
+import dev.latecomer.store.snapshot.Snapshot;
+import dev.latecomer.time.TimeRules;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.beam.sdk.Pipeline;
+
+/** Reads what is new since the last snapshot into a stage, and commits that with the next. */
+final class IncrementalRun {
+  private final RunRequest request;
+  private final Launcher launcher;
+  private final Consumer<String> say;
+  private final Map<String, Increment> increments = new LinkedHashMap<>();
+
+  IncrementalRun(RunRequest request, Launcher launcher, Consumer<String> say) {
+    this.request = request;
+    this.launcher = launcher;
+    this.say = say;
+  }
+
+  static void requireAttached(RunRequest request, Execution prepared) {
+    if (request.job().isIncremental() && prepared.isDetached()) {
+      throw new UserError(
+          "an incremental run is committed by this process, which must follow it to its end; do not"
+              + " detach from it");
+    }
+  }
+
+  /** The folder is at a snapshot, and takes the manifest only with the next. */
+  JobRun.Outcome run(JobFolder folder, Manifest manifest) throws IOException {
+    Snapshot previous = Snapshot.latest(folder.storage());
+    for (Stage left : Stage.all(request.root())) {
+      // With no lock, a stage may be that of a run which is still going.
+      if (folder.storage().hasLocks() || left.number() <= previous.number()) {
+        left.discard();
+      }
+    }
+    for (SourcePlan plan : manifest.sources()) {
+      Input input = new Input(request.job().source(plan.name()), plan, request.root());
+      increments.put(
+          plan.name(),
+          input
+              .connector()
+              .increment(
+                  input, previous.lanesOf(plan.name()).stream().map(Position::cursor).toList()));
+    }
+    List<String> unread = publishNotices(folder);
+    List<String> news =
+        increments.values().stream()
+            .filter(found -> !found.lanesWithNews().isEmpty())
+            .map(Increment::description)
+            .toList();
+    if (folder.isFinished() && !news.isEmpty()) {
+      throw new UserError(
+          "the job in "
+              + folder.root()
+              + " was finished, and no final window reopens for "
+              + Words.harmless(String.join(" and ", news))
+              + "; fold new files in with latecomer reconcile --strategy=backfill, or recompute the"
+              + " job with latecomer migrate");
+    }
+    if (request.finishes() && !unread.isEmpty()) {
+      throw new UserError(
+          "--finish would make windows final without some records: "
+              + Words.harmless(unread.get(0)));
+    }
+    if (news.isEmpty()
+        && manifest.changes().equals(folder.manifest().changes())
+        && (!request.finishes() || folder.isFinished())) {
+      JobFolder same = previous.number() == 0 ? folder.rewrite(manifest) : folder;
+      SinkBacklog.send(same, request.settings(), say);
+      return new JobRun.Outcome(JobRun.Ending.FINISHED, same, IncrementReport.ofNothingNew(unread));
+    }
+    Stage stage = Stage.next(request.root(), previous.number() + 1);
+    try {
+      return runIn(
+          stage,
+          folder,
+          manifest.with(increments.values().stream().map(Increment::plan).toList()),
+          previous,
+          unread);
+    } catch (IOException | RuntimeException e) {
+      if (!stage.isCommitted()) {
+        discardQuietly(stage);
+      }
+      throw e;
+    }
+  }
+
+  private JobRun.Outcome runIn(
+      Stage stage, JobFolder folder, Manifest manifest, Snapshot previous, List<String> unread)
+      throws IOException {
+    QuietLanes quiet =
+        new QuietLanes(
+            request.job(),
+            request.finishes() ? Snapshot.NONE : previous,
+            increments,
+            System.currentTimeMillis());
+    JobFolder staged = JobFolder.create(stage.folder(), manifest);
+    Journal journal = new Journal(staged.storage());
+    journal.write(decisions(folder, manifest, previous));
+    try (Execution prepared = launcher.prepare(request, manifest, Optional.empty())) {
+      requireAttached(request, prepared);
+      Pipeline pipeline =
+          request.pipeline(
+              manifest.with(increments.values().stream().map(Increment::bounded).toList()),
+              new RunStart(quiet.start(previous), previous, stage, !request.finishes()));
+      launcher.follow(prepared, pipeline, request, staged);
+      if (!prepared.hasRunToItsEnd()) {
+        discardQuietly(stage);
+        return new JobRun.Outcome(JobRun.Ending.STOPPED, folder);
+      }
+    }
+    Map<String, Snapshot.Scope> scopes =
+        Sealer.outcome(staged.job(), stage)
+            .orElseThrow(
+                () ->
+                    new IOException(
+                        "the runner ended the job before all was stored, so nothing was changed"));
+    List<Decision> raises = new ArrayList<>();
+    scopes.replaceAll((name, reached) -> quiet.raisedIn(reached, raises));
+    journal.write(raises);
+    Compactor.finish(staged.storage());
+    Sealer.Sealed sealed = new Sealer(folder.job(), previous, staged.job(), scopes).seal(stage);
+    RunLedger ledger = RunLedger.of(staged, sealed.carriedIn(), sealed.carriedOn());
+    List<String> gaps = ledger.gaps(sealed.snapshot().recordsRead() - previous.recordsRead());
+    if (!gaps.isEmpty()) {
+      discardQuietly(stage);
+      return new JobRun.Outcome(JobRun.Ending.FINISHED, folder, IncrementReport.ofUnbalanced(gaps));
+    }
+    sealed.snapshot().commit(stage);
+    JobFolder committed = JobFolder.open(folder.root());
+    Compactor.tidyProgress(committed.storage());
+    SinkBacklog.send(committed, request.settings(), say);
+    return new JobRun.Outcome(
+        JobRun.Ending.FINISHED,
+        committed,
+        IncrementReport.of(committed, increments, sealed, ledger, unread));
+  }
+
+  /** All that this run's readers must follow, who see only the stage's journal. */
+  private List<Decision> decisions(JobFolder folder, Manifest manifest, Snapshot previous)
+      throws IOException {
+    List<Decision> decisions = new ArrayList<>();
+    for (SourcePlan plan : manifest.sources()) {
+      String source = plan.name();
+      decisions.addAll(requireNonNull(increments.get(source)).decisions());
+      List<Position> lanes = previous.lanesOf(source);
+      new Journal(folder.storage())
+          .read(source).stream()
+              .filter(
+                  known ->
+                      known.isAboutRecord()
+                          && known.laneIndex() < lanes.size()
+                          && known.sequence() >= lanes.get(known.laneIndex()).status().read())
+              .forEach(decisions::add);
+      // A lane that has been added starts where the others are, so that no final window reopens.
+      long watermark = previous.scope(request.job().scopeOf(source)).completeThrough();
+      Input input = new Input(request.job().source(source), plan, request.root());
+      IntStream.range(
+              lanes.size(),
+              watermark == TimeRules.START_OF_TIME ? 0 : input.connector().lanes(input).size())
+          .forEach(
+              added ->
+                  decisions.add(
+                      new Decision(Decision.Kind.RAISED, source, added, 0, watermark, null)));
+    }
+    return decisions;
+  }
+
+  /** Returns those about records that stay unread, which the ledger shows until they are mended. */
+  private List<String> publishNotices(JobFolder folder) throws IOException {
+    List<String> unread = new ArrayList<>();
+    for (Map.Entry<String, Increment> source : increments.entrySet()) {
+      List<FileNotices.Notice> notices = source.getValue().notices();
+      notices.stream()
+          .filter(notice -> !notice.isUnread())
+          .forEach(notice -> Survey.warn(notice.text(), say));
+      FileNotices now =
+          new FileNotices(
+              System.currentTimeMillis(),
+              notices.stream().filter(FileNotices.Notice::isUnread).toList());
+      if (!now.unread().equals(FileNotices.read(folder.storage(), source.getKey()).unread())) {
+        now.write(folder.storage(), source.getKey());
+      }
+      unread.addAll(now.unread());
+    }
+    return unread;
+  }
+
+  private static void discardQuietly(Stage stage) {
+    try {
+      stage.discard();
+    } catch (IOException stillBeingWritten) {
+      // The next run removes it.
+    }
+  }
+}

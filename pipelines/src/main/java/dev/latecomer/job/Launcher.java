@@ -1,0 +1,73 @@
+package dev.latecomer.job;
+
+import dev.latecomer.monitor.MetricsServer;
+import dev.latecomer.monitor.Monitor;
+import dev.latecomer.runner.Execution;
+import dev.latecomer.runner.RunnerOptions;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Manifest;
+import dev.latecomer.store.Stage;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.beam.sdk.Pipeline;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Starts a run's pipelines one after another, follows each to its end, and stops whichever is
+ * running.
+ */
+final class Launcher {
+  private final @Nullable MetricsServer metrics;
+  private final Consumer<String> say;
+  private volatile @Nullable Execution execution;
+
+  Launcher(@Nullable MetricsServer metrics, Consumer<String> say) {
+    this.metrics = metrics;
+    this.say = say;
+  }
+
+  /** {@code stream} is the stage of a stream, which takes checkpoints. */
+  Execution prepare(RunRequest request, Manifest manifest, Optional<Stage> stream)
+      throws IOException {
+    // The name is how a later run finds this job on a cluster, and its checkpoints.
+    request
+        .runner()
+        .setJobName(
+            "latecomer-" + Long.toString(manifest.createdAt().toEpochMilli(), Character.MAX_RADIX));
+    return Execution.prepare(
+        request.runner(),
+        RunnerOptions.properties(request.settings(), request.runner()),
+        stream,
+        say);
+  }
+
+  /**
+   * It is {@code FINISHED} if the pipeline ran to its end unasked. {@code watched} is where it
+   * stores its status.
+   */
+  JobRun.Ending follow(Execution prepared, Pipeline pipeline, RunRequest request, JobFolder watched)
+      throws IOException {
+    try (Monitor monitor =
+        new Monitor(watched, request.canary(), prepared::dropped, prepared::stop, say)) {
+      monitor.start();
+      if (metrics != null && request.metricsAddress() != null) {
+        metrics.serve(monitor);
+      }
+      execution = prepared;
+      prepared.start(pipeline);
+      boolean hasEnded = prepared.await();
+      if (monitor.hasCanaryFailed()) {
+        return JobRun.Ending.CANARY_FAILED;
+      }
+      return prepared.wasStopped()
+          ? JobRun.Ending.STOPPED
+          : hasEnded ? JobRun.Ending.FINISHED : JobRun.Ending.DETACHED;
+    }
+  }
+
+  /** The pipeline that was started last. */
+  Optional<Execution> current() {
+    return Optional.ofNullable(execution);
+  }
+}

@@ -1,0 +1,56 @@
+package dev.latecomer.job;
+
+import dev.latecomer.aggregate.Timing;
+import dev.latecomer.combine.Cut;
+import dev.latecomer.combine.ResultBlock;
+import dev.latecomer.config.JobSpec;
+import dev.latecomer.time.TimeRules;
+import java.util.function.IntPredicate;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.values.TupleTag;
+
+/**
+ * Parts the rows that a cut brings about from real ones, and leaves out those that the folder had
+ * when the run began, of which a rewound job has only some of the events.
+ */
+final class PartAtCutFn extends DoFn<ResultBlock, ResultBlock> {
+  static final TupleTag<ResultBlock> ROWS = new TupleTag<>("rows");
+  static final TupleTag<ResultBlock> OPEN = new TupleTag<>("open");
+  private static final long serialVersionUID = 1L;
+
+  private final JobSpec job;
+  private final String scope;
+  private final long storedThrough;
+  private final Cut cut;
+
+  PartAtCutFn(JobSpec job, String scope, long storedThrough, Cut cut) {
+    this.job = job;
+    this.scope = scope;
+    this.storedThrough = storedThrough;
+    this.cut = cut;
+  }
+
+  @ProcessElement
+  public void part(@Element ResultBlock all, MultiOutputReceiver out) {
+    ResultBlock rows =
+        all.filter(
+            row ->
+                storedThrough
+                    < (all.timing(row) == Timing.EARLY
+                        ? all.end(row)
+                        : job.finalAt(scope, all.end(row))));
+    long watermark = cut.watermark();
+    long lateness = rows.isFinal() ? job.policy().allowedLateness().getMillis() : 0;
+    IntPredicate isDue = row -> TimeRules.expiry(rows.end(row), lateness) <= watermark;
+    emit(rows.filter(isDue), out.get(ROWS));
+    if (rows.isFinal()) {
+      emit(rows.filter(isDue.negate()), out.get(OPEN));
+    }
+  }
+
+  private static void emit(ResultBlock rows, OutputReceiver<ResultBlock> out) {
+    if (rows.size() > 0) {
+      out.output(rows);
+    }
+  }
+}

@@ -1,0 +1,84 @@
+package dev.latecomer.job;
+
+import dev.latecomer.columnar.Selection;
+import dev.latecomer.combine.ResultBlock;
+import dev.latecomer.config.JobSpec;
+import dev.latecomer.measure.Totals;
+import dev.latecomer.row.OpenWindow;
+import dev.latecomer.row.ResultWriter;
+import dev.latecomer.row.WaitingEvent;
+import dev.latecomer.store.files.FileKind;
+import dev.latecomer.store.files.StoreFn;
+import dev.latecomer.store.snapshot.CutFiles;
+import java.io.IOException;
+import java.util.List;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import org.jspecify.annotations.Nullable;
+
+/** Stores in a stage what a cut left of the open windows. */
+abstract class StoreOpenFn<InputT> extends StoreFn<InputT, StatusUpdate> {
+  private static final long serialVersionUID = 1L;
+  final String scope;
+  final JobSpec job;
+  private transient @Nullable ResultWriter json;
+
+  private StoreOpenFn(CutFiles files, JobSpec job) {
+    super(files.stage().folder(), true);
+    this.scope = files.scope();
+    this.job = job;
+  }
+
+  final void store(OpenWindow window) throws IOException {
+    json = json == null ? new ResultWriter(job.columns()) : json;
+    file(FileKind.OPEN).addLine(json.stored(window));
+  }
+
+  /** A line for each key and window. */
+  static final class OfTotals extends StoreOpenFn<ResultBlock> {
+    private static final long serialVersionUID = 1L;
+
+    OfTotals(CutFiles files, JobSpec job) {
+      super(files, job);
+    }
+
+    @ProcessElement
+    public void process(@Element ResultBlock rows) throws IOException {
+      for (int row = 0; row < rows.size(); row++) {
+        store(OpenWindow.of(scope, rows, row));
+      }
+    }
+  }
+
+  /** A line for each waiting event, unless its window was final when the run began. */
+  static final class OfWaiting extends StoreOpenFn<Selection> {
+    private static final long serialVersionUID = 1L;
+    private final long storedThrough;
+
+    OfWaiting(CutFiles files, JobSpec job, long storedThrough) {
+      super(files, job);
+      this.storedThrough = storedThrough;
+    }
+
+    @ProcessElement
+    public void process(@Element Selection events) throws IOException {
+      IntervalWindow window = events.verdicts().windows().get(0);
+      if (job.finalAt(scope, window.end().getMillis()) <= storedThrough) {
+        return;
+      }
+      Totals none = new Totals(job.columns().aggregates());
+      for (int row : events.rows()) {
+        WaitingEvent waiting = WaitingEvent.of(events, row);
+        store(
+            new OpenWindow(
+                scope,
+                waiting.event().key(),
+                window.start().getMillis(),
+                window.end().getMillis(),
+                none,
+                none,
+                List.of(),
+                List.of(waiting)));
+      }
+    }
+  }
+}

@@ -1,0 +1,166 @@
+package dev.latecomer.job;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.latecomer.lane.Rewind;
+import dev.latecomer.problem.UserError;
+import dev.latecomer.problem.Words;
+import dev.latecomer.runner.Execution;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Manifest;
+import dev.latecomer.store.Stage;
+import dev.latecomer.store.compaction.Compactor;
+import dev.latecomer.store.snapshot.CutFiles;
+import dev.latecomer.store.snapshot.Snapshot;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.beam.sdk.Pipeline;
+
+/** Runs a stream from its last snapshot, or from as far beyond that as it had come, to its next. */
+final class StreamRun {
+  private final RunRequest request;
+  private final Launcher launcher;
+  private final Consumer<String> say;
+
+  StreamRun(RunRequest request, Launcher launcher, Consumer<String> say) {
+    this.request = request;
+    this.launcher = launcher;
+    this.say = say;
+  }
+
+  /**
+   * Whether the folder holds nothing that its last snapshot does not know of. A stream in format 1
+   * has no snapshot and no stage.
+   */
+  static boolean isAtSnapshot(JobFolder folder) throws IOException {
+    return Stage.ofStream(folder.root()).isEmpty()
+        && (folder.job().isIncremental() || Snapshot.latest(folder.storage()).number() > 0);
+  }
+
+  JobRun.Outcome resume(JobFolder folder, Manifest manifest) throws IOException {
+    return run(folder, manifest, false);
+  }
+
+  /**
+   * Reads only as far as the folder's receipts go, and takes a snapshot there. It has then {@code
+   * FINISHED}.
+   */
+  JobRun.Outcome catchUp(JobFolder folder) throws IOException {
+    say.accept(
+        "The stream did not stop at a snapshot, so it first catches up with its earlier settings.");
+    JobRun.Outcome outcome =
+        run(folder, folder.manifest().with(Resumption.confirmedPlans(folder, request)), true);
+    if (outcome.ending() == JobRun.Ending.FINISHED && !isAtSnapshot(outcome.folder())) {
+      throw new IOException("the stream ended before it had caught up; run it again");
+    }
+    return outcome;
+  }
+
+  private JobRun.Outcome run(JobFolder earlier, Manifest manifest, boolean stopsAtOnce)
+      throws IOException {
+    Snapshot snapshot = Snapshot.latest(earlier.storage());
+    boolean isAtSnapshot = isAtSnapshot(earlier);
+    Stage stage =
+        resumableStage(earlier).orElseGet(() -> Stage.next(request.root(), snapshot.number() + 1));
+    try (Execution prepared = launcher.prepare(request, manifest, Optional.of(stage))) {
+      if (stopsAtOnce && prepared.isDetached()) {
+        throw new UserError(
+            "catching up must be followed to its end; run it attached, or with the earlier settings"
+                + " and then latecomer stop");
+      }
+      Rewind rewind =
+          isAtSnapshot
+              ? startAt(snapshot, earlier)
+              : prepared.restoresCheckpoint() ? Rewind.stored(earlier) : rewind(earlier, snapshot);
+      RunStart start = new RunStart(rewind, snapshot, stage, false);
+      Pipeline pipeline = request.pipeline(manifest, start);
+      // Before the manifest changes, so that new settings never meet a folder that looks untouched.
+      stage.beginStream();
+      for (Stage other : Stage.all(request.root())) {
+        if (!other.equals(stage)) {
+          other.discard();
+        }
+      }
+      for (String scope : request.job().scopes()) {
+        new CutFiles(stage, scope).withdrawStop();
+      }
+      JobFolder folder = manifest.equals(earlier.manifest()) ? earlier : earlier.rewrite(manifest);
+      if (stopsAtOnce) {
+        CutFiles.requestStop(stage);
+      } else {
+        SinkBacklog.send(folder, request.settings(), say);
+      }
+      JobRun.Outcome outcome = follow(prepared, pipeline, folder, start);
+      return stopsAtOnce && !prepared.wasStopped()
+          ? new JobRun.Outcome(JobRun.Ending.FINISHED, folder)
+          : outcome;
+    }
+  }
+
+  /**
+   * Takes a snapshot if the pipeline runs to its end, which it does when its input ends or when it
+   * is stopped in time.
+   */
+  JobRun.Outcome follow(Execution prepared, Pipeline pipeline, JobFolder folder, RunStart start)
+      throws IOException {
+    Stage stage = requireNonNull(start.stage());
+    prepared.stopAtCut(stage, request.stopTimeout());
+    JobRun.Ending ending = launcher.follow(prepared, pipeline, request, folder);
+    if (!prepared.hasRunToItsEnd() || !(StreamStop.seal(folder, stage) || stage.isCommitted())) {
+      return new JobRun.Outcome(ending, folder);
+    }
+    if (hasSinksOf(folder)) {
+      SinkBacklog.send(folder, request.settings(), say);
+    }
+    if (folder.isFinished()) {
+      Compactor.finish(folder.storage());
+      return new JobRun.Outcome(JobRun.Ending.FINISHED, folder);
+    }
+    return new JobRun.Outcome(
+        ending == JobRun.Ending.FINISHED ? JobRun.Ending.STOPPED : ending, folder);
+  }
+
+  /**
+   * The stage whose checkpoints still hold. After a cut they do not, and with other sinks they do
+   * not fit.
+   */
+  private Optional<Stage> resumableStage(JobFolder folder) throws IOException {
+    for (Stage stage : hasSinksOf(folder) ? Stage.ofStream(request.root()) : List.<Stage>of()) {
+      boolean isCut = false;
+      for (String scope : request.job().scopes()) {
+        isCut |= new CutFiles(stage, scope).watermark().isPresent();
+      }
+      if (!isCut) {
+        return Optional.of(stage);
+      }
+    }
+    return Optional.empty();
+  }
+
+  private boolean hasSinksOf(JobFolder folder) {
+    return folder.job().resultsTo().equals(request.job().resultsTo())
+        && folder.job().auditTo().equals(request.job().auditTo());
+  }
+
+  private Rewind startAt(Snapshot snapshot, JobFolder folder) throws IOException {
+    say.accept(
+        "Resuming from the folder's snapshot, after "
+            + Words.count(snapshot.recordsRead(), "record")
+            + ".");
+    Rewind rewind = Rewind.to(snapshot);
+    rewind.store(folder);
+    return rewind;
+  }
+
+  private Rewind rewind(JobFolder folder, Snapshot snapshot) throws IOException {
+    say.accept(
+        "Resuming. There is no checkpoint to restore, so the records of the open windows are read"
+            + " again.");
+    Rewind rewind = Rewind.of(folder, snapshot);
+    Resend.between(Rewind.stored(folder), rewind, folder, request.job(), request.settings());
+    rewind.store(folder);
+    return rewind;
+  }
+}

@@ -1,0 +1,89 @@
+package dev.latecomer.job;
+
+import dev.latecomer.config.JobSpec;
+import dev.latecomer.config.Settings;
+import dev.latecomer.connector.file.InputFiles;
+import dev.latecomer.job.seal.Sealer;
+import dev.latecomer.lane.Rewind;
+import dev.latecomer.problem.UserError;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Stage;
+import dev.latecomer.store.snapshot.CutFiles;
+import dev.latecomer.store.snapshot.Snapshot;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+
+/** Ends a stream at a snapshot, also when the process that started it is gone. */
+public final class StreamStop {
+  private static final long POLL_NANOS = 200_000_000;
+
+  private StreamStop() {}
+
+  /** Asks the stream to stop, wherever it runs, and returns whether it did so in time. */
+  public static boolean request(JobFolder folder, Duration timeout) throws IOException {
+    String root = InputFiles.absolute(folder.root());
+    List<Stage> stages = Stage.ofStream(root);
+    if (stages.isEmpty()) {
+      throw new UserError("no stream is running in " + folder.root());
+    }
+    for (Stage stage : stages) {
+      CutFiles.requestStop(stage);
+    }
+    long deadline = System.nanoTime() + timeout.toNanos();
+    while (!Stage.ofStream(root).isEmpty()) {
+      if (System.nanoTime() - deadline > 0) {
+        return false;
+      }
+      LockSupport.parkNanos(POLL_NANOS);
+      // A run that holds the lock takes the snapshot itself.
+      Optional<Closeable> lock = folder.storage().lock("run");
+      if (lock.isPresent()) {
+        try (Closeable held = lock.get()) {
+          if (sealIfStored(folder, folder.job(), folder.manifest().options())) {
+            SinkBacklog.send(folder, folder.manifest().options(), said -> {});
+          }
+        }
+      }
+    }
+    return true;
+  }
+
+  /**
+   * Takes the snapshot of a stream that came to its cut with nobody following it. Its sinks, which
+   * are those of {@code sinks}, may have been cut off, so they are sent its rows again.
+   */
+  static boolean sealIfStored(JobFolder folder, JobSpec sinks, Settings settings)
+      throws IOException {
+    for (Stage stage : Stage.ofStream(InputFiles.absolute(folder.root()))) {
+      Optional<Map<String, Snapshot.Scope>> scopes = Sealer.outcome(folder.job(), stage);
+      if (scopes.isPresent()) {
+        Resend.between(
+            Rewind.stored(folder),
+            Rewind.to(new Snapshot(stage.number(), Instant.now(), scopes.get(), List.of())),
+            folder,
+            sinks,
+            settings);
+        return seal(folder, stage);
+      }
+    }
+    return false;
+  }
+
+  /** False if the stream has not come to a cut and stored all it had. */
+  static boolean seal(JobFolder folder, Stage stage) throws IOException {
+    Optional<Map<String, Snapshot.Scope>> scopes = Sealer.outcome(folder.job(), stage);
+    if (scopes.isPresent()) {
+      new Sealer(folder.job(), Snapshot.latest(folder.storage()), folder.job(), scopes.get())
+          .seal(stage)
+          .snapshot()
+          .commit(stage);
+    }
+    return scopes.isPresent();
+  }
+}

@@ -1,0 +1,136 @@
+package dev.latecomer.job.seal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.latecomer.config.JobSpec;
+import dev.latecomer.measure.Totals;
+import dev.latecomer.row.OpenWindow;
+import dev.latecomer.row.ResultRow;
+import dev.latecomer.row.ResultWriter;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Stage;
+import dev.latecomer.store.files.FileKind;
+import dev.latecomer.store.files.InProgressFile;
+import dev.latecomer.store.snapshot.CutFiles;
+import dev.latecomer.store.snapshot.Snapshot;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Turns what a cut left in a stage into the next snapshot, with a provisional row for each open
+ * window that needs one.
+ */
+public final class Sealer {
+  /**
+   * A snapshot that has yet to be committed.
+   *
+   * @param carriedIn with {@code carriedOn}, the events in the last snapshot's open windows and in
+   *     its own
+   */
+  public record Sealed(
+      Snapshot snapshot, RowChanges changes, long openRows, long carriedIn, long carriedOn) {}
+
+  private final JobSpec before;
+  private final JobSpec job;
+  private final Snapshot previous;
+  private final Map<String, Snapshot.Scope> scopes;
+  private final RowChanges changes;
+  private long openRows;
+  private long carriedOn;
+  private boolean hasRows;
+
+  /** {@code before} is the job as it was at the previous snapshot. */
+  public Sealer(
+      JobSpec before, Snapshot previous, JobSpec job, Map<String, Snapshot.Scope> scopes) {
+    this.before = before;
+    this.previous = previous;
+    this.job = job;
+    this.scopes = scopes;
+    this.changes = new RowChanges(job.columns().aggregates());
+  }
+
+  /** Where each scope came to, if every one has stored all it had. */
+  public static Optional<Map<String, Snapshot.Scope>> outcome(JobSpec job, Stage stage)
+      throws IOException {
+    Map<String, Snapshot.Scope> scopes = new LinkedHashMap<>();
+    for (String scope : job.scopes()) {
+      new CutFiles(stage, scope).outcome().ifPresent(reached -> scopes.put(scope, reached));
+    }
+    return Optional.of(scopes).filter(all -> all.size() == job.scopes().size());
+  }
+
+  public Sealed seal(Stage stage) throws IOException {
+    try (Successions windows = new Successions(job.columns());
+        PartWriter parts = new PartWriter(stage, job.columns());
+        InProgressFile rows = new InProgressFile(stage.storage())) {
+      windows.add(previous, stage);
+      ResultWriter json = new ResultWriter(job.columns());
+      windows.visit(
+          window -> {
+            if (window.open() != null) {
+              parts.add(window.open());
+              openRows++;
+              carriedOn += window.open().events();
+            }
+            Optional<ResultRow> row = compare(window).filter(changed -> !changed.isFinal());
+            if (row.isPresent()) {
+              hasRows = true;
+              rows.cover(row.get().start());
+              rows.addLine(json.stored(row.get()));
+            }
+          });
+      if (hasRows) {
+        rows.commit(FileKind.PROVISIONAL, true);
+      }
+      Map<String, List<Snapshot.Part>> open = parts.finish();
+      Instant now = Instant.now();
+      Map<String, Snapshot.Scope> whole = new LinkedHashMap<>();
+      for (Map.Entry<String, Snapshot.Scope> scope : scopes.entrySet()) {
+        whole.put(
+            scope.getKey(), scope.getValue().with(open.getOrDefault(scope.getKey(), List.of())));
+        JobFolder.writeStatus(stage.storage(), scope.getKey(), scope.getValue().status(now));
+      }
+      return new Sealed(
+          new Snapshot(stage.number(), now, whole, stage.files()),
+          changes,
+          openRows,
+          windows.carriedIn(),
+          carriedOn);
+    }
+  }
+
+  /** Notes how the window's row has changed, and returns the row if a reader has not had it. */
+  private Optional<ResultRow> compare(Successions.Succession window) {
+    OpenWindow open = window.open();
+    Optional<ResultRow> now =
+        open == null
+            ? Optional.ofNullable(window.finalRow())
+            : shown(open, job, requireNonNull(scopes.get(open.source())).completeThrough());
+    if (now.isEmpty()) {
+      return now;
+    }
+    List<ResultRow> earlier =
+        window.earlier().stream()
+            .flatMap(
+                old -> shown(old, before, previous.scope(old.source()).completeThrough()).stream())
+            .toList();
+    if (earlier.isEmpty()) {
+      return now;
+    }
+    Totals totals = new Totals(job.columns().aggregates());
+    earlier.forEach(row -> totals.merge(row.totals()));
+    changes.add(totals, now.get());
+    return now.filter(
+        row -> row.revision() != earlier.get(0).revision() || !row.totals().printsAs(totals));
+  }
+
+  private static Optional<ResultRow> shown(OpenWindow window, JobSpec job, long watermark) {
+    boolean isShown =
+        !job.policy().isFinalOnly() && (window.end() <= watermark || job.policy().firesEarly());
+    return isShown ? Optional.of(window.provisional(job, watermark)) : Optional.empty();
+  }
+}

@@ -1,0 +1,167 @@
+package dev.latecomer.job.seal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.latecomer.config.Columns;
+import dev.latecomer.row.OpenWindow;
+import dev.latecomer.row.ResultReader;
+import dev.latecomer.row.ResultRow;
+import dev.latecomer.row.WaitingEvent;
+import dev.latecomer.store.Stage;
+import dev.latecomer.store.Visitor;
+import dev.latecomer.store.files.FileKind;
+import dev.latecomer.store.files.Lines;
+import dev.latecomer.store.files.TimeSpan;
+import dev.latecomer.store.snapshot.Snapshot;
+import dev.latecomer.store.sort.SortKey;
+import dev.latecomer.store.sort.SpillSorter;
+import dev.latecomer.store.storage.Storage;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Brings each window that a run left open, or made final, together with what the last snapshot had
+ * of it.
+ */
+final class Successions implements Closeable {
+  /**
+   * A window now, which is either open or final.
+   *
+   * @param earlier the same window in the last snapshot, or the sessions that it has taken in
+   */
+  record Succession(
+      @Nullable OpenWindow open, @Nullable ResultRow finalRow, List<OpenWindow> earlier) {}
+
+  // The order of the lines about one window.
+  private static final int FINAL = 0;
+  private static final int TOTALS = 1;
+  private static final int WAITING = 2;
+  private static final int EARLIER = 3;
+
+  private final ResultReader json;
+  private final SpillSorter sorter = new SpillSorter();
+  private long latestEarlierStart = Long.MIN_VALUE;
+  private long carriedIn;
+
+  Successions(Columns columns) {
+    this.json = new ResultReader(columns);
+  }
+
+  void add(Snapshot earlier, Stage stage) throws IOException {
+    for (Snapshot.Scope scope : earlier.scopes().values()) {
+      for (Snapshot.Part part : scope.open()) {
+        Lines.readExactly(
+            Storage.at(stage.root()),
+            part.name(),
+            part.lines(),
+            line -> {
+              OpenWindow window = json.readOpen(line);
+              latestEarlierStart = Math.max(latestEarlierStart, window.start());
+              carriedIn += window.events();
+              sorter.add(
+                  keyOf(window.source(), window.key(), window.start(), window.end(), null, EARLIER),
+                  line);
+            });
+      }
+    }
+    Lines.read(
+        stage.storage(),
+        FileKind.OPEN,
+        line -> {
+          OpenWindow window = json.readOpen(line);
+          WaitingEvent waiting = window.waiting().isEmpty() ? null : window.waiting().get(0);
+          sorter.add(
+              keyOf(
+                  window.source(),
+                  window.key(),
+                  window.start(),
+                  window.end(),
+                  waiting,
+                  waiting == null ? TOTALS : WAITING),
+              line);
+        });
+    Lines.read(
+        stage.storage(),
+        FileKind.FINAL,
+        name -> TimeSpan.of(name).first() <= latestEarlierStart,
+        line -> {
+          ResultRow row = json.readCounts(line);
+          if (row.start() <= latestEarlierStart) {
+            sorter.add(keyOf(row.source(), row.key(), row.start(), row.end(), null, FINAL), line);
+          }
+        });
+  }
+
+  /** The events that the last snapshot held. */
+  long carriedIn() {
+    return carriedIn;
+  }
+
+  /** Visits them by scope and key. A line that a retried step stored twice counts once. */
+  void visit(Visitor<Succession> visitor) throws IOException {
+    Succession current = null;
+    byte[] last = null;
+    for (SpillSorter.Item item = sorter.next(); item != null; item = sorter.next()) {
+      if (Arrays.equals(item.key, last)) {
+        continue;
+      }
+      last = item.key;
+      int kind = last[last.length - 2 * Long.BYTES - 1];
+      OpenWindow window = kind == FINAL ? null : json.readOpen(item.value);
+      if (window != null && current != null && contains(current, window)) {
+        if (kind == EARLIER) {
+          current.earlier().add(window);
+        } else {
+          requireNonNull(current.open()).waiting().addAll(window.waiting());
+        }
+      } else if (kind != EARLIER) {
+        if (current != null) {
+          visitor.visit(current);
+        }
+        current =
+            window == null
+                ? new Succession(null, json.read(item.value), new ArrayList<>())
+                : new Succession(
+                    window.withWaiting(new ArrayList<>(window.waiting())), null, new ArrayList<>());
+      }
+    }
+    if (current != null) {
+      visitor.visit(current);
+    }
+  }
+
+  private static boolean contains(Succession now, OpenWindow window) {
+    OpenWindow open = now.open();
+    if (open != null) {
+      return contains(open.source(), open.key(), open.end(), window);
+    }
+    ResultRow row = requireNonNull(now.finalRow());
+    return contains(row.source(), row.key(), row.end(), window);
+  }
+
+  /** By the order of the lines, the window starts no earlier. */
+  private static boolean contains(String source, String key, long end, OpenWindow window) {
+    return window.source().equals(source) && window.key().equals(key) && window.end() <= end;
+  }
+
+  private static SortKey keyOf(
+      String source, String key, long start, long end, @Nullable WaitingEvent waiting, int kind) {
+    return new SortKey()
+        .add(source)
+        .add(key)
+        .add(start)
+        .addDescending(end)
+        .add(kind)
+        .add(waiting == null ? 0 : waiting.laneRank())
+        .add(waiting == null ? 0 : waiting.sequence());
+  }
+
+  @Override
+  public void close() throws IOException {
+    sorter.close();
+  }
+}

@@ -1,0 +1,152 @@
+package dev.latecomer.store.snapshot;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.latecomer.row.OpenWindow;
+import dev.latecomer.row.ResultReader;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.OwnFiles;
+import dev.latecomer.store.Stage;
+import dev.latecomer.store.Status;
+import dev.latecomer.store.Visitor;
+import dev.latecomer.store.files.Lines;
+import dev.latecomer.store.storage.Storage;
+import dev.latecomer.time.TimeRules;
+import java.io.IOException;
+import java.io.Serializable;
+import java.nio.file.NoSuchFileException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * A job between two runs, which any runner can start from. Every record before its positions is in
+ * a final row, in the audit or in its open windows.
+ *
+ * @param files the rows, audit records and receipts that were committed with it
+ */
+public record Snapshot(int number, Instant at, Map<String, Scope> scopes, List<String> files) {
+  /** That of a job which has read nothing. */
+  public static final Snapshot NONE = new Snapshot(0, Instant.EPOCH, Map.of(), List.of());
+
+  /** The job, or one source of a job that keeps its sources apart. */
+  public record Scope(
+      long completeThrough, long duplicates, List<Position> lanes, List<Part> open) {
+    public static final Scope NOT_STARTED =
+        new Scope(TimeRules.START_OF_TIME, 0, List.of(), List.of());
+
+    public Status status(Instant at) {
+      return new Status(
+          completeThrough, lanes.stream().map(Position::status).toList(), duplicates, at);
+    }
+
+    public Scope withLanes(List<Position> changed) {
+      return new Scope(completeThrough, duplicates, changed, open);
+    }
+
+    public Scope with(List<Part> parts) {
+      return new Scope(completeThrough, duplicates, lanes, parts);
+    }
+  }
+
+  /** A file of open windows, with its number of lines so that a lost one is noticed. */
+  public record Part(String name, long lines) implements Serializable {
+    public void read(Storage storage, ResultReader json, Visitor<OpenWindow> visitor)
+        throws IOException {
+      Lines.readExactly(storage, name, lines, line -> visitor.visit(json.readOpen(line)));
+    }
+  }
+
+  public Snapshot {
+    requireNonNull(scopes, "scopes");
+    requireNonNull(files, "files");
+  }
+
+  public static Snapshot latest(Storage storage) throws IOException {
+    List<String> names = names(storage);
+    return names.isEmpty() ? NONE : read(storage, names.get(names.size() - 1));
+  }
+
+  /** Those with higher numbers than this, oldest first. */
+  public static List<Snapshot> after(int number, Storage storage) throws IOException {
+    List<Snapshot> later = new ArrayList<>();
+    for (String name : names(storage)) {
+      if (numberIn(name) > number) {
+        later.add(read(storage, name));
+      }
+    }
+    return later;
+  }
+
+  public Scope scope(String name) {
+    return scopes.getOrDefault(name, Scope.NOT_STARTED);
+  }
+
+  /** Those of one source, in order of index. */
+  public List<Position> lanesOf(String source) {
+    return scopes.values().stream()
+        .flatMap(scope -> scope.lanes().stream())
+        .filter(lane -> lane.status().source().equals(source))
+        .sorted(Comparator.comparingInt(lane -> lane.status().index()))
+        .toList();
+  }
+
+  public long recordsRead() {
+    return scopes.values().stream()
+        .flatMap(scope -> scope.lanes().stream())
+        .mapToLong(lane -> lane.status().read())
+        .sum();
+  }
+
+  /** Makes it, and all in its stage, the job's by one rename. */
+  public void commit(Stage stage) throws IOException {
+    Storage storage = Storage.at(stage.root());
+    if (names(storage).stream().anyMatch(name -> numberIn(name) >= number)) {
+      throw new IOException(
+          "another run finished first, so this one changed nothing; run it again");
+    }
+    JobFolder.write(storage, stage.snapshotName(), this);
+    stage.install();
+    stage.discard();
+    removeOtherParts(storage);
+  }
+
+  /** Removes the open windows of earlier snapshots, and of attempts that were killed. */
+  private void removeOtherParts(Storage storage) throws IOException {
+    Set<String> own =
+        scopes.values().stream()
+            .flatMap(scope -> scope.open().stream())
+            .map(Part::name)
+            .collect(Collectors.toSet());
+    for (Storage.Entry file : storage.list(Stage.SNAPSHOTS)) {
+      String name = file.name();
+      if (OwnFiles.isOfSnapshot(name)
+          && name.endsWith(".jsonl")
+          && numberIn(name) <= number
+          && !own.contains(name)) {
+        storage.delete(name);
+      }
+    }
+  }
+
+  private static Snapshot read(Storage storage, String name) throws IOException {
+    return JobFolder.read(storage, name, Snapshot.class)
+        .orElseThrow(() -> new NoSuchFileException(name));
+  }
+
+  private static List<String> names(Storage storage) throws IOException {
+    return storage.list(Stage.SNAPSHOTS).stream()
+        .map(Storage.Entry::name)
+        .filter(name -> name.endsWith(".json") && OwnFiles.isOfSnapshot(name))
+        .sorted(Comparator.comparingInt(Snapshot::numberIn))
+        .toList();
+  }
+
+  private static int numberIn(String name) {
+    return Integer.parseInt(name.substring(Stage.SNAPSHOTS.length() + 1, name.indexOf('-')));
+  }
+}
