@@ -71,8 +71,10 @@ class CutIntoRunsProperties extends JobTest {
               (run + seed) % 2 == 0
                   ? "--runner=FlinkRunner --parallelism=" + (1 + random.nextInt(2))
                   : "");
-      if (run < RUNS && log.lateness() != Log.FOREVER && random.nextInt(4) == 0) {
-        try (var stream = new Background(job, "--watch")) {
+      boolean isKilled = false;
+      if (run < RUNS && log.lateness() != Log.FOREVER && random.nextInt(3) == 0) {
+        isKilled = random.nextInt(3) == 0;
+        try (var stream = new Background(job, "--watch", isKilled ? "--stopTimeout=0" : "")) {
           stream.until(
               () -> stream.said().contains("Note") ? read() : -1,
               is((long) IntStream.of(read).sum()));
@@ -80,10 +82,10 @@ class CutIntoRunsProperties extends JobTest {
       } else {
         Cli.ok(job, "--incremental", run == RUNS ? "--finish" : "");
       }
-      if (run < RUNS) {
+      if (run < RUNS && !isKilled) {
         assertShowsTheClosedWindowsOf(log, read);
+        FileUtils.cleanDirectory(dir.resolve("in").toFile());
       }
-      FileUtils.cleanDirectory(dir.resolve("in").toFile());
     }
 
     Path whole = dir.resolve("whole");
@@ -92,6 +94,17 @@ class CutIntoRunsProperties extends JobTest {
       assertThat(command, Cli.rows(command, out()), is(Cli.rows(command, whole)));
     }
     assertThat(Cli.ledger(out()), is(new Model(log).ledger()));
+
+    FileUtils.copyDirectory(dir.resolve("archive").toFile(), dir.resolve("in").toFile());
+    Cli.ok("reconcile --strategy=backfill", out());
+    assertThat(
+        Cli.pick(
+                Cli.rows("results", out()),
+                "key/shop windowStart windowEnd count sum_amount min_amount avg_amount")
+            .stream()
+            .sorted()
+            .toList(),
+        is(new Model(log).batchAnswer()));
   }
 
   /** Between runs, each closed window has the row that the model gives for the log so far. */

@@ -33,6 +33,8 @@ class OptionsDocTest {
         "audit",
         "verify",
         "reconcile",
+        "migrate",
+        "stop",
         "profile",
         "report",
         "monitor",

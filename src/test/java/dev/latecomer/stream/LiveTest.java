@@ -140,7 +140,7 @@ class LiveTest extends JobTest {
     Kafka.ADMIN.createPartitions(Map.of(kafka.topic(), NewPartitions.increaseTo(2))).all().get();
     try (var job = follow(kafka.url())) {
       job.until(
-          () -> Cli.run("verify", out()).err(), containsString("retention removed 5 offsets"));
+          () -> Cli.run("verify", out()).err(), containsString("retention removed 3 offsets"));
       job.until(
           job::said,
           containsString("lane " + kafka.topic() + "-1 of " + kafka.url() + " was added"));

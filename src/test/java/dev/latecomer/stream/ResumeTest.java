@@ -45,6 +45,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ResumeTest extends JobTest {
   private static final String HEADER = "time,shop,amount";
 
+  /** It is cancelled with no snapshot, as if it had been killed. */
+  @Override
+  protected Background follow(Object input, Object... options) {
+    return super.follow(input, Cli.words("--stopTimeout=0", Cli.words(options)));
+  }
+
   private static String seconds(int from, int to) {
     // Shop a never pauses after 330 s, and every hundredth sale is late or too late.
     return IntStream.range(from * 50, to * 50)
@@ -200,7 +206,7 @@ class ResumeTest extends JobTest {
         Cli.words(
             "run",
             SUMS,
-            "--timeFormat=iso --maxFutureSkew=0 --config=" + config,
+            "--timeFormat=iso --stopTimeout=0 --maxFutureSkew=0 --config=" + config,
             "--output=" + out());
     try (var first = new Background(job)) {
       first.until(() -> read() + " " + audit(), is("1 [future 2 -]"));

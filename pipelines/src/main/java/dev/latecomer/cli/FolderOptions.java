@@ -2,6 +2,7 @@ package dev.latecomer.cli;
 
 import dev.latecomer.problem.UserError;
 import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Replacements;
 import dev.latecomer.store.storage.Storage;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -26,8 +27,13 @@ final class FolderOptions {
     JobFolder folder = open();
     if (!folder.isFinished()) {
       err.println(
-          "Note: the job is still running or was stopped, so this is not all of its input.");
+          folder.job().isIncremental()
+              ? "Note: the job is not finished, so its open windows may still change."
+              : "Note: the job is still running or was stopped, so this is not all of its input.");
     }
+    new Replacements(folder)
+        .warning()
+        .ifPresent(warning -> err.println("Warning: " + warning + "."));
     return folder;
   }
 }

@@ -38,6 +38,7 @@ import picocli.CommandLine.Option;
       AuditCommand.class,
       VerifyCommand.class,
       ReconcileCommand.class,
+      MigrateCommand.class,
       ProfileCommand.class,
       ReportCommand.class,
       MonitorCommand.class,

@@ -7,15 +7,18 @@ import dev.latecomer.config.StoredOptions;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
+import dev.latecomer.reconcile.CarriedResolutions;
 import dev.latecomer.reconcile.Reconciler;
 import dev.latecomer.reconcile.Request;
 import dev.latecomer.row.Json;
 import dev.latecomer.row.Reason;
+import dev.latecomer.row.ResultRow;
 import dev.latecomer.runner.RunnerOptions;
 import dev.latecomer.runner.UnusedRunnerOptions;
 import dev.latecomer.runner.WorkerPaths;
 import dev.latecomer.sink.Refusals;
 import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Visitor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,6 +31,7 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.beam.sdk.io.FileSystems;
 import org.apache.beam.sdk.options.PipelineOptions;
@@ -109,6 +113,14 @@ final class ReconcileCommand implements Callable<Integer> {
   private @Nullable String dismissal;
 
   @Option(
+      names = "--reread",
+      paramLabel = "FILE",
+      description =
+          "Replace the records of a file that was delivered again with fixes, and restate their"
+              + " windows.")
+  private @Nullable String reread;
+
+  @Option(
       names = "--retain",
       paramLabel = "DURATION",
       description = "Remove audit records that were resolved longer ago than this.")
@@ -147,14 +159,20 @@ final class ReconcileCommand implements Callable<Integer> {
             lookback,
             accept,
             repairs == null ? Map.of() : readRepairs(repairs),
-            dismissal);
+            dismissal,
+            reread);
     Reconciler.Report report;
     try (ResultTable table =
         new ResultTable(folder.job(), folder.job().columns(), null, format, main.out, "previous")) {
-      report =
-          new Reconciler(
-                  request, runner, RunnerOptions.properties(settings, runner), main.err::println)
-              .run(folder.root(), dryRun, retain, row -> table.print(row, OptionalLong.empty()));
+      Visitor<ResultRow> print = row -> table.print(row, OptionalLong.empty());
+      Function<Request, Reconciler> reconciler =
+          asked ->
+              new Reconciler(
+                  asked, runner, RunnerOptions.properties(settings, runner), main.err::println);
+      if (!dryRun && request.isWhole()) {
+        CarriedResolutions.applyStanding(folder.root(), reconciler, print);
+      }
+      report = reconciler.apply(request).run(folder.root(), dryRun, retain, print);
     }
     describe(report);
     Refusals.describe(folder).forEach(refusal -> main.err.println("Warning: " + refusal));
@@ -176,7 +194,7 @@ final class ReconcileCommand implements Callable<Integer> {
     WorkerPaths paths = new WorkerPaths(runner, problems);
     paths.checkPath("the folder ", folder.root());
     paths.checkSinks(folder.job());
-    if (strategy != Request.Strategy.FOLD) {
+    if (strategy != Request.Strategy.FOLD || reread != null) {
       paths.checkInputs(folder.job());
     }
     problems.throwIfAny();

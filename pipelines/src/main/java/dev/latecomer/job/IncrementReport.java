@@ -12,6 +12,7 @@ import dev.latecomer.problem.Words;
 import dev.latecomer.row.Reason;
 import dev.latecomer.row.ResultRow;
 import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Replacements;
 import dev.latecomer.store.snapshot.Position;
 import dev.latecomer.store.snapshot.Snapshot;
 import dev.latecomer.time.TimeRules;
@@ -88,6 +89,7 @@ public record IncrementReport(List<String> lines, List<String> gaps, double audi
     if (ledger.audited(Reason.TOO_LATE) > 0) {
       lines.add("To count what was too late: latecomer reconcile " + Words.shell(folder.root()));
     }
+    new Replacements(folder).warning().ifPresent(warning -> lines.add(warning + "."));
     List<String> gaps = new ArrayList<>(unread);
     if (ledger.lostOffsets() > 0) {
       gaps.add(

@@ -41,12 +41,28 @@ public final class JobRun {
     }
   }
 
+  /** What a new job takes over from another. */
+  public interface Seed {
+    default Manifest adapt(Manifest surveyed) throws IOException {
+      return surveyed;
+    }
+
+    /** Adds to the job's folder before anything is read. */
+    default void plant(JobFolder folder) throws IOException {}
+  }
+
   private final RunRequest request;
+  private final Seed seed;
   private final Consumer<String> say;
   private final CompletableFuture<Boolean> hasReturned = new CompletableFuture<>();
   private volatile @Nullable Launcher launcher;
 
   public JobRun(RunRequest request, Consumer<String> say) {
+    this(request, new Seed() {}, say);
+  }
+
+  public JobRun(RunRequest request, Seed seed, Consumer<String> say) {
+    this.seed = seed;
     this.request = request;
     this.say = say;
   }
@@ -55,7 +71,7 @@ public final class JobRun {
     request.warnOfUnusedOptions(say);
     boolean resumes = Resumption.find(request).isPresent();
     new Deliveries(request.job(), request.output()).check(request.runner());
-    Manifest fresh = resumes ? null : request.survey(say);
+    Manifest fresh = resumes ? null : seed.adapt(request.survey(say));
     try (MetricsServer metrics =
             request.metricsAddress() == null ? null : new MetricsServer(request.metricsAddress());
         Closeable lock = lock()) {
@@ -95,6 +111,7 @@ public final class JobRun {
       Pipeline pipeline = request.pipeline(manifest, start);
       IncrementalRun.requireAttached(request, prepared);
       JobFolder folder = create(manifest);
+      seed.plant(folder);
       introduce();
       if (request.job().isContinuous()) {
         requireNonNull(start.stage()).beginStream();

@@ -10,6 +10,7 @@ import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Manifest;
+import dev.latecomer.store.MigrationNote;
 import dev.latecomer.store.SourcePlan;
 import dev.latecomer.store.audit.Audit;
 import dev.latecomer.store.result.RowCounts;
@@ -51,6 +52,10 @@ final class Resumption {
       return Optional.empty();
     }
     JobFolder earlier = JobFolder.open(output);
+    if (MigrationNote.read(earlier.storage()).filter(note -> !note.isDone()).isPresent()) {
+      throw new UserError(
+          "the migration into " + output + " has not finished; run latecomer migrate again");
+    }
     String fix = "choose another folder, or add --overwrite to replace it";
     boolean isIncremental = request.job().isIncremental();
     if (!earlier.job().isStream() || (earlier.isFinished() && !isIncremental)) {
@@ -60,7 +65,7 @@ final class Resumption {
               + " holds an earlier run"
               + (isIncremental
                   ? ", which made every window final; latecomer migrate with --incremental makes a"
-                        + " nightly job of it. Or else "
+                      + " nightly job of it. Or else "
                   : "; ")
               + fix);
     }

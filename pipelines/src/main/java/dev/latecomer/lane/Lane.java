@@ -15,10 +15,10 @@ import dev.latecomer.row.Receipt;
 import dev.latecomer.store.snapshot.Position;
 import dev.latecomer.time.TimeRules;
 import dev.latecomer.window.WindowPolicy;
-import java.util.ArrayDeque;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.List;
+import java.util.PriorityQueue;
+import java.util.Queue;
 
 /** One ordered sequence of records and its watermark, which is both its stamp and its promise. */
 final class Lane implements LaneOutput {
@@ -30,6 +30,7 @@ final class Lane implements LaneOutput {
   private final boolean canResume;
   private final boolean pausesAtEnd;
   private final boolean pagesEndWithFiles;
+  private final WithheldRows withheld;
   private final LaneCounts counts;
   private ReceiptBuilder page;
   private Cursor cursor;
@@ -49,7 +50,9 @@ final class Lane implements LaneOutput {
   private SourceBatch output = new SourceBatch();
 
   /** What an earlier reader decided about the records from here on, in order. */
-  private final Deque<Decision> decided = new ArrayDeque<>();
+  private final Queue<Decision> decided =
+      new PriorityQueue<>(
+          Comparator.comparingLong(Decision::sequence).thenComparing(Decision::kind));
 
   Lane(SourceContext context, LaneState state, long now) {
     this.index = state.status().index();
@@ -68,6 +71,7 @@ final class Lane implements LaneOutput {
     this.canResume = context.job().isStream();
     this.pausesAtEnd = context.cutting() != null && context.cutting().pausesAtEnd();
     this.pagesEndWithFiles = context.plan().pagesEndWithFiles();
+    this.withheld = new WithheldRows(context.plan().withheld());
     this.counts = new LaneCounts(state.status());
     this.page = new ReceiptBuilder(policy, state.page());
     this.cursor = state.cursor();
@@ -126,9 +130,12 @@ final class Lane implements LaneOutput {
 
   private JudgedBlock judge(EventBlock events, long now) {
     long first = page.end();
+    for (int row : withheld.futures(events)) {
+      decided.add(Decision.future(source.name(), index, first + row));
+    }
     BlockStamper.Pass pass = stamper.begin(events, first, now);
-    while (!decided.isEmpty() && decided.getFirst().sequence() < first + events.size()) {
-      Decision decision = decided.removeFirst();
+    while (!decided.isEmpty() && decided.element().sequence() < first + events.size()) {
+      Decision decision = decided.remove();
       int row = (int) (decision.sequence() - first);
       if (decision.kind() == Decision.Kind.FUTURE) {
         pass.repeatFuture(row);
@@ -139,6 +146,9 @@ final class Lane implements LaneOutput {
     }
     pass.judgeUpTo(events.size());
     JudgedBlock block = pass.block();
+    for (int row : withheld.dismissed(events)) {
+      block.withhold(row);
+    }
     // A replay finds a finished job's future records in its audit, where filtered ones are not.
     for (int row = 0; (canResume || source.fields().where() != null) && row < block.size(); row++) {
       Verdicts.Kind kind = block.verdictsOf(row).worst();
@@ -166,7 +176,6 @@ final class Lane implements LaneOutput {
                 decision.isAboutRecord()
                     && decision.laneIndex() == index
                     && decision.sequence() >= page.end())
-        .sorted(Comparator.comparingLong(Decision::sequence).thenComparing(Decision::kind))
         .forEach(decided::add);
   }
 
@@ -221,9 +230,9 @@ final class Lane implements LaneOutput {
       return;
     }
     while (!decided.isEmpty()
-        && decided.getFirst().sequence() == page.end()
-        && decided.getFirst().kind() == Decision.Kind.RAISED) {
-      stamper.raise(decided.removeFirst().raisedTo());
+        && decided.element().sequence() == page.end()
+        && decided.element().kind() == Decision.Kind.RAISED) {
+      stamper.raise(decided.remove().raisedTo());
     }
     isPaused = true;
     hasNews = true;

@@ -9,6 +9,7 @@ import dev.latecomer.row.Decision;
 import dev.latecomer.row.LaneId;
 import dev.latecomer.row.Reason;
 import dev.latecomer.row.Receipt;
+import dev.latecomer.store.Commit;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Status;
 import dev.latecomer.store.audit.Audit;
@@ -81,6 +82,7 @@ public record Rewind(Map<String, Status> statuses, List<LaneState> lanes) implem
           .removeIf(
               lane ->
                   lane.getValue().isEmpty()
+                      || lane.getKey().index() >= Commit.FIRST_ADDED_LANE
                       || !job.scopeOf(lane.getValue().get(0).source()).equals(scope));
       Map<LaneId, Integer> starts = new LinkedHashMap<>();
       pages.forEach(

@@ -2,12 +2,15 @@ package dev.latecomer.ledger;
 
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.problem.Futures;
+import dev.latecomer.problem.Words;
 import dev.latecomer.row.Reason;
 import dev.latecomer.row.Receipt;
 import dev.latecomer.row.Resolution;
 import dev.latecomer.row.ResultReader;
 import dev.latecomer.store.Commit;
 import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.MigrationNote;
+import dev.latecomer.store.Replacements;
 import dev.latecomer.store.Status;
 import dev.latecomer.store.audit.Audit;
 import dev.latecomer.store.audit.BriefAuditRecord;
@@ -28,6 +31,7 @@ public final class Verifier {
   private final PageBook pages = new PageBook(gaps);
   private final Map<String, WindowBook> books = new LinkedHashMap<>();
   private final Map<String, Status> statuses;
+  private final SnapshotCheck snapshot;
   private long read;
   private long pairs;
   private long filtered;
@@ -37,6 +41,7 @@ public final class Verifier {
     this.folder = folder;
     // The markers are read first: all that they vouch for is then sure to be found.
     this.statuses = folder.statuses();
+    this.snapshot = new SnapshotCheck(folder);
     statuses.forEach(
         (scope, status) -> books.put(scope, new WindowBook(scope, folder.job(), status, gaps)));
   }
@@ -63,6 +68,7 @@ public final class Verifier {
       gaps.add(String.valueOf(e.getMessage()));
     }
     long pending = pages.close(statuses.values()) + sum(WindowBook::close);
+    checkBeyondTheBooks();
     return new Ledger(
         read,
         sum(book -> book.onTime),
@@ -77,6 +83,29 @@ public final class Verifier {
         complete,
         pairs,
         gaps.all());
+  }
+
+  private void checkBeyondTheBooks() throws IOException {
+    try {
+      snapshot.close(gaps);
+    } catch (DamagedFolder e) {
+      gaps.add(String.valueOf(e.getMessage()));
+    }
+    int due = new Replacements(folder).due(statuses).size();
+    if (due > 0) {
+      gaps.add(
+          "records that a corrected file replaces are still in "
+              + Words.count(due, "final window")
+              + "; run latecomer reconcile");
+    }
+    MigrationNote.read(folder.storage())
+        .filter(note -> !note.isDone())
+        .ifPresent(
+            note ->
+                gaps.add(
+                    "the migration from "
+                        + note.from()
+                        + " has not finished; run latecomer migrate again"));
   }
 
   /** The rows are read on another core. Each visit takes the lock on the books. */
@@ -98,11 +127,13 @@ public final class Verifier {
 
   private synchronized void add(RowCounts row) {
     book(row.source()).add(row);
+    snapshot.addStored(row.count());
   }
 
   private synchronized void add(Receipt receipt) {
     String scope = folder.job().scopeOf(receipt.source());
     if (pages.add(receipt, status(scope))) {
+      snapshot.add(receipt);
       read += receipt.to() - receipt.from();
       filtered += receipt.filtered();
       pairs += receipt.future() + receipt.unreadable() + receipt.filtered();
@@ -118,6 +149,7 @@ public final class Verifier {
     String scope = folder.job().scopeOf(record.source());
     if (record.reason() == Reason.DUPLICATE || pages.add(record, status(scope))) {
       book(scope).add(record);
+      snapshot.addStored(record.reason() == Reason.DUPLICATE ? 1 : 0);
       if (record.reason() == Reason.TOO_LATE
           && entry.resolution() != null
           && entry.resolution().outcome() != Resolution.Outcome.DISMISSED) {

@@ -12,73 +12,95 @@ import dev.latecomer.store.files.InProgressFile;
 import dev.latecomer.store.transaction.Transaction;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 
-/** Finds the files that have appeared since a job ended, and puts their records in the audit. */
+/**
+ * Puts in the audit the records of files that have appeared since a job ended, or that correct
+ * earlier ones.
+ */
 final class AddedFiles {
   private AddedFiles() {}
 
-  /** A stream finds its own new input, so only sources of plain files are looked at. */
   static List<Commit.AddedFile> read(
-      JobFolder folder, Transaction transaction, Consumer<String> warn) throws IOException {
-    List<Commit.AddedFile> all =
-        new ArrayList<>(
-            folder.commits().stream().flatMap(commit -> commit.addedFiles().stream()).toList());
-    int earlier = all.size();
+      JobFolder folder, Request request, Transaction transaction, Consumer<String> warn)
+      throws IOException {
+    List<Commit.AddedFile> added = new ArrayList<>();
+    if (request.reread() != null) {
+      CorrectedFile.find(folder, request.reread())
+          .ifPresentOrElse(
+              added::add, () -> warn.accept(request.reread() + " is as the job has it already"));
+    } else if (request.strategy() == Request.Strategy.BACKFILL) {
+      List<CorrectedFile.Known> known = CorrectedFile.allOf(folder);
+      for (SourceContext source : SourceContext.allOf(folder)) {
+        // A job that has not ended finds its own new input.
+        if (source.source().stream() == null
+            || (source.source().log().isEmpty() && folder.isFinished())) {
+          newFiles(source, known, warn)
+              .forEach(file -> added.add(new Commit.AddedFile(source.source().name(), file, null)));
+        }
+      }
+    }
+    int lane = Commit.FIRST_ADDED_LANE + Commit.addedLanes(folder.commits()).size();
     try (InProgressFile audit = new InProgressFile(transaction.storage());
         InProgressFile receipts = new InProgressFile(transaction.storage())) {
-      for (SourceContext source : SourceContext.allOf(folder)) {
-        String name = source.source().name();
-        Map<String, InputFile> known = new LinkedHashMap<>();
-        Stream.concat(
-                source.plan().files().stream(),
-                all.stream().filter(file -> file.source().equals(name)).map(Commit.AddedFile::file))
-            .forEach(file -> known.put(file.name(), file));
-        for (InputFile file :
-            source.source().stream() == null
-                ? InputFiles.match(source.source().input())
-                : List.<InputFile>of()) {
-          InputFile before = known.get(file.name());
-          if (before != null) {
-            requireUnchanged(file, before, !source.plan().files().contains(before));
-            continue;
-          }
-          Optional<InputFile> repeated = KnownFiles.repeatedBy(file, known.values());
-          if (repeated.isPresent()) {
-            warn.accept(
-                file.path()
-                    + " repeats "
-                    + repeated.get().name()
-                    + ", which is counted already, and is skipped");
-            continue;
-          }
-          InputFile taken = file.fingerprinted(Long.MAX_VALUE);
-          LateFile.read(
-              source, taken, Commit.FIRST_ADDED_LANE + all.size(), audit::add, receipts::add);
-          all.add(new Commit.AddedFile(name, taken));
-          known.put(taken.name(), taken);
-        }
+      for (Commit.AddedFile file : added) {
+        LateFile.read(
+            SourceContext.allOf(folder).get(folder.job().indexOf(file.source())),
+            file.file(),
+            lane++,
+            audit::add,
+            receipts::add);
       }
       audit.commit(transaction.name(Commit.Kind.AUDIT, "added"), true);
       receipts.commit(transaction.name(Commit.Kind.RECEIPTS, "added"), true);
     }
-    return List.copyOf(all.subList(earlier, all.size()));
+    return added;
   }
 
-  /** The job's own files are held against their receipts when they are read again. */
-  private static void requireUnchanged(InputFile file, InputFile before, boolean wasAdded) {
-    if (before.size() != file.size() || (wasAdded && !before.isIntact())) {
+  private static List<InputFile> newFiles(
+      SourceContext source, List<CorrectedFile.Known> all, Consumer<String> warn) {
+    List<InputFile> known =
+        new ArrayList<>(
+            all.stream()
+                .filter(one -> one.source().sourceIndex() == source.sourceIndex())
+                .map(CorrectedFile.Known::file)
+                .toList());
+    int earlier = known.size();
+    Map<String, List<InputFile>> versions =
+        known.stream().collect(Collectors.groupingBy(CorrectedFile::baseName));
+    for (InputFile file : InputFiles.match(source.source().input())) {
+      if (versions.containsKey(file.name())) {
+        requireUnchanged(file, versions.get(file.name()), source.plan().files());
+        continue;
+      }
+      KnownFiles.repeatedBy(file, known)
+          .ifPresentOrElse(
+              repeated ->
+                  warn.accept(
+                      file.path()
+                          + " repeats "
+                          + repeated.name()
+                          + ", which is counted already, and is skipped"),
+              () -> known.add(file.fingerprinted(Long.MAX_VALUE)));
+    }
+    return known.subList(earlier, known.size());
+  }
+
+  /** The files of a job's plan are held against their receipts when they are read again. */
+  private static void requireUnchanged(
+      InputFile file, List<InputFile> versions, List<InputFile> planned) {
+    List<InputFile> ofItsSize =
+        versions.stream().filter(version -> version.size() == file.size()).toList();
+    if (ofItsSize.stream().noneMatch(version -> planned.contains(version) || version.isIntact())) {
       throw new UserError(
           file.path()
               + " has changed"
-              + (before.size() == file.size() ? "" : " in size")
-              + " since it was read; put new records in a new file, or run the job again. Nothing"
-              + " was changed");
+              + (ofItsSize.isEmpty() ? " in size" : "")
+              + " since it was read; put new records in a new file, give a corrected one to"
+              + " --reread, or run the job again. Nothing was changed");
     }
   }
 }

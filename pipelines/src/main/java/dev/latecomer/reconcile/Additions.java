@@ -43,7 +43,7 @@ final class Additions {
     this.assigner = folder.job().policy().newAssigner();
   }
 
-  Resolution dismissal(AuditRecord record) {
+  Resolution dismissal(AuditRecord record, String why) {
     return new Resolution(
         record.id(),
         record.reason(),
@@ -52,7 +52,7 @@ final class Additions {
         record.sequence(),
         Resolution.Outcome.DISMISSED,
         now,
-        request.dismissal(),
+        why,
         record.windowStart() == null ? 0 : record.windowStart().toEpochMilli(),
         record.windowEnd() == null ? 0 : record.windowEnd().toEpochMilli(),
         null);

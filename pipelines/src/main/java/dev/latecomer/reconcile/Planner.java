@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.lane.Reread;
-import dev.latecomer.lane.SourceContext;
 import dev.latecomer.ledger.AuditCheck;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
@@ -19,27 +18,23 @@ import dev.latecomer.row.ResultRow;
 import dev.latecomer.row.ResultWriter;
 import dev.latecomer.store.Commit;
 import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Replacements;
 import dev.latecomer.store.audit.Audit;
 import dev.latecomer.store.files.InProgressFile;
 import dev.latecomer.store.progress.Receipts;
 import dev.latecomer.store.result.Results;
-import dev.latecomer.time.TimeRules;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Chooses the audit records to act on, and gathers the rows and pages that they bear on. */
 final class Planner {
-  private static final int PAGES_PER_TASK = 16;
 
   private final JobFolder folder;
   private final JobSpec job;
@@ -52,6 +47,12 @@ final class Planner {
   private final StoredRowsCheck storedRows;
   final AuditCheck auditCheck;
   final Targets targets;
+  final Replacements replacements;
+
+  /** The targets that are worked out from the source: all, unless it is a fold. */
+  final Targets fromSource;
+
+  final Map<String, Long> replacedThrough = new TreeMap<>();
   long notFinalYet;
   long beyondLookback;
 
@@ -68,6 +69,20 @@ final class Planner {
     this.auditCheck = new AuditCheck(job, horizon.statuses(), lanes.values());
     this.storedRows = new StoredRowsCheck(job);
     this.targets = new Targets(job.policy().isSessions());
+    this.fromSource =
+        request.strategy() == Request.Strategy.FOLD
+            ? new Targets(job.policy().isSessions())
+            : targets;
+    this.replacements = new Replacements(folder);
+    if (request.dismissal() == null) {
+      for (Replacements.Window window : replacements.due(horizon.statuses())) {
+        targets.add(window.scope(), "", window.start(), window.end());
+        fromSource.add(window.scope(), "", window.start(), window.end());
+        replacedThrough.put(
+            window.scope(),
+            requireNonNull(horizon.statuses().get(window.scope())).completeThrough());
+      }
+    }
   }
 
   void chooseRecords(Additions additions, InProgressFile dismissals, Consumer<String> warn)
@@ -82,21 +97,25 @@ final class Planner {
           AuditRecord record = entry.record();
           auditCheck.add(record);
           storedRows.add(record);
-          if (record.reason() == Reason.FUTURE && request.strategy() != Request.Strategy.FOLD) {
+          if (record.reason() == Reason.FUTURE
+              && (fromSource == targets || !fromSource.isEmpty())) {
             futures.add(Decision.future(record.source(), record.laneIndex(), record.sequence()));
           }
           if (!entry.isPending()) {
             if (unmet.remove(record.id())) {
               (record.reason() == Reason.DUPLICATE ? duplicates : resolved).add(record.id());
             }
-          } else if (!request.chooses(record)) {
+          } else if (replacements.covers(record.source(), record.laneIndex(), record.sequence())) {
+            unmet.remove(record.id());
+            dismissals.add(additions.dismissal(record, "its file was delivered again"));
+          } else if (!request.chooses(record) && !isCorrection(record)) {
             notChosen++;
           } else {
             unmet.remove(record.id());
             if (request.dismissal() != null) {
-              dismissals.add(additions.dismissal(record));
+              dismissals.add(additions.dismissal(record, request.dismissal()));
             } else {
-              add(additions.of(record));
+              add(additions.of(record), isCorrection(record));
             }
           }
         });
@@ -119,11 +138,18 @@ final class Planner {
     }
   }
 
+  /** A corrected file's events go in whenever the records that they replace come out. */
+  private boolean isCorrection(AuditRecord record) {
+    return request.dismissal() == null
+        && record.reason() == Reason.TOO_LATE
+        && replacements.rankOf(record.laneIndex()).isPresent();
+  }
+
   /** A record is counted in all its windows or in none. */
-  private void add(List<Resolution> inWindows) throws IOException {
+  private void add(List<Resolution> inWindows, boolean isCorrection) throws IOException {
     String scope = job.scopeOf(inWindows.get(0).source());
     String key = requireNonNull(inWindows.get(0).event()).key();
-    if (inWindows.stream().anyMatch(one -> horizon.isTooOld(one.windowEnd()))) {
+    if (!isCorrection && inWindows.stream().anyMatch(one -> horizon.isTooOld(one.windowEnd()))) {
       beyondLookback++;
     } else if (!inWindows.stream().allMatch(one -> horizon.isFinal(scope, key, one.windowEnd()))) {
       notFinalYet++;
@@ -181,7 +207,7 @@ final class Planner {
         (scope, start) ->
             job.policy().isSessions()
                 ? requireNonNull(horizon.statuses().get(scope)).isFinished()
-                : targets.touches(scope, "", start, start));
+                : targets.touches(scope, "", start, start) && !replacements.touches(scope, start));
   }
 
   private List<Receipt> pages() {
@@ -193,93 +219,35 @@ final class Planner {
   }
 
   /**
-   * The pages that had events for the targets. A backfill also checks those that had only too-late
-   * ones. What reconciling added before is added again.
+   * What reconciling added before is added again, and the pages that had events are to be read
+   * again.
    */
   List<Reread> gatherSource() throws IOException {
+    if (fromSource.isEmpty()) {
+      return List.of();
+    }
     folder.readCommitted(
         Commit.Kind.RESOLUTIONS,
         line -> {
           Resolution earlier = Audit.parseResolution(line);
-          if (earlier.outcome() == Resolution.Outcome.COUNTED
-              && targets.touches(
-                  job.scopeOf(earlier.source()),
+          String scope = job.scopeOf(earlier.source());
+          // A retry counts after all if the event that it repeated has been replaced.
+          boolean counts =
+              earlier.outcome() == Resolution.Outcome.COUNTED
+                  || (earlier.outcome() == Resolution.Outcome.DUPLICATE
+                      && replacements.touches(scope, earlier.windowStart()));
+          if (counts
+              && !replacements.covers(earlier.source(), earlier.laneIndex(), earlier.sequence())
+              && fromSource.touches(
+                  scope,
                   requireNonNull(earlier.event()).key(),
                   earlier.windowStart(),
                   earlier.windowEnd())) {
             work.add(RestateInput.Kind.EARLIER_ADDITION, line);
           }
         });
-
-    List<Reread> tasks = new ArrayList<>();
-    Targets ofAnyKey = targets.ofAnyKey();
-    for (SourceContext source : SourceContext.allOf(folder)) {
-      List<Decision> decisions =
-          Stream.concat(
-                  source.input().journal().read(source.source().name()).stream(),
-                  futures.stream().filter(future -> future.source().equals(source.source().name())))
-              .sorted(Comparator.comparingLong(Decision::sequence))
-              .toList();
-      lanes.forEach(
-          (lane, pages) -> {
-            if (lane.source() == source.sourceIndex() && lane.index() < Commit.FIRST_ADDED_LANE) {
-              addTasks(source, pages, ofAnyKey, decisions, tasks);
-            }
-          });
-    }
-    return tasks;
-  }
-
-  private void addTasks(
-      SourceContext source,
-      List<Receipt> pages,
-      Targets ofAnyKey,
-      List<Decision> decisions,
-      List<Reread> tasks) {
-    String scope = job.scopeOf(source.source().name());
-    BitSet needed = new BitSet();
-    IntStream.range(0, pages.size())
-        .filter(
-            i ->
-                pages.get(i).windows().stream()
-                    .anyMatch(
-                        window ->
-                            (window.admitted() > 0
-                                    || request.strategy() == Request.Strategy.BACKFILL)
-                                && ofAnyKey.touches(scope, "", window.start(), window.end())))
-        .forEach(needed::set);
-    // A lane in arrival order is sorted whole for each task, so it gets only one.
-    boolean isSorted =
-        source.source().stream() == null && source.source().fields().arrival() != null;
-    boolean hasBatches =
-        source.source().log().isEmpty() && source.source().fields().arrival() != null;
-    for (int first = needed.nextSetBit(0); first >= 0; ) {
-      int end =
-          isSorted ? needed.length() : Math.min(needed.nextClearBit(first), first + PAGES_PER_TASK);
-      // Likewise files that an incremental run sorted together, whose pages all start at the first.
-      for (int next = needed.nextSetBit(end);
-          hasBatches
-              && next >= 0
-              && pages.get(next).start().file() == pages.get(end - 1).start().file();
-          next = needed.nextSetBit(end)) {
-        end = next + 1;
-      }
-      List<Receipt> run = List.copyOf(pages.subList(first, end));
-      List<Decision> own =
-          decisions.stream()
-              .filter(
-                  decision ->
-                      decision.laneIndex() == run.get(0).laneIndex()
-                          && decision.sequence() >= run.get(0).from()
-                          && decision.sequence() < run.get(run.size() - 1).to())
-              .toList();
-      tasks.add(
-          new Reread(
-              source.sourceIndex(),
-              run,
-              first == 0 ? TimeRules.START_OF_TIME : pages.get(first - 1).watermark(),
-              own));
-      first = needed.nextSetBit(end);
-    }
+    return new PageChooser(
+            fromSource.ofAnyKey(), request.strategy() == Request.Strategy.BACKFILL, replacements)
+        .tasks(folder, lanes, futures);
   }
 }

@@ -10,9 +10,12 @@ import dev.latecomer.sink.Deliveries;
 import dev.latecomer.sink.Outbox;
 import dev.latecomer.store.Commit;
 import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Manifest;
+import dev.latecomer.store.Replacements;
 import dev.latecomer.store.Visitor;
 import dev.latecomer.store.audit.Audit;
 import dev.latecomer.store.files.InProgressFile;
+import dev.latecomer.store.progress.FileNotices;
 import dev.latecomer.store.result.Results;
 import dev.latecomer.store.storage.Storage;
 import dev.latecomer.store.transaction.LastReconcile;
@@ -86,20 +89,18 @@ public final class Reconciler {
       JobFolder folder = JobFolder.open(root);
       Transaction transaction = Transaction.begin(folder, InputFiles.absolute(root));
       try (StagedInputs work = new StagedInputs(transaction)) {
-        List<Commit.AddedFile> added =
-            request.strategy() == Request.Strategy.BACKFILL
-                ? AddedFiles.read(folder, transaction, warnings::add)
-                : List.of();
+        List<Commit.AddedFile> added = AddedFiles.read(folder, request, transaction, warnings::add);
         Planner planner =
-            restate(folder.with(commitOf(folder, transaction, added)), transaction, work);
-        Commit commit = commitOf(folder, transaction, added);
-
+            restate(folder.with(commitOf(folder, transaction, added, Map.of())), transaction, work);
+        Commit commit = commitOf(folder, transaction, added, planner.replacedThrough);
+        boolean isEmpty =
+            commit.parts().isEmpty() && added.isEmpty() && planner.replacedThrough.isEmpty();
         if (!isDryRun) {
-          if (!commit.parts().isEmpty()) {
-            transaction.commit(commit);
+          if (!isEmpty) {
+            commit(folder, transaction, commit);
           }
           // Before retention, which removes the records that a sink must still be sent.
-          deliver(commit.parts().isEmpty() ? folder : folder.with(commit), transaction);
+          deliver(isEmpty ? folder : folder.with(commit), transaction);
           if (request.isWhole() && planner.auditCheck.missing().isEmpty()) {
             new LastReconcile(now, Duration.between(now, Instant.now()).toMillis())
                 .write(folder.storage());
@@ -107,6 +108,7 @@ public final class Reconciler {
         }
         long removed =
             retain == null ? 0 : Retention.apply(folder.with(commit), now.minus(retain), isDryRun);
+        new Replacements(folder.with(commit)).warning().ifPresent(warnings::add);
         return report(folder.withOnly(commit), planner, added.size(), removed, restated);
       } finally {
         transaction.tidy();
@@ -114,14 +116,33 @@ public final class Reconciler {
     }
   }
 
-  private Commit commitOf(JobFolder folder, Transaction transaction, List<Commit.AddedFile> added)
+  private static void commit(JobFolder folder, Transaction transaction, Commit commit)
+      throws IOException {
+    List<Commit.AddedFile> corrected =
+        commit.addedFiles().stream().filter(added -> added.replaces() != null).toList();
+    // A release that reads only format 1 would count both versions of a file.
+    if (!corrected.isEmpty() && folder.manifest().formatVersion() < Manifest.FORMAT_VERSION) {
+      folder.rewrite(folder.manifest().with(folder.manifest().sources()));
+    }
+    transaction.commit(commit);
+    for (Commit.AddedFile added : corrected) {
+      FileNotices.withdraw(folder.storage(), added.source(), added.file().path());
+    }
+  }
+
+  private Commit commitOf(
+      JobFolder folder,
+      Transaction transaction,
+      List<Commit.AddedFile> added,
+      Map<String, Long> replacedThrough)
       throws IOException {
     return new Commit(
         folder.commits().stream().mapToInt(Commit::number).max().orElse(0) + 1,
         now,
         request.strategy().toString(),
         transaction.parts(),
-        added);
+        added,
+        replacedThrough);
   }
 
   private Planner restate(JobFolder folder, Transaction transaction, StagedInputs work)
@@ -136,8 +157,7 @@ public final class Reconciler {
       return planner;
     }
     planner.requireStoredRows();
-    boolean fromSource = request.strategy() != Request.Strategy.FOLD;
-    List<Reread> pages = fromSource ? planner.gatherSource() : List.of();
+    List<Reread> pages = planner.gatherSource();
     runToEnd(
         RestatePipeline.build(
             runner,
@@ -145,8 +165,13 @@ public final class Reconciler {
             transaction,
             work.finish(),
             pages,
-            planner.targets,
-            new RestateFn(folder.job(), transaction, fromSource, now)));
+            planner.fromSource,
+            new RestateFn(
+                folder.job(),
+                transaction,
+                request.strategy() == Request.Strategy.FOLD ? planner.fromSource : null,
+                planner.replacements,
+                now)));
     return planner;
   }
 

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param from with {@code to}, bounds on the start of the windows to touch
  * @param repairs corrected records, by the ids of the unreadable ones that they stand for
  * @param dismissal the reason for leaving the chosen records uncounted for good
+ * @param reread a file that has been delivered again with fixes
  */
 public record Request(
     Strategy strategy,
@@ -27,7 +28,8 @@ public record Request(
     @Nullable Duration lookback,
     boolean accept,
     Map<String, String> repairs,
-    @Nullable String dismissal) {
+    @Nullable String dismissal,
+    @Nullable String reread) {
 
   /** Where the counted part of a window's new value comes from. */
   public enum Strategy {
@@ -62,13 +64,34 @@ public record Request(
           "--lookback limits what is counted, and --dismiss counts nothing; choose its records with"
               + " --from and --to");
     }
+    if (reread != null
+        && (accept
+            || !repairs.isEmpty()
+            || dismissal != null
+            || !ids.isEmpty()
+            || !reasons.isEmpty()
+            || from != null
+            || to != null
+            || lookback != null
+            || strategy == Strategy.BACKFILL)) {
+      throw new UserError(
+          "--reread restates every window that the file touches, so it takes no choice of records"
+              + " or times, no action by hand and no backfill; run those apart");
+    }
     if (from != null && to != null && !from.isBefore(to)) {
       throw new UserError("--from must be before --to");
     }
   }
 
+  /** One action by hand, on the records with these ids. */
+  static Request byHand(
+      Set<String> ids, boolean accept, Map<String, String> repairs, @Nullable String dismissal) {
+    return new Request(
+        Strategy.FOLD, ids, Set.of(), null, null, null, accept, repairs, dismissal, null);
+  }
+
   /** Whether it takes on every too-late event, which is what a schedule is there to do. */
-  boolean isWhole() {
+  public boolean isWhole() {
     return ids.isEmpty()
         && (reasons.isEmpty() || reasons.contains(Reason.TOO_LATE))
         && from == null

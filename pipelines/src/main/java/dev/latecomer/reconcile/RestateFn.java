@@ -14,6 +14,7 @@ import dev.latecomer.row.ResultReader;
 import dev.latecomer.row.ResultRow;
 import dev.latecomer.row.ResultWriter;
 import dev.latecomer.store.Commit;
+import dev.latecomer.store.Replacements;
 import dev.latecomer.store.audit.Audit;
 import dev.latecomer.store.files.InProgressFile;
 import dev.latecomer.store.transaction.Transaction;
@@ -27,6 +28,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.values.KV;
+import org.jspecify.annotations.Nullable;
 
 /** Works out the new rows of one group, and writes them with the resolutions that explain them. */
 final class RestateFn extends DoFn<KV<String, Iterable<List<RestateInput>>>, Void> {
@@ -35,14 +37,22 @@ final class RestateFn extends DoFn<KV<String, Iterable<List<RestateInput>>>, Voi
   private final JobSpec job;
 
   private final Transaction transaction;
-  private final boolean fromSource;
+  private final @Nullable Targets onlyFromSource;
+  private final Replacements replacements;
   private final Instant now;
 
-  RestateFn(JobSpec job, Transaction transaction, boolean fromSource, Instant now) {
+  /** A fold names the windows that it works out from the source. With none named, all are. */
+  RestateFn(
+      JobSpec job,
+      Transaction transaction,
+      @Nullable Targets onlyFromSource,
+      Replacements replacements,
+      Instant now) {
     this.job = job;
 
     this.transaction = transaction;
-    this.fromSource = fromSource;
+    this.onlyFromSource = onlyFromSource;
+    this.replacements = replacements;
     this.now = now;
   }
 
@@ -80,6 +90,9 @@ final class RestateFn extends DoFn<KV<String, Iterable<List<RestateInput>>>, Voi
       List<RestateInput> pieces, long end, ResultReader json, List<byte[]> resolutions)
       throws IOException {
     RestateInput first = pieces.get(0);
+    boolean fromSource =
+        onlyFromSource == null
+            || onlyFromSource.touches(first.scope(), first.key(), first.start(), end);
     Totals previous = new Totals(job.columns().aggregates());
     Totals onTime = new Totals(job.columns().aggregates());
     Totals totals = new Totals(job.columns().aggregates());
@@ -87,7 +100,8 @@ final class RestateFn extends DoFn<KV<String, Iterable<List<RestateInput>>>, Voi
     long lateCount = 0;
     long revision = -1;
     long added = 0;
-    for (RestateInput piece : pieces.stream().sorted(RestateInput.EARLIEST_FIRST).toList()) {
+    for (RestateInput piece :
+        pieces.stream().sorted(RestateInput.earliestFirst(replacements)).toList()) {
       Totals part = piece.totals();
       if (piece.kind() == RestateInput.Kind.PREVIOUS_ROW) {
         ResultRow row = json.read(piece.json().getBytes(UTF_8));
@@ -109,7 +123,8 @@ final class RestateFn extends DoFn<KV<String, Iterable<List<RestateInput>>>, Voi
                 : Json.bytes(Audit.parseResolution(piece.json().getBytes(UTF_8)).asDuplicate()));
       }
     }
-    if (totals.count() - added < previous.count()) {
+    if (totals.count() - added < previous.count()
+        && !replacements.touches(first.scope(), first.start())) {
       throw new UserError(
           "the source now has "
               + Words.count(totals.count() - added, "event")
@@ -132,7 +147,7 @@ final class RestateFn extends DoFn<KV<String, Iterable<List<RestateInput>>>, Voi
             first.start(),
             end,
             totals,
-            lateCount,
+            Math.min(lateCount, totals.count()),
             Timing.RECONCILED,
             true,
             finalAt,

@@ -5,6 +5,8 @@ import dev.latecomer.columnar.ByteReader;
 import dev.latecomer.columnar.ByteWriter;
 import dev.latecomer.measure.Measure;
 import dev.latecomer.measure.Totals;
+import dev.latecomer.row.LaneId;
+import dev.latecomer.store.Replacements;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -28,18 +30,45 @@ record RestateInput(
     Totals totals,
     String json) {
 
-  /** The order in which retries are settled: what was counted before stays counted. */
-  static final Comparator<RestateInput> EARLIEST_FIRST =
-      Comparator.comparing(RestateInput::kind)
-          .thenComparingLong(RestateInput::watermark)
-          .thenComparingLong(RestateInput::lane)
-          .thenComparingLong(RestateInput::sequence);
-
   enum Kind {
     PREVIOUS_ROW,
     SOURCE_EVENTS,
     EARLIER_ADDITION,
     NEW_ADDITION
+  }
+
+  /**
+   * The order in which retries are settled: what was counted before stays counted, and a corrected
+   * file's events stand where the first version's did.
+   */
+  static Comparator<RestateInput> earliestFirst(Replacements replacements) {
+    Comparator<RestateInput> asRead =
+        Comparator.comparing(RestateInput::kind)
+            .thenComparingLong(RestateInput::watermark)
+            .thenComparingLong(RestateInput::lane)
+            .thenComparingLong(RestateInput::sequence);
+    return Comparator.comparing((RestateInput piece) -> piece.ranked(replacements), asRead)
+        .thenComparing(asRead);
+  }
+
+  private RestateInput ranked(Replacements replacements) {
+    LaneId own = LaneId.ofRank(lane);
+    return replacements
+        .rankOf(own.index())
+        .map(
+            rank ->
+                new RestateInput(
+                    Kind.SOURCE_EVENTS,
+                    scope,
+                    key,
+                    start,
+                    end,
+                    rank.watermark(),
+                    new LaneId(own.source(), rank.laneIndex()).rank(),
+                    rank.sequence(),
+                    totals,
+                    json))
+        .orElse(this);
   }
 
   static Coder<RestateInput> coder(List<Measure> measures) {

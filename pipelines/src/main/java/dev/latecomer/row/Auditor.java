@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.columnar.EventBlock;
+import dev.latecomer.columnar.JudgedBlock;
 import dev.latecomer.columnar.Keys;
 import dev.latecomer.columnar.Original;
 import dev.latecomer.columnar.Selection;
@@ -98,8 +99,25 @@ public final class Auditor implements Serializable {
 
   private AuditRecord tooLate(StampedBlock block, int row, IntervalWindow window) {
     if (block.watermark(row) == TimeRules.END_OF_TIME) {
+      boolean isCorrected = block.events().originals().get(row).lane().matches(".*#\\d+");
       return write(
-          Reason.TOO_LATE, block, row, window, null, "its file appeared after the job had ended");
+          Reason.TOO_LATE,
+          block,
+          row,
+          window,
+          null,
+          isCorrected
+              ? "its file was delivered again"
+              : "its file appeared after the job had ended");
+    }
+    if (block.leader(row).equals(JudgedBlock.WITHHELD)) {
+      return write(
+          Reason.TOO_LATE,
+          block,
+          row,
+          window,
+          null,
+          "it was dismissed before the job was migrated");
     }
     WindowPolicy policy = job.policy();
     String scope = job.scopeOf(job.sources().get(LaneId.ofRank(block.lane()).source()).name());
@@ -175,6 +193,22 @@ public final class Auditor implements Serializable {
       named.put(names.get(i), values.get(i));
     }
     return named;
+  }
+
+  /** Whether no other record starts before it on its line, which only its id tells. */
+  public static boolean isFirstOnItsLine(AuditRecord record) {
+    Instant start = record.windowStart();
+    IntervalWindow window =
+        start == null
+            ? null
+            : new IntervalWindow(
+                org.joda.time.Instant.ofEpochMilli(start.toEpochMilli()),
+                org.joda.time.Instant.ofEpochMilli(
+                    requireNonNull(record.windowEnd()).toEpochMilli()));
+    return record
+        .id()
+        .equals(
+            id(record.source(), new Original().at(record.lane(), record.position(), 0), window));
   }
 
   /** It depends on the log alone, so a record written twice is known to be one. */

@@ -5,7 +5,7 @@ import java.io.Serializable;
 /** A lane, by its source's place in name order and its own place in the source. */
 public record LaneId(int source, int index) implements Serializable {
 
-  static LaneId ofRank(long rank) {
+  public static LaneId ofRank(long rank) {
     return new LaneId((int) (rank >> Integer.SIZE), (int) rank);
   }
 

@@ -6,24 +6,35 @@ import dev.latecomer.format.file.InputFile;
 import dev.latecomer.store.files.TimeSpan;
 import dev.latecomer.store.storage.Storage;
 import java.io.IOException;
+import java.io.Serializable;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One reconcile's changes. Its files mean nothing until this record appears, by one rename, so a
  * reader sees all of them or none.
  *
- * @param addedFiles input files that a backfill found, each of which became a lane
+ * @param addedFiles input files that a backfill found or that were read again, each of which became
+ *     a lane
+ * @param replacedThrough for each scope, the watermark up to which final windows have been rid of
+ *     replaced records
  */
 public record Commit(
-    int number, Instant at, String strategy, List<Part> parts, List<AddedFile> addedFiles) {
+    int number,
+    Instant at,
+    String strategy,
+    List<Part> parts,
+    List<AddedFile> addedFiles,
+    Map<String, Long> replacedThrough) {
   /**
    * The index of the first added file's lane, far above that of any lane that a job starts with.
    */
@@ -45,12 +56,27 @@ public record Commit(
   /** A file, with its number of lines so that a lost one is noticed. */
   public record Part(Kind kind, String name, long lines) {}
 
-  /** A file that appeared after the job had ended. */
-  public record AddedFile(String source, InputFile file) {}
+  /** A file that appeared after the job had ended, or that corrects one which it had read. */
+  public record AddedFile(String source, InputFile file, @Nullable Replaced replaces) {}
+
+  /**
+   * The records of a file's earlier version.
+   *
+   * @param from with {@code to}, their places in their lane
+   * @param rank where the file's first version stood among retries, which every later one inherits
+   * @param windows the end of each window that they bear on, by its start
+   */
+  public record Replaced(
+      String name, int laneIndex, long from, long to, Rank rank, Map<Long, Long> windows)
+      implements Serializable {}
+
+  /** The stamp and the place of a file's first record. */
+  public record Rank(long watermark, int laneIndex, long sequence) implements Serializable {}
 
   public Commit {
     requireNonNull(parts, "parts");
     requireNonNull(addedFiles, "addedFiles");
+    replacedThrough = Objects.requireNonNullElse(replacedThrough, Map.of());
   }
 
   /** The commit that added each lane's file, and the file, by the lane's index. */

@@ -1,11 +1,13 @@
 package dev.latecomer.store;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.latecomer.format.Layout;
 import dev.latecomer.format.file.InputFile;
 import dev.latecomer.format.value.ValueFormats;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,12 +18,17 @@ public record SourcePlan(
     ValueFormats formats,
     List<InputFile> files,
     @JsonProperty("topic") @Nullable LogPlan log,
-    boolean pagesEndWithFiles)
+    boolean pagesEndWithFiles,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Withheld> withheld)
     implements Serializable {
+  public SourcePlan {
+    withheld = Objects.requireNonNullElse(withheld, List.of());
+  }
+
   /** That of a new job. In one that began in format 1, a page may have records of several files. */
   public SourcePlan(
       String name, ValueFormats formats, List<InputFile> files, @Nullable LogPlan log) {
-    this(name, formats, files, log, true);
+    this(name, formats, files, log, true, List.of());
   }
 
   /** For a source that had no record to detect them from when it was first looked at. */
@@ -31,11 +38,16 @@ public record SourcePlan(
         later.formats,
         files,
         log == null || later.log == null ? log : later.log.with(log.partitions()),
-        pagesEndWithFiles);
+        pagesEndWithFiles,
+        withheld);
+  }
+
+  public SourcePlan withholding(List<Withheld> records) {
+    return new SourcePlan(name, formats, files, log, pagesEndWithFiles, records);
   }
 
   public SourcePlan with(LogPlan changed) {
-    return new SourcePlan(name, formats, files, changed, pagesEndWithFiles);
+    return new SourcePlan(name, formats, files, changed, pagesEndWithFiles, withheld);
   }
 
   /**

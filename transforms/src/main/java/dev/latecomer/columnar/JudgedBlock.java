@@ -14,6 +14,20 @@ import org.apache.beam.sdk.coders.Coder;
 public record JudgedBlock(StampedBlock stamped, List<Verdicts> verdicts, int[] codes) {
   public static final Coder<JudgedBlock> CODER = new BinaryCoder<>(new Form());
 
+  /** Stands for the leader of an event that was {@linkplain #withhold withheld}. */
+  public static final String WITHHELD = "a dismissal";
+
+  /** Makes an event too late for all its windows, if any would count it. */
+  public void withhold(int row) {
+    Verdicts given = verdictsOf(row);
+    if (given.isCounted()) {
+      codes[row] = verdicts.size();
+      verdicts.add(
+          new Verdicts(Verdicts.Kind.TOO_LATE, given.windows(), given.windows().size(), 0));
+      stamped.setLeader(row, WITHHELD);
+    }
+  }
+
   public EventBlock events() {
     return stamped.events();
   }

@@ -23,6 +23,16 @@ public record FileNotices(long atMillis, List<Notice> notices) {
     JobFolder.writeStatusFile(storage, "files-" + source, this);
   }
 
+  /** Removes what is said of a file that has been dealt with. */
+  public static void withdraw(Storage storage, String source, String path) throws IOException {
+    FileNotices all = read(storage, source);
+    List<Notice> others =
+        all.notices.stream().filter(notice -> !notice.text().startsWith(path + " ")).toList();
+    if (others.size() < all.notices.size()) {
+      new FileNotices(all.atMillis, others).write(storage, source);
+    }
+  }
+
   public List<String> unread() {
     return notices.stream().filter(Notice::isUnread).map(Notice::text).toList();
   }

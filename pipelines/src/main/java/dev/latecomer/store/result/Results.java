@@ -125,7 +125,7 @@ public final class Results {
           rows,
           row -> {
             long count = pending.takeFor(row);
-            if (choice.takesStart(row.start())) {
+            if (choice.takesStart(row.start()) && !isWithdrawn(row)) {
               unmatched[0] -= count;
               visitor.visit(new Answer(row, count));
             }
@@ -138,8 +138,19 @@ public final class Results {
   public void newest(Visitor<ResultRow> visitor) throws IOException {
     try (SpillSorter rows = new SpillSorter()) {
       addChosen(rows);
-      winners(rows, visitor);
+      winners(
+          rows,
+          row -> {
+            if (!isWithdrawn(row)) {
+              visitor.visit(row);
+            }
+          });
     }
+  }
+
+  /** A corrected file has left no event in it. */
+  private static boolean isWithdrawn(ResultRow row) {
+    return row.totals().count() == 0;
   }
 
   /**

@@ -1,0 +1,84 @@
+package dev.latecomer.cli;
+
+import dev.latecomer.config.Settings;
+import dev.latecomer.job.IncrementReport;
+import dev.latecomer.job.JobRun;
+import dev.latecomer.job.RunRequest;
+import dev.latecomer.problem.Problems;
+import dev.latecomer.problem.Words;
+import dev.latecomer.reconcile.CarriedResolutions;
+import dev.latecomer.reconcile.Migration;
+import dev.latecomer.reconcile.MigrationSettings;
+import dev.latecomer.reconcile.Reconciler;
+import dev.latecomer.runner.RunnerOptions;
+import dev.latecomer.runner.UnusedRunnerOptions;
+import dev.latecomer.store.JobFolder;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import org.apache.beam.sdk.options.PipelineOptions;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+    name = "migrate",
+    description =
+        "Recompute a job from its source with other options, and carry over what was resolved by"
+            + " hand.",
+    modelTransformer = JobOptions.Declare.class,
+    abbreviateSynopsis = true,
+    footer = {
+      "",
+      "It takes the options of run, with a new --output. Give a whole job, or only the options that"
+          + " change."
+    })
+final class MigrateCommand implements Callable<Integer> {
+  @CommandLine.ParentCommand private Main main;
+  @Mixin private FolderOptions folderOptions;
+  @Mixin private JobOptions options;
+
+  @Override
+  public Integer call() throws IOException {
+    JobFolder old = folderOptions.open();
+    Settings settings = MigrationSettings.of(old, options.settings(), main.err::println);
+    RunRequest request = RunRequest.of(settings);
+    UnusedRunnerOptions.ofRun(request.settings(), request.runner(), request.job())
+        .forEach(main.err::println);
+    Migration migration = new Migration(old, request.job());
+    JobRun run = new JobRun(request, migration, main.err::println);
+    JobRun.Outcome outcome;
+    try (OnSignal signal = new OnSignal(run::stop)) {
+      outcome = run.run();
+    }
+    if (outcome.ending() != JobRun.Ending.FINISHED) {
+      throw new IOException("the migration was not followed to its end; run it again");
+    }
+    IncrementReport increment = outcome.report();
+    if (increment != null && !increment.gaps().isEmpty()) {
+      return new Conclusion(main, request).of(outcome);
+    }
+    PipelineOptions runner = RunnerOptions.read(settings, new Problems());
+    CarriedResolutions.Report report =
+        migration.carryOver(
+            outcome.folder(),
+            asked ->
+                new Reconciler(
+                    asked, runner, RunnerOptions.properties(settings, runner), main.err::println));
+    int code =
+        new Conclusion(main, request)
+            .of(new JobRun.Outcome(outcome.ending(), JobFolder.open(request.output()), increment));
+    main.out.println(
+        "Carried over "
+            + Words.number(report.records() - report.gaps().size())
+            + " of "
+            + Words.count(report.records(), "record")
+            + " resolved by hand."
+            + (report.waiting() == 0
+                ? ""
+                : " Reconciling counts "
+                    + Words.number(report.waiting())
+                    + " of them once their windows are final."));
+    report.gaps().forEach(gap -> main.err.println("Gap: " + Words.harmless(gap)));
+    return report.gaps().isEmpty() ? code : Main.UNBALANCED;
+  }
+}

@@ -1,0 +1,267 @@
+package dev.latecomer.reconcile;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.latecomer.config.JobSpec;
+import dev.latecomer.config.SourceSpec;
+import dev.latecomer.connector.Input;
+import dev.latecomer.connector.file.InputFiles;
+import dev.latecomer.format.file.InputFile;
+import dev.latecomer.job.JobRun;
+import dev.latecomer.problem.UserError;
+import dev.latecomer.problem.Words;
+import dev.latecomer.row.AuditRecord;
+import dev.latecomer.row.Cursor;
+import dev.latecomer.row.Decision;
+import dev.latecomer.row.Reason;
+import dev.latecomer.row.Resolution;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Manifest;
+import dev.latecomer.store.MigrationNote;
+import dev.latecomer.store.Replacements;
+import dev.latecomer.store.SourcePlan;
+import dev.latecomer.store.Withheld;
+import dev.latecomer.store.audit.Audit;
+import dev.latecomer.store.progress.Journal;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Sets a new job up to read all that an old one has read, in the same order, and to withhold what
+ * that one did.
+ */
+public final class Migration implements JobRun.Seed {
+  private static final int MOST_WITHHELD = 100_000;
+
+  private final JobFolder old;
+  private final JobSpec job;
+
+  /**
+   * For each source, the old job's files as they are found now, by their old names and in their old
+   * order.
+   */
+  private final Map<String, Map<String, InputFile>> files = new HashMap<>();
+
+  private final List<Audit.Entry> entries = new ArrayList<>();
+
+  /** Throws {@link UserError} if some of the old job's input is gone. */
+  public Migration(JobFolder old, JobSpec job) throws IOException {
+    this.old = old;
+    this.job = job;
+    List<CorrectedFile.Known> known = CorrectedFile.allOf(old);
+    for (SourceSpec source : job.sources()) {
+      if (source.log().isEmpty()) {
+        files.put(
+            source.name(),
+            locate(
+                source,
+                known.stream()
+                    .filter(file -> file.source().source().name().equals(source.name()))
+                    .map(CorrectedFile.Known::file)
+                    .toList()));
+      }
+    }
+    Replacements replacements = new Replacements(old);
+    Audit.read(
+        old,
+        entry -> {
+          AuditRecord record = entry.record();
+          if ((record.reason() == Reason.FUTURE || CarriedResolutions.isByHand(entry))
+              && !replacements.covers(record.source(), record.laneIndex(), record.sequence())) {
+            entries.add(entry);
+          }
+          if (entries.size() > MOST_WITHHELD) {
+            throw new UserError(
+                "the job has more than "
+                    + Words.number(MOST_WITHHELD)
+                    + " records that are dated in the future or were resolved by hand, which is the"
+                    + " most that can be carried over; leave them out with --where, and run the new"
+                    + " job afresh");
+          }
+        });
+  }
+
+  private Map<String, InputFile> locate(SourceSpec source, List<InputFile> known) {
+    Map<String, InputFile> corrections = new HashMap<>();
+    old.commits().stream()
+        .flatMap(commit -> commit.addedFiles().stream())
+        .filter(added -> added.source().equals(source.name()) && added.replaces() != null)
+        .forEach(added -> corrections.put(requireNonNull(added.replaces()).name(), added.file()));
+    List<InputFile> present = InputFiles.match(source.input());
+    Map<Long, List<InputFile>> bySize =
+        present.stream().collect(Collectors.groupingBy(InputFile::size));
+    Map<String, InputFile> byPath =
+        present.stream().collect(Collectors.toMap(InputFile::path, file -> file));
+    Map<String, InputFile> found = new LinkedHashMap<>();
+    List<String> missing = new ArrayList<>();
+    for (InputFile first : known) {
+      InputFile file = first;
+      while (corrections.containsKey(file.name())) {
+        file = corrections.get(file.name());
+      }
+      InputFile wanted = file;
+      if (!found.containsKey(wanted.name())) {
+        // It may have been moved, or packed as well.
+        Stream.of(
+                Stream.ofNullable(byPath.get(wanted.path())),
+                bySize.getOrDefault(wanted.size(), List.of()).stream(),
+                present.stream()
+                    .filter(
+                        other ->
+                            ("/" + other.name())
+                                .endsWith("/" + CorrectedFile.baseName(wanted) + ".gz")))
+            .flatMap(candidates -> candidates)
+            .filter(
+                other ->
+                    wanted.fingerprint() == null
+                        ? other.name().equals(wanted.name())
+                        : wanted.movedTo(other).isIntact())
+            .findFirst()
+            .ifPresentOrElse(
+                other -> found.put(wanted.name(), other), () -> missing.add(wanted.name()));
+      }
+    }
+    if (!missing.isEmpty()) {
+      throw new UserError(
+          "the old job read "
+              + Words.harmless(Words.some(missing))
+              + ", which "
+              + source.input()
+              + " no longer has with that content; put "
+              + (missing.size() == 1 ? "it" : "them")
+              + " back, or give an --input that takes in the archive too. Nothing was changed");
+    }
+    return found;
+  }
+
+  @Override
+  public Manifest adapt(Manifest surveyed) throws IOException {
+    List<SourcePlan> plans = new ArrayList<>();
+    for (SourcePlan plan : surveyed.sources()) {
+      plans.add(fromOldOffsets(plan).withholding(withheld(plan.name())));
+    }
+    return surveyed.with(plans);
+  }
+
+  /** A topic is read from where the old job began, unless {@code startAt} differs. */
+  private SourcePlan fromOldOffsets(SourcePlan plan) throws IOException {
+    SourceSpec source = job.source(plan.name());
+    int index = old.job().indexOf(plan.name());
+    if (plan.log() == null
+        || index < 0
+        || !old.job().sources().get(index).input().equals(source.input())
+        || !requireNonNull(old.job().sources().get(index).stream())
+            .startAt()
+            .equals(requireNonNull(source.stream()).startAt())) {
+      return plan;
+    }
+    List<SourcePlan.Offsets> before =
+        requireNonNull(old.manifest().sources().get(index).log()).partitions();
+    List<SourcePlan.Offsets> now = plan.log().partitions();
+    Map<Integer, Cursor> starts = new TreeMap<>();
+    IntStream.range(0, Math.min(before.size(), now.size()))
+        .forEach(i -> starts.put(i, new Cursor(0, before.get(i).start(), 0)));
+    Input input = new Input(source, old.manifest().sources().get(index), old.root());
+    if (!input.connector().expired(input, starts).isEmpty()) {
+      throw new UserError(
+          "retention has removed records of "
+              + source.input()
+              + " that the old job read; give a later --startAt to recompute only from there."
+              + " Nothing was changed");
+    }
+    return plan.with(
+        plan.log()
+            .with(
+                IntStream.range(0, now.size())
+                    .mapToObj(
+                        i ->
+                            i < before.size()
+                                ? new SourcePlan.Offsets(before.get(i).start(), now.get(i).stop())
+                                : now.get(i))
+                    .toList()));
+  }
+
+  private List<Withheld> withheld(String source) {
+    Set<Withheld> withheld = new LinkedHashSet<>();
+    for (Audit.Entry entry : entries) {
+      AuditRecord record = entry.record();
+      if (!record.source().equals(source)) {
+        continue;
+      }
+      // Today's clock would no longer find it in the future, and it would drag the watermark along.
+      if (record.reason() == Reason.FUTURE
+          && record.eventTime() != null
+          && old.job().source(source).maxFutureSkew().equals(job.source(source).maxFutureSkew())) {
+        withheld.add(
+            new Withheld(
+                laneOf(record),
+                record.position(),
+                CarriedResolutions.hashOf(record),
+                record.eventTime().toEpochMilli()));
+      }
+      if (entry.resolution() != null
+          && entry.resolution().outcome() == Resolution.Outcome.DISMISSED) {
+        withheld.add(
+            new Withheld(
+                laneOf(record), record.position(), CarriedResolutions.hashOf(record), null));
+      }
+    }
+    return List.copyOf(withheld);
+  }
+
+  @Override
+  public void plant(JobFolder folder) throws IOException {
+    note(false, Set.of(), Map.of()).write(folder.storage());
+    for (SourceSpec source : job.sources()) {
+      // With an arrival field they are all sorted together, whatever their order.
+      if (source.isIncremental() && source.log().isEmpty() && source.fields().arrival() == null) {
+        List<InputFile> inOrder =
+            requireNonNull(files.get(source.name())).values().stream().distinct().toList();
+        new Journal(folder.storage())
+            .write(
+                IntStream.range(0, inOrder.size())
+                    .mapToObj(
+                        i ->
+                            new Decision(
+                                Decision.Kind.NEXT_FILE,
+                                source.name(),
+                                0,
+                                i,
+                                0,
+                                inOrder.get(i).fingerprinted(Long.MAX_VALUE)))
+                    .toList());
+      }
+    }
+  }
+
+  /** Resolves the new job's audit records as the old job's were by hand. */
+  public CarriedResolutions.Report carryOver(
+      JobFolder folder, Function<Request, Reconciler> reconciler) throws IOException {
+    CarriedResolutions resolutions = new CarriedResolutions(folder);
+    entries.stream()
+        .filter(CarriedResolutions::isByHand)
+        .forEach(entry -> resolutions.add(entry, laneOf(entry.record())));
+    return resolutions.apply(reconciler, (accept, repairs) -> note(true, accept, repairs));
+  }
+
+  private MigrationNote note(boolean isDone, Set<String> accept, Map<String, String> repairs) {
+    return new MigrationNote(
+        InputFiles.absolute(old.root()).replaceFirst("/+$", ""), isDone, accept, repairs);
+  }
+
+  private String laneOf(AuditRecord record) {
+    InputFile now = files.getOrDefault(record.source(), Map.of()).get(record.lane());
+    return now == null ? record.lane() : now.name();
+  }
+}

@@ -1,0 +1,146 @@
+package dev.latecomer.batch;
+
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.contains;
+import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.empty;
+import static org.hamcrest.Matchers.hasSize;
+import static org.hamcrest.Matchers.is;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import dev.latecomer.cli.Main;
+import dev.latecomer.harness.Background;
+import dev.latecomer.harness.Cli;
+import dev.latecomer.ledger.RunLedger;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Stage;
+import dev.latecomer.store.snapshot.Snapshot;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** An incremental run changes its folder by one rename. */
+@Timeout(300)
+class CommitTest extends Nights {
+  private static final List<String> AFTER =
+      List.of("00:00 2 5 LATE true", "00:10 1 2 ON_TIME false");
+
+  @BeforeEach
+  void runOneNight() throws IOException {
+    deliver("1.csv", "00:01,a,1 00:11,a,2");
+    night().exits(0);
+    deliver("2.csv", "00:02,a,4 00:21,a,8 00:03,a,16");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"/journal/", "/receipts/", "/open/"})
+  void runThatIsKilledChangesNothingAndKeepsOthersOutUntilThen(String written) throws Exception {
+    Process killed =
+        new ProcessBuilder(
+                Cli.words(
+                    "java -XX:TieredStopAtLevel=1 -cp",
+                    List.of(System.getProperty("java.class.path")),
+                    Main.class.getName(),
+                    "run --incremental --timeFormat=iso",
+                    SUMS,
+                    "--input=" + in(),
+                    "--output=" + out()))
+            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+            .start();
+    try {
+      Background.patiently()
+          .pollInterval(Duration.ofMillis(2))
+          .until(
+              () ->
+                  FileUtils.listFiles(out().resolve("staging").toFile(), null, true).stream()
+                      .anyMatch(file -> file.getPath().contains(written)));
+      new ProcessBuilder("kill", "-STOP", Long.toString(killed.pid())).start().waitFor();
+      assertThat(night().exits(2).err(), containsString("another run is using"));
+    } finally {
+      killed.destroyForcibly().waitFor();
+    }
+    // It may have got as far as its commit.
+    assertThat(
+        Cli.pick(Cli.rows("verify", out()), "read").get(0), is(rows().equals(AFTER) ? "5" : "2"));
+
+    night().exits(0);
+
+    assertThat(rows(), is(AFTER));
+    assertThat(Cli.ledger(out()), is("5 1 1 1 0 0 0"));
+    assertThat(Stage.all(out().toString()), is(empty()));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void stageCountsExactlyWhenItsSnapshotIsThere(boolean isCommitted) throws IOException {
+    Map<Path, String> before = stored();
+    night().exits(0);
+    Map<Path, String> after = stored();
+    Path snapshot =
+        after.keySet().stream()
+            .filter(file -> file.toString().matches(".*/000002-\\w+\\.json"))
+            .findFirst()
+            .orElseThrow();
+    Path stage = out().resolve("staging/" + snapshot.getFileName().toString().replace(".json", ""));
+    FileUtils.cleanDirectory(out().toFile());
+    for (Map.Entry<Path, String> file : before.entrySet()) {
+      write(dir.relativize(file.getKey()).toString(), file.getValue());
+    }
+    for (Map.Entry<Path, String> file : after.entrySet()) {
+      Path name = out().relativize(file.getKey());
+      if (!file.getValue().equals(before.get(file.getKey()))
+          && (isCommitted || !file.getKey().equals(snapshot))) {
+        write(
+            dir.relativize((name.startsWith("snapshots") ? out() : stage).resolve(name)).toString(),
+            file.getValue());
+      }
+    }
+
+    assertThat(rows(), is(isCommitted ? AFTER : List.of("00:00 1 1 ON_TIME false")));
+    Cli.ok("verify", out());
+    assertThat(
+        night().exits(0).out(), containsString(isCommitted ? "Nothing is new" : "Read 3 records"));
+    assertThat(rows(), is(AFTER));
+    assertThat(
+        stored().keySet().stream().filter(file -> file.toString().contains(".open.")).toList(),
+        hasSize(1));
+  }
+
+  @Test
+  void ofTwoRunsWithNoLockOnlyTheFirstCommits() throws IOException {
+    Stage slower = Stage.next(out().toString(), 2);
+    night().exits(0);
+
+    IOException refusal =
+        assertThrows(
+            IOException.class,
+            () -> new Snapshot(2, Instant.now(), Map.of(), List.of()).commit(slower));
+
+    assertThat(refusal.getMessage(), containsString("another run finished first"));
+    assertThat(rows(), is(AFTER));
+  }
+
+  @Test
+  void ledgerOfARunNoticesWhatItsStageLacks() throws IOException {
+    night("--overwrite").exits(0);
+    JobFolder folder = JobFolder.open(out().toString());
+    assertThat(RunLedger.of(folder, 0, 2).gaps(5), is(empty()));
+
+    deleteLines("audit", "too_late");
+    assertThat(
+        RunLedger.of(folder, 0, 1).gaps(6),
+        contains(
+            containsString("moved by 6 records"),
+            containsString("saw 1 too_late"),
+            containsString("but stored")));
+  }
+}

@@ -1,0 +1,161 @@
+package dev.latecomer.stream;
+
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.contains;
+import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.is;
+
+import dev.latecomer.config.Settings;
+import dev.latecomer.harness.Background;
+import dev.latecomer.harness.Cli;
+import dev.latecomer.harness.JobTest;
+import dev.latecomer.job.RunRequest;
+import dev.latecomer.job.RunStart;
+import dev.latecomer.runner.Execution;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Manifest;
+import dev.latecomer.store.snapshot.CutFiles;
+import dev.latecomer.store.snapshot.Snapshot;
+import dev.latecomer.store.storage.Storage;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * A stream that is stopped leaves its open windows in the folder, and needs no record a second
+ * time.
+ */
+@Timeout(180)
+class SnapshotStopTest extends JobTest {
+  private static final String HEADER = "time,shop,amount,id";
+  private static final String JOB = "--watch --idField=id";
+
+  private List<String> rows() {
+    return shortened(Cli.pick(Cli.rows("results", out()), "windowStart sum_amount final"));
+  }
+
+  @Test
+  void goesOnFromRunnerToRunnerWithNoFileOfItsPast() throws Exception {
+    Path in = dir.resolve("in");
+    sales("in/1.csv", HEADER, "00:01,a,1,x 00:11,a,2,y");
+    try (var job = follow(in, JOB, Cli.FLINK)) {
+      job.until(this::rows, contains("00:00 1 false"));
+    }
+    FileUtils.cleanDirectory(in.toFile());
+    sales("in/2.csv", HEADER, "00:02,a,4,x 00:03,a,8,z");
+    try (var job = follow(in, JOB, "--earlyEvery=10ms")) {
+      job.until(this::rows, contains("00:00 9 false", "00:10 2 false"));
+      assertThat(
+          job.said(), containsString("Resuming from the folder's snapshot, after 2 records."));
+    }
+    FileUtils.cleanDirectory(in.toFile());
+    sales("in/3.csv", HEADER, "00:12,a,16,y 00:30,a,32,y");
+    try (var job =
+        follow(
+            in,
+            JOB,
+            "--runner=FlinkRunner --parallelism=1 --savepointPath=" + dir.resolve("old"))) {
+      job.until(this::rows, contains("00:00 9 true", "00:10 2 true"));
+      assertThat(job.said(), containsString("the savepoint is not used"));
+    }
+
+    assertThat(audit(), contains("duplicate 2 00:00", "duplicate 2 00:10"));
+    assertThat(Cli.pick(Cli.rows("verify", out()), "read pending"), contains("6 1"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"--window=10s", "--window= --sessionGap=10s --idField="})
+  void killAfterASnapshotGoesBackNoFurther(String window) throws Exception {
+    Path in = dir.resolve("in");
+    Path first = sales("in/1.csv", HEADER, "00:01,a,1,x");
+    try (var job = follow(in, JOB, window)) {
+      job.until(this::read, is(1L));
+    }
+    Files.delete(first);
+    sales("in/2.csv", HEADER, "00:02,a,2,y");
+    try (var job = follow(in, JOB, window, "--stopTimeout=0")) {
+      job.until(this::read, is(2L));
+    }
+    sales("in/3.csv", HEADER, "00:03,a,4,z 05:00,a,8,w");
+
+    try (var job = follow(in, JOB, window)) {
+      job.until(() -> Cli.pick(Cli.rows("results", out()), "sum_amount final"), contains("7 true"));
+      assertThat(job.said(), containsString("are read again"));
+    }
+    Cli.ok("verify", out());
+  }
+
+  @Test
+  void stopCommandEndsAStreamThatRunsElsewhere() throws Exception {
+    sales("in/1.csv", HEADER, "00:01,a,1,x");
+    try (var job = follow(dir.resolve("in"), JOB)) {
+      job.until(this::read, is(1L));
+
+      assertThat(Cli.ok("stop", out()).out(), containsString("Stopped."));
+
+      assertThat(job.exitCode(), is(0));
+    }
+    assertThat(Snapshot.latest(Storage.at(out().toString())).recordsRead(), is(1L));
+    assertThat(Cli.run("stop", out()).exits(2).err(), containsString("no stream is running"));
+  }
+
+  @Test
+  void stopCommandSaysSoIfNoStreamAnswersAndItsRequestDoesNotOutliveIt() throws Exception {
+    sales("in/1.csv", HEADER, "00:01,a,1,x");
+    try (var job = follow(dir.resolve("in"), JOB, "--stopTimeout=0")) {
+      job.until(this::read, is(1L));
+    }
+    assertThat(
+        Cli.run("stop --timeout=300ms", out()).exits(1).err(), containsString("did not stop"));
+
+    sales("in/2.csv", HEADER, "00:21,a,2,x");
+    try (var job = follow(dir.resolve("in"), JOB)) {
+      job.until(this::rows, contains("00:00 1 true"));
+    }
+  }
+
+  /** As on a cluster that the job was submitted to and left. */
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void cutThatNobodyFollowedIsSealedLaterOnlyIfAllWasStored(boolean isStored) throws Exception {
+    Path in = dir.resolve("in");
+    sales("in/1.csv", HEADER, "00:01,a,1,x");
+    RunRequest request =
+        RunRequest.of(
+            new Settings(
+                Cli.words(SUMS, JOB, "--timeFormat=iso --input=" + in, "--output=" + out()).stream()
+                    .map(word -> (word + "=true").substring(2).split("="))
+                    .collect(Collectors.toMap(option -> option[0], option -> option[1])),
+                Map.of()));
+    Manifest manifest = request.survey(said -> {});
+    RunStart start = request.firstStart();
+    JobFolder.create(out().toString(), manifest);
+    start.stage().beginStream();
+    try (Execution execution =
+        Execution.prepare(request.runner(), Map.of(), Optional.of(start.stage()), said -> {})) {
+      execution.start(request.pipeline(manifest, start));
+      Background.patiently().until(this::read, is(1L));
+      CutFiles.requestStop(start.stage());
+      assertThat(execution.await(), is(true));
+    }
+    if (!isStored) {
+      start.stage().storage().delete("cut/job.stored.json");
+    }
+
+    sales("in/2.csv", HEADER, "00:02,a,2,y 00:21,a,4,x");
+    try (var job = follow(in, JOB)) {
+      job.until(this::rows, contains("00:00 3 true"));
+      assertThat(
+          job.said(), containsString(isStored ? "from the folder's snapshot" : "are read again"));
+    }
+    Cli.ok("verify", out());
+  }
+}
