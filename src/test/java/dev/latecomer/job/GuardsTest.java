@@ -57,7 +57,7 @@ class GuardsTest extends JobTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "--idleTimeout=1m | --idleTimeout has no effect without a topic or --watch",
+        "--idleTimeout=1m | --idleTimeout has no effect without a topic, --watch or --incremental",
         "--changedFiles=new | --changedFiles has no effect without --watch",
         "--repeatedFiles=count | --repeatedFiles has no effect without --watch",
         "--arrivalFormat=iso | --arrivalFormat has no effect without --arrivalField",

@@ -7,6 +7,7 @@ import static org.hamcrest.Matchers.is;
 
 import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.JobTest;
+import dev.latecomer.store.JobFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -64,6 +65,33 @@ class StoredFormatTest extends JobTest {
             "oslo 00:00 3 137.00 45.6666666667 RECONCILED 0",
             "oslo 00:10 2 260.00 130 RECONCILED 0"));
     assertThat(Cli.pick(Cli.rows("verify", out()), "read reconciled"), contains("11 3"));
+  }
+
+  @Test
+  void takesACorrectedFileAndBecomesFormat2() throws IOException {
+    Path fixed =
+        write(
+            "fixed/sales.csv",
+            Files.readString(STORED.resolve("sales.csv")).replace("64.00", "0.50"));
+
+    Cli.ok("reconcile", out(), "--reread=" + fixed);
+
+    assertThat(
+        answers(),
+        hasItems("lima 00:30 1 0.50 0.5 RECONCILED 0", "oslo 00:10 2 260.00 130 RECONCILED 0"));
+    assertThat(JobFolder.open(out().toString()).manifest().formatVersion(), is(2));
+    Cli.ok("verify", out());
+  }
+
+  @Test
+  void migratesToAnotherWindow() {
+    Path moved = dir.resolve("moved");
+
+    Cli.ok("migrate", out(), "--window=1m --output=" + moved);
+
+    assertThat(
+        Cli.pick(Cli.rows("results", moved), "key/shop sum_amount"),
+        contains("lima 66.00", "oslo 397.00"));
   }
 
   private List<String> answers() {

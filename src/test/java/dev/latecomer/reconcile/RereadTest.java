@@ -64,7 +64,7 @@ class RereadTest extends JobTest {
         containsString("as the job has it already"));
     assertThat(Cli.rows("reconcile --strategy=backfill", out()), is(empty()));
     Cli.ok("verify", out());
-    Cli.ok("report", out(), "--output=" + dir.resolve("report.html"));
+    Cli.ok("report", out(), "--report=" + dir.resolve("report.html"));
 
     Cli.ok("reconcile --reread=" + sales("elsewhere/2.csv", HEADER, "00:23,b,2048,"), out());
     assertThat(sums(), contains("a 00:00 1", "a 00:20 322", "b 00:20 2048", "a 00:50 128"));

@@ -5,14 +5,20 @@ import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.is;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.latecomer.cli.Main;
 import dev.latecomer.harness.Background;
 import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.JobTest;
+import dev.latecomer.store.JobFolder;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -25,10 +31,12 @@ class StoppedStreamTest extends JobTest {
       "--timeField=time --keyField=shop --idField=id --aggregate=count,sum:amount --window=1m"
           + " --watermarkDelay=2s --allowedLateness=30s";
 
-  @ParameterizedTest
-  @ValueSource(strings = {"--runner=DirectRunner", Cli.FLINK + " --checkpointingInterval=1000"})
-  void resumesWithoutItsArchivedFileAndEqualsAnUnbrokenRun(String runner) throws Exception {
-    Path in = dir.resolve("in");
+  private Path in;
+  private Path unbroken;
+
+  @BeforeEach
+  void copyTheFolderAndArchiveItsFirstFile() throws IOException {
+    in = dir.resolve("in");
     FileUtils.copyDirectory(STORED.resolve("folder").toFile(), out().toFile());
     FileUtils.copyDirectory(STORED.resolve("in").toFile(), in.toFile());
     Files.copy(STORED.resolve("day-3.csv"), in.resolve("day-3.csv"));
@@ -38,9 +46,43 @@ class StoppedStreamTest extends JobTest {
         out().resolve("job.json"), moved.apply(Files.readString(out().resolve("job.json"))));
     // A last record, a day later, takes the watermark past every other window.
     write("in/day-4.csv", "time,shop,amount,id\n1704191362896,lima,1.00,last\n");
-    Path unbroken = dir.resolve("unbroken");
+    unbroken = dir.resolve("unbroken");
     Cli.ok("run", JOB, Cli.FLINK, "--input=" + in, "--output=" + unbroken);
     Files.delete(in.resolve("day-1.csv.gz"));
+  }
+
+  @Test
+  void goesOnInBatchesWithOtherSettingsAfterAnUpgradeThatWasKilled() throws Exception {
+    List<String> night =
+        Cli.words("run --incremental", JOB, "--emit=final --input=" + in, "--output=" + out());
+    Process killed =
+        new ProcessBuilder(
+                Cli.words(
+                    "java -XX:TieredStopAtLevel=1 -cp",
+                    List.of(System.getProperty("java.class.path")),
+                    Main.class.getName(),
+                    night))
+            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+            .start();
+    try {
+      Background.patiently()
+          .pollInterval(Duration.ofMillis(5))
+          .until(() -> Files.exists(out().resolve("status/rewind.json")));
+    } finally {
+      killed.destroyForcibly().waitFor();
+    }
+
+    Cli.ok(night, "--finish");
+
+    assertThat(JobFolder.open(out().toString()).manifest().formatVersion(), is(2));
+    assertThat(Cli.rows("results", out()), is(Cli.rows("results", unbroken)));
+    assertThat(Cli.rows("audit", out()), is(Cli.rows("audit", unbroken)));
+    assertThat(Cli.ledger(out()), is(Cli.ledger(unbroken)));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"--runner=DirectRunner", Cli.FLINK + " --checkpointingInterval=1000"})
+  void resumesWithoutItsArchivedFileAndEqualsAnUnbrokenRun(String runner) throws Exception {
 
     try (var job =
         new Background("run --watch", JOB, runner, "--input=" + in, "--output=" + out())) {

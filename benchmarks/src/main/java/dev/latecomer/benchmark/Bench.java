@@ -12,7 +12,20 @@ import org.apache.commons.io.FileUtils;
 /** Starts whole processes, times them, and keeps their inputs from one run to the next. */
 final class Bench {
   /** A process to time. It writes to {@link #OUT}, which is emptied before each start. */
-  record Contender(String name, String heap, List<String> command) {}
+  record Contender(String name, String heap, List<String> command, Preparation preparation) {
+    Contender(String name, String heap, List<String> command) {
+      this(name, heap, command, () -> {});
+    }
+
+    Contender after(Preparation untimed) {
+      return new Contender(name, heap, command, untimed);
+    }
+  }
+
+  /** What is done before each start, and not timed. */
+  interface Preparation {
+    void run() throws IOException;
+  }
 
   static final Path WORK = Path.of("benchmarks/target/work").toAbsolutePath();
   static final Path OUT = WORK.resolve("out");
@@ -100,6 +113,7 @@ final class Bench {
     for (int round = 0; round < ROUNDS; round++) {
       for (int i = 0; i < contenders.length; i++) {
         clear(OUT);
+        contenders[i].preparation().run();
         seconds[i][round] = run(contenders[i]);
         written[i] = Files.exists(OUT) ? FileUtils.sizeOfDirectory(OUT.toFile()) : 0;
       }

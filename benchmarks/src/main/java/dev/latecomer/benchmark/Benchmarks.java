@@ -33,6 +33,7 @@ public final class Benchmarks {
     all.put("folder", ScaleBenchmarks::folder);
     all.put("start", SpeedBenchmarks::start);
     all.put("scale", ScaleBenchmarks::run);
+    all.put("nights", NightsBenchmark::run);
     all.put("checkpoints", StreamBenchmarks::checkpointSize);
     all.put("latency", StreamBenchmarks::latency);
     all.put("reconcile", ReconcileBenchmark::run);

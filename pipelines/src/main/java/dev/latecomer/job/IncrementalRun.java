@@ -61,6 +61,7 @@ final class IncrementalRun {
         left.discard();
       }
     }
+    previous.removeOtherParts(folder.storage());
     for (SourcePlan plan : manifest.sources()) {
       Input input = new Input(request.job().source(plan.name()), plan, request.root());
       increments.put(

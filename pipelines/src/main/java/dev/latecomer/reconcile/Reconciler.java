@@ -171,7 +171,11 @@ public final class Reconciler {
                 transaction,
                 request.strategy() == Request.Strategy.FOLD ? planner.fromSource : null,
                 planner.replacements,
-                now)));
+                now),
+            planner.replacedThrough.isEmpty()
+                ? "--strategy=fold needs no input"
+                : "the windows of a corrected file are worked out from every file that they hold"
+                      + " records of, so put those back"));
     return planner;
   }
 

@@ -47,7 +47,8 @@ final class RestatePipeline {
       List<String> workFiles,
       List<Reread> pages,
       Targets targets,
-      RestateFn restate) {
+      RestateFn restate,
+      String ifSourceIsGone) {
     Pipeline pipeline = Pipeline.create(options);
     Coder<KV<String, List<RestateInput>>> coder =
         KvCoder.of(
@@ -70,7 +71,10 @@ final class RestatePipeline {
           pipeline
               .apply("Pages", Create.of(pages).withCoder(Json.coder(Reread.class)))
               .apply("SpreadPages", Reshuffle.viaRandomKey())
-              .apply("Reread", ParDo.of(new RereadFn(SourceContext.allOf(folder), targets, groups)))
+              .apply(
+                  "Reread",
+                  ParDo.of(
+                      new RereadFn(SourceContext.allOf(folder), targets, groups, ifSourceIsGone)))
               .setCoder(coder);
       stored = PCollectionList.of(stored).and(reread).apply("AllPieces", Flatten.pCollections());
     }
@@ -123,8 +127,10 @@ final class RestatePipeline {
     private final List<SourceContext> sources;
     private final Targets targets;
     private final Groups groups;
+    private final String advice;
 
-    RereadFn(List<SourceContext> sources, Targets targets, Groups groups) {
+    RereadFn(List<SourceContext> sources, Targets targets, Groups groups, String advice) {
+      this.advice = advice;
       this.sources = sources;
       this.targets = targets;
       this.groups = groups;
@@ -136,8 +142,7 @@ final class RestatePipeline {
       try {
         reread(task, out);
       } catch (UserError e) {
-        throw new UserError(
-            e.getMessage() + ". Nothing was changed; --strategy=fold needs no input", e);
+        throw new UserError(e.getMessage() + ". Nothing was changed; " + advice, e);
       }
     }
 

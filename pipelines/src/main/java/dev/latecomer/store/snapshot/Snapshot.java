@@ -116,7 +116,7 @@ public record Snapshot(int number, Instant at, Map<String, Scope> scopes, List<S
   }
 
   /** Removes the open windows of earlier snapshots, and of attempts that were killed. */
-  private void removeOtherParts(Storage storage) throws IOException {
+  public void removeOtherParts(Storage storage) throws IOException {
     Set<String> own =
         scopes.values().stream()
             .flatMap(scope -> scope.open().stream())

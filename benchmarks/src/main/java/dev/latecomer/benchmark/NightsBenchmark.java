@@ -1,0 +1,107 @@
+package dev.latecomer.benchmark;
+
+import dev.latecomer.cli.Main;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.apache.commons.io.FileUtils;
+
+/** Whether a nightly job slows down as its history grows. Old files stay in its input folder. */
+final class NightsBenchmark {
+  private static final Instant FIRST_DAY = Instant.parse("2024-01-01T00:00:00Z");
+  private static final int EVENTS = 20_000;
+  private static final int KEYS = 100;
+  private static final String HEAP = "256m";
+
+  private final int nights;
+  private final Path folder;
+
+  private NightsBenchmark(int nights) {
+    this.nights = nights;
+    this.folder = Bench.WORK.resolve("nights-" + nights);
+  }
+
+  static void run() throws IOException, InterruptedException {
+    NightsBenchmark young = new NightsBenchmark(10);
+    NightsBenchmark old = new NightsBenchmark(300);
+    young.runAllButTheLast();
+    old.runAllButTheLast();
+    Bench.compare("One night of 20,000 events", young.lastNight(), old.lastNight());
+    Bench.compare("The results of one day", young.oneDay(), old.oneDay());
+  }
+
+  /** These nights are not timed, so they share this process. */
+  private void runAllButTheLast() throws IOException {
+    Bench.clear(folder);
+    Files.createDirectories(folder.resolve("in"));
+    PrintStream quiet =
+        new PrintStream(OutputStream.nullOutputStream(), false, StandardCharsets.UTF_8);
+    for (int night = 1; night < nights; night++) {
+      deliver(night);
+      if (Main.execute(quiet, System.err, job().toArray(String[]::new)) != 0) {
+        throw new IOException("night " + night + " failed");
+      }
+    }
+    deliver(nights);
+    FileUtils.copyDirectory(folder.resolve("out").toFile(), folder.resolve("before").toFile());
+  }
+
+  /**
+   * A day's sales. One in a hundred is dated up to 30 hours back, and some of those are too late.
+   */
+  private void deliver(int night) throws IOException {
+    Random random = new Random(night);
+    long day = Duration.ofDays(1).toMillis();
+    List<String> lines = new ArrayList<>(List.of("time,shop,amount"));
+    for (long i = 0; i < EVENTS; i++) {
+      long delay = random.nextInt(100) == 0 ? random.nextLong(day * 5 / 4) : 0;
+      long time = start(night).toEpochMilli() + i * day / EVENTS - delay;
+      lines.add(time + ",shop" + random.nextInt(KEYS) + "," + random.nextInt(100) + ".95");
+    }
+    Files.write(folder.resolve("in/day-" + night + ".csv"), lines);
+  }
+
+  private static Instant start(int night) {
+    return FIRST_DAY.plus(Duration.ofDays(night - 1));
+  }
+
+  private List<String> job() {
+    List<String> job = new ArrayList<>(Bench.job(folder.resolve("in")));
+    job.addAll(
+        List.of(
+            "--incremental",
+            "--output=" + folder.resolve("out"),
+            "--window=1h",
+            "--allowedLateness=24h"));
+    return job;
+  }
+
+  private Bench.Contender lastNight() {
+    return Bench.latecomer("night " + nights, HEAP, job())
+        .after(
+            () -> {
+              Bench.clear(folder.resolve("out"));
+              FileUtils.copyDirectory(
+                  folder.resolve("before").toFile(), folder.resolve("out").toFile());
+            });
+  }
+
+  private Bench.Contender oneDay() {
+    return Bench.latecomer(
+        "after night " + nights,
+        HEAP,
+        List.of(
+            "results",
+            folder.resolve("out").toString(),
+            "--from=" + start(nights - 3),
+            "--to=" + start(nights - 2)));
+  }
+}
