@@ -170,7 +170,7 @@ final class CorrectedFile {
               + file.path()
               + (names.isEmpty()
                   ? " is no file that the job has read; give it the name of the one that it"
-                        + " corrects"
+                      + " corrects"
                   : " could be "
                       + Words.some(names)
                       + "; put it in the place of the one that it corrects"));

@@ -175,7 +175,7 @@ public final class Reconciler {
             planner.replacedThrough.isEmpty()
                 ? "--strategy=fold needs no input"
                 : "the windows of a corrected file are worked out from every file that they hold"
-                      + " records of, so put those back"));
+                    + " records of, so put those back"));
     return planner;
   }
 
