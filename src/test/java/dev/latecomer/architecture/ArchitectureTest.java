@@ -21,8 +21,8 @@ class ArchitectureTest {
       List.of(
           "time",
           "window",
-          "route",
-          "aggregate",
+          "timer",
+"route", "aggregate",
           "stamp",
           "reference",
           "testing",
@@ -30,8 +30,7 @@ class ArchitectureTest {
           "columnar",
           "sketch",
           "statistics",
-          "measure",
-          "combine",
+          "measure", "version", "amend", "combine",
           "problem",
           "aggregator",
           "expression",
@@ -47,8 +46,7 @@ class ArchitectureTest {
           "monitor",
           "profile",
           "job",
-          "reconcile",
-          "report",
+          "reconcile", "story", "report",
           "generate",
           "cli");
 
@@ -95,7 +93,7 @@ class ArchitectureTest {
   void jobUsesOnlyTheLibrarysPublicPart() {
     noClasses()
         .that()
-        .resideOutsideOfPackages("dev.latecomer.route..", "dev.latecomer.aggregate")
+        .resideOutsideOfPackages("dev.latecomer.route..", "dev.latecomer.aggregate", "dev.latecomer.amend")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("dev.latecomer..internal")

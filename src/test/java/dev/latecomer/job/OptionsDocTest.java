@@ -30,7 +30,7 @@ class OptionsDocTest {
         "",
         "run",
         "results",
-        "audit",
+        "audit", "late", "changes", "explain",
         "verify",
         "reconcile",
         "migrate",

@@ -1,5 +1,6 @@
 package dev.latecomer.cli;
 
+import dev.latecomer.problem.UserError;
 import dev.latecomer.row.Reason;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.audit.Audit;
@@ -31,44 +32,15 @@ final class AuditCommand implements Callable<Integer> {
 
   @Option(
       names = "--pending",
-      description = "Leave out duplicates, and what has been reconciled or dismissed.")
+      description = "Leave out what has been reconciled or dismissed, and duplicates that do not conflict.")
   private boolean pendingOnly;
 
   @Override
   public Integer call() throws IOException {
     JobFolder folder = folderOptions.openToRead(main.err);
     RowChoice choice = choiceOptions.choice(folder);
-    List<Printer.Column> keys =
-        Printer.Column.inside("key", "", folder.job().columns().keyFields());
-    List<Printer.Column> brief =
-        Stream.of(
-                Printer.Column.named("reason", "lane", "position"),
-                keys,
-                Printer.Column.named("eventTime", "windowStart"),
-                Printer.Column.inside("resolution", "", List.of("outcome")),
-                Printer.Column.named("detail"))
-            .flatMap(List::stream)
-            .toList();
-    List<Printer.Column> full =
-        Stream.of(
-                Printer.Column.named("id", "reason", "source", "lane", "position"),
-                keys,
-                Printer.Column.named(
-                    "eventTime",
-                    "windowStart",
-                    "windowEnd",
-                    "watermark",
-                    "missedByMs",
-                    "detail",
-                    "record",
-                    "recordBase64",
-                    "recordCut"),
-                Printer.Column.inside(
-                    "resolution", "resolution.", List.of("outcome", "at", "note")))
-            .flatMap(List::stream)
-            .toList();
-    try (Printer printer = format.printer(main.out, brief, full)) {
-      Audit.print(
+    if (reasons.contains(Reason.LATE)) { throw new UserError("--reason=late names records that are counted, and the audit has none; see latecomer late"); }
+try (Printer printer = RecordTable.printer(folder.job(), format, main.out)) { Audit.print(
           folder,
           record ->
               (reasons.isEmpty() || reasons.contains(record.reason())) && choice.takes(record),

@@ -1,5 +1,6 @@
 package dev.latecomer.cli;
 
+import picocli.CommandLine.Mixin;
 import dev.latecomer.format.value.BadValue;
 import dev.latecomer.format.value.TimeFormat;
 import dev.latecomer.problem.UserError;
@@ -28,15 +29,9 @@ final class ChoiceOptions {
   @Option(names = "--to", paramLabel = "TIME", description = "Only windows that start before it.")
   private @Nullable String to;
 
-  @Option(
-      names = "--key",
-      paramLabel = "NAME=VALUE",
-      description =
-          "Only this value of a key field; also written --key.NAME=VALUE. Repeat it for more values"
-              + " or fields.")
-  private List<String> keys = new ArrayList<>();
+  @Mixin private KeyOptions keyOptions;
 
-  /** Picocli knows no option by a prefix. */
+/** Picocli knows no option by a prefix. */
   static String[] respelled(String[] args) {
     return Stream.of(args)
         .map(arg -> arg.replaceFirst("^--key\\.", "--key="))
@@ -49,22 +44,9 @@ final class ChoiceOptions {
     if (start >= end) {
       throw new UserError("--from must be before --to");
     }
-    List<String> fields = folder.job().columns().keyFields();
-    Map<Integer, Set<String>> wanted = new HashMap<>();
-    for (String key : keys) {
-      String[] parts = key.split("=", 2);
-      if (parts.length < 2) {
-        throw new UserError(
-            "--key." + Words.harmless(key) + " has no value; write --key.NAME=VALUE");
-      }
-      wanted
-          .computeIfAbsent(indexOf("--key", parts[0], fields), first -> new HashSet<>())
-          .add(parts[1]);
-    }
-    return new RowChoice(start, end, wanted, fields.size());
-  }
+    return keyOptions.choice(folder).between(start, end); }
 
-  static int indexOf(String flag, String name, List<String> keyFields) {
+static int indexOf(String flag, String name, List<String> keyFields) {
     if (!keyFields.contains(name)) {
       throw new UserError(
           flag

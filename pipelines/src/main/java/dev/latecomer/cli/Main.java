@@ -35,7 +35,7 @@ import picocli.CommandLine.Option;
       RunCommand.class,
       StopCommand.class,
       ResultsCommand.class,
-      AuditCommand.class,
+      AuditCommand.class, LateCommand.class, ChangesCommand.class, ExplainCommand.class,
       VerifyCommand.class,
       ReconcileCommand.class,
       MigrateCommand.class,

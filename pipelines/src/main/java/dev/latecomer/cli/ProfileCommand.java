@@ -58,7 +58,7 @@ final class ProfileCommand implements Callable<Integer> {
           JobOption.WARN_IF_AUDITED_OVER,
           JobOption.FAIL_IF_AUDITED_OVER,
           JobOption.RESULTS_TO,
-          JobOption.AUDIT_TO,
+          JobOption.AUDIT_TO, JobOption.LATE_TO,
           JobOption.METRICS_PORT,
           JobOption.METRICS_HOST,
           JobOption.SHARDS,

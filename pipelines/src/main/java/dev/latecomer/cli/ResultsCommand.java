@@ -1,5 +1,6 @@
 package dev.latecomer.cli;
 
+import dev.latecomer.story.Hindsight;
 import dev.latecomer.config.Durations;
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.WindowOptions;
@@ -45,8 +46,10 @@ final class ResultsCommand implements Callable<Integer> {
       description = "Roll rows up to these of the key fields, or with --by= to none.")
   private @Nullable String by;
 
-  @Option(
-      names = "--localTime",
+  @Option(names = "--asOf", paramLabel = "TIME", description = "The windows that had closed by this time or local date, as they stood then.")
+private @Nullable String asOf;
+
+@Option(names = "--localTime",
       description = "Print times in the job's time zone, with their offset.")
   private boolean localTime;
 
@@ -55,7 +58,9 @@ final class ResultsCommand implements Callable<Integer> {
     JobFolder folder = folderOptions.openToRead(main.err);
     RowChoice choice = choiceOptions.choice(folder);
     RollUp rollUp = window == null && by == null ? null : rollUp(folder);
-    long withoutRow = 0;
+    if (asOf != null && history) { throw new UserError("--history prints every revision, and --asOf one of them; leave out one or the other"); }
+Hindsight hindsight = asOf == null ? null : new Hindsight(folder, ChoiceOptions.time("--asOf", asOf, folder));
+long withoutRow = 0;
     try (ResultTable table =
         new ResultTable(
             folder.job(),
@@ -63,11 +68,10 @@ final class ResultsCommand implements Callable<Integer> {
             localTime ? folder.zone() : null,
             format,
             main.out,
-            history ? "revision" : "pendingCount")) {
+            history || hindsight != null ? "revision" : "pendingCount")) {
       Visitor<Results.Answer> print =
           answer -> table.print(answer.row(), OptionalLong.of(answer.pendingCount()));
-      if (history) {
-        new Results(folder, choice).history(row -> table.print(row, OptionalLong.empty()));
+      if (hindsight != null && rollUp != null) { rollUp.read(choice, hindsight::rows, answer -> table.print(answer.row(), OptionalLong.empty())); } else if (hindsight != null) { hindsight.rows(choice, row -> table.print(row, OptionalLong.empty())); } else if (history) { new Results(folder, choice).history(row -> table.print(row, OptionalLong.empty()));
       } else {
         withoutRow =
             rollUp == null
@@ -75,7 +79,8 @@ final class ResultsCommand implements Callable<Integer> {
                 : rollUp.read(choice, print);
       }
     }
-    if (withoutRow > 0) {
+    if (hindsight != null) { hindsight.notes().forEach(main.err::println); }
+if (withoutRow > 0) {
       main.err.println(
           "Also pending: "
               + Words.count(withoutRow, "too-late event")

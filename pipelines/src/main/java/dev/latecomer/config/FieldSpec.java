@@ -26,10 +26,7 @@ public record FieldSpec(
     Named time,
     @Nullable Named arrival,
     List<Named> keys,
-    List<Named> ids,
-    List<Named> values,
-    @Nullable Term where,
-    List<String> computed,
+    List<Named> ids, @Nullable Named version, List<Named> values, @Nullable Term where, List<String> computed,
     List<String> unused,
     List<String> all,
     List<String> numeric)
@@ -52,6 +49,8 @@ public record FieldSpec(
             .orElse(null);
     List<Named> keys = reader.texts(JobOption.KEY_FIELD);
     List<Named> ids = reader.texts(JobOption.ID_FIELD);
+Named version = options.text(JobOption.VERSION_FIELD).map(name -> reader.named(name, JobOption.VERSION_FIELD, Type.TEXT)).orElse(null);
+if (version != null && ids.isEmpty()) { options.problem("--versionField needs --idField, the field that the versions of one record share"); }
     List<Named> values =
         IntStream.range(0, valueNames.size())
             .mapToObj(
@@ -77,14 +76,11 @@ public record FieldSpec(
               + time.name
               + " uses no field of the input, so every record would have one time");
     }
-    List<Term> terms = terms(time, arrival, keys, ids, values, where);
+    List<Term> terms = terms(time, arrival, keys, ids, version, values, where);
     return new FieldSpec(
         time,
         arrival,
-        keys,
-        ids,
-        values,
-        where,
+        keys, ids, version, values, where,
         List.copyOf(expressions.keySet()),
         unused,
         names(terms.stream().flatMap(Term::fields)),
@@ -99,7 +95,7 @@ public record FieldSpec(
 
   /** The option that first asks for the field at this place in {@link #all}, and where in it. */
   public String askedBy(int index) {
-    return terms(time, arrival, keys, ids, values, where).stream()
+    return terms(time, arrival, keys, ids, version, values, where).stream()
         .flatMap(Term::fields)
         .filter(field -> field.asField().equals(Optional.of(all.get(index))))
         .findFirst()
@@ -111,12 +107,9 @@ public record FieldSpec(
       Named time,
       @Nullable Named arrival,
       List<Named> keys,
-      List<Named> ids,
-      List<Named> values,
-      @Nullable Term where) {
+      List<Named> ids, @Nullable Named version, List<Named> values, @Nullable Term where) {
     return Stream.concat(
-            Stream.of(arrival == null ? List.of(time) : List.of(time, arrival), keys, ids, values)
-                .flatMap(List::stream)
+            Stream.of(arrival == null ? List.of(time) : List.of(time, arrival), keys, ids, Stream.ofNullable(version).toList(), values).flatMap(List::stream)
                 .map(Named::term),
             Stream.ofNullable(where))
         .toList();

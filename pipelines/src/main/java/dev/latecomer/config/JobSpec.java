@@ -1,5 +1,6 @@
 package dev.latecomer.config;
 
+import java.time.Duration;
 import dev.latecomer.expression.ComputedFields;
 import dev.latecomer.measure.Measure;
 import dev.latecomer.problem.Problems;
@@ -22,9 +23,7 @@ public record JobSpec(
     WindowPolicy policy,
     boolean perSource,
     @Nullable Integer shards,
-    List<Endpoint> resultsTo,
-    List<Endpoint> auditTo,
-    @Nullable Earlier earlier)
+    @Nullable Duration idWithin, Sinks sinks, @Nullable Earlier earlier)
     implements Serializable {
   /** The job as it was until its last {@link SettingsChange}. */
   public record Earlier(JobSpec job, Map<String, Long> watermarks, Map<String, List<Long>> read)
@@ -91,9 +90,10 @@ public record JobSpec(
     if (options.isOn(JobOption.FINISH) && !options.isOn(JobOption.INCREMENTAL)) {
       problems.add("--finish ends a job that is run with --incremental; add that, or remove it");
     }
-    List<Endpoint> resultsTo = Destinations.read(options, JobOption.RESULTS_TO);
-    List<Endpoint> auditTo = Destinations.read(options, JobOption.AUDIT_TO);
-    boolean perSource = options.isOn(JobOption.PER_SOURCE);
+    Duration idWithin = options.duration(JobOption.ID_WITHIN).orElse(null);
+checkIds(sources, idWithin, problems);
+Sinks sinks = Sinks.read(options);
+boolean perSource = options.isOn(JobOption.PER_SOURCE);
     Integer shards = options.integer(JobOption.SHARDS, 1, 65_536).orElse(null);
     return WindowOptions.read(options, FormatSpec.zone(options))
         .map(
@@ -103,13 +103,18 @@ public record JobSpec(
                     new Columns(keyFields, aggregates, keepsIds),
                     policy,
                     perSource,
-                    shards,
-                    resultsTo,
-                    auditTo,
+                    shards, idWithin, sinks,
                     null));
   }
 
-  private static void checkSourceOption(String source, String key, Problems problems) {
+  private static void checkIds(List<SourceSpec> sources, @Nullable Duration idWithin, Problems problems) {
+List<FieldSpec> withIds = sources.stream().map(SourceSpec::fields).filter(fields -> !fields.ids().isEmpty()).toList();
+if (idWithin != null && withIds.isEmpty()) { problems.add("--idWithin needs --idField, the field that names each event"); }
+if (withIds.stream().map(fields -> fields.version() == null).distinct().count() > 1) {
+problems.add("some sources with an idField have a versionField and some do not, so their records could not be ranked; give each one, if only as a computed 0"); }
+}
+
+private static void checkSourceOption(String source, String key, Problems problems) {
     List<String> allowed =
         Stream.of(JobOption.values())
             .filter(option -> option.scope() == JobOption.Scope.SOURCE)
@@ -149,7 +154,12 @@ public record JobSpec(
     return sources.stream().anyMatch(source -> source.stream() != null);
   }
 
-  public boolean isBounded() {
+  public boolean hasVersions() { return sources.stream().anyMatch(source -> source.fields().version() != null); }
+
+/** Whether a record that is counted can be taken out again. */
+public boolean amends() { return idWithin != null || hasVersions(); }
+
+public boolean isBounded() {
     return sources.stream().allMatch(SourceSpec::isBounded);
   }
 
@@ -173,9 +183,7 @@ public record JobSpec(
         columns,
         policy,
         perSource,
-        shards,
-        resultsTo,
-        auditTo,
+        shards, idWithin, sinks,
         new Earlier(
             parse(last.before()).after(changes.subList(0, changes.size() - 1)),
             last.watermarks(),
@@ -213,11 +221,9 @@ public record JobSpec(
         : Math.max(expiry, TimeRules.plus(earlier.watermark(scope), 1));
   }
 
-  public JobSpec withSinks(List<Endpoint> results, List<Endpoint> audit) {
-    return new JobSpec(sources, columns, policy, perSource, shards, results, audit, earlier);
-  }
+public JobSpec withSinks(Sinks others) { return new JobSpec(sources, columns, policy, perSource, shards, idWithin, others, earlier); }
 
   public boolean hasSinks() {
-    return !resultsTo.isEmpty() || !auditTo.isEmpty();
+    return !sinks.all().isEmpty();
   }
 }

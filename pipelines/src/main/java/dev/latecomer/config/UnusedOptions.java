@@ -88,7 +88,7 @@ public final class UnusedOptions {
     List<String> urls =
         Stream.concat(
                 job.sources().stream().map(SourceSpec::input),
-                Stream.concat(job.resultsTo().stream(), job.auditTo().stream()).map(Endpoint::url))
+                job.sinks().all().stream().map(Endpoint::url))
             .toList();
     List<String> unused = new ArrayList<>();
     for (String option : new TreeSet<>(settings.values().keySet())) {

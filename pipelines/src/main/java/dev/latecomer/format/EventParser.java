@@ -1,5 +1,6 @@
 package dev.latecomer.format;
 
+import java.util.stream.IntStream;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.columnar.DecimalColumn;
@@ -38,7 +39,10 @@ public final class EventParser {
   private final @Nullable TimeColumn arrivals;
   private final Labels keys;
 
-  /** Each fills a column of the block: the ids, and then each aggregated field. */
+  private final @Nullable Consumer<int[]> ids;
+private final @Nullable VersionColumn versions;
+
+/** Each fills the column of an aggregated field. */
   private final List<Consumer<int[]>> columns = new ArrayList<>();
 
   private final long[] eventTimes = new long[Cells.ROWS];
@@ -62,9 +66,8 @@ public final class EventParser {
             : TimeColumn.ofArrivals(
                 spec.arrival(), requireNonNull(formats.arrival()), source.format().zone(), cells);
     keys = new Labels(spec.keys(), cells);
-    if (!spec.ids().isEmpty()) {
-      columns.add(ids(spec.ids()));
-    }
+    ids = spec.ids().isEmpty() ? null : ids(spec.ids());
+versions = spec.version() == null ? null : new VersionColumn(spec.version(), formats.time(), source.format().zone(), cells);
     for (int i = 0; i < spec.values().size(); i++) {
       FieldSpec.Named value = spec.values().get(i);
       columns.add(value.term().type() == Type.NUMBER ? numbers(i, value.term()) : texts(i, value));
@@ -145,35 +148,36 @@ public final class EventParser {
       return;
     }
     int[] rows = cells.size() == Cells.ROWS ? FULL_BATCH : Rows.upTo(cells.size());
-    int[] kept = where == null ? rows : filter(rows, where.evaluate(rows));
-    readTimes(kept);
-    readKeys(kept);
-    columns.forEach(column -> column.accept(kept));
-    if (kept == rows && !cells.hasFaults() && !hasArrivals && arrivals == null) {
-      block.setEvents(first, rows.length, eventTimes, keyCodes);
-    } else {
-      setRows(kept);
-    }
-    cells.clear();
+    // A record that the filter leaves out may be a version, so then every id is needed.
+if (versions != null) { requireNonNull(ids).accept(rows); }
+byte[] truths = where == null ? null : where.evaluate(rows);
+int[] kept = truths == null ? rows : Truth.passing(rows, truths);
+int[] events = truths == null ? rows : withWithdrawals(kept, Truth.failing(rows, truths));
+readTimes(events);
+readKeys(events);
+if (versions != null) { versions.read(Rows.filter(events, row -> block.hasId(first + row)), block.versions(), first); } else if (ids != null) { ids.accept(events); }
+columns.forEach(column -> column.accept(kept));
+if (events == rows && !cells.hasFaults() && !hasArrivals && arrivals == null) { block.setEvents(first, rows.length, eventTimes, keyCodes); } else { setRows(events); }
+cells.clear();
     // A job may have a parser for each of thousands of lanes, so none may keep a block alive.
     block = NO_BLOCK;
   }
 
-  /** Sets the rows that the filter leaves out or fails on, and returns the others. */
-  private int[] filter(int[] rows, byte[] truths) {
-    int[] others = Truth.failing(rows, truths);
-    int[] filtered = Rows.filter(others, row -> cells.fault(row) == null);
-    setRows(Rows.filter(others, row -> cells.fault(row) != null));
-    readTimes(filtered);
-    for (int row : filtered) {
-      if (cells.fault(row) == null) {
-        block.setFiltered(first + row, eventTimes[row], arrivalTimes[row]);
-      } else {
-        block.setFiltered(first + row, TimeRules.START_OF_TIME, EventBlock.NO_ARRIVAL);
-      }
-    }
-    return Truth.passing(rows, truths);
-  }
+/** Sets the rows that the filter leaves out or fails on, but for the versions among them, which it adds to those that are kept. */
+private int[] withWithdrawals(int[] kept, int[] others) {
+int[] withdrawals = versions == null ? new int[0] : versions.present(Rows.filter(others, row -> cells.fault(row) == null && block.hasId(first + row)));
+if (withdrawals.length == 0) { leaveOut(others); return kept; }
+IntStream.of(withdrawals).forEach(row -> block.setWithdrawal(first + row));
+leaveOut(Rows.filter(others, row -> !block.withdraws(first + row)));
+return IntStream.concat(IntStream.of(kept), IntStream.of(withdrawals)).sorted().toArray();
+}
+
+private void leaveOut(int[] rows) {
+int[] filtered = Rows.filter(rows, row -> cells.fault(row) == null);
+setRows(Rows.filter(rows, row -> cells.fault(row) != null));
+readTimes(filtered);
+for (int row : filtered) { if (cells.fault(row) == null) { block.setFiltered(first + row, eventTimes[row], arrivalTimes[row]); } else { block.setFiltered(first + row, TimeRules.START_OF_TIME, EventBlock.NO_ARRIVAL); } }
+}
 
   private void readTimes(int[] rows) {
     times.read(rows, eventTimes);
@@ -188,11 +192,11 @@ public final class EventParser {
   }
 
   private Consumer<int[]> ids(List<FieldSpec.Named> fields) {
-    Labels ids = new Labels(fields, cells);
+    Labels labels = new Labels(fields, cells);
     return rows -> {
-      ids.read(rows);
+      labels.read(rows);
       for (int row : rows) {
-        Utf8View id = ids.joined(row);
+        Utf8View id = labels.joined(row);
         // Separators alone are no id.
         if (cells.fault(row) == null && id.length() >= fields.size()) {
           block.setId(first + row, id.bytes(), id.from(), id.to());

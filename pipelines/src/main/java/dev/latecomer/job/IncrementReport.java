@@ -74,7 +74,8 @@ public record IncrementReport(List<String> lines, List<String> gaps, double audi
             ledger.audited(Reason.FUTURE),
             ledger.audited(Reason.DUPLICATE),
             ledger.audited(Reason.UNREADABLE)));
-    lines.addAll(describe(sealed.changes(), folder.job().columns()));
+    Summary.conflicts(ledger.conflicts(), folder).ifPresent(lines::add);
+lines.addAll(describe(sealed.changes(), folder.job().columns()));
     lines.add(
         "Made "
             + Words.count(ledger.finalRows(), "row")

@@ -1,7 +1,7 @@
 package dev.latecomer.job;
 
+import dev.latecomer.timer.Cut;
 import dev.latecomer.aggregate.Timing;
-import dev.latecomer.combine.Cut;
 import dev.latecomer.combine.ResultBlock;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.time.TimeRules;

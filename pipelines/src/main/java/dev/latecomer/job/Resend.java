@@ -1,5 +1,8 @@
 package dev.latecomer.job;
 
+import dev.latecomer.row.Auditor;
+import dev.latecomer.store.event.LateRecords;
+import dev.latecomer.store.result.RowChoice;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.Settings;
 import dev.latecomer.connector.file.InputFiles;
@@ -28,7 +31,7 @@ final class Resend {
   static void between(
       Rewind earlier, Rewind now, JobFolder folder, JobSpec sinks, Settings settings)
       throws IOException {
-    JobSpec job = folder.job().withSinks(sinks.resultsTo(), sinks.auditTo());
+    JobSpec job = folder.job().withSinks(sinks.sinks());
     if (!job.hasSinks()) {
       return;
     }
@@ -38,7 +41,7 @@ final class Resend {
     ResultWriter json = new ResultWriter(job.columns());
     try (Outbox outbox = new Outbox(job, InputFiles.absolute(folder.root()));
         Execution execution = Execution.prepare(options, Map.of(), Optional.empty(), said -> {})) {
-      if (!job.resultsTo().isEmpty()) {
+      if (!job.sinks().results().isEmpty()) {
         new Results(folder)
             .finalRows(
                 row -> true,
@@ -49,7 +52,7 @@ final class Resend {
                   }
                 });
       }
-      if (!job.auditTo().isEmpty()) {
+      if (!job.sinks().audit().isEmpty()) {
         Audit.read(
             folder,
             entry -> {
@@ -61,7 +64,10 @@ final class Resend {
               }
             });
       }
-      execution.start(outbox.pipeline(options));
+      if (!job.sinks().late().isEmpty()) { Auditor auditor = new Auditor(job);
+LateRecords.scan(folder, RowChoice.ALL, late -> { String scope = job.scopeOf(late.record().sourceIn(job));
+if (job.finalAt(scope, late.window().end()) > earlier.statusOf(scope).completeThrough()) { outbox.addLateRecord(late.printed(auditor)); } }); }
+execution.start(outbox.pipeline(options));
       if (!execution.await()) {
         throw new IOException("it was stopped before its sinks were up to date");
       }

@@ -1,5 +1,10 @@
 package dev.latecomer.job;
 
+import dev.latecomer.config.Sinks;
+import dev.latecomer.row.Auditor;
+import dev.latecomer.store.event.LateRecords;
+import dev.latecomer.store.result.RowChoice;
+import java.util.Objects;
 import dev.latecomer.config.Endpoint;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.Settings;
@@ -33,16 +38,18 @@ final class SinkBacklog {
   private static final String NOTE = "sinks";
 
   /** These sinks have all that was committed up to this snapshot. */
-  record Sent(int snapshot, List<String> resultsTo, List<String> auditTo) {
-    static Sent of(int snapshot, JobSpec job) {
-      return new Sent(
-          snapshot,
-          job.resultsTo().stream().map(Endpoint::url).toList(),
-          job.auditTo().stream().map(Endpoint::url).toList());
-    }
-  }
+  record Sent(int snapshot, List<String> resultsTo, List<String> auditTo, List<String> lateTo) {
+Sent { lateTo = Objects.requireNonNullElse(lateTo, List.of()); }
 
-  private interface Gatherer {
+static Sent of(int snapshot, JobSpec job) { Sinks sinks = job.sinks(); return new Sent(snapshot, urls(sinks.results()), urls(sinks.audit()), urls(sinks.late())); }
+
+/** The job with only the sinks that are among these, or with only the others. */
+JobSpec choose(JobSpec job, boolean isKnown) { Sinks sinks = job.sinks(); return job.withSinks(new Sinks(among(sinks.results(), resultsTo, isKnown), among(sinks.audit(), auditTo, isKnown), among(sinks.late(), lateTo, isKnown))); }
+
+private static List<String> urls(List<Endpoint> sinks) { return sinks.stream().map(Endpoint::url).toList(); }
+}
+
+private interface Gatherer {
     void addTo(Outbox outbox) throws IOException;
   }
 
@@ -82,15 +89,9 @@ final class SinkBacklog {
     Sent sent = sent(folder);
     List<Snapshot> unsent =
         job.hasSinks() ? Snapshot.after(sent.snapshot(), folder.storage()) : List.of();
-    JobSpec known =
-        job.withSinks(
-            among(job.resultsTo(), sent.resultsTo(), true),
-            among(job.auditTo(), sent.auditTo(), true));
-    JobSpec added =
-        job.withSinks(
-            among(job.resultsTo(), sent.resultsTo(), false),
-            among(job.auditTo(), sent.auditTo(), false));
-    List<String> files = unsent.stream().flatMap(snapshot -> snapshot.files().stream()).toList();
+    JobSpec known = sent.choose(job, true);
+JobSpec added = sent.choose(job, false);
+List<String> files = unsent.stream().flatMap(snapshot -> snapshot.files().stream()).toList();
     if (!files.isEmpty()) {
       deliver(known, outbox -> addFiles(files, known, outbox));
     }
@@ -106,53 +107,51 @@ final class SinkBacklog {
     return sinks.stream().filter(sink -> urls.contains(sink.url()) == isKnown).toList();
   }
 
-  private void addFiles(List<String> files, JobSpec sinks, Outbox outbox) throws IOException {
-    ResultReader reader = new ResultReader(sinks.columns());
-    ResultWriter writer = new ResultWriter(sinks.columns());
+  private void addFiles(List<String> files, JobSpec job, Outbox outbox) throws IOException {
+    ResultReader reader = new ResultReader(job.columns());
+    ResultWriter writer = new ResultWriter(job.columns());
     try {
       for (String name : files) {
-        if (!sinks.resultsTo().isEmpty()
+        if (!job.sinks().results().isEmpty()
             && (FileKind.FINAL.owns(name) || FileKind.PROVISIONAL.owns(name))) {
           Lines.read(
               folder.storage(),
               name,
               line -> outbox.addRow(writer.printed(reader.read(line), OptionalLong.empty())));
-        } else if (!sinks.auditTo().isEmpty() && FileKind.AUDIT.owns(name)) {
+        } else if (!job.sinks().audit().isEmpty() && FileKind.AUDIT.owns(name)) {
           Lines.read(
               folder.storage(),
               name,
               line -> {
                 if (!Audit.parse(line).isRemoved()) {
-                  outbox.addAuditRecord(line);
-                }
-              });
-        }
+                  outbox.addAuditRecord(line); } }); } else if (!job.sinks().late().isEmpty() && FileKind.LATE.owns(name)) { Auditor auditor = new Auditor(job);
+Lines.read(folder.storage(), name, line -> LateRecords.read(line, job, RowChoice.ALL, late -> outbox.addLateRecord(late.printed(auditor)))); }
       }
     } catch (NoSuchFileException mergedSince) {
-      addAll(sinks, outbox);
+      addAll(job, outbox);
     }
   }
 
-  private void addAll(JobSpec sinks, Outbox outbox) throws IOException {
-    ResultWriter writer = new ResultWriter(sinks.columns());
-    if (!sinks.resultsTo().isEmpty()) {
+  private void addAll(JobSpec job, Outbox outbox) throws IOException {
+    ResultWriter writer = new ResultWriter(job.columns());
+    if (!job.sinks().results().isEmpty()) {
       new Results(folder).newest(row -> outbox.addRow(writer.printed(row, OptionalLong.empty())));
     }
-    if (!sinks.auditTo().isEmpty()) {
-      Audit.print(folder, record -> true, false, outbox::addAuditRecord);
-    }
+    if (!job.sinks().audit().isEmpty()) {
+      Audit.print(folder, record -> true, false, outbox::addAuditRecord); }
+if (!job.sinks().late().isEmpty()) { Auditor auditor = new Auditor(job); LateRecords.scan(folder, RowChoice.ALL, late -> outbox.addLateRecord(late.printed(auditor))); }
   }
 
-  private void deliver(JobSpec sinks, Gatherer rows) throws IOException {
-    if (!sinks.hasSinks()) {
+  private void deliver(JobSpec job, Gatherer rows) throws IOException {
+    if (!job.hasSinks()) {
       return;
     }
     // A stream's runner is busy with the stream, or was told to let go of it.
     PipelineOptions options =
-        sinks.isIncremental()
+        job.isIncremental()
             ? RunnerOptions.read(settings, new Problems())
             : RunnerOptions.inProcess(settings);
-    try (Outbox outbox = new Outbox(sinks, InputFiles.absolute(folder.root()));
+    try (Outbox outbox = new Outbox(job, InputFiles.absolute(folder.root()));
         Execution execution =
             Execution.prepare(
                 options, RunnerOptions.properties(settings, options), Optional.empty(), say)) {

@@ -1,5 +1,9 @@
 package dev.latecomer.job;
 
+import dev.latecomer.combine.BlockVersion;
+import dev.latecomer.measure.CountedIds;
+import dev.latecomer.row.HeldRecord;
+import dev.latecomer.version.Held;
 import dev.latecomer.columnar.Selection;
 import dev.latecomer.combine.ResultBlock;
 import dev.latecomer.config.JobSpec;
@@ -44,7 +48,7 @@ abstract class StoreOpenFn<InputT> extends StoreFn<InputT, StatusUpdate> {
     @ProcessElement
     public void process(@Element ResultBlock rows) throws IOException {
       for (int row = 0; row < rows.size(); row++) {
-        store(OpenWindow.of(scope, rows, row));
+        store(OpenWindow.of(scope, rows, row, job.amends()));
       }
     }
   }
@@ -74,11 +78,17 @@ abstract class StoreOpenFn<InputT> extends StoreFn<InputT, StatusUpdate> {
                 waiting.event().key(),
                 window.start().getMillis(),
                 window.end().getMillis(),
-                none,
-                none,
-                List.of(),
-                List.of(waiting)));
+                none, none, new CountedIds(), List.of(waiting), null));
       }
     }
   }
+
+/** A line for each record that an id must remember. */
+static final class OfHeld extends StoreOpenFn<List<Held<BlockVersion>>> {
+private static final long serialVersionUID = 1L;
+
+OfHeld(CutFiles files, JobSpec job) { super(files, job); }
+
+@ProcessElement
+public void process(@Element List<Held<BlockVersion>> records) throws IOException { for (Held<BlockVersion> held : records) { file(FileKind.HELD).add(HeldRecord.of(held)); } } }
 }

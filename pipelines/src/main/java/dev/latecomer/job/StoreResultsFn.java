@@ -1,5 +1,6 @@
 package dev.latecomer.job;
 
+import dev.latecomer.aggregate.Timing;
 import dev.latecomer.combine.ResultBlock;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.row.ResultRow;
@@ -16,12 +17,14 @@ final class StoreResultsFn extends StoreFn<ResultBlock, StatusUpdate> {
 
   private final String scope;
   private final JobSpec job;
+private final boolean isContinuous;
   private transient @Nullable ResultWriter json;
 
   StoreResultsFn(String folder, boolean survivesPowerLoss, String scope, JobSpec job) {
     super(folder, survivesPowerLoss);
     this.scope = scope;
     this.job = job;
+this.isContinuous = job.isContinuous();
   }
 
   @ProcessElement
@@ -32,7 +35,8 @@ final class StoreResultsFn extends StoreFn<ResultBlock, StatusUpdate> {
     for (int row = 0; row < rows.size(); row++) {
       InProgressFile file = file(rows.isFinal() ? FileKind.FINAL : FileKind.PROVISIONAL);
       file.cover(rows.start(row));
-      file.addLine(json.stored(ResultRow.of(scope, rows, row, job)));
+      // Until a stream's window is final, only this row can tell what late records were added to.
+file.addLine(json.stored(ResultRow.of(scope, rows, row, job), rows.isFinal() || (isContinuous && rows.timing(row) == Timing.ON_TIME)));
     }
   }
 }

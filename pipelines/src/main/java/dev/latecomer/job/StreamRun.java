@@ -140,8 +140,7 @@ final class StreamRun {
   }
 
   private boolean hasSinksOf(JobFolder folder) {
-    return folder.job().resultsTo().equals(request.job().resultsTo())
-        && folder.job().auditTo().equals(request.job().auditTo());
+    return folder.job().sinks().equals(request.job().sinks());
   }
 
   private Rewind startAt(Snapshot snapshot, JobFolder folder) throws IOException {

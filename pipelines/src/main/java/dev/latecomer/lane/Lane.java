@@ -1,5 +1,6 @@
 package dev.latecomer.lane;
 
+import dev.latecomer.config.JobSpec;
 import dev.latecomer.columnar.BlockStamper;
 import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.columnar.JudgedBlock;
@@ -14,7 +15,6 @@ import dev.latecomer.row.LaneStatus;
 import dev.latecomer.row.Receipt;
 import dev.latecomer.store.snapshot.Position;
 import dev.latecomer.time.TimeRules;
-import dev.latecomer.window.WindowPolicy;
 import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
@@ -25,13 +25,14 @@ final class Lane implements LaneOutput {
   private final int index;
   private final String name;
   private final SourceSpec source;
-  private final WindowPolicy policy;
+  private final JobSpec job;
   private final BlockStamper stamper;
   private final boolean canResume;
   private final boolean pausesAtEnd;
   private final boolean pagesEndWithFiles;
   private final WithheldRows withheld;
   private final LaneCounts counts;
+private final LaneClock clock;
   private ReceiptBuilder page;
   private Cursor cursor;
   private boolean ended;
@@ -58,10 +59,9 @@ final class Lane implements LaneOutput {
     this.index = state.status().index();
     this.name = state.status().name();
     this.source = context.source();
-    this.policy = context.job().policy();
+    this.job = context.job();
     this.stamper =
-        new BlockStamper(
-            policy,
+        new BlockStamper(job.policy(),
             new LaneId(context.sourceIndex(), index).rank(),
             source.watermarkDelay().toMillis(),
             source.maxFutureSkew().toMillis(),
@@ -73,8 +73,9 @@ final class Lane implements LaneOutput {
     this.pagesEndWithFiles = context.plan().pagesEndWithFiles();
     this.withheld = new WithheldRows(context.plan().withheld());
     this.counts = new LaneCounts(state.status());
-    this.page = new ReceiptBuilder(policy, state.page());
-    this.cursor = state.cursor();
+    this.page = new ReceiptBuilder(job, state.page());
+    this.clock = new LaneClock(source.name(), index, job.policy(), watermark());
+this.cursor = state.cursor();
     this.ended = state.status().ended();
     // A batch is silent between its runs too.
     this.lastRecordAt =
@@ -98,6 +99,7 @@ final class Lane implements LaneOutput {
     long before = watermark();
     JudgedBlock block = judge(records.events(), now);
     counts.add(block);
+clock.pass(block.stamped(), before, row -> watermarkAfter(block, row), output.crossings);
     for (int row = 0; row < block.size(); ) {
       // A file with pages of its own can be read again, or replaced, without its neighbours.
       if (pagesEndWithFiles && records.file(row) != page.start().file()) {
@@ -124,7 +126,7 @@ final class Lane implements LaneOutput {
     if (!page.isEmpty()) {
       output.receipts.add(page.receipt(source.name(), index, watermark));
     }
-    page = new ReceiptBuilder(policy, page.end(), next);
+    page = new ReceiptBuilder(job, page.end(), next);
     hasNewReceipt = false;
   }
 
@@ -185,8 +187,9 @@ final class Lane implements LaneOutput {
   void idleUpTo(long target) {
     hasNews |= !idle;
     idle = true;
-    if (stamper.raise(target)) {
-      hasNews = true;
+    long before = watermark();
+if (stamper.raise(target)) { hasNews = true;
+clock.raise(before, target, output.crossings);
       output.decisions.add(
           new Decision(Decision.Kind.RAISED, source.name(), index, page.end(), target, null));
     }
@@ -219,8 +222,8 @@ final class Lane implements LaneOutput {
     if (pausesAtEnd) {
       pause();
     } else if (!isPaused) {
-      hasNews |= !ended;
-      ended = true;
+      if (!ended) { clock.raise(watermark(), TimeRules.END_OF_TIME, output.crossings); }
+hasNews |= !ended; ended = true;
     }
   }
 
@@ -292,6 +295,7 @@ final class Lane implements LaneOutput {
     batch.blocks.addAll(output.blocks);
     batch.decisions.addAll(output.decisions);
     batch.receipts.addAll(output.receipts);
+batch.crossings.addAll(output.crossings);
     if (hasNewReceipt) {
       batch.receipts.add(receipt());
     }

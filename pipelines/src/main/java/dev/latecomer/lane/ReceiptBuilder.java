@@ -1,5 +1,11 @@
 package dev.latecomer.lane;
 
+import dev.latecomer.config.JobSpec;
+import dev.latecomer.measure.Measure;
+import dev.latecomer.row.Sum;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.columnar.JudgedBlock;
@@ -7,7 +13,6 @@ import dev.latecomer.columnar.OriginalColumn;
 import dev.latecomer.columnar.Verdicts;
 import dev.latecomer.row.Cursor;
 import dev.latecomer.row.Receipt;
-import dev.latecomer.window.WindowPolicy;
 import java.util.Map;
 import java.util.TreeMap;
 import net.jpountz.xxhash.XXHash64;
@@ -33,12 +38,13 @@ final class ReceiptBuilder {
     long tooLate;
     long late;
 
-    Counts(long start, long end) {
-      this.start = start;
-      this.end = end;
-    }
+    final Sum[] sums;
 
-    void add(Verdicts.Kind verdict, long events) {
+Counts(long start, long end, int sumCount) { this.start = start; this.end = end; this.sums = new Sum[sumCount]; Arrays.fill(sums, Sum.ZERO); }
+
+    void add(Verdicts.Kind verdict, long events, List<Sum> amounts) {
+if (verdict != Verdicts.Kind.TOO_LATE) { Arrays.setAll(sums, i -> sums[i].plus(amounts.get(i))); }
+
       tooLate += verdict == Verdicts.Kind.TOO_LATE ? events : 0;
       admitted += verdict == Verdicts.Kind.TOO_LATE ? 0 : events;
       late += verdict == Verdicts.Kind.LATE ? events : 0;
@@ -46,6 +52,7 @@ final class ReceiptBuilder {
   }
 
   private final boolean isSessions;
+private final List<Measure> summed;
   private final long from;
   private final Cursor start;
 
@@ -61,15 +68,13 @@ final class ReceiptBuilder {
   private long lostOffsets;
   private long digest;
 
-  ReceiptBuilder(WindowPolicy policy, long from, Cursor start) {
-    this.isSessions = policy.isSessions();
+  ReceiptBuilder(JobSpec job, long from, Cursor start) { this.isSessions = job.policy().isSessions(); this.summed = job.columns().sums();
     this.from = from;
     this.to = from;
     this.start = start;
   }
 
-  ReceiptBuilder(WindowPolicy policy, Receipt soFar) {
-    this(policy, soFar.from(), soFar.start());
+  ReceiptBuilder(JobSpec job, Receipt soFar) { this(job, soFar.from(), soFar.start());
     first = soFar.first();
     last = soFar.last();
     to = soFar.to();
@@ -79,7 +84,8 @@ final class ReceiptBuilder {
     lostOffsets = soFar.lostOffsets();
     digest = requireNonNull(soFar.digest());
     for (Receipt.WindowCount window : soFar.windows()) {
-      Counts counts = new Counts(window.start(), window.end());
+      Counts counts = new Counts(window.start(), window.end(), summed.size());
+Arrays.setAll(counts.sums, requireNonNull(window.sums())::get);
       counts.admitted = window.admitted();
       counts.tooLate = window.tooLate();
       counts.late = requireNonNull(window.late());
@@ -91,11 +97,8 @@ final class ReceiptBuilder {
   int add(JudgedBlock block, int firstRow, int endRow) {
     int[] rowsByCode = new int[block.verdicts().size()];
     int end = countUntilFull(block, firstRow, endRow, rowsByCode);
-    for (int code = 0; code < rowsByCode.length; code++) {
-      if (rowsByCode[code] > 0) {
-        count(block.verdicts().get(code), rowsByCode[code]);
-      }
-    }
+    List<Sum[]> sums = summed.stream().map(sum -> Sum.byVerdicts(block, sum.valueIndex(), firstRow, end)).toList();
+IntStream.range(0, rowsByCode.length).filter(code -> rowsByCode[code] > 0).forEach(code -> count(block.verdicts().get(code), rowsByCode[code], sums.stream().map(byCode -> byCode[code]).toList()));
     if (isSessions && !byWindow.isEmpty()) {
       span(block, firstRow, end);
     }
@@ -150,7 +153,7 @@ final class ReceiptBuilder {
             .map(
                 counts ->
                     new Receipt.WindowCount(
-                        counts.start, counts.end, counts.admitted, counts.tooLate, counts.late))
+                        counts.start, counts.end, counts.admitted, counts.tooLate, counts.late, List.of(counts.sums)))
             .toList(),
         digest);
   }
@@ -169,7 +172,7 @@ final class ReceiptBuilder {
     return limit;
   }
 
-  private void count(Verdicts verdicts, int records) {
+  private void count(Verdicts verdicts, int records, List<Sum> amounts) {
     switch (verdicts.worst()) {
       case FUTURE -> future += records;
       case UNREADABLE -> unreadable += records;
@@ -177,11 +180,10 @@ final class ReceiptBuilder {
       default -> {
         if (isSessions) {
           byWindow
-              .computeIfAbsent(0L, none -> new Counts(Long.MAX_VALUE, Long.MIN_VALUE))
-              .add(verdicts.worst(), records);
+              .computeIfAbsent(0L, none -> new Counts(Long.MAX_VALUE, Long.MIN_VALUE, summed.size())).add(verdicts.worst(), records, amounts);
         }
         for (int i = 0; i < verdicts.windows().size(); i++) {
-          countsOf(verdicts.windows().get(i)).add(verdicts.in(i), records);
+          countsOf(verdicts.windows().get(i)).add(verdicts.in(i), records, amounts);
         }
       }
     }
@@ -213,6 +215,6 @@ final class ReceiptBuilder {
 
   private Counts countsOf(IntervalWindow window) {
     return byWindow.computeIfAbsent(
-        window.start().getMillis(), begins -> new Counts(begins, window.end().getMillis()));
+        window.start().getMillis(), begins -> new Counts(begins, window.end().getMillis(), summed.size()));
   }
 }

@@ -1,5 +1,6 @@
 package dev.latecomer.lane;
 
+import dev.latecomer.row.Crossing;
 import dev.latecomer.columnar.JudgedBlock;
 import dev.latecomer.row.Decision;
 import dev.latecomer.row.Json;
@@ -21,7 +22,8 @@ public final class SourceBatch {
 
   public final List<JudgedBlock> blocks = new ArrayList<>();
   public final List<Receipt> receipts = new ArrayList<>();
-  public final List<LaneStatus> lanes = new ArrayList<>();
+  public final List<Crossing> crossings = new ArrayList<>();
+public final List<LaneStatus> lanes = new ArrayList<>();
 
   /** Files of open windows, to be taken up again. */
   public final List<Snapshot.Part> carried = new ArrayList<>();
@@ -33,7 +35,8 @@ public final class SourceBatch {
     private static final long serialVersionUID = 1L;
     private static final Coder<List<JudgedBlock>> BLOCKS = ListCoder.of(JudgedBlock.CODER);
     private static final Coder<List<Receipt>> RECEIPTS = ListCoder.of(Json.coder(Receipt.class));
-    private static final Coder<List<LaneStatus>> LANES = ListCoder.of(Json.coder(LaneStatus.class));
+    private static final Coder<List<Crossing>> CROSSINGS = ListCoder.of(Json.coder(Crossing.class));
+private static final Coder<List<LaneStatus>> LANES = ListCoder.of(Json.coder(LaneStatus.class));
     private static final Coder<List<Snapshot.Part>> CARRIED =
         ListCoder.of(Json.coder(Snapshot.Part.class));
 
@@ -41,7 +44,7 @@ public final class SourceBatch {
     public void encode(SourceBatch batch, OutputStream out) throws IOException {
       BLOCKS.encode(batch.blocks, out);
       RECEIPTS.encode(batch.receipts, out);
-      LANES.encode(batch.lanes, out);
+      CROSSINGS.encode(batch.crossings, out); LANES.encode(batch.lanes, out);
       CARRIED.encode(batch.carried, out);
     }
 
@@ -50,7 +53,7 @@ public final class SourceBatch {
       SourceBatch batch = new SourceBatch();
       batch.blocks.addAll(BLOCKS.decode(in));
       batch.receipts.addAll(RECEIPTS.decode(in));
-      batch.lanes.addAll(LANES.decode(in));
+      batch.crossings.addAll(CROSSINGS.decode(in)); batch.lanes.addAll(LANES.decode(in));
       batch.carried.addAll(CARRIED.decode(in));
       return batch;
     }

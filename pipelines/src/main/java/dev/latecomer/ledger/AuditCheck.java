@@ -2,7 +2,6 @@ package dev.latecomer.ledger;
 
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.row.AuditRecord;
-import dev.latecomer.row.Reason;
 import dev.latecomer.row.Receipt;
 import dev.latecomer.store.Status;
 import dev.latecomer.store.audit.BriefAuditRecord;
@@ -24,7 +23,7 @@ public final class AuditCheck {
   }
 
   public void add(AuditRecord record) {
-    if (record.reason() != Reason.DUPLICATE) {
+    if (!record.wasAdmitted()) {
       pages.add(BriefAuditRecord.of(record, job.columns()), statusOf(record.source()));
     }
   }

@@ -1,5 +1,7 @@
 package dev.latecomer.ledger;
 
+import dev.latecomer.store.audit.BriefAuditRecord;
+import dev.latecomer.store.event.Versions;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.problem.Words;
@@ -31,6 +33,9 @@ public final class RunLedger {
   private long lostOffsets;
   private long finalRows;
   private long inFinalRows;
+private long deferred;
+private long superseded;
+private long conflicts;
 
   private RunLedger(long carriedIn, long carriedOn) {
     this.carriedIn = carriedIn;
@@ -41,7 +46,8 @@ public final class RunLedger {
   public static RunLedger of(JobFolder stage, long carriedIn, long carriedOn) throws IOException {
     RunLedger ledger = new RunLedger(carriedIn, carriedOn);
     Receipts.read(stage, ledger::add);
-    Audit.readBriefly(stage, entry -> ledger.audited.merge(entry.record().reason(), 1L, Long::sum));
+    Audit.readBriefly(stage, entry -> ledger.add(entry.record()));
+new Versions(stage).supersededByJob(name -> true, note -> ledger.superseded++);
     RowCounts.read(
         stage,
         row -> {
@@ -51,7 +57,9 @@ public final class RunLedger {
     return ledger;
   }
 
-  private void add(Receipt page) {
+  private void add(BriefAuditRecord record) { audited.merge(record.reason(), 1L, Long::sum); deferred += record.wasAdmitted() && record.reason() == Reason.TOO_LATE ? 1 : 0; conflicts += record.conflict() ? 1 : 0; }
+
+private void add(Receipt page) {
     read += page.to() - page.from();
     filtered += page.filtered();
     lostOffsets += page.lostOffsets();
@@ -76,14 +84,14 @@ public final class RunLedger {
     }
     seen.forEach(
         (reason, count) -> {
-          if (count != audited(reason)) {
+          long found = audited(reason) - (reason == Reason.TOO_LATE ? deferred : 0);
+if (count != found) {
             gaps.add(
                 "the readers saw "
                     + Words.number(count)
                     + " "
                     + reason
-                    + ", and the audit has "
-                    + Words.number(audited(reason)));
+                    + ", and the audit has " + Words.number(found));
           }
         });
     if (!holdsAllAdmitted()) {
@@ -93,7 +101,7 @@ public final class RunLedger {
   }
 
   private boolean holdsAllAdmitted() {
-    return carriedIn + admitted == inFinalRows + audited(Reason.DUPLICATE) + carriedOn;
+    return carriedIn + admitted == inFinalRows + audited(Reason.DUPLICATE) + deferred + superseded + carriedOn;
   }
 
   /** Where the events went that windows admitted, on one line. */
@@ -106,8 +114,7 @@ public final class RunLedger {
         + Words.number(inFinalRows)
         + " in final rows + "
         + Words.number(audited(Reason.DUPLICATE))
-        + " duplicate + "
-        + Words.number(carriedOn)
+        + " duplicate + " + (superseded == 0 ? "" : Words.number(superseded) + " replaced or withdrawals + ") + (deferred == 0 ? "" : Words.number(deferred) + " deferred + ") + Words.number(carriedOn)
         + " carried on";
   }
 
@@ -121,7 +128,9 @@ public final class RunLedger {
     return audited.getOrDefault(reason, 0L);
   }
 
-  public long read() {
+  public long conflicts() { return conflicts; }
+
+public long read() {
     return read;
   }
 

@@ -1,5 +1,11 @@
 package dev.latecomer.ledger;
 
+import dev.latecomer.config.Columns;
+import dev.latecomer.row.ResultRow;
+import dev.latecomer.row.RowSeal;
+import dev.latecomer.row.Superseded;
+import dev.latecomer.store.event.Versions;
+import java.time.Instant;
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.problem.Futures;
 import dev.latecomer.problem.Words;
@@ -36,6 +42,8 @@ public final class Verifier {
   private long pairs;
   private long filtered;
   private long reconciled;
+private long conflicts;
+private boolean isDamaged;
 
   private Verifier(JobFolder folder) throws IOException {
     this.folder = folder;
@@ -63,29 +71,34 @@ public final class Verifier {
         FileNotices.read(folder.storage(), source.name()).unread().forEach(gaps::add);
       }
       readBothSides();
-      folder.readCommitted(Commit.Kind.ROWS, new ResultReader(folder.job().columns())::readCounts);
-    } catch (DamagedFolder e) {
+      checkRestatedRows();
+if (folder.job().amends()) { Versions versions = new Versions(folder); versions.supersededByJob(name -> true, this::add); versions.missing(statuses).forEach(gaps::add); } } catch (DamagedFolder e) { isDamaged = true;
       gaps.add(String.valueOf(e.getMessage()));
     }
     long pending = pages.close(statuses.values()) + sum(WindowBook::close);
-    checkBeyondTheBooks();
-    return new Ledger(
+    nameWrongRows();
+checkBeyondTheBooks(); return new Ledger(
         read,
         sum(book -> book.onTime),
         sum(book -> book.late),
-        pages.stored(Reason.TOO_LATE),
+        pages.stored(Reason.TOO_LATE) + sum(book -> book.deferred),
         pages.stored(Reason.FUTURE),
         sum(book -> book.duplicates),
         pages.stored(Reason.UNREADABLE),
-        pending,
-        filtered,
-        reconciled,
+        pending, filtered + sum(book -> book.withdrawals), sum(book -> book.replaced), reconciled, conflicts,
         complete,
         pairs,
         gaps.all());
   }
 
-  private void checkBeyondTheBooks() throws IOException {
+  private void checkRestatedRows() throws IOException { Columns columns = folder.job().columns(); ResultReader json = new ResultReader(columns);
+folder.readCommitted(Commit.Kind.ROWS, line -> { ResultRow row = json.read(line);
+if (RowSeal.isBroken(line, row, columns)) { gaps.add((row.source().isEmpty() ? "" : "source " + row.source() + ", ") + "the restated row of " + columns.nameOf(row.key()) + " in window " + Instant.ofEpochMilli(row.start()) + " to " + Instant.ofEpochMilli(row.end()) + " is not as reconcile wrote it"); } }); }
+
+private void nameWrongRows() throws IOException {
+if (books.values().stream().anyMatch(WindowBook::hasWrongSums) && !isDamaged) { RowCounts.read(folder, row -> book(row.source()).blame(row)); books.values().forEach(WindowBook::closeSums); } }
+
+private void checkBeyondTheBooks() throws IOException {
     try {
       snapshot.close(gaps);
     } catch (DamagedFolder e) {
@@ -147,18 +160,20 @@ public final class Verifier {
   private synchronized void add(Audit.BriefEntry entry) {
     BriefAuditRecord record = entry.record();
     String scope = folder.job().scopeOf(record.source());
-    if (record.reason() == Reason.DUPLICATE || pages.add(record, status(scope))) {
+    conflicts += entry.isConflict() ? 1 : 0;
+if (record.wasAdmitted() || pages.add(record, status(scope))) {
       book(scope).add(record);
-      snapshot.addStored(record.reason() == Reason.DUPLICATE ? 1 : 0);
+      snapshot.addStored(record.wasAdmitted() ? 1 : 0);
       if (record.reason() == Reason.TOO_LATE
-          && entry.resolution() != null
-          && entry.resolution().outcome() != Resolution.Outcome.DISMISSED) {
+          && entry.resolution() != null && !entry.isConflict() && entry.resolution().outcome() != Resolution.Outcome.DISMISSED) {
         reconciled++;
       }
     }
   }
 
-  private Status status(String scope) {
+  private void add(Superseded note) { book(folder.job().scopeOf(note.record().sourceIn(folder.job()))).add(note); snapshot.addStored(1); }
+
+private Status status(String scope) {
     return statuses.getOrDefault(scope, Status.NOT_STARTED);
   }
 

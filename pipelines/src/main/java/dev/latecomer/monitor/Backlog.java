@@ -39,7 +39,7 @@ final class Backlog {
       countedAfter = folder.commits().size();
     }
     out.metric("audit_pending", "Audit records that are neither reconciled nor dismissed.");
-    Stream.of(Reason.TOO_LATE, Reason.FUTURE, Reason.UNREADABLE)
+    Stream.of(Reason.TOO_LATE, Reason.FUTURE, Reason.UNREADABLE, Reason.DUPLICATE)
         .forEach(
             reason -> out.sample(pending.getOrDefault(reason, 0L), "reason", reason.toString()));
     out.metric(
@@ -67,7 +67,7 @@ final class Backlog {
           if (entry.isPending()) {
             pending.merge(entry.record().reason(), 1L, Long::sum);
             AuditRecord record = entry.record();
-            if (record.reason() == Reason.TOO_LATE) {
+            if (record.reason() == Reason.TOO_LATE && !entry.isConflict()) {
               // It came after its watermark's time, and cannot have waited for longer than the job
               // has run.
               Map.Entry<Commit, Commit.AddedFile> backfill = added.get(record.laneIndex());

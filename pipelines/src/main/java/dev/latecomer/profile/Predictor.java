@@ -1,5 +1,6 @@
 package dev.latecomer.profile;
 
+import java.math.RoundingMode;
 import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.time.TimeRules;
 import dev.latecomer.time.Verdict;
@@ -14,7 +15,8 @@ import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 /** Judges each event under every setting, by the rules that the job uses. */
 final class Predictor {
   private static final int MOST_SEGMENTS = 64;
-  private static final int MOST_WINDOWS = 4000;
+  private static final int MOST_PLACES = 4;
+private static final int MOST_WINDOWS = 4000;
 
   private final List<Setting> settings;
   private final WindowPolicy policy;
@@ -38,6 +40,12 @@ final class Predictor {
 
   final double[] worstWindow;
 
+/** The most weight that one window's first answer lacked. */
+final double[] worstAmount;
+
+/** The most decimal places that a value had. */
+int places;
+
   Predictor(List<Setting> settings, WindowPolicy policy, int valueIndex) {
     this.settings = settings;
     this.policy = policy;
@@ -45,6 +53,7 @@ final class Predictor {
     this.valueIndex = valueIndex;
     this.weights = new Misses(settings.size());
     this.worstWindow = new double[settings.size()];
+this.worstAmount = new double[settings.size()];
     segments.add(new Misses(settings.size()));
   }
 
@@ -53,7 +62,8 @@ final class Predictor {
     long time = events.time(row);
     BigDecimal value = valueIndex >= 0 ? events.values(valueIndex).get(row) : BigDecimal.ONE;
     double weight = value == null ? 0 : Math.min(1e100, Math.abs(value.doubleValue()));
-    List<IntervalWindow> own = assigner.windowsOf("", time);
+    places = value == null ? places : Math.max(places, Math.min(value.scale(), MOST_PLACES));
+List<IntervalWindow> own = assigner.windowsOf("", time);
     if (own != lastWindows && !policy.isSessions()) {
       lookUp(own);
     }
@@ -101,6 +111,7 @@ final class Predictor {
   private void retire(Misses window) {
     for (int i = 0; i < worstWindow.length; i++) {
       worstWindow[i] = Math.max(worstWindow[i], window.missingAtLast(i));
+worstAmount[i] = Math.max(worstAmount[i], window.late(i) + window.tooLate(i));
     }
   }
 
@@ -117,7 +128,10 @@ final class Predictor {
     return segments.get(segments.size() - 1);
   }
 
-  void finish() {
+  /** A weight in the units of the values. */
+BigDecimal amountOf(double weight) { return BigDecimal.valueOf(weight).setScale(places, RoundingMode.HALF_EVEN); }
+
+void finish() {
     windows.values().forEach(this::retire);
   }
 

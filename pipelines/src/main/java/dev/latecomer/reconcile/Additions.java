@@ -5,13 +5,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.columnar.Original;
-import dev.latecomer.config.Columns;
 import dev.latecomer.format.EventParser;
 import dev.latecomer.format.Layout;
 import dev.latecomer.format.RecordFile;
 import dev.latecomer.format.file.InputFile;
 import dev.latecomer.lane.SourceContext;
-import dev.latecomer.measure.Measure;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Reason;
@@ -54,43 +52,19 @@ final class Additions {
         now,
         why,
         record.windowStart() == null ? 0 : record.windowStart().toEpochMilli(),
-        record.windowEnd() == null ? 0 : record.windowEnd().toEpochMilli(),
-        null);
-  }
+        record.windowEnd() == null ? 0 : record.windowEnd().toEpochMilli(), null, false); }
 
-  List<Resolution> of(AuditRecord record) throws IOException {
-    long watermark =
-        record.watermark() == null ? TimeRules.END_OF_TIME : record.watermark().toEpochMilli();
+  /** The same for a record that is to be counted in the place of one that it conflicts with. */
+List<Resolution> accepting(AuditRecord record) throws IOException { return of(record).stream().map(Resolution::byHand).toList(); }
+
+List<Resolution> of(AuditRecord record) throws IOException {
+    
     if (record.reason() == Reason.UNREADABLE) {
       String text = requireNonNull(request.repairs().get(record.id()));
       EventBlock event = repaired(record, text);
-      return inItsWindows(
-          record,
-          event.time(0),
-          new Resolution.Addition(
-              event.key(0),
-              event.id(0),
-              event.valuesOf(0),
-              watermark,
-              event.time(0),
-              record.lane(),
-              record.position()),
-          text);
-    }
-    Columns columns = folder.job().columns();
-    List<@Nullable Object> values = new ArrayList<>();
-    Measure.fieldsOf(columns.aggregates())
-        .forEach(field -> values.add(requireNonNull(record.values()).get(field)));
-    Resolution.Addition event =
-        new Resolution.Addition(
-            Audit.keyIn(columns, record),
-            Objects.requireNonNullElse(record.eventId(), ""),
-            values,
-            watermark,
-            requireNonNull(record.eventTime()).toEpochMilli(),
-            record.lane(),
-            record.position());
-    if (record.reason() == Reason.FUTURE) {
+      return inItsWindows(record, event.time(0), new Resolution.Addition(event.key(0), event.id(0), event.valuesOf(0), TimeRules.END_OF_TIME, event.time(0), record.lane(), record.position(), event.version(0), event.withdraws(0)), text); }
+Resolution.Addition event = Audit.eventIn(folder.job().columns(), record);
+if (record.reason() == Reason.FUTURE) {
       return inItsWindows(record, requireNonNull(record.eventTime()).toEpochMilli(), event, null);
     }
     return List.of(
@@ -122,10 +96,7 @@ final class Additions {
         Resolution.Outcome.COUNTED,
         now,
         note,
-        start,
-        end,
-        event);
-  }
+        start, end, event, false); }
 
   /** A repair is written as its source writes records, or as a JSON object with the same fields. */
   private EventBlock repaired(AuditRecord record, String text) throws IOException {

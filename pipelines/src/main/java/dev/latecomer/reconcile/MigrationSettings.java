@@ -36,10 +36,10 @@ public final class MigrationSettings {
     Settings settings = isWhole ? given : overlay(old, given, say);
     JobSpec job = JobSpec.parse(settings);
     List<String> taken =
-        Stream.concat(old.job().resultsTo().stream(), old.job().auditTo().stream())
+        old.job().sinks().all().stream()
             .map(Endpoint::url)
             .toList();
-    if (Stream.concat(job.resultsTo().stream(), job.auditTo().stream())
+    if (job.sinks().all().stream()
         .map(Endpoint::url)
         .anyMatch(taken::contains)) {
       throw new UserError(
@@ -78,7 +78,7 @@ public final class MigrationSettings {
 
   private static Settings overlay(JobFolder old, Settings given, Consumer<String> say) {
     Settings stored =
-        old.manifest().options().without(JobOption.RESULTS_TO).without(JobOption.AUDIT_TO);
+        old.manifest().options().without(JobOption.RESULTS_TO).without(JobOption.AUDIT_TO).without(JobOption.LATE_TO);
     if (old.job().hasSinks()) {
       say.accept(
           "Note: the old job's sinks are not taken over, because the rows of the two jobs would mix"

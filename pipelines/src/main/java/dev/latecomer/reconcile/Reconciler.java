@@ -152,7 +152,8 @@ public final class Reconciler {
       planner.chooseRecords(new Additions(folder, request, now), dismissals, warnings::add);
       dismissals.commit(transaction.name(Commit.Kind.RESOLUTIONS, "dismissed"), true);
     }
-    planner.gatherRows();
+    if (folder.job().amends() && request.dismissal() == null) { planner.amend(transaction, now, warnings::add); }
+planner.gatherRows();
     if (planner.targets.isEmpty()) {
       return planner;
     }
@@ -172,10 +173,7 @@ public final class Reconciler {
                 request.strategy() == Request.Strategy.FOLD ? planner.fromSource : null,
                 planner.replacements,
                 now),
-            planner.replacedThrough.isEmpty()
-                ? "--strategy=fold needs no input"
-                : "the windows of a corrected file are worked out from every file that they hold"
-                    + " records of, so put those back"));
+            planner.replacedThrough.isEmpty() && !request.accept() ? "--strategy=fold needs no input" : "a window that a record comes out of is worked out from every file that it holds records of, so put those back"));
     return planner;
   }
 

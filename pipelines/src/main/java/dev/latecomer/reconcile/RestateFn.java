@@ -1,5 +1,10 @@
 package dev.latecomer.reconcile;
 
+import dev.latecomer.measure.CountedIds;
+import dev.latecomer.row.Resolution;
+import dev.latecomer.row.RowSeal;
+import java.util.HashMap;
+import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -78,7 +83,7 @@ final class RestateFn extends DoFn<KV<String, Iterable<List<RestateInput>>>, Voi
       }
       Optional<ResultRow> row = restate(pieces.subList(first, next), end, json, resolutions);
       if (row.isPresent()) {
-        rows.add(writer.stored(row.get()));
+        rows.add(RowSeal.add(writer.stored(row.get()), row.get(), job.columns()));
       }
       first = next;
     }
@@ -96,7 +101,7 @@ final class RestateFn extends DoFn<KV<String, Iterable<List<RestateInput>>>, Voi
     Totals previous = new Totals(job.columns().aggregates());
     Totals onTime = new Totals(job.columns().aggregates());
     Totals totals = new Totals(job.columns().aggregates());
-    Set<String> ids = new HashSet<>();
+    Map<String, Integer> digests = new HashMap<>();
     long lateCount = 0;
     long revision = -1;
     long added = 0;
@@ -111,19 +116,13 @@ final class RestateFn extends DoFn<KV<String, Iterable<List<RestateInput>>>, Voi
         revision = Math.max(revision, row.revision());
         part = fromSource ? part : row.totals();
       }
-      boolean isCounted = part.ids().isEmpty() || ids.addAll(part.ids());
-      if (isCounted) {
-        totals.merge(part);
-      }
-      if (piece.kind() == RestateInput.Kind.NEW_ADDITION) {
-        added += isCounted ? 1 : 0;
-        resolutions.add(
-            isCounted
-                ? piece.json().getBytes(UTF_8)
-                : Json.bytes(Audit.parseResolution(piece.json().getBytes(UTF_8)).asDuplicate()));
-      }
-    }
-    if (totals.count() - added < previous.count()
+      CountedIds ids = part.ids();
+Integer rival = ids.size() == 0 ? null : digests.get(ids.names().get(0));
+if (rival == null) { totals.merge(part); for (int id = 0; id < ids.size(); id++) { digests.put(ids.names().get(id), ids.digest(id)); } }
+if (piece.kind() == RestateInput.Kind.NEW_ADDITION) {
+added += rival == null && piece.acceptedAt() == 0 ? 1 : 0;
+resolutions.add(resolutionOf(piece, rival)); } }
+if (job.amends()) { lateCount = lateCountOf(pieces, json); } else if (totals.count() - added < previous.count()
         && !replacements.touches(first.scope(), first.start())) {
       throw new UserError(
           "the source now has "
@@ -156,7 +155,19 @@ final class RestateFn extends DoFn<KV<String, Iterable<List<RestateInput>>>, Voi
             new ResultRow.Restatement(previous, now)));
   }
 
-  private void write(Commit.Kind kind, String group, List<byte[]> lines) throws IOException {
+  /** {@code rival} is the digest of the event that is counted in its place, if one is. */
+private static byte[] resolutionOf(RestateInput piece, @Nullable Integer rival) throws IOException {
+byte[] counted = piece.json().getBytes(UTF_8);
+if (rival == null) { return counted; }
+boolean conflicts = piece.acceptedAt() == 0 && CountedIds.conflict(rival, piece.totals().ids().digest(0));
+return Json.bytes(Audit.parseResolution(counted).as(conflicts ? Resolution.Outcome.CONFLICT : Resolution.Outcome.DUPLICATE)); }
+
+/** Where records can be amended, those that count now come as one row. */
+private static long lateCountOf(List<RestateInput> pieces, ResultReader json) throws IOException {
+for (RestateInput piece : pieces) { if (piece.kind() == RestateInput.Kind.SOURCE_EVENTS) { return json.read(piece.json().getBytes(UTF_8)).lateCount(); } }
+return 0; }
+
+private void write(Commit.Kind kind, String group, List<byte[]> lines) throws IOException {
     if (lines.isEmpty()) {
       return;
     }

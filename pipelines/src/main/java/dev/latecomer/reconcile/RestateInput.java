@@ -14,7 +14,7 @@ import org.apache.beam.sdk.coders.Coder;
 
 /**
  * Something that bears on the new value of a key and window.
- *
+  * @param acceptedAt when it was chosen over a record that it conflicts with, or 0
  * @param totals one event, or several if they have no ids
  * @param json the stored row or the resolution, if it is one
  */
@@ -26,9 +26,7 @@ record RestateInput(
     long end,
     long watermark,
     long lane,
-    long sequence,
-    Totals totals,
-    String json) {
+    long sequence, long acceptedAt, Totals totals, String json) {
 
   enum Kind {
     PREVIOUS_ROW,
@@ -38,7 +36,7 @@ record RestateInput(
   }
 
   /**
-   * The order in which retries are settled: what was counted before stays counted, and a corrected
+   * The order in which retries are settled: what was last accepted by hand wins, else what was counted before stays counted, and a corrected
    * file's events stand where the first version's did.
    */
   static Comparator<RestateInput> earliestFirst(Replacements replacements) {
@@ -47,8 +45,9 @@ record RestateInput(
             .thenComparingLong(RestateInput::watermark)
             .thenComparingLong(RestateInput::lane)
             .thenComparingLong(RestateInput::sequence);
-    return Comparator.comparing((RestateInput piece) -> piece.ranked(replacements), asRead)
-        .thenComparing(asRead);
+    return Comparator.comparingLong((RestateInput piece) -> -piece.acceptedAt)
+.thenComparing((one, other) -> one.acceptedAt == 0 ? 0 : asRead.compare(other, one))
+.thenComparing(piece -> piece.ranked(replacements), asRead).thenComparing(asRead);
   }
 
   private RestateInput ranked(Replacements replacements) {
@@ -65,8 +64,7 @@ record RestateInput(
                     end,
                     rank.watermark(),
                     new LaneId(own.source(), rank.laneIndex()).rank(),
-                    rank.sequence(),
-                    totals,
+                    rank.sequence(), acceptedAt, totals,
                     json))
         .orElse(this);
   }
@@ -79,7 +77,7 @@ record RestateInput(
     @Override
     public void write(RestateInput piece, ByteWriter out) {
       List.of(piece.kind.name(), piece.scope, piece.key).forEach(out::writeText);
-      LongStream.of(piece.start, piece.end, piece.watermark, piece.lane, piece.sequence)
+      LongStream.of(piece.start, piece.end, piece.watermark, piece.lane, piece.sequence, piece.acceptedAt)
           .forEach(out::writeLong);
       piece.totals.write(out);
       out.writeText(piece.json);
@@ -95,8 +93,7 @@ record RestateInput(
           in.readLong(),
           in.readLong(),
           in.readLong(),
-          in.readLong(),
-          Totals.read(measures, in),
+          in.readLong(), in.readLong(), Totals.read(measures, in),
           in.readText());
     }
   }

@@ -73,7 +73,7 @@ final class StagedInputs implements Closeable {
                   .findFirst()
                   .orElseThrow();
           String json = new String(line, 1, line.length - 1, UTF_8);
-          if (kind == RestateInput.Kind.PREVIOUS_ROW) {
+          if (kind == RestateInput.Kind.PREVIOUS_ROW || kind == RestateInput.Kind.SOURCE_EVENTS) {
             ResultRow row = rows.read(json.getBytes(UTF_8));
             visitor.visit(
                 new RestateInput(
@@ -82,11 +82,7 @@ final class StagedInputs implements Closeable {
                     row.key(),
                     row.start(),
                     row.end(),
-                    0,
-                    0,
-                    0,
-                    new Totals(job.columns().aggregates()),
-                    json));
+                    0, 0, 0, 0, kind == RestateInput.Kind.SOURCE_EVENTS ? row.totals() : new Totals(job.columns().aggregates()), json));
           } else {
             Resolution resolution = Audit.parseResolution(json.getBytes(UTF_8));
             Resolution.Addition event = requireNonNull(resolution.event());
@@ -100,8 +96,7 @@ final class StagedInputs implements Closeable {
                     resolution.windowEnd(),
                     event.watermark(),
                     lane,
-                    resolution.sequence(),
-                    new Totals(job.columns().aggregates())
+                    resolution.sequence(), resolution.accepted() ? resolution.at().toEpochMilli() : 0, new Totals(job.columns().aggregates())
                         .add(event.toBlock(lane, resolution.sequence()), 0),
                     json));
           }

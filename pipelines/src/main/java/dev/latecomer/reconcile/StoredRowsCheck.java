@@ -43,7 +43,7 @@ final class StoredRowsCheck {
   }
 
   void add(Resolution earlier) {
-    if (earlier.outcome() == Resolution.Outcome.COUNTED) {
+    if (earlier.outcome() == Resolution.Outcome.COUNTED && !earlier.accepted()) {
       owe(job.scopeOf(earlier.source()), earlier.windowStart(), 1);
     }
   }

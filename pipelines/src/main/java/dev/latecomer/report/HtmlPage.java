@@ -1,5 +1,7 @@
 package dev.latecomer.report;
 
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import dev.latecomer.problem.Words;
 import java.util.List;
 import org.apache.commons.text.StringEscapeUtils;
@@ -17,9 +19,14 @@ final class HtmlPage {
       .scroll{overflow-x:auto}table{border-collapse:collapse;width:100%;font-size:13px;font-variant-numeric:tabular-nums}
       th,td{text-align:right;padding:4px 8px;border-bottom:1px solid #e6eaef}th{color:#566270}th:first-child,td:first-child{text-align:left;overflow-wrap:anywhere}
       pre{background:#f4f6f8;padding:12px;white-space:pre-wrap;overflow-wrap:anywhere;font-size:13px}
+      .note{color:#566270;font-size:13px}.part{font-size:21px;margin-top:48px;break-before:page}.text{text-align:left;overflow-wrap:anywhere}
+      .figure{white-space:nowrap}.total td{font-weight:700;border-top:2px solid #1d2733}h1,p{overflow-wrap:anywhere}
+      .sign{display:flex;gap:24px;margin-top:56px;break-inside:avoid}.sign div{flex:1;border-top:1px solid #1d2733;color:#566270;font-size:13px}
+      @media(max-width:600px){body{margin:16px auto;padding:0 12px}th,td{padding:4px}table{font-size:12px}.text{min-width:6.5em}.tiles div{flex-basis:35%}}
+      @media print{body{margin:0;max-width:none;font-size:13px;print-color-adjust:exact}.scroll{overflow:visible}h2{break-after:avoid;margin-top:18px}tr,svg,.tiles{break-inside:avoid}}
       svg{width:100%;height:auto}svg text{font-size:12px;fill:#566270}
       """;
-  private static final int LONGEST_CELL = 120;
+  private static final int LONGEST_CELL = 300;
 
   private final StringBuilder html = new StringBuilder();
 
@@ -79,24 +86,24 @@ final class HtmlPage {
         .append("</svg>\n");
   }
 
-  void table(Table table) {
-    if (table.rows().isEmpty()) {
-      return;
-    }
-    element("h2", "", table.title());
-    html.append("<div class=\"scroll\"><table><tr>");
-    table.headings().forEach(heading -> element("th", "", heading));
-    for (List<String> row : table.rows()) {
-      html.append("<tr>");
-      row.forEach(
-          cell ->
-              element(
-                  "td",
-                  "",
-                  cell.length() > LONGEST_CELL ? cell.substring(0, LONGEST_CELL) + "..." : cell));
-    }
-    html.append("</table></div>\n");
-  }
+void table(Table table) { table(table, 1, false); }
+
+/** The first columns are text, and the rest figures. */
+void table(Table table, int textColumns, boolean endsWithTotal) {
+if (table.rows().isEmpty()) { return; }
+element("h2", "", table.title());
+html.append("<div class=\"scroll\"><table><thead><tr>");
+IntStream.range(0, table.headings().size()).forEach(i -> element("th", i < textColumns ? "text" : "", table.headings().get(i)));
+html.append("</thead>");
+for (int index = 0; index < table.rows().size(); index++) {
+List<String> row = table.rows().get(index);
+html.append(endsWithTotal && index == table.rows().size() - 1 ? "<tr class=\"total\">" : "<tr>");
+for (int i = 0; i < row.size(); i++) { String cell = row.get(i);
+element("td", i < textColumns ? "text" : "figure", cell.length() > LONGEST_CELL ? cell.substring(0, LONGEST_CELL) + "..." : cell); } }
+html.append("</table></div>\n"); }
+
+/** Lines to write on. */
+void signatures(String... labels) { html.append("<div class=\"sign\">"); Stream.of(labels).forEach(label -> element("div", "", label)); html.append("</div>\n"); }
 
   String html() {
     return html + "</html>\n";

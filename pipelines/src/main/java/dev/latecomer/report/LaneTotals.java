@@ -77,7 +77,7 @@ final class LaneTotals {
 
   void add(AuditRecord record) {
     Lane lane = lane(record.source(), record.laneIndex());
-    if (record.reason() == Reason.DUPLICATE) {
+    if (record.wasAdmitted()) {
       Instant end = requireNonNull(record.windowEnd());
       if (!isFinal(record.source(), end.toEpochMilli())) {
         return;

@@ -1,5 +1,6 @@
 package dev.latecomer.report;
 
+import java.math.BigDecimal;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.config.Durations;
@@ -70,7 +71,20 @@ public final class ProfileReport {
         .toList();
   }
 
-  private static Table spreads(String title, List<Spread.Summary> summaries) {
+  private static String misstatement(Profile.Candidate chosen, String units) {
+BigDecimal atFirst = chosen.lateAmount().add(chosen.tooLateAmount());
+if (atFirst.signum() == 0) { return units + ", no answer would have been misstated."; }
+return units + ", the first answers would have lacked " + Typeset.amount(atFirst, 0) + " in all." + (chosen.lateAmount().signum() == 0 ? "" : " Of that, " + Typeset.amount(chosen.lateAmount(), 0) + " would have come in within " + correctedWithin(chosen) + ".")
++ (chosen.tooLateAmount().signum() == 0 ? "" : " " + Typeset.amount(chosen.tooLateAmount(), 0) + " would have waited for a reconcile."); }
+
+private static Table misstatements(Profile profile, String of) {
+return new Table("What each setting would have misstated, in " + of, List.of("delay", "lateness", "first answers lack", "in the worst window", "corrected within", "left until a reconcile"),
+profile.candidates().stream().map(one -> List.of(Durations.format(one.watermarkDelayMs()) + (one.equals(profile.recommended()) ? " *" : ""), Durations.format(one.allowedLatenessMs()),
+Typeset.amount(one.lateAmount().add(one.tooLateAmount()), 0), one.worstWindowAmount() == null ? "" : Typeset.amount(one.worstWindowAmount(), 0), one.lateAmount().signum() == 0 ? "" : correctedWithin(one), Typeset.amount(one.tooLateAmount(), 0))).toList()); }
+
+private static String correctedWithin(Profile.Candidate one) { return Durations.roughly(Math.max(0, one.finalAnswerMs() - one.firstAnswerMs())); }
+
+private static Table spreads(String title, List<Spread.Summary> summaries) {
     boolean hasArrival = summaries.stream().anyMatch(one -> one.arrivalLagMs() != null);
     List<String> headings =
         List.of(
@@ -113,7 +127,10 @@ public final class ProfileReport {
     HtmlPage page = new HtmlPage("How late is this data?");
     List<String> advice = profile.advice();
     page.element("p", "lead", advice.get(advice.size() - 1));
-    advice.subList(0, advice.size() - 1).forEach(line -> page.element("p", "", line));
+    Profile.Candidate chosen = profile.recommended();
+String of = Objects.requireNonNullElse(profile.valueField(), "events");
+if (chosen != null) { page.element("p", "lead", misstatement(chosen, profile.valueField() == null ? "In events" : "In " + of)); }
+advice.subList(0, advice.size() - 1).forEach(line -> page.element("p", "", line));
     profile.findings().forEach(finding -> page.element("p", "warn", finding));
     page.tiles(
         "events",
@@ -126,7 +143,9 @@ public final class ProfileReport {
         Durations.roughly(profile.behindMs().p99()),
         "behind, at most",
         Durations.roughly(profile.behindMs().max()));
-    if (!profile.distribution().isEmpty()) {
+    page.table(misstatements(profile, of), 2, false);
+page.element("p", "note", "Amounts are added up without their signs over the whole log, so each is the most that the answers could have been out by. * is recommended.");
+if (!profile.distribution().isEmpty()) {
       page.chart(
           "How far behind the out-of-order events were",
           Chart.bars(
@@ -139,7 +158,7 @@ public final class ProfileReport {
                           .mapToLong(Long::longValue)
                           .toArray()))));
     }
-    Profile.Candidate chosen = profile.recommended();
+    
     long marked = chosen == null ? -1 : chosen.watermarkDelayMs() + chosen.allowedLatenessMs();
     NavigableMap<Long, Double> curve = profile.missingByWait();
     long whole =

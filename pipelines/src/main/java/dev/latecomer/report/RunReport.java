@@ -1,12 +1,25 @@
 package dev.latecomer.report;
 
+import dev.latecomer.config.JobOption;
+import dev.latecomer.config.Settings;
+import dev.latecomer.expression.ComputedFields;
+import dev.latecomer.store.Replacements;
+import dev.latecomer.store.result.RowChoice;
+import dev.latecomer.store.transaction.LastReconcile;
+import dev.latecomer.story.Stories;
+import java.time.ZoneOffset;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.columnar.Keys;
 import dev.latecomer.ledger.Ledger;
 import dev.latecomer.ledger.Verifier;
-import dev.latecomer.measure.Measure;
-import dev.latecomer.measure.Totals;
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Reason;
@@ -30,54 +43,40 @@ import org.jspecify.annotations.Nullable;
 public final class RunReport {
   private static final int SHOWN = 12;
   private static final int MOST_KEYS = 100_000;
-  private static final List<Reason> REASONS = List.of(Reason.values());
+  private static final List<Reason> REASONS = List.of(Reason.TOO_LATE, Reason.FUTURE, Reason.DUPLICATE, Reason.UNREADABLE);
 
-  private final JobFolder folder;
+private static final Set<JobOption> SETTINGS = EnumSet.of(JobOption.INPUT, JobOption.TIME_FIELD, JobOption.ARRIVAL_FIELD, JobOption.KEY_FIELD, JobOption.ID_FIELD, JobOption.VERSION_FIELD, JobOption.ID_WITHIN, JobOption.WHERE, JobOption.AGGREGATE, JobOption.VALUE_FIELD, JobOption.WINDOW, JobOption.SLIDE, JobOption.WINDOW_OFFSET, JobOption.SESSION_GAP, JobOption.MAX_SESSION_LENGTH, JobOption.WATERMARK_DELAY, JobOption.ALLOWED_LATENESS, JobOption.IDLE_TIMEOUT);
+
+private final JobFolder folder;
 
   private final LaneTotals lanes;
   private final TimeBuckets life = new TimeBuckets(4);
   private final TimeBuckets reasons = new TimeBuckets(REASONS.size());
   private final Map<String, Long> tooLateByKey = new HashMap<>();
-  private final PriorityQueue<Results.Answer> mostChanged =
-      new PriorityQueue<>(Comparator.comparingLong(RunReport::change));
+  private final Statement statement;
+private long unresolved;
 
-  private RunReport(JobFolder folder) throws IOException {
-    this.lanes = new LaneTotals(folder);
-    this.folder = folder;
-  }
+private RunReport(JobFolder folder) throws IOException { this.lanes = new LaneTotals(folder); this.statement = new Statement(folder); this.folder = folder; }
 
-  public static String html(JobFolder folder) throws IOException {
-    RunReport report = new RunReport(folder);
-    Ledger ledger = Verifier.verify(folder);
-    new Results(folder).current(report::add);
-    Audit.read(folder, report::add);
-    return report.page(ledger);
-  }
+/** The choice holds for the figures. The ledger and the audit are those of the whole job. */
+public static String html(JobFolder folder, String title, RowChoice choice) throws IOException {
+RunReport report = new RunReport(folder);
+Ledger ledger = Verifier.verify(folder);
+new Stories(folder, choice).read(true, story -> { if (choice.takesStart(story.window().start())) { report.statement.add(story); } });
+new Results(folder).newest(report::add);
+Audit.read(folder, report::add);
+return report.page(title, choice, ledger); }
 
-  private void add(Results.Answer answer) {
-    ResultRow row = answer.row();
-    long onTime =
-        row.onTime() == null ? row.totals().count() - row.lateCount() : row.onTime().count();
-    life.add(row.start(), 0, onTime);
-    life.add(row.start(), 1, row.lateCount());
-    life.add(row.start(), 2, row.totals().count() - onTime - row.lateCount());
-    if (row.isFinal() && change(answer) > 0) {
-      mostChanged.add(answer);
-      if (mostChanged.size() > SHOWN) {
-        mostChanged.remove();
-      }
-    }
-  }
+private void add(ResultRow row) {
+long onTime = Math.min(row.totals().count() - row.lateCount(), (row.onTime() == null ? row.totals() : row.onTime()).count());
+life.add(row.start(), 0, onTime);
+life.add(row.start(), 1, row.lateCount());
+life.add(row.start(), 2, row.totals().count() - onTime - row.lateCount()); }
 
-  private static long change(Results.Answer answer) {
-    return answer.pendingCount()
-        + answer.row().totals().count()
-        - requireNonNull(answer.row().onTime()).count();
-  }
-
-  private void add(Audit.Entry entry) {
+private void add(Audit.Entry entry) {
     AuditRecord record = entry.record();
     lanes.add(record);
+unresolved += entry.isPending() && (record.reason() != Reason.TOO_LATE || entry.isConflict()) ? 1 : 0;
     if (record.watermark() != null) {
       reasons.add(
           record.watermark().toEpochMilli() / 1000 * 1000, REASONS.indexOf(record.reason()), 1);
@@ -95,17 +94,44 @@ public final class RunReport {
     }
   }
 
-  private String page(Ledger ledger) {
-    HtmlPage page = new HtmlPage("What happened to every record");
-    page.element(
-        "p",
-        ledger.balanced() ? "lead" : "warn",
-        (ledger.balanced() ? "The ledger balances: " : "The ledger does not balance: ")
-            + ledger.equation()
-            + "."
-            + (ledger.complete() ? "" : " The input has not ended."));
-    ledger.gaps().forEach(gap -> page.element("p", "warn", gap));
-    List<String> tiles =
+  private String page(String title, RowChoice choice, Ledger ledger) throws IOException {
+HtmlPage page = new HtmlPage(title);
+Typeset typeset = new Typeset(folder.zone());
+List<String> keyFields = folder.job().columns().keyFields();
+page.element("p", "note", Stream.of(Stream.of(statement.period()), new TreeMap<>(choice.keys()).entrySet().stream().map(key -> "Only " + keyFields.get(key.getKey()) + " " + String.join(" or ", new TreeSet<>(key.getValue()))),
+Stream.of("Times are in " + zoneName(), "Prepared " + typeset.moment(System.currentTimeMillis()))).flatMap(parts -> parts).collect(Collectors.joining(". ")) + ".");
+statement.addSummary(page);
+addWarnings(ledger, page);
+statement.addTables(page);
+page.table(settings(typeset), 2, false);
+page.signatures("Prepared by", "Approved by", "Date");
+addRecords(ledger, page);
+return page.html(); }
+
+private void addWarnings(Ledger ledger, HtmlPage page) {
+if (!ledger.balanced()) { page.element("p", "warn", "The ledger does not balance, so these figures cannot be relied on."); }
+ledger.gaps().forEach(gap -> page.element("p", "warn", gap));
+if (unresolved > 0) { page.element("p", "warn", "In no figure here, and waiting for a decision: " + Words.count(unresolved, "record") + " that cannot be read, are dated in the future, or conflict with a counted one."); }
+new Replacements(folder).warning().ifPresent(warning -> page.element("p", "warn", warning + ".")); }
+
+/** Those that decide what is counted. A sink's address and a client's properties are left out. */
+private Table settings(Typeset typeset) throws IOException {
+List<List<String>> rows = new ArrayList<>();
+Settings options = folder.manifest().options();
+BiConsumer<String, Map<String, String>> add = (prefix, values) -> new TreeMap<>(values).forEach((name, value) -> {
+if (!value.isEmpty() && (name.startsWith(ComputedFields.PREFIX) || JobOption.named(name).filter(SETTINGS::contains).isPresent())) { rows.add(List.of(prefix + name, value)); } });
+add.accept("", options.values());
+options.sources().forEach((name, own) -> add.accept(name + ": ", own));
+folder.manifest().changes().forEach(change -> rows.add(List.of("settings changed", typeset.moment(change.at().toEpochMilli()))));
+rows.add(List.of("last reconciled", LastReconcile.read(folder.storage()).map(last -> typeset.moment(last.at().toEpochMilli())).orElse("never")));
+return new Table("Settings", List.of("setting", "value"), rows); }
+
+private String zoneName() { return folder.zone().equals(ZoneOffset.UTC) ? "UTC" : folder.zone().getId(); }
+
+private void addRecords(Ledger ledger, HtmlPage page) {
+page.element("h1", "part", "What happened to every record");
+page.element("p", ledger.balanced() ? "" : "warn", (ledger.balanced() ? "The ledger balances: " : "The ledger does not balance: ") + ledger.equation() + "." + (ledger.complete() ? "" : " The input has not ended."));
+List<String> tiles =
         new ArrayList<>(
             List.of(
                 "read",
@@ -123,52 +149,20 @@ public final class RunReport {
     if (ledger.filtered() > 0) {
       tiles.addAll(List.of("filtered", Words.number(ledger.filtered())));
     }
-    page.tiles(tiles.toArray(String[]::new));
+    if (ledger.replaced() > 0) { tiles.addAll(List.of("replaced", Words.number(ledger.replaced()))); }
+page.tiles(tiles.toArray(String[]::new));
     if (!life.isEmpty()) {
       page.chart(
-          "Events by window start (UTC), from on time to reconciled",
-          life.chart(
+          "Events by window start, from on time to reconciled", life.chart(folder.zone(), 
               List.of("on time", "late", "reconciled", "pending"),
               List.of(Chart.BLUE, Chart.AMBER, Chart.GREEN, Chart.RED)));
     }
     if (!reasons.isEmpty()) {
       page.chart(
-          "Audit records by the watermark at which they came (UTC)",
-          reasons.chart(
+          "Audit records by the watermark at which they came", reasons.chart(folder.zone(), 
               REASONS.stream().map(Reason::toString).toList(),
               List.of(Chart.RED, Chart.AMBER, Chart.BLUE, Chart.GREY)));
     }
-    addTables(page);
-    return page.html();
-  }
-
-  private void addTables(HtmlPage page) {
-    List<Measure> aggregates = folder.job().columns().aggregates();
-    page.table(
-        new Table(
-            "The results that changed most: "
-                + (aggregates.isEmpty() ? "count" : aggregates.get(0).column()),
-            List.of(
-                "key",
-                "window start",
-                "on time",
-                "before the last reconcile",
-                "now",
-                "pending events"),
-            mostChanged.stream()
-                .sorted(Comparator.comparingLong(RunReport::change).reversed())
-                .map(
-                    answer ->
-                        List.of(
-                            name(answer.row().key()),
-                            Instant.ofEpochMilli(answer.row().start()).toString(),
-                            figure(answer.row().onTime()),
-                            answer.row().restatement() == null
-                                ? ""
-                                : figure(answer.row().restatement().previous()),
-                            figure(answer.row().totals()),
-                            Words.number(answer.pendingCount())))
-                .toList()));
     page.table(
         new Table(
             "Keys with the most too-late events",
@@ -188,14 +182,5 @@ public final class RunReport {
         : key.isEmpty() ? "(empty)" : String.join(", ", Keys.split(key, fields));
   }
 
-  private String figure(@Nullable Totals given) {
-    Totals totals = given == null ? new Totals(folder.job().columns().aggregates()) : given;
-    return folder.job().columns().aggregates().isEmpty()
-        ? Words.number(totals.count())
-        : Optional.ofNullable(totals.printed(0))
-            .map(
-                value ->
-                    value instanceof BigDecimal number ? number.toPlainString() : value.toString())
-            .orElse("none");
-  }
+
 }

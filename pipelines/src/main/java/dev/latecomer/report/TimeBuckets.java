@@ -1,5 +1,6 @@
 package dev.latecomer.report;
 
+import java.time.ZoneId;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
@@ -49,7 +50,7 @@ final class TimeBuckets {
     return buckets.isEmpty();
   }
 
-  Chart chart(List<String> names, List<String> colours) {
+  Chart chart(ZoneId zone, List<String> names, List<String> colours) {
     long span = buckets.lastKey() - buckets.firstKey();
     DateTimeFormatter format =
         DateTimeFormatter.ofPattern(
@@ -57,7 +58,7 @@ final class TimeBuckets {
                     ? "uuuu-MM-dd"
                     : span > Duration.ofHours(6).toMillis() ? "MM-dd HH:mm" : "HH:mm:ss",
                 Locale.ROOT)
-            .withZone(ZoneOffset.UTC);
+            .withZone(zone);
     return Chart.bars(
         buckets.keySet().stream().map(time -> format.format(Instant.ofEpochMilli(time))).toList(),
         IntStream.range(0, series)

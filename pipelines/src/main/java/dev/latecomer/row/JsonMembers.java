@@ -1,5 +1,7 @@
 package dev.latecomer.row;
 
+import java.math.BigDecimal;
+import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.fasterxml.jackson.core.JsonParseException;
@@ -72,7 +74,11 @@ public final class JsonMembers {
         : Json.MAPPER.readValue(bytes, start, ends[member] - start, long.class);
   }
 
-  public String text(int member) throws IOException {
+  /** Null if it is missing or null. */
+public @Nullable BigDecimal decimal(int member) throws IOException {
+try { return has(member) ? new BigDecimal(new String(bytes, starts[member], ends[member] - starts[member], ISO_8859_1)) : null; } catch (NumberFormatException e) { throw wrong(member); } }
+
+public String text(int member) throws IOException {
     int start = start(member);
     int end = ends[member];
     return bytes[start] == '"' && Bytes.plainTextEnd(bytes, start + 1, end) == end - 1

@@ -1,5 +1,7 @@
 package dev.latecomer.row;
 
+import dev.latecomer.measure.CountedIds;
+import org.jspecify.annotations.Nullable;
 import dev.latecomer.aggregate.Result;
 import dev.latecomer.aggregate.Timing;
 import dev.latecomer.combine.ResultBlock;
@@ -15,6 +17,7 @@ import java.util.Set;
  * @param source the source that it is for, or empty if the job merges its sources
  * @param ids those of the events in the totals
  * @param waiting events that are in neither of the totals yet
+ * @param amended in a job whose records can be amended
  */
 public record OpenWindow(
     String source,
@@ -23,10 +26,12 @@ public record OpenWindow(
     long end,
     Totals onTime,
     Totals late,
-    List<String> ids,
-    List<WaitingEvent> waiting) {
+    CountedIds ids, List<WaitingEvent> waiting, @Nullable Amended amended) {
+/** What the final row would be. The next run starts from the ids' records, so this is only for reading. */
+public record Amended(Totals now, long lateCount, Timing timing, long revision) {}
+
   /** From a final row that a cut brought about. */
-  public static OpenWindow of(String source, ResultBlock rows, int row) {
+  public static OpenWindow of(String source, ResultBlock rows, int row, boolean amends) {
     return new OpenWindow(
         source,
         rows.key(row),
@@ -34,16 +39,15 @@ public record OpenWindow(
         rows.end(row),
         rows.onTime(row),
         rows.late(row),
-        rows.totals(row).ids(),
-        List.of());
+        rows.totals(row).ids(), List.of(), amends ? new Amended(rows.totals(row), rows.lateCount(row), rows.timing(row), rows.revision(row)) : null);
   }
 
   public OpenWindow withWaiting(List<WaitingEvent> events) {
-    return new OpenWindow(source, key, start, end, onTime, late, ids, events);
+    return new OpenWindow(source, key, start, end, onTime, late, ids, events, amended);
   }
 
-  public long events() {
-    return onTime.count() + late.count() + waiting.size();
+  /** The events that it carries into the next run. */
+public long events() { return amended != null ? 0 : onTime.count() + late.count() + waiting.size();
   }
 
   /**
@@ -51,9 +55,11 @@ public record OpenWindow(
    * counts.
    */
   public ResultRow provisional(JobSpec job, long watermark) {
-    Totals totals = new Totals(job.columns().aggregates()).merge(onTime).merge(late);
+if (amended != null) { Timing phase = end > watermark ? Timing.EARLY : amended.timing;
+return new ResultRow(source, key, start, end, amended.now, amended.lateCount, phase, false, job.finalAt(source, end), Result.revisionOf(amended.revision / 4, phase, false), null, null); }
+Totals totals = new Totals(job.columns().aggregates()).merge(onTime).merge(late);
     long lateCount = late.count();
-    Set<String> seen = new HashSet<>(waiting.isEmpty() ? List.of() : ids);
+    Set<String> seen = new HashSet<>(waiting.isEmpty() ? List.of() : ids.names());
     for (WaitingEvent one : waiting.stream().sorted(WaitingEvent.EARLIEST_FIRST).toList()) {
       if (one.event().id().isEmpty() || seen.add(one.event().id())) {
         totals.add(WaitingEvent.block(List.of(one)), 0);

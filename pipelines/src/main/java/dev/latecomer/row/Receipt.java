@@ -45,10 +45,11 @@ public record Receipt(
    * How many of the page's events a window was to accept, and how many were too late for it.
    *
    * @param late those of the admitted that were late; a receipt may have been stored without it
+   * @param sums of the admitted, for each aggregate that is a sum; it may be missing too
    */
   @JsonFormat(shape = JsonFormat.Shape.ARRAY)
-  @JsonPropertyOrder({"start", "end", "admitted", "tooLate", "late"})
-  public record WindowCount(long start, long end, long admitted, long tooLate, @Nullable Long late)
+  @JsonPropertyOrder({"start", "end", "admitted", "tooLate", "late", "sums"})
+  public record WindowCount(long start, long end, long admitted, long tooLate, @Nullable Long late, @Nullable List<Sum> sums)
       implements Serializable {}
 
   public Receipt {

@@ -1,5 +1,6 @@
 package dev.latecomer.row;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param id the audit record's; an accepted or repaired event has a resolution for each of its
  *     windows
  * @param note why it was dismissed, or the repaired record
+ * @param accepted whether it was chosen by hand over a record that it conflicts with
  */
 public record Resolution(
     String id,
@@ -32,15 +34,20 @@ public record Resolution(
     Instant at,
     @Nullable String note,
     long windowStart,
-    long windowEnd,
-    @Nullable Addition event) {
+    long windowEnd, @Nullable Addition event, @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean accepted) {
 
-  /** The ways in which a record stops being pending. */
+  /** What reconciling can make of a record. */
   public enum Outcome {
     COUNTED,
     /** It was a retry of an id that its window had counted. */
     DUPLICATE,
-    DISMISSED;
+    DISMISSED,
+/** A higher version of its id counts. */
+REPLACED,
+/** It took its id out of the results, unless a higher version counts. */
+WITHDRAWAL,
+/** It is a retry that differs from the counted record, and so stays pending. */
+CONFLICT;
 
     @JsonValue
     @Override
@@ -63,8 +70,10 @@ public record Resolution(
       List<@Nullable Object> values,
       long watermark,
       long time,
-      @Nullable String lane,
-      long position) {
+      @Nullable String lane, long position, @Nullable BigDecimal version, @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean withdraws) {
+public static Addition of(EventBlock events, int row, long watermark) {
+return new Addition(events.key(row), events.id(row), events.valuesOf(row), watermark, events.time(row), events.originals().lane(row), events.originals().position(row), events.version(row), events.withdraws(row)); }
+
     /** As a block of one row. */
     public StampedBlock toBlock(long laneRank, long sequence) {
       EventBlock block = new EventBlock(1, values.size());
@@ -85,7 +94,9 @@ public record Resolution(
           block.values(field).set(row, new BigDecimal(value.toString()));
         }
       }
-      utf8 = key.getBytes(UTF_8);
+      if (version != null) { block.versions().set(row, version); }
+if (withdraws) { block.setWithdrawal(row); }
+utf8 = key.getBytes(UTF_8);
       block.addEvent(
           record, time, EventBlock.NO_ARRIVAL, block.keys().codeOf(utf8, 0, utf8.length));
     }
@@ -96,18 +107,7 @@ public record Resolution(
     requireNonNull(source, "source");
   }
 
-  public Resolution asDuplicate() {
-    return new Resolution(
-        id,
-        reason,
-        source,
-        laneIndex,
-        sequence,
-        Outcome.DUPLICATE,
-        at,
-        note,
-        windowStart,
-        windowEnd,
-        event);
-  }
+public Resolution byHand() { return new Resolution(id, reason, source, laneIndex, sequence, outcome, at, note, windowStart, windowEnd, event, true); }
+
+public Resolution as(Outcome other) { return new Resolution(id, reason, source, laneIndex, sequence, other, at, note, windowStart, windowEnd, event, accepted); }
 }

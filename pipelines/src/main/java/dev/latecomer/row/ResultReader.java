@@ -1,5 +1,6 @@
 package dev.latecomer.row;
 
+import dev.latecomer.measure.CountedIds;
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
@@ -127,7 +128,11 @@ public final class ResultReader {
       Long end = null;
       Totals onTime = null;
       Totals late = null;
-      List<String> ids = new ArrayList<>();
+      CountedIds ids = new CountedIds();
+Totals now = null;
+long lateCount = 0;
+Timing timing = Timing.ON_TIME;
+long revision = 0;
       List<WaitingEvent> waiting = List.of();
       for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
         json.nextToken();
@@ -140,10 +145,15 @@ public final class ResultReader {
           case "late" -> late = readPart(json);
           case "ids" -> {
             while (json.nextToken() != JsonToken.END_ARRAY) {
-              ids.add(json.getText());
+              ids.add(json.getText(), CountedIds.UNKNOWN);
             }
           }
-          case "waiting" -> waiting = WAITING.readValue(json);
+          case "digests" -> ids.restoreDigests(json.getText());
+case "now" -> now = readPart(json);
+case "lateCount" -> lateCount = json.getLongValue();
+case "timing" -> timing = Timing.valueOf(json.getText());
+case "revision" -> revision = json.getLongValue();
+case "waiting" -> waiting = WAITING.readValue(json);
           default -> json.skipChildren();
         }
       }
@@ -156,7 +166,7 @@ public final class ResultReader {
           || !late.canBeMerged()) {
         throw new JsonParseException(json, "it is not an open window");
       }
-      return new OpenWindow(source, key, start, end, onTime, late, ids, waiting);
+      return new OpenWindow(source, key, start, end, onTime, late, ids, waiting, now == null ? null : new OpenWindow.Amended(now, lateCount, timing, revision));
     } catch (IllegalArgumentException
         | IndexOutOfBoundsException
         | ArithmeticException

@@ -49,4 +49,6 @@ public record ResultRow(
         rows.isFinal() ? rows.onTime(row) : null,
         null);
   }
+
+public ResultRow asProvisional() { return new ResultRow(source, key, start, end, totals, lateCount, timing, false, finalAt, revision, null, null); }
 }

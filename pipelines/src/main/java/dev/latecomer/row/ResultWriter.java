@@ -1,5 +1,6 @@
 package dev.latecomer.row;
 
+import dev.latecomer.measure.CountedIds;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.latecomer.columnar.Keys;
@@ -36,7 +37,9 @@ public final class ResultWriter {
 
   private static final byte[] LATE = JsonText.member(",", "late");
   private static final byte[] OPEN_IDS = JsonText.member(",", "ids");
-  private static final byte[] WAITING = JsonText.member(",", "waiting");
+  private static final byte[] DIGESTS = JsonText.member(",", "digests");
+private static final byte[] NOW = JsonText.member(",", "now");
+private static final byte[] WAITING = JsonText.member(",", "waiting");
   private final byte[][] keyNames;
   private final byte[][] measureNames;
   private final JsonText json = new JsonText();
@@ -59,8 +62,9 @@ public final class ResultWriter {
   }
 
   /** The row as it is stored: with its accumulators, if it is final. */
-  public byte[] stored(ResultRow row) {
-    writeFields(row, row.isFinal());
+  public byte[] stored(ResultRow row) { return stored(row, row.isFinal()); }
+
+public byte[] stored(ResultRow row, boolean withAccumulators) { writeFields(row, withAccumulators);
     return json.put('}').out.toByteArray();
   }
 
@@ -76,9 +80,9 @@ public final class ResultWriter {
     writeCell(window.source(), window.key(), window.start(), window.end());
     writePart(ON_TIME, window.onTime(), true);
     writePart(LATE, window.late(), true);
-    if (!window.ids().isEmpty()) {
-      json.put(OPEN_IDS).put(Json.bytes(window.ids()));
-    }
+    if (window.ids().size() > 0) { json.put(OPEN_IDS).put(Json.bytes(window.ids().names())).put(DIGESTS).text(window.ids().encodedDigests()); }
+OpenWindow.Amended amended = window.amended();
+if (amended != null) { writePart(NOW, amended.now(), true); json.put(LATE_COUNT).number(amended.lateCount()).put(TIMING).text(amended.timing().name()).put(REVISION).number(amended.revision()); }
     if (!window.waiting().isEmpty()) {
       json.put(WAITING).put(Json.bytes(window.waiting()));
     }
@@ -129,7 +133,7 @@ public final class ResultWriter {
     json.put(name).put('{').put(COUNT).number(part.count());
     writeMeasures(part);
     if (withAccumulators) {
-      writeAccumulator(part, List.of());
+      writeAccumulator(part, new CountedIds());
     }
     json.put('}');
   }
@@ -143,14 +147,14 @@ public final class ResultWriter {
   /**
    * What the printed values do not already say, such as an average's sum and divisor, and the ids.
    */
-  private void writeAccumulator(Totals totals, List<String> ids) {
+  private void writeAccumulator(Totals totals, CountedIds ids) {
     boolean isOpen = false;
     for (int i = 0; i < measureNames.length; i++) {
       isOpen = writeList(isOpen, measureNames[i], totals.state(i), JsonText::value);
     }
-    if (writeList(isOpen, IDS, ids, JsonText::text)) {
-      json.put('}');
-    }
+    isOpen = writeList(isOpen, IDS, ids.names(), JsonText::text);
+if (ids.size() > 0) { json.put(DIGESTS).text(ids.encodedDigests()); }
+if (isOpen) { json.put('}'); }
   }
 
   /** Returns whether the accumulator's object has been opened. */

@@ -1,5 +1,6 @@
 package dev.latecomer.row;
 
+import dev.latecomer.measure.CountedIds;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.latecomer.measure.Measure;
@@ -56,9 +57,10 @@ final class StoredTotals {
   private void readStates(JsonParser json) throws IOException {
     for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
       json.nextToken();
-      while (json.nextToken() != JsonToken.END_ARRAY) {
+if (name.equals("digests")) { totals.ids().restoreDigests(json.getText()); continue; }
+while (json.nextToken() != JsonToken.END_ARRAY) {
         if (name.equals("ids")) {
-          totals.ids().add(json.getText());
+          totals.ids().add(json.getText(), CountedIds.UNKNOWN);
         } else {
           states
               .computeIfAbsent(names.indexOf(name), first -> new ArrayList<>())

@@ -2,8 +2,6 @@ package dev.latecomer.row;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.latecomer.columnar.EventBlock;
-import dev.latecomer.columnar.Original;
 import dev.latecomer.columnar.Rows;
 import dev.latecomer.columnar.Selection;
 import dev.latecomer.columnar.StampedBlock;
@@ -24,8 +22,7 @@ public record WaitingEvent(
     long laneRank,
     long sequence,
     long tiebreak,
-    String recordBase64,
-    Resolution.Addition event) {
+    String recordBase64, Resolution.Addition event, long clock) {
   /** The order in which retries are settled. */
   public static final Comparator<WaitingEvent> EARLIEST_FIRST =
       Comparator.comparingLong((WaitingEvent waiting) -> waiting.event.watermark())
@@ -33,26 +30,10 @@ public record WaitingEvent(
           .thenComparingLong(WaitingEvent::sequence);
 
   public static WaitingEvent of(Selection selection, int row) {
-    StampedBlock block = selection.block();
-    EventBlock events = block.events();
-    Original record = events.originals().get(row);
-    return new WaitingEvent(
-        selection.verdicts().late() > 0,
-        block.lane(),
-        block.sequence(row),
-        record.tiebreak(),
-        Base64.getEncoder().encodeToString(record.bytes()),
-        new Resolution.Addition(
-            events.key(row),
-            events.id(row),
-            events.valuesOf(row),
-            block.watermark(row),
-            events.time(row),
-            record.lane(),
-            record.position()));
-  }
+    KeptEvent kept = KeptEvent.of(selection.block(), row, true);
+return new WaitingEvent(selection.verdicts().late() > 0, kept.laneRank(), kept.sequence(), kept.tiebreak(), requireNonNull(kept.recordBase64()), kept.event(), kept.clock()); }
 
-  /** The events of one window as the router would have sent them. */
+/** The events of one window as the router would have sent them. */
   public static List<Selection> selections(IntervalWindow window, List<WaitingEvent> events) {
     return events.stream()
         .sorted(EARLIEST_FIRST)
@@ -70,20 +51,5 @@ public record WaitingEvent(
   }
 
   /** They are of one lane, and in its order. */
-  static StampedBlock block(List<WaitingEvent> events) {
-    EventBlock block = new EventBlock(events.size(), events.get(0).event.values().size());
-    for (WaitingEvent waiting : events) {
-      byte[] bytes = Base64.getDecoder().decode(waiting.recordBase64);
-      waiting.event.addTo(
-          block,
-          new Original()
-              .at(requireNonNull(waiting.event.lane()), waiting.event.position(), waiting.tiebreak)
-              .of(bytes, 0, bytes.length, false));
-    }
-    return new StampedBlock(
-        block,
-        events.get(0).laneRank,
-        events.stream().mapToLong(WaitingEvent::sequence).toArray(),
-        events.stream().mapToLong(waiting -> waiting.event.watermark()).toArray());
-  }
+static StampedBlock block(List<WaitingEvent> events) { return KeptEvent.toBlock(events.stream().map(one -> new KeptEvent(one.laneRank, one.sequence, one.tiebreak, one.clock, one.event, one.recordBase64)).toList()); }
 }

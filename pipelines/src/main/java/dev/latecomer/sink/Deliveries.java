@@ -1,5 +1,6 @@
 package dev.latecomer.sink;
 
+import dev.latecomer.config.Endpoint;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.store.files.FileKind;
@@ -20,7 +21,7 @@ public record Deliveries(JobSpec job, String folder) {
   /** Throws one {@link UserError} for all that cannot be used. */
   public void check(PipelineOptions options) {
     Problems problems = new Problems();
-    Stream.concat(resultSinks(job).stream(), auditSinks(job).stream())
+    all(job)
         .forEach(
             sink ->
                 problems.attempt(
@@ -33,7 +34,7 @@ public record Deliveries(JobSpec job, String folder) {
 
   /** The destinations that name a host, in words. */
   public static List<String> addresses(JobSpec job) {
-    return Stream.concat(resultSinks(job).stream(), auditSinks(job).stream())
+    return all(job)
         .flatMap(sink -> sink.address().stream())
         .toList();
   }
@@ -43,11 +44,14 @@ public record Deliveries(JobSpec job, String folder) {
   }
 
   public void sendAudit(String step, PCollection<String> records) {
-    send(step, records, auditSinks(job));
-  }
+    send(step, records, recordSinks(job, job.sinks().audit())); }
+
+public void sendLate(String step, PCollection<String> records) { send(step, records, recordSinks(job, job.sinks().late())); }
+
+private static Stream<WriteRows> all(JobSpec job) { return Stream.of(resultSinks(job), recordSinks(job, job.sinks().audit()), recordSinks(job, job.sinks().late())).flatMap(List::stream); }
 
   private static List<WriteRows> resultSinks(JobSpec job) {
-    return job.resultsTo().stream()
+    return job.sinks().results().stream()
         .map(
             destination ->
                 WriteRows.to(
@@ -55,8 +59,7 @@ public record Deliveries(JobSpec job, String folder) {
         .toList();
   }
 
-  private static List<WriteRows> auditSinks(JobSpec job) {
-    return job.auditTo().stream()
+  private static List<WriteRows> recordSinks(JobSpec job, List<Endpoint> destinations) { return destinations.stream()
         .map(destination -> WriteRows.to(destination, Shape.ofAudit(job.columns())))
         .toList();
   }

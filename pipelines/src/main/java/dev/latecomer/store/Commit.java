@@ -49,9 +49,7 @@ public record Commit(
   public enum Kind {
     ROWS,
     RESOLUTIONS,
-    AUDIT,
-    RECEIPTS
-  }
+    AUDIT, RECEIPTS, SUPERSEDED }
 
   /** A file, with its number of lines so that a lost one is noticed. */
   public record Part(Kind kind, String name, long lines) {}

@@ -17,12 +17,12 @@ public final class OwnFiles {
   private static final Pattern COMMIT = Pattern.compile("reconciled/\\d{6,}\\.json");
   private static final Pattern TRANSACTION =
       Pattern.compile(
-          "reconciled/[0-9a-f]{12}\\.(rows|resolutions|audit|receipts|work)\\..+\\.jsonl");
+          "reconciled/[0-9a-f]{12}\\.(rows|resolutions|audit|receipts|superseded|work)\\..+\\.jsonl");
   private static final Pattern SCRATCH =
       Pattern.compile("tmp(/[0-9a-f-]{36}\\.tmp)?|(run|reconcile)\\.lock");
 
   private static final Pattern SNAPSHOT =
-      Pattern.compile(Stage.SNAPSHOTS + "/" + Stage.NAME + "(\\.json|\\.open\\.\\d+\\.jsonl)");
+      Pattern.compile(Stage.SNAPSHOTS + "/" + Stage.NAME + "(\\.json|\\.(open|held)\\.\\d+\\.jsonl)");
 
   private OwnFiles() {}
 

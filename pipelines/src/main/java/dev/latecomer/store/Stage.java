@@ -99,7 +99,7 @@ public record Stage(String root, String name) implements Serializable {
   /** The files of lines that a commit adds to the job's folder. */
   public List<String> files() throws IOException {
     List<String> names = new ArrayList<>();
-    for (FileKind kind : EnumSet.complementOf(EnumSet.of(FileKind.OPEN))) {
+    for (FileKind kind : FileKind.lasting()) {
       kind.list(storage()).forEach(file -> names.add(file.name()));
     }
     return names;

@@ -1,5 +1,6 @@
 package dev.latecomer.aggregate;
 
+import dev.latecomer.timer.Timers;
 import dev.latecomer.route.Judged;
 import dev.latecomer.route.internal.VerdictCounters;
 import dev.latecomer.time.Stamped;
@@ -162,7 +163,7 @@ final class DeduplicateFn<K, InputT, AccumT>
     }
     IntervalWindow window = group.getValue();
     // A generation must rise even on a runner that lets its watermark overtake a stamp.
-    long passed = Math.max(context.fireTimestamp().getMillis(), times.getKey() + 1);
+    long passed = Math.max(Timers.passed(context.fireTimestamp(), timer), times.getKey() + 1);
     List<Stamped<KV<K, InputT>>> ready = new ArrayList<>();
     List<EncodedBatch> rest = takeReady(waiting, passed, ready);
     Tallies<K, AccumT> tallies = new Tallies<>();

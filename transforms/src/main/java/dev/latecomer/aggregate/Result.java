@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  * @param onTimeValue the value over the on-time events alone, or null if there were none
  * @param count the events in the value, late ones included
  * @param finalAt the watermark at which the window's result stops being provisional
+ * @param revision of the results for a key and window, the one with the highest is the answer. It
+ *     comes from the input, because a replay after a crash may fire other panes
  */
 public record Result<K, V>(
     K key,
@@ -32,17 +34,11 @@ public record Result<K, V>(
     long count,
     long lateCount,
     Timing timing,
-    boolean isFinal,
-    Instant finalAt) {
+    boolean isFinal, Instant finalAt, long revision) {
 
-  /**
-   * Of the results for a key and window, the highest revision is the answer. It comes from the
-   * content, because a replay after a crash may fire other panes: four for each event, plus a
-   * phase.
-   */
-  public long revision() {
-    return revisionOf(count, timing, isFinal);
-  }
+/** A result from which no event can be taken out. Its revision is four for each event, plus a phase. */
+public Result(K key, IntervalWindow window, V value, @Nullable V onTimeValue, long count, long lateCount, Timing timing, boolean isFinal, Instant finalAt) {
+this(key, window, value, onTimeValue, count, lateCount, timing, isFinal, finalAt, revisionOf(count, timing, isFinal)); }
 
   /** The revision of a result with this many events. */
   public static long revisionOf(long count, Timing timing, boolean isFinal) {
@@ -66,7 +62,9 @@ public record Result<K, V>(
     private static final List<Timing> TIMINGS =
         List.of(Timing.EARLY, Timing.ON_TIME, Timing.LATE, Timing.RECONCILED);
 
-    private final Coder<K> keyCoder;
+    private static final int OWN_REVISION = 4;
+
+private final Coder<K> keyCoder;
     private final Coder<V> valueCoder;
 
     ResultCoder(Coder<K> keyCoder, Coder<V> valueCoder) {
@@ -86,9 +84,11 @@ public record Result<K, V>(
       }
       VarInt.encode(result.count(), out);
       VarInt.encode(result.lateCount(), out);
-      out.write(TIMINGS.indexOf(result.timing()));
+      boolean hasOwnRevision = result.revision() != revisionOf(result.count(), result.timing(), result.isFinal());
+out.write(TIMINGS.indexOf(result.timing()) | (hasOwnRevision ? OWN_REVISION : 0));
       BooleanCoder.of().encode(result.isFinal(), out);
       InstantCoder.of().encode(result.finalAt(), out);
+if (hasOwnRevision) { VarInt.encode(result.revision(), out); }
     }
 
     @Override
@@ -96,16 +96,13 @@ public record Result<K, V>(
       K key = keyCoder.decode(in);
       IntervalWindow window = IntervalWindow.getCoder().decode(in);
       V value = valueCoder.decode(in);
-      return new Result<>(
-          key,
-          window,
-          value,
-          BooleanCoder.of().decode(in) ? value : NullableCoder.of(valueCoder).decode(in),
-          VarInt.decodeLong(in),
-          VarInt.decodeLong(in),
-          TIMINGS.get(in.read()),
-          BooleanCoder.of().decode(in),
-          InstantCoder.of().decode(in));
+      V onTimeValue = BooleanCoder.of().decode(in) ? value : NullableCoder.of(valueCoder).decode(in);
+long count = VarInt.decodeLong(in);
+long lateCount = VarInt.decodeLong(in);
+int flags = in.read();
+Timing timing = TIMINGS.get(flags & ~OWN_REVISION);
+boolean isFinal = BooleanCoder.of().decode(in);
+return new Result<>(key, window, value, onTimeValue, count, lateCount, timing, isFinal, InstantCoder.of().decode(in), (flags & OWN_REVISION) != 0 ? VarInt.decodeLong(in) : revisionOf(count, timing, isFinal));
     }
   }
 }

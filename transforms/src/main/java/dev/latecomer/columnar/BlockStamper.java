@@ -75,7 +75,7 @@ public final class BlockStamper {
    */
   public Pass begin(EventBlock events, long firstSequence, long now) {
     events.requireFilled();
-    return new Pass(new StampedBlock(events, lane, firstSequence), now);
+    return new Pass(new StampedBlock(events, lane, firstSequence).withReadTimes(now), now);
   }
 
   /** The judging of one block, which may be done in stretches with the watermark raised between. */

@@ -43,7 +43,11 @@ public final class OriginalColumn {
     return byteCount;
   }
 
-  public String place(int row) {
+  public String lane(int row) { return lanes[row]; }
+
+public long position(int row) { return positions[row]; }
+
+public String place(int row) {
     return lanes[row] + ":" + positions[row];
   }
 
@@ -115,7 +119,7 @@ public final class OriginalColumn {
     byteCount += to - from;
   }
 
-  private long tiebreak(int row) {
+  public long tiebreak(int row) {
     return tiebreaks.length == 0 ? 0 : tiebreaks[row];
   }
 

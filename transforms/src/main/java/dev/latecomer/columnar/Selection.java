@@ -1,5 +1,7 @@
 package dev.latecomer.columnar;
 
+import java.util.Optional;
+import java.util.function.IntPredicate;
 import org.apache.beam.sdk.coders.Coder;
 
 /**
@@ -15,7 +17,10 @@ public record Selection(Verdicts verdicts, StampedBlock block, int[] rows) {
     return block.watermark(rows[0]);
   }
 
-  public long lastWatermark() {
+  /** Its rows that the test takes, if there are any. */
+public Optional<Selection> filter(IntPredicate isKept) { return Optional.of(Rows.filter(rows, isKept)).filter(kept -> kept.length > 0).map(kept -> new Selection(verdicts, block, kept)); }
+
+public long lastWatermark() {
     return block.watermark(rows[rows.length - 1]);
   }
 

@@ -1,5 +1,6 @@
 package dev.latecomer.combine;
 
+import dev.latecomer.timer.Timers;
 import dev.latecomer.columnar.BinaryCoder;
 import dev.latecomer.columnar.ByteReader;
 import dev.latecomer.columnar.ByteWriter;

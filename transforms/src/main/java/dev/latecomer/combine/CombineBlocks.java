@@ -1,5 +1,6 @@
 package dev.latecomer.combine;
 
+import dev.latecomer.timer.Cut;
 import dev.latecomer.columnar.JudgedBlock;
 import dev.latecomer.columnar.Selection;
 import dev.latecomer.measure.Measure;
@@ -38,7 +39,10 @@ public final class CombineBlocks extends PTransform<PCollection<JudgedBlock>, PC
   /** Records that are unreadable, in the future or too late. */
   public static final TupleTag<Selection> REJECTED = new TupleTag<>("rejected");
 
-  /** Retries. It is there only with deduplication. */
+  /** Records that are counted as corrections. */
+public static final TupleTag<Selection> LATE = new TupleTag<>("late");
+
+/** Retries. It is there only with deduplication. */
   public static final TupleTag<Selection> DUPLICATES = new TupleTag<>("duplicates");
 
   /**
@@ -94,7 +98,8 @@ public final class CombineBlocks extends PTransform<PCollection<JudgedBlock>, PC
         blocks.apply(
             "Route",
             ParDo.of(new RouteFn())
-                .withOutputTags(RouteFn.COUNTED, TupleTagList.of(RouteFn.AUDITED)));
+                .withOutputTags(RouteFn.COUNTED, TupleTagList.of(RouteFn.AUDITED).and(RouteFn.LATE)));
+PCollection<Selection> late = routed.get(RouteFn.LATE).setCoder(Selection.CODER);
     PCollection<Selection> counted = routed.get(RouteFn.COUNTED).setCoder(Selection.CODER);
     PCollectionTuple outputs =
         PCollectionTuple.of(REJECTED, routed.get(RouteFn.AUDITED).setCoder(Selection.CODER));
@@ -121,12 +126,12 @@ public final class CombineBlocks extends PTransform<PCollection<JudgedBlock>, PC
           outputs
               .and(DUPLICATES, settled.get(SettleIdsFn.DUPLICATES).setCoder(Selection.CODER))
               .and(WAITING, settled.get(SettleIdsFn.WAITING).setCoder(Selection.CODER));
-      results = fire(settled.get(SettleIdsFn.TABLES));
+      late = settled.get(SettleIdsFn.LATE).setCoder(Selection.CODER);
+results = fire(settled.get(SettleIdsFn.TABLES));
     } else {
       results = fire(counted.apply("PreCombine", ParDo.of(new PreCombineFn(measures, shards))));
     }
-    return outputs.and(
-        RESULTS,
+    return outputs.and(LATE, late).and(RESULTS,
         results.size() == 1 ? results.get(0) : results.apply("AllRows", Flatten.pCollections()));
   }
 
@@ -154,7 +159,7 @@ public final class CombineBlocks extends PTransform<PCollection<JudgedBlock>, PC
         ParDo.of(new SettleIdsFn(measures, policy, cut, carried != null))
             .withOutputTags(
                 SettleIdsFn.TABLES,
-                TupleTagList.of(SettleIdsFn.DUPLICATES).and(SettleIdsFn.WAITING)));
+                TupleTagList.of(SettleIdsFn.DUPLICATES).and(SettleIdsFn.LATE).and(SettleIdsFn.WAITING)));
   }
 
   private <T> PCollection<T> withCarried(

@@ -1,11 +1,11 @@
 package dev.latecomer.combine;
 
-import dev.latecomer.columnar.ByteWriter;
-import dev.latecomer.columnar.Dictionary;
+import dev.latecomer.measure.CountedIds;
+import java.util.EnumMap;
+import java.util.Map;
 import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.columnar.Selection;
 import dev.latecomer.columnar.StampedBlock;
-import dev.latecomer.columnar.TextColumn;
 import dev.latecomer.columnar.Verdicts;
 import java.util.Arrays;
 import java.util.List;
@@ -15,87 +15,43 @@ import java.util.stream.IntStream;
 
 /** Picks the first event of each key and id, in order of stamp, lane and place in the lane. */
 final class FirstCopies {
-  /** No text in UTF-8 has this byte. */
-  private static final int SEPARATOR = 0xFF;
+  private final SeenIds counted;
 
-  private final Dictionary counted;
-  private final ByteWriter name = new ByteWriter();
-
-  /** The dictionary has the keys and ids that were picked before. */
-  FirstCopies(Dictionary counted) {
+/** Takes the keys and ids that were picked before. */
+  FirstCopies(SeenIds counted) {
     this.counted = counted;
   }
 
-  /** Adds the first copies to the table and to the dictionary, and hands over the others. */
-  void settle(List<Selection> ready, TotalsTable table, Consumer<Selection> duplicates) {
+  /** Adds the first copies to the table, and hands over the late ones among them and the duplicates. */
+  void settle(List<Selection> ready, TotalsTable table, Consumer<Selection> late, Consumer<Selection> duplicates) {
     List<Run> runs = ready.stream().map(Run::new).toList();
     PriorityQueue<Run> queue = new PriorityQueue<>(Math.max(1, runs.size()), FirstCopies::compare);
     queue.addAll(runs);
     for (Run run = queue.poll(); run != null; run = queue.poll()) {
       Run rival = queue.peek();
       do {
-        run.take(isNew(run.block.events(), run.rows[run.next], counted));
+        EventBlock events = run.block.events(); int row = run.rows[run.next];
+run.take(counted.add(events, row, events.digest(row)));
       } while (run.hasMore() && (rival == null || compare(run, rival) < 0));
       if (run.hasMore()) {
         queue.add(run);
       }
     }
     for (Run run : runs) {
-      table.add(run.block, Arrays.copyOf(run.kept, run.keptCount), run.verdicts.late() > 0, true);
-      if (run.keptCount < run.rows.length) {
-        duplicates.accept(
-            new Selection(
-                Verdicts.inOne(Verdicts.Kind.DUPLICATE, run.verdicts.windows().get(0)),
-                run.block,
-                run.passedOver.build().toArray()));
-      }
-    }
-  }
+      int[] kept = Arrays.copyOf(run.kept, run.keptCount);
+table.add(run.block, kept, run.verdicts.late() > 0, true);
+if (run.verdicts.late() > 0 && kept.length > 0) { late.accept(new Selection(run.verdicts, run.block, kept)); }
+run.passedOver.forEach((kind, rows) -> duplicates.accept(new Selection(Verdicts.inOne(kind, run.verdicts.windows().get(0)), run.block, rows.build().toArray())));
+} }
 
-  /**
-   * Adds to the table the events that are neither counted nor shown yet, and notes them as shown.
-   */
-  void show(Selection waiting, Dictionary shown, TotalsTable table) {
-    EventBlock events = waiting.block().events();
-    table.add(
-        waiting.block(),
-        IntStream.of(waiting.rows())
-            .filter(row -> !isCounted(events, row) && isNew(events, row, shown))
-            .toArray(),
-        waiting.verdicts().late() > 0,
-        false);
-  }
+/** Adds to the table the events that are neither counted nor shown yet, and notes them as shown. */
+void show(Selection waiting, SeenIds shown, TotalsTable table) { EventBlock events = waiting.block().events();
+table.add(waiting.block(), IntStream.of(waiting.rows()).filter(row -> !counted.has(events, row) && shown.add(events, row, CountedIds.UNKNOWN) == Verdicts.Kind.ON_TIME).toArray(), waiting.verdicts().late() > 0, false); }
 
-  /** Notes ids that an earlier run counted. */
-  void remember(Selection ids) {
-    for (int row : ids.rows()) {
-      isNew(ids.block().events(), row, counted);
-    }
-  }
+/** Notes the ids that an earlier run counted, as {@link Reopen.IdsFn} gives them. */
+void remember(Selection ids) { EventBlock events = ids.block().events(); for (int row : ids.rows()) { counted.add(events, row, (int) events.time(row)); } }
 
-  private boolean isCounted(EventBlock events, int row) {
-    return setName(events, row) && counted.find(name.array(), 0, name.size()) >= 0;
-  }
-
-  private boolean isNew(EventBlock events, int row, Dictionary known) {
-    int size = known.size();
-    return !setName(events, row) || known.codeOf(name.array(), 0, name.size()) == size;
-  }
-
-  /** False for an event with no id, which is never a duplicate. */
-  private boolean setName(EventBlock events, int row) {
-    if (!events.hasId(row)) {
-      return false;
-    }
-    TextColumn keys = events.keys().texts();
-    name.clear();
-    name.put(keys.bytes(), keys.start(events.keyCode(row)), keys.end(events.keyCode(row)));
-    name.put(SEPARATOR);
-    name.put(events.ids().bytes(), events.ids().start(row), events.ids().end(row));
-    return true;
-  }
-
-  private static int compare(Run one, Run other) {
+private static int compare(Run one, Run other) {
     int row = one.rows[one.next];
     int otherRow = other.rows[other.next];
     int order = Long.compare(one.block.watermark(row), other.block.watermark(otherRow));
@@ -111,7 +67,7 @@ final class FirstCopies {
     final StampedBlock block;
     final int[] rows;
     final int[] kept;
-    final IntStream.Builder passedOver = IntStream.builder();
+    final Map<Verdicts.Kind, IntStream.Builder> passedOver = new EnumMap<>(Verdicts.Kind.class);
     int keptCount;
     int next;
 
@@ -126,11 +82,10 @@ final class FirstCopies {
       return next < rows.length;
     }
 
-    void take(boolean isFirst) {
-      if (isFirst) {
+    void take(Verdicts.Kind kind) { if (kind == Verdicts.Kind.ON_TIME) {
         kept[keptCount++] = rows[next++];
       } else {
-        passedOver.add(rows[next++]);
+        passedOver.computeIfAbsent(kind, first -> IntStream.builder()).add(rows[next++]);
       }
     }
   }

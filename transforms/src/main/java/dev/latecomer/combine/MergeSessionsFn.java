@@ -1,5 +1,6 @@
 package dev.latecomer.combine;
 
+import dev.latecomer.timer.Timers;
 import dev.latecomer.measure.Measure;
 import dev.latecomer.window.WindowPolicy;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.latecomer.combine;
 
+import dev.latecomer.timer.Timers;
 import dev.latecomer.window.WindowPolicy;
 import java.util.function.IntPredicate;
 import org.apache.beam.sdk.transforms.DoFn;

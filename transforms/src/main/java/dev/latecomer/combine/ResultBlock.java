@@ -1,5 +1,7 @@
 package dev.latecomer.combine;
 
+import dev.latecomer.measure.CountedIds;
+import dev.latecomer.version.Standing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.latecomer.aggregate.Result;
@@ -29,7 +31,9 @@ public final class ResultBlock {
     FINAL
   }
 
-  private final Phase phase;
+  private record Label(long lateCount, Timing timing, long revision) {}
+
+private final Phase phase;
   private final TextColumn keys = new TextColumn();
 
   /** Each row's start and end. */
@@ -44,10 +48,13 @@ public final class ResultBlock {
   /** The rows from this one on have no slot in {@link #late}. */
   private int lateRows;
 
-  private final TextColumn ids = new TextColumn();
+  private final IdColumn ids = new IdColumn();
 
   /** Where each row's ids end; empty if no row has any. */
   private int[] idEnds = {};
+
+/** Where records can be taken out again, the totals do not tell these. Otherwise it is empty. */
+private final List<Label> labels = new ArrayList<>();
 
   ResultBlock(List<Measure> measures, Phase phase, int expectedRows) {
     this.phase = phase;
@@ -61,7 +68,22 @@ public final class ResultBlock {
     return new ResultBlock(measures, Phase.FINAL, 1);
   }
 
-  public static Coder<ResultBlock> coder(List<Measure> measures) {
+  /** The rows of one pane of a job whose records can be amended. */
+static ResultBlock of(List<Measure> measures, List<Standing<Totals>> rows) {
+ResultBlock block = new ResultBlock(measures, rows.get(0).isFinal() ? Phase.FINAL : Phase.CLOSED, rows.size());
+TextColumn names = new TextColumn();
+for (Standing<Totals> standing : rows) {
+byte[] utf8 = standing.key().getBytes(UTF_8);
+names.add(utf8, 0, utf8.length);
+int row = block.newRow(names, block.size(), standing.window().start().getMillis(), standing.window().end().getMillis());
+standing.now().addTo(block.totals, 2 * row);
+standing.onTime().addTo(block.totals, 2 * row + 1);
+block.labels.add(new Label(standing.lateCount(), standing.timing(), standing.revision()));
+}
+return block;
+}
+
+public static Coder<ResultBlock> coder(List<Measure> measures) {
     return new BinaryCoder<>(new Form(measures));
   }
 
@@ -86,41 +108,32 @@ public final class ResultBlock {
   }
 
   public long lateCount(int row) {
-    return totals.count(2 * row) - totals.count(2 * row + 1);
+    return labels.isEmpty() ? totals.count(2 * row) - totals.count(2 * row + 1) : labels.get(row).lateCount();
   }
 
-  public Timing timing(int row) {
+  public Timing timing(int row) { if (!labels.isEmpty()) { return labels.get(row).timing(); }
     return phase == Phase.EARLY ? Timing.EARLY : lateCount(row) > 0 ? Timing.LATE : Timing.ON_TIME;
   }
 
   public long revision(int row) {
-    return Result.revisionOf(totals.count(2 * row), timing(row), isFinal());
+    return labels.isEmpty() ? Result.revisionOf(totals.count(2 * row), timing(row), isFinal()) : labels.get(row).revision();
   }
 
   /** Only a final row's have its ids. */
-  public Totals totals(int row) {
-    if (idEnds.length == 0) {
-      return new Totals(totals, 2 * row, List.of());
-    }
-    List<String> own = new ArrayList<>();
-    for (int id = row == 0 ? 0 : idEnds[row - 1]; id < idEnds[row]; id++) {
-      own.add(ids.get(id));
-    }
-    return new Totals(totals, 2 * row, own);
-  }
+public Totals totals(int row) { return new Totals(totals, 2 * row, idEnds.length == 0 ? new CountedIds() : ids.range(row == 0 ? 0 : idEnds[row - 1], idEnds[row])); }
 
   public Totals onTime(int row) {
-    return new Totals(totals, 2 * row + 1, List.of());
+    return new Totals(totals, 2 * row + 1, new CountedIds());
   }
 
   /** Only a final row has them. */
   public Totals late(int row) {
-    return row < lateRows ? new Totals(late, row, List.of()) : new Totals(totals.measures());
+    return row < lateRows ? new Totals(late, row, new CountedIds()) : new Totals(totals.measures());
   }
 
   /** Adds all that a window held for a key at a {@link Cut}. */
   public void addCarried(
-      String key, IntervalWindow window, Totals onTime, Totals lateOnes, List<String> counted) {
+      String key, IntervalWindow window, Totals onTime, Totals lateOnes, CountedIds counted) {
     byte[] utf8 = key.getBytes(UTF_8);
     TextColumn name = new TextColumn();
     name.add(utf8, 0, utf8.length);
@@ -128,11 +141,8 @@ public final class ResultBlock {
     onTime.addTo(parts, 0);
     lateOnes.addTo(parts, 1);
     add(name, 0, window.start().getMillis(), window.end().getMillis(), parts, 0, true);
-    for (String id : counted) {
-      utf8 = id.getBytes(UTF_8);
-      ids.add(utf8, 0, utf8.length);
-    }
-    if (ids.size() > 0) {
+    for (int id = 0; id < counted.size(); id++) { ids.add(counted, id); }
+if (ids.size() > 0) {
       idEnds = size() <= idEnds.length ? idEnds : Arrays.copyOf(idEnds, 2 * size());
       idEnds[size() - 1] = ids.size();
     }
@@ -150,9 +160,8 @@ public final class ResultBlock {
       int own = kept.newRow(keys, row, start(row), end(row));
       kept.totals.merge(2 * own, totals, 2 * row);
       kept.totals.merge(2 * own + 1, totals, 2 * row + 1);
-      if (row < lateRows) {
-        kept.keepLate(own, late, row);
-      }
+      if (row < lateRows) { kept.keepLate(own, late, row); }
+if (!labels.isEmpty()) { kept.labels.add(labels.get(row)); }
       if (idEnds.length > 0) {
         IntStream.range(row == 0 ? 0 : idEnds[row - 1], idEnds[row])
             .forEach(id -> kept.ids.add(ids, id));
@@ -231,7 +240,9 @@ public final class ResultBlock {
       block.totals.write(2 * block.size(), out);
       out.writeLong(block.lateRows);
       block.late.write(block.lateRows, out);
-      int rowsWithIds = Math.min(block.idEnds.length, block.size());
+      out.writeLong(block.labels.size());
+for (Label label : block.labels) { out.writeLong(label.lateCount); out.writeText(label.timing.name()); out.writeLong(label.revision); }
+int rowsWithIds = Math.min(block.idEnds.length, block.size());
       out.writeLong(rowsWithIds);
       Arrays.stream(block.idEnds, 0, rowsWithIds).forEach(out::writeLong);
       IntStream.range(0, block.ids.size()).forEach(id -> block.ids.write(id, out));
@@ -248,7 +259,8 @@ public final class ResultBlock {
       block.totals.read(2 * block.size(), in);
       block.lateRows = in.readInt();
       block.late.read(block.lateRows, in);
-      block.idEnds = new int[in.readInt()];
+      for (int left = in.readInt(); left > 0; left--) { block.labels.add(new Label(in.readLong(), Timing.valueOf(in.readText()), in.readLong())); }
+block.idEnds = new int[in.readInt()];
       Arrays.setAll(block.idEnds, row -> in.readInt());
       while (block.idEnds.length > 0 && block.ids.size() < block.idEnds[block.size() - 1]) {
         block.ids.read(in);

@@ -1,6 +1,7 @@
 package dev.latecomer.combine;
 
-import dev.latecomer.columnar.Dictionary;
+import dev.latecomer.timer.Cut;
+import dev.latecomer.timer.Timers;
 import dev.latecomer.columnar.Selection;
 import dev.latecomer.columnar.Verdicts;
 import dev.latecomer.measure.Measure;
@@ -44,7 +45,8 @@ final class SettleIdsFn
       new TupleTag<>("tables");
   static final TupleTag<Selection> DUPLICATES = new TupleTag<>("duplicates");
 
-  static final TupleTag<Selection> WAITING = new TupleTag<>("waiting");
+  static final TupleTag<Selection> LATE = new TupleTag<>("late");
+static final TupleTag<Selection> WAITING = new TupleTag<>("waiting");
   private static final long NEVER = Long.MAX_VALUE;
 
   private final List<Measure> measures;
@@ -53,11 +55,11 @@ final class SettleIdsFn
   private final boolean awaitsCarried;
 
   @StateId("counted")
-  private final StateSpec<ValueState<Dictionary>> countedSpec = StateSpecs.value(Dictionary.CODER);
+  private final StateSpec<ValueState<SeenIds>> countedSpec = StateSpecs.value(SeenIds.CODER);
 
   /** The ids in the unsettled table. */
   @StateId("shown")
-  private final StateSpec<ValueState<Dictionary>> shownSpec = StateSpecs.value(Dictionary.CODER);
+  private final StateSpec<ValueState<SeenIds>> shownSpec = StateSpecs.value(SeenIds.CODER);
 
   @StateId("waiting")
   private final StateSpec<BagState<Selection>> waitingSpec = StateSpecs.bag(Selection.CODER);
@@ -83,8 +85,8 @@ final class SettleIdsFn
   @ProcessElement
   public void hold(
       @Element KV<KV<String, IntervalWindow>, Selection> element,
-      @StateId("counted") ValueState<Dictionary> counted,
-      @StateId("shown") ValueState<Dictionary> shown,
+      @StateId("counted") ValueState<SeenIds> counted,
+      @StateId("shown") ValueState<SeenIds> shown,
       @StateId("waiting") BagState<Selection> waiting,
       @StateId("schedule") ValueState<KV<Long, Long>> schedule,
       @TimerId("settle") Timer timer,
@@ -95,7 +97,7 @@ final class SettleIdsFn
         Objects.requireNonNullElse(schedule.read(), KV.of(Long.MIN_VALUE, NEVER));
     long expiry = Timers.atExpiry(policy, closing + 1);
     if (events.verdicts().worst() == Verdicts.Kind.DUPLICATE) {
-      Dictionary ids = orEmpty(counted);
+      SeenIds ids = orEmpty(counted);
       new FirstCopies(ids).remember(events);
       counted.write(ids);
       if (times.getValue() == NEVER) {
@@ -125,8 +127,8 @@ final class SettleIdsFn
   public void settle(
       OnTimerContext context,
       @Key KV<String, IntervalWindow> group,
-      @StateId("counted") ValueState<Dictionary> counted,
-      @StateId("shown") ValueState<Dictionary> shown,
+      @StateId("counted") ValueState<SeenIds> counted,
+      @StateId("shown") ValueState<SeenIds> shown,
       @StateId("waiting") BagState<Selection> waiting,
       @StateId("schedule") ValueState<KV<Long, Long>> schedule,
       @TimerId("settle") Timer timer,
@@ -137,7 +139,7 @@ final class SettleIdsFn
     }
     long closing = group.getValue().maxTimestamp().getMillis();
     // A generation must rise even on a runner that lets its watermark overtake a stamp.
-    long passed = Math.max(context.fireTimestamp().getMillis(), times.getKey() + 1);
+    long passed = Math.max(Timers.passed(context.fireTimestamp(), timer), times.getKey() + 1);
     List<Selection> ready = new ArrayList<>();
     List<Selection> rest = new ArrayList<>();
     long expiry = Timers.atExpiry(policy, closing + 1);
@@ -153,10 +155,10 @@ final class SettleIdsFn
     }
     rest.forEach(waiting::add);
 
-    Dictionary ids = orEmpty(counted);
+    SeenIds ids = orEmpty(counted);
     FirstCopies copies = new FirstCopies(ids);
     TotalsTable table = new TotalsTable(measures);
-    copies.settle(ready, table, out.get(DUPLICATES)::output);
+    copies.settle(ready, table, out.get(LATE)::output, out.get(DUPLICATES)::output);
     shown.clear();
     // In one element, or a pane between the two would count an event as settled and as unsettled.
     table.setUnsettled(passed, show(isShown(closing, passed) ? rest : List.of(), copies, shown));
@@ -208,18 +210,18 @@ final class SettleIdsFn
   }
 
   private TotalsTable show(
-      List<Selection> waiting, FirstCopies copies, ValueState<Dictionary> shown) {
+      List<Selection> waiting, FirstCopies copies, ValueState<SeenIds> shown) {
     TotalsTable unsettled = new TotalsTable(measures);
     if (!waiting.isEmpty()) {
-      Dictionary ids = orEmpty(shown);
+      SeenIds ids = orEmpty(shown);
       waiting.forEach(events -> copies.show(events, ids, unsettled));
       shown.write(ids);
     }
     return unsettled;
   }
 
-  private static Dictionary orEmpty(ValueState<Dictionary> state) {
-    return Objects.requireNonNullElseGet(state.read(), Dictionary::new);
+  private static SeenIds orEmpty(ValueState<SeenIds> state) {
+    return Objects.requireNonNullElseGet(state.read(), SeenIds::new);
   }
 
   private static void emit(

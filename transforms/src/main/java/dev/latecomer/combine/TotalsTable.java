@@ -1,5 +1,6 @@
 package dev.latecomer.combine;
 
+import dev.latecomer.measure.CountedIds;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.latecomer.columnar.BinaryCoder;
@@ -8,7 +9,6 @@ import dev.latecomer.columnar.ByteWriter;
 import dev.latecomer.columnar.Dictionary;
 import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.columnar.StampedBlock;
-import dev.latecomer.columnar.TextColumn;
 import dev.latecomer.measure.Measure;
 import dev.latecomer.measure.TotalsColumn;
 import java.util.Arrays;
@@ -25,7 +25,7 @@ final class TotalsTable {
   final TotalsColumn totals;
 
   /** The counted ids, and the code of each one's key. */
-  final TextColumn ids = new TextColumn();
+  final IdColumn ids = new IdColumn();
 
   int[] idKeys = {};
 
@@ -59,7 +59,7 @@ final class TotalsTable {
     int[] slots = keys.codesOf(events, rows);
     for (int i = 0; keepsIds && i < rows.length; i++) {
       if (events.hasId(rows[i])) {
-        addId(events.ids(), rows[i], slots[i]);
+        noteKey(slots[i]); ids.add(events.ids(), rows[i], events.digest(rows[i]));
       }
     }
     for (int i = 0; i < slots.length; i++) {
@@ -75,14 +75,10 @@ final class TotalsTable {
     totals.reserve(2 * code + 2);
     carried.onTime(row).addTo(totals, slot(code, false));
     carried.late(row).addTo(totals, slot(code, true));
-    for (String id : carried.totals(row).ids()) {
-      byte[] utf8 = id.getBytes(UTF_8);
-      noteKey(code);
-      ids.add(utf8, 0, utf8.length);
-    }
-  }
+    CountedIds counted = carried.totals(row).ids();
+for (int id = 0; id < counted.size(); id++) { noteKey(code); ids.add(counted, id); } }
 
-  /** The code of another dictionary's key, whose slots exist from then on. */
+/** The code of another dictionary's key, whose slots exist from then on. */
   int codeOf(Dictionary other, int code) {
     int own = keys.codeOf(other, code);
     totals.reserve(2 * own + 2);
@@ -93,7 +89,7 @@ final class TotalsTable {
   void merge(TotalsTable other) {
     int[] codes = mergeTotals(other);
     for (int id = 0; id < other.ids.size(); id++) {
-      addId(other.ids, id, codes[other.idKeys[id]]);
+      noteKey(codes[other.idKeys[id]]); ids.add(other.ids, id);
     }
     if (other.generation > generation) {
       generation = other.generation;
@@ -131,10 +127,7 @@ final class TotalsTable {
     return codes;
   }
 
-  private void addId(TextColumn from, int row, int code) {
-    noteKey(code);
-    ids.add(from, row);
-  }
+
 
   private void noteKey(int code) {
     if (ids.size() == idKeys.length) {

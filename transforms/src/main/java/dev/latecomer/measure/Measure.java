@@ -15,7 +15,10 @@ public record Measure(Aggregator aggregator, String field, int valueIndex, boole
     return aggregator.name() + "_" + field;
   }
 
-  public boolean printsText() {
+  /** Whether it is a sum, which the ledger checks and which differences add up in. */
+public boolean isSum() { return aggregator.name().equals("sum"); }
+
+public boolean printsText() {
     return isText && aggregator.printsItsInput();
   }
 

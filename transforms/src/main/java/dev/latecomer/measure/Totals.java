@@ -16,18 +16,18 @@ public final class Totals {
 
   private final TotalsColumn column;
   private final int slot;
-  private final List<String> ids;
+  private final CountedIds ids;
 
   /** The values of a provisional row that came without their state, by their measures' places. */
   private Map<Integer, Object> printedOnly = Map.of();
 
   /** Empty totals, to add to. */
   public Totals(List<Measure> measures) {
-    this(new TotalsColumn(measures, 1), 0, new ArrayList<>());
+    this(new TotalsColumn(measures, 1), 0, new CountedIds());
   }
 
   /** A view of one slot, for reading. */
-  public Totals(TotalsColumn column, int slot, List<String> ids) {
+  public Totals(TotalsColumn column, int slot, CountedIds ids) {
     this.column = column;
     this.slot = slot;
     this.ids = ids;
@@ -38,7 +38,7 @@ public final class Totals {
   }
 
   /** The ids that were counted, so that reconciling does not count a retry. */
-  public List<String> ids() {
+  public CountedIds ids() {
     return ids;
   }
 
@@ -65,14 +65,13 @@ public final class Totals {
             .allMatch(i -> Objects.equals(printed(i), other.printed(i)));
   }
 
-  /** Adds one event of a block. */
-  public Totals add(StampedBlock block, int row) {
-    column.add(block, new int[] {row}, new int[] {slot});
-    if (block.events().hasId(row)) {
-      ids.add(block.events().id(row));
-    }
-    return this;
-  }
+/** Adds one event of a block, and its id. */
+public Totals add(StampedBlock block, int row) { if (block.events().hasId(row)) { ids.add(block.events().id(row), block.events().digest(row)); } return addWithoutId(block, row); }
+
+public Totals addWithoutId(StampedBlock block, int row) { column.add(block, new int[] {row}, new int[] {slot}); return this; }
+
+/** The same events without their ids, to add to. */
+public Totals copy() { Totals copy = new Totals(column.measures()); addTo(copy.column, 0); copy.printedOnly = printedOnly; return copy; }
 
   /** Adds the other's events, and leaves the other as it was. */
   public Totals merge(Totals other) {
@@ -108,14 +107,14 @@ public final class Totals {
     own.merge(0, column, slot);
     own.write(1, out);
     out.writeLong(ids.size());
-    ids.forEach(out::writeText);
+    for (int i = 0; i < ids.size(); i++) { out.writeText(ids.names().get(i)); out.writeLong(ids.digest(i)); }
   }
 
   public static Totals read(List<Measure> measures, ByteReader in) {
     Totals totals = new Totals(measures);
     totals.column.read(1, in);
     for (int left = in.readInt(); left > 0; left--) {
-      totals.ids.add(in.readText());
+      totals.ids.add(in.readText(), in.readInt());
     }
     return totals;
   }

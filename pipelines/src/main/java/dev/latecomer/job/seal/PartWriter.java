@@ -25,7 +25,8 @@ final class PartWriter implements Closeable {
   private final Map<String, List<Snapshot.Part>> parts = new HashMap<>();
   private @Nullable InProgressFile file;
   private String scope = "";
-  private int files;
+  private String kind = "";
+private int files;
   private long lines;
   private long bytes;
 
@@ -33,18 +34,21 @@ final class PartWriter implements Closeable {
     this.storage = Storage.at(stage.root());
     // Under an id of its own, because on a storage with no locks two may be sealing one stage.
     this.prefix =
-        Stage.SNAPSHOTS + "/" + Stage.next(stage.root(), stage.number()).name() + ".open.";
+        Stage.SNAPSHOTS + "/" + Stage.next(stage.root(), stage.number()).name();
     this.json = new ResultWriter(columns);
   }
 
-  void add(OpenWindow window) throws IOException {
-    if (bytes >= MOST_BYTES || !window.source().equals(scope)) {
-      endPart();
-    }
-    scope = window.source();
-    file = file == null ? new InProgressFile(storage) : file;
-    byte[] line = json.stored(window);
-    file.addLine(line);
+  void add(OpenWindow window) throws IOException { add(window.source(), ".open.", json.stored(window)); }
+
+/** Takes the line of a {@link HeldRecord}. */
+void addHeld(String ofScope, byte[] line) throws IOException { add(ofScope, ".held.", line); }
+
+private void add(String ofScope, String ofKind, byte[] line) throws IOException {
+if (bytes >= MOST_BYTES || !ofScope.equals(scope) || !ofKind.equals(kind)) { endPart(); }
+scope = ofScope;
+kind = ofKind;
+file = file == null ? new InProgressFile(storage) : file;
+file.addLine(line);
     lines++;
     bytes += line.length;
   }
@@ -57,7 +61,7 @@ final class PartWriter implements Closeable {
 
   private void endPart() throws IOException {
     if (file != null) {
-      String name = prefix + files++ + ".jsonl";
+      String name = prefix + kind + files++ + ".jsonl";
       file.commit(name, true);
       parts.computeIfAbsent(scope, first -> new ArrayList<>()).add(new Snapshot.Part(name, lines));
     }

@@ -22,7 +22,7 @@ public final class RowChanges {
   }
 
   private static final Comparator<Change> LARGEST_FIRST =
-      Comparator.comparingLong((Change change) -> -change.events())
+      Comparator.comparingLong((Change change) -> -Math.abs(change.events()))
           .thenComparingLong(change -> change.after().start())
           .thenComparing(change -> change.after().key());
 
@@ -44,7 +44,7 @@ public final class RowChanges {
     rows++;
     events += change.events();
     for (int i = 0; i < measures.size(); i++) {
-      if (measures.get(i).aggregator().name().equals("sum")) {
+      if (measures.get(i).isSum()) {
         sums.merge(
             measures.get(i).column(),
             amount(after.totals(), i).subtract(amount(before, i)),
@@ -70,7 +70,7 @@ public final class RowChanges {
     return sums;
   }
 
-  /** The few that gained the most events. */
+  /** The few that gained or lost the most events. */
   public List<Change> largest() {
     return largest.stream().sorted(LARGEST_FIRST).toList();
   }

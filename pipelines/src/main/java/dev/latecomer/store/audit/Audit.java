@@ -1,5 +1,9 @@
 package dev.latecomer.store.audit;
 
+import dev.latecomer.measure.Measure;
+import dev.latecomer.time.TimeRules;
+import java.util.ArrayList;
+import java.util.Objects;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.ObjectReader;
@@ -42,21 +46,24 @@ public final class Audit {
         return Json.bytes(record);
       }
       ObjectNode json = Json.MAPPER.valueToTree(record);
-      json.putObject("resolution")
+      if (resolution.outcome() == Resolution.Outcome.CONFLICT) { return Json.bytes(json.put("conflict", true)); }
+json.putObject("resolution")
           .put("outcome", resolution.outcome().toString())
           .put("at", resolution.at().toString())
           .put("note", resolution.note());
       return Json.bytes(json);
     }
 
-    /** A duplicate needs nothing done about it. */
-    public boolean isPending() {
-      return resolution == null && record.reason() != Reason.DUPLICATE;
-    }
-  }
+    /** A duplicate needs nothing done about it, unless it conflicts. */
+public boolean isPending() { return isConflict() || (resolution == null && record.reason() != Reason.DUPLICATE); }
 
-  /** The same with only the brief form of the record. */
-  public record BriefEntry(BriefAuditRecord record, @Nullable Resolution resolution) {}
+/** Whether it repeats a counted record with other values, and nobody has chosen between them. */
+public boolean isConflict() { return Audit.isConflict(record.conflict() != null, resolution); }
+}
+
+/** The same with only the brief form of the record. */
+  public record BriefEntry(BriefAuditRecord record, @Nullable Resolution resolution) {
+public boolean isConflict() { return Audit.isConflict(record.conflict(), resolution); } }
 
   private interface SortedVisitor {
     void visit(byte[] record, boolean isRemoved, @Nullable Resolution resolution)
@@ -68,20 +75,20 @@ public final class Audit {
   // The order of the lines about one record.
   private static final int COUNTED = 0;
   private static final int OTHERWISE_RESOLVED = 1;
-  private static final int REMOVED = 2;
-  private static final int WHOLE = 3;
+  private static final int IN_CONFLICT = 2;
+private static final int REMOVED = 3;
+private static final int WHOLE = 4;
 
   private static final ObjectReader RECORDS = Json.MAPPER.readerFor(AuditRecord.class);
 
   private Audit() {}
 
   /** Visits each record once, by source, lane, place in the lane and window. */
-  public static void read(JobFolder folder, Visitor<Entry> visitor) throws IOException {
-    sort(
-        folder,
-        name -> true,
-        (record, line) -> line,
-        (line, isRemoved, resolution) -> visitor.visit(new Entry(parse(line), resolution)));
+  public static void read(JobFolder folder, Visitor<Entry> visitor) throws IOException { read(folder, name -> true, record -> true, visitor); }
+
+/** The same, of the files and then the records that are wanted. */
+public static void read(JobFolder folder, Predicate<String> byName, Predicate<BriefAuditRecord> isWanted, Visitor<Entry> visitor) throws IOException { sort(folder, byName,
+        (record, line) -> isWanted.test(record) ? line : null, (line, isRemoved, resolution) -> visitor.visit(new Entry(parse(line), resolution)));
   }
 
   /**
@@ -98,11 +105,11 @@ public final class Audit {
         folder,
         name -> true,
         (record, line) ->
-            isWanted.test(record) && !(pendingOnly && record.reason() == Reason.DUPLICATE)
+            isWanted.test(record) && !(pendingOnly && record.reason() == Reason.DUPLICATE && !record.conflict())
                 ? line
                 : null,
         (line, isRemoved, resolution) -> {
-          if (!isRemoved && (resolution == null || !pendingOnly)) {
+          if (!isRemoved && (resolution == null || !pendingOnly || isConflict(false, resolution))) {
             visitor.visit(resolution == null ? line : new Entry(parse(line), resolution).printed());
           }
         });
@@ -150,7 +157,9 @@ public final class Audit {
             visitor.visit(new BriefEntry(BriefAuditRecord.decode(bytes), resolution)));
   }
 
-  /** Says what to sort for a stored line, if anything. */
+  private static boolean isConflict(boolean wasFoundByTheJob, @Nullable Resolution resolution) { return resolution == null ? wasFoundByTheJob : resolution.outcome() == Resolution.Outcome.CONFLICT; }
+
+/** Says what to sort for a stored line, if anything. */
   private interface Sorted {
     byte @Nullable [] of(BriefAuditRecord record, byte[] line) throws IOException;
   }
@@ -190,12 +199,11 @@ public final class Audit {
                     .add(resolution.source())
                     .add(resolution.laneIndex())
                     .add(resolution.sequence())
-                    .add(resolution.reason() == Reason.TOO_LATE ? resolution.windowStart() : 0)
+                    .add(resolution.reason() == Reason.TOO_LATE || resolution.reason() == Reason.DUPLICATE ? resolution.windowStart() : 0)
                     .add(resolution.id())
                     .add(
                         resolution.outcome() == Resolution.Outcome.COUNTED
-                            ? COUNTED
-                            : OTHERWISE_RESOLVED),
+                            ? COUNTED : isConflict(false, resolution) ? IN_CONFLICT : OTHERWISE_RESOLVED),
                 line);
           });
       byte[] last = new byte[Long.BYTES];
@@ -225,7 +233,16 @@ public final class Audit {
         columns.keyFields().stream().map(field -> key.getOrDefault(field, "")).toList());
   }
 
-  /** The audit's files, with their sizes. */
+  /** The event of a record that has a key. */
+public static Resolution.Addition eventIn(Columns columns, AuditRecord record) {
+List<@Nullable Object> values = new ArrayList<>();
+Measure.fieldsOf(columns.aggregates()).forEach(field -> values.add(requireNonNull(record.values()).get(field)));
+// A record that was admitted with no watermark came before its lane had one.
+long unstamped = record.wasAdmitted() ? TimeRules.START_OF_TIME : TimeRules.END_OF_TIME;
+return new Resolution.Addition(keyIn(columns, record), Objects.requireNonNullElse(record.eventId(), ""), values, record.watermark() == null ? unstamped : record.watermark().toEpochMilli(),
+requireNonNull(record.eventTime() == null ? record.windowStart() : record.eventTime()).toEpochMilli(), record.lane(), record.position(), record.version(), record.withdraws() != null); }
+
+/** The audit's files, with their sizes. */
   public static List<Storage.Entry> files(JobFolder folder) throws IOException {
     Set<String> added =
         folder.commits().stream()

@@ -1,5 +1,7 @@
 package dev.latecomer.store.compaction;
 
+import java.util.ArrayList;
+import java.util.Comparator;
 import dev.latecomer.store.files.FileKind;
 import dev.latecomer.store.files.InProgressFile;
 import dev.latecomer.store.files.Lines;
@@ -24,16 +26,18 @@ public final class Compactor {
   /** Files merge with others of their own size class, so a line is copied only a few times. */
   private static final long[] SIZE_CLASSES = {32 << 10, 1 << 20, 16 << 20};
 
-  private Compactor() {}
+  private static final long FINISHED_BYTES = 2 << 20;
+
+private Compactor() {}
 
   /** Leaves fewer than {@value #FAN_IN} files of each kind in each size class under 16 MiB. */
   public static void tidy(Storage storage, boolean isStream) throws IOException {
-    tidy(storage, isStream, EnumSet.complementOf(EnumSet.of(FileKind.OPEN)));
+    tidy(storage, isStream, FileKind.lasting());
   }
 
   /** The same for the readers' own files alone. Each night's rows stay in files of their own. */
   public static void tidyProgress(Storage storage) throws IOException {
-    tidy(storage, false, EnumSet.of(FileKind.RECEIPTS, FileKind.JOURNAL));
+    tidy(storage, false, EnumSet.of(FileKind.RECEIPTS, FileKind.JOURNAL, FileKind.CROSSINGS));
   }
 
   private static void tidy(Storage storage, boolean isStream, Set<FileKind> kinds)
@@ -52,12 +56,18 @@ public final class Compactor {
     }
   }
 
-  /** Merges all that is small, when no more will be written. */
-  public static void finish(Storage storage) throws IOException {
-    for (FileKind kind : FileKind.values()) {
-      merge(storage, kind, within(kind.list(storage), 0, SIZE_CLASSES[1]), 2);
-    }
-  }
+/** Merges all that is small, when no more will be written. Neighbours in time go together, so that readers can still pass over most. */
+public static void finish(Storage storage) throws IOException {
+for (FileKind kind : FileKind.values()) {
+List<Storage.Entry> parts = new ArrayList<>();
+long bytes = 0;
+for (Storage.Entry file : within(kind.list(storage), 0, SIZE_CLASSES[1]).stream().sorted(Comparator.comparingLong(file -> TimeSpan.of(file.name()).last())).toList()) {
+parts.add(file);
+bytes += file.size();
+if (bytes >= FINISHED_BYTES) { merge(storage, kind, parts, 2); parts.clear(); bytes = 0; }
+}
+merge(storage, kind, parts, 2);
+} }
 
   private static List<Storage.Entry> within(List<Storage.Entry> files, long floor, long ceiling) {
     return files.stream().filter(file -> file.size() >= floor && file.size() < ceiling).toList();

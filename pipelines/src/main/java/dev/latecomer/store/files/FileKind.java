@@ -1,5 +1,7 @@
 package dev.latecomer.store.files;
 
+import java.util.EnumSet;
+import java.util.Set;
 import dev.latecomer.store.storage.Storage;
 import java.io.IOException;
 import java.util.List;
@@ -17,7 +19,13 @@ public enum FileKind {
   RECEIPTS("receipts", "receipts"),
   JOURNAL("journal", "journal"),
   REFUSED("refused", "refused"),
-  /** What a cut left of the open windows. Only a stage has these. */
+  LATE("late", "late"),
+CROSSINGS("crossings", "crossings"),
+VERSIONS("versions", "versions"),
+SUPERSEDED("superseded", "superseded"),
+/** What a cut left of the ids, in a job whose records can be amended. Only a stage has these. */
+HELD("open", "held"),
+/** What a cut left of the open windows. Only a stage has these. */
   OPEN("open", "open");
 
   private static final Pattern UNIQUE_PART =
@@ -31,7 +39,10 @@ public enum FileKind {
     this.prefix = folder + "/" + stem + "-";
   }
 
-  public String newName(String suffix) {
+  /** Those that a job's own folder has. */
+public static Set<FileKind> lasting() { return EnumSet.complementOf(EnumSet.of(HELD, OPEN)); }
+
+public String newName(String suffix) {
     return prefix
         + System.currentTimeMillis()
         + "-"

@@ -13,7 +13,6 @@ import dev.latecomer.store.audit.Audit;
 import dev.latecomer.store.audit.BriefAuditRecord;
 import dev.latecomer.store.files.FileKind;
 import dev.latecomer.store.files.Lines;
-import dev.latecomer.store.files.TimeSpan;
 import dev.latecomer.store.sort.SortKey;
 import dev.latecomer.store.sort.SpillSorter;
 import java.io.IOException;
@@ -148,7 +147,7 @@ public final class Results {
     }
   }
 
-  /** A corrected file has left no event in it. */
+  /** A corrected file or a withdrawal has left no event in it. */
   private static boolean isWithdrawn(ResultRow row) {
     return row.totals().count() == 0;
   }
@@ -213,9 +212,7 @@ public final class Results {
    */
   private boolean mayHaveChosen(String file) {
     return sessions
-        || Commit.spanOf(file)
-            .orElseGet(() -> TimeSpan.of(file))
-            .overlaps(choice.from(), choice.to());
+        || choice.mayBeIn(file);
   }
 
   private void addByRevision(ResultRow row, byte[] line, SpillSorter rows) throws IOException {

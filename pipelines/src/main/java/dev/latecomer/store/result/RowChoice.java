@@ -1,5 +1,7 @@
 package dev.latecomer.store.result;
 
+import dev.latecomer.store.Commit;
+import dev.latecomer.store.files.TimeSpan;
 import dev.latecomer.columnar.Keys;
 import dev.latecomer.store.audit.BriefAuditRecord;
 import java.time.Instant;
@@ -29,8 +31,10 @@ public record RowChoice(long from, long to, Map<Integer, Set<String>> keys, int 
         .allMatch(wanted -> wanted.getValue().contains(parts.get(wanted.getKey())));
   }
 
-  /**
-   * A future record has no window, so its own time stands in. An unreadable one has no time and no
+  /** Whether a file's name leaves it possible that it has a chosen line. */
+public boolean mayBeIn(String file) { return Commit.spanOf(file).orElseGet(() -> TimeSpan.of(file)).overlaps(from, to); }
+
+/** A future record has no window, so its own time stands in. An unreadable one has no time and no
    * key.
    */
   public boolean takes(BriefAuditRecord record) {
@@ -40,7 +44,7 @@ public record RowChoice(long from, long to, Map<Integer, Set<String>> keys, int 
         : takesStart(time.toEpochMilli()) && takesKey(record.key());
   }
 
-  RowChoice between(long start, long end) {
+  public RowChoice between(long start, long end) {
     return new RowChoice(start, end, keys, keyFields);
   }
 }

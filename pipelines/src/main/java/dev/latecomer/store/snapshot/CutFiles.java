@@ -1,6 +1,6 @@
 package dev.latecomer.store.snapshot;
 
-import dev.latecomer.combine.Cut;
+import dev.latecomer.timer.Cut;
 import dev.latecomer.row.LaneStatus;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Stage;

@@ -44,7 +44,7 @@ public final class Batches {
             + batches.getCoder());
   }
 
-  static void requireGlobalWindow(PCollection<?> input) {
+  public static void requireGlobalWindow(PCollection<?> input) {
     if (!(input.getWindowingStrategy().getWindowFn() instanceof GlobalWindows)) {
       throw new IllegalArgumentException(
           "The input is already windowed, so Beam could drop late elements before they are routed."

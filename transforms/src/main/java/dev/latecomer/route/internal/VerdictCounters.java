@@ -14,7 +14,9 @@ public final class VerdictCounters {
   public static final Counter TOO_LATE = Metrics.counter(NAMESPACE, "tooLate");
   public static final Counter DUPLICATE = Metrics.counter(NAMESPACE, "duplicate");
 
-  private VerdictCounters() {}
+  public static final Counter REPLACED = Metrics.counter(NAMESPACE, "replaced");
+
+private VerdictCounters() {}
 
   public static void add(Counter counter, long count) {
     if (count > 0) {

@@ -1,4 +1,4 @@
-package dev.latecomer.combine;
+package dev.latecomer.timer;
 
 import dev.latecomer.time.TimeRules;
 import java.io.Serializable;

@@ -1,0 +1,70 @@
+package dev.latecomer.job;
+
+import dev.latecomer.columnar.Selection;
+import dev.latecomer.columnar.StampedBlock;
+import dev.latecomer.columnar.Verdicts;
+import dev.latecomer.combine.BlockVersion;
+import dev.latecomer.config.JobSpec;
+import dev.latecomer.row.AuditRecord;
+import dev.latecomer.row.Auditor;
+import dev.latecomer.row.Superseded;
+import dev.latecomer.store.files.FileKind;
+import dev.latecomer.store.files.InProgressFile;
+import dev.latecomer.store.files.StoreFn;
+import dev.latecomer.version.Outcome;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import org.apache.beam.sdk.values.TupleTag;
+/** Sends what became of each version to the audit, to the late records, or to the superseded ones. */
+final class PartOutcomesFn extends DoFn<List<Outcome<BlockVersion>>, List<AuditRecord>> {
+  static final TupleTag<List<AuditRecord>> AUDITED = new TupleTag<>("audited");
+  static final TupleTag<Selection> LATE = new TupleTag<>("late");
+  static final TupleTag<Superseded> SUPERSEDED = new TupleTag<>("superseded");
+
+  private static final long serialVersionUID = 1L;
+
+  private final Auditor auditor;
+
+  PartOutcomesFn(JobSpec job) {
+    auditor = new Auditor(job);
+  }
+
+  @ProcessElement
+  public void part(@Element List<Outcome<BlockVersion>> outcomes, MultiOutputReceiver out) {
+    List<AuditRecord> audited = new ArrayList<>();
+    Map<Map.Entry<StampedBlock, IntervalWindow>, IntStream.Builder> late = new LinkedHashMap<>();
+    for (Outcome<BlockVersion> outcome : outcomes) {
+      switch (outcome.fate()) {
+        case COUNTED -> late.computeIfAbsent(Map.entry(outcome.record().block(), outcome.window()), first -> IntStream.builder()).add(outcome.record().row());
+        case REPLACED, WITHDRAWAL -> out.get(SUPERSEDED).output(Superseded.of(outcome));
+        default -> audited.add(auditor.record(outcome));
+      }
+    }
+    late.forEach((group, rows) -> out.get(LATE).output(new Selection(Verdicts.inOne(Verdicts.Kind.LATE, group.getValue()), group.getKey(), rows.build().sorted().toArray())));
+    if (!audited.isEmpty()) {
+      out.get(AUDITED).output(audited);
+    }
+  }
+
+  /** Stores the superseded ones. */
+  static final class StoreSupersededFn extends StoreFn<Superseded, StatusUpdate> {
+    private static final long serialVersionUID = 1L;
+
+    StoreSupersededFn(String folder, boolean survivesPowerLoss) {
+      super(folder, survivesPowerLoss);
+    }
+
+    @ProcessElement
+    public void store(@Element Superseded note) throws IOException {
+      InProgressFile file = file(FileKind.SUPERSEDED);
+      file.cover(note.window().start());
+      file.add(note);
+    }
+  }
+}

@@ -1,0 +1,73 @@
+package dev.latecomer.lane;
+
+import dev.latecomer.columnar.EventBlock;
+import dev.latecomer.columnar.StampedBlock;
+import dev.latecomer.row.Crossing;
+import dev.latecomer.time.TimeRules;
+import dev.latecomer.window.WindowAssigner;
+import dev.latecomer.window.WindowPolicy;
+import java.util.List;
+import java.util.function.IntToLongFunction;
+/** Notes when a lane's watermark passes a window's end or its expiry, which is what lets a reader ask how things stood at some time. */
+final class LaneClock {
+  private final String source;
+  private final int index;
+  private final WindowPolicy policy;
+  private final WindowAssigner assigner;
+  private long next;
+  private long lastArrival = EventBlock.NO_ARRIVAL;
+
+  LaneClock(String source, int index, WindowPolicy policy, long watermark) {
+    this.source = source;
+    this.index = index;
+    this.policy = policy;
+    this.assigner = policy.newAssigner();
+    this.next = boundaryAfter(watermark);
+  }
+
+  /** Takes a block, with the watermark before it and that after each of its rows. */
+  void pass(StampedBlock block, long before, IntToLongFunction after, List<Crossing> out) {
+    EventBlock events = block.events();
+    int last = events.size() - 1;
+    lastArrival = Math.max(lastArrival, events.arrival(last));
+    for (int row = 0; after.applyAsLong(last) >= next; row++) {
+      for (int high = last; row < high; ) {
+        int middle = (row + high) >>> 1;
+        if (after.applyAsLong(middle) >= next) {
+          high = middle;
+        } else {
+          row = middle + 1;
+        }
+      }
+      note(row == 0 ? before : after.applyAsLong(row - 1), after.applyAsLong(row), block.clock(row), events.arrival(row) != EventBlock.NO_ARRIVAL, out);
+    }
+  }
+
+  /** The watermark has moved with no record. */
+  void raise(long from, long to, List<Crossing> out) {
+    if (to >= next) {
+      boolean byArrival = to == TimeRules.END_OF_TIME && lastArrival != EventBlock.NO_ARRIVAL;
+      note(from, to, byArrival ? lastArrival : System.currentTimeMillis(), byArrival, out);
+    }
+  }
+
+  private void note(long from, long to, long clock, boolean byArrival, List<Crossing> out) {
+    out.add(new Crossing(source, index, from, to, clock, byArrival));
+    next = boundaryAfter(to);
+  }
+
+  private long boundaryAfter(long watermark) {
+    if (policy.isSessions() || watermark == TimeRules.END_OF_TIME) {
+      return Long.MAX_VALUE;
+    } else if (watermark == TimeRules.START_OF_TIME) {
+      return watermark + 1;
+    }
+    long lateness = policy.allowedLateness().getMillis();
+    long end = endAfter(watermark);
+    return policy.allowedLateness().equals(WindowPolicy.FOREVER) ? end : Math.min(end, endAfter(watermark - lateness) + lateness);
+  }
+
+  private long endAfter(long time) {
+    return assigner.windowsOf("", time).get(0).end().getMillis();
+  }
+}

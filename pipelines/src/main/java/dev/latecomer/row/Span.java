@@ -1,0 +1,17 @@
+package dev.latecomer.row;
+
+import com.fasterxml.jackson.annotation.JsonPropertyOrder;
+import com.fasterxml.jackson.annotation.JsonFormat;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+/** A window, in epoch milliseconds. */
+@JsonFormat(shape = JsonFormat.Shape.ARRAY)
+@JsonPropertyOrder({"start", "end"})
+public record Span(long start, long end) {
+  public static Span of(IntervalWindow window) {
+    return new Span(window.start().getMillis(), window.end().getMillis());
+  }
+
+  public IntervalWindow toWindow() {
+    return new IntervalWindow(org.joda.time.Instant.ofEpochMilli(start), org.joda.time.Instant.ofEpochMilli(end));
+  }
+}

@@ -1,0 +1,236 @@
+package dev.latecomer.story;
+
+import dev.latecomer.columnar.ByteReader;
+import dev.latecomer.columnar.ByteWriter;
+import dev.latecomer.config.JobSpec;
+import dev.latecomer.reconcile.Amendments;
+import dev.latecomer.row.Json;
+import dev.latecomer.row.JsonMembers;
+import dev.latecomer.row.KeptEvent;
+import dev.latecomer.row.KeyMembers;
+import dev.latecomer.row.Reason;
+import dev.latecomer.row.Resolution;
+import dev.latecomer.row.ResultReader;
+import dev.latecomer.row.ResultWriter;
+import dev.latecomer.row.Span;
+import dev.latecomer.row.Superseded;
+import dev.latecomer.store.Commit;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Replacements;
+import dev.latecomer.store.Status;
+import dev.latecomer.store.Visitor;
+import dev.latecomer.store.audit.Audit;
+import dev.latecomer.store.event.LateRecords;
+import dev.latecomer.store.event.Versions;
+import dev.latecomer.store.files.FileKind;
+import dev.latecomer.store.files.Lines;
+import dev.latecomer.store.result.RowChoice;
+import dev.latecomer.store.snapshot.Snapshot;
+import dev.latecomer.store.sort.SortKey;
+import dev.latecomer.store.sort.SpillSorter;
+import dev.latecomer.window.WindowAssigner;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import static java.util.Objects.requireNonNull;
+/** Brings together what the folder holds about each key and window, in bounded memory but for the records of one row. */
+public final class Stories {
+  // What a sorted line is. Rows come first.
+  private static final int ROW = 0;
+  private static final int OPEN = 1;
+  private static final int LATE = 2;
+  private static final int ON_TIME = 3;
+  private static final int SUPERSEDED = 4;
+  private static final int AUDITED = 5;
+  private static final int PENDING = 6;
+
+  private record Cell(String scope, String key, Span window) {}
+
+  private final JobFolder folder;
+  private final JobSpec job;
+  private final RowChoice choice;
+  private final boolean sessions;
+  private final ResultReader json;
+  private final Map<String, Status> statuses;
+
+  /** The rows that a record was taken out of after the close. */
+  private final Set<Cell> amended = new HashSet<>();
+
+  public Stories(JobFolder folder, RowChoice choice) throws IOException {
+    this.folder = folder;
+    this.job = folder.job();
+    this.sessions = job.policy().isSessions();
+    // A session may be replaced by one that starts any time earlier.
+    this.choice = sessions ? choice.between(RowChoice.ALL.from(), RowChoice.ALL.to()) : choice;
+    this.json = new ResultReader(job.columns());
+    // The markers are read first: all that they vouch for is then sure to be found.
+    this.statuses = folder.statuses();
+  }
+
+  /**
+   * Visits them by window and then key, or for sessions by key and then window, at whatever time. Working out what pending
+   * amendments would change means reading every version, so that is done only if it is asked for.
+   */
+  public void read(boolean withPendingAmendments, Visitor<Story> visitor) throws IOException {
+    try (SpillSorter sorter = new SpillSorter()) {
+      addRows(sorter);
+      LateRecords.scan(folder, choice, late -> add(sorter, late.record(), late.window(), LATE, late.record()));
+      addAudit(sorter);
+      if (job.amends()) {
+        addVersions(sorter);
+      }
+      if (job.amends() && withPendingAmendments) {
+        addPendingAmendments(sorter);
+      }
+      tell(sorter, visitor);
+    }
+  }
+
+  private void addRows(SpillSorter sorter) throws IOException {
+    JsonMembers members = new JsonMembers(List.of("source", "key", "windowStart", "windowEnd"));
+    KeyMembers keys = new KeyMembers(job.columns());
+    for (boolean isProvisional : folder.isFinished() ? new boolean[] {false} : new boolean[] {false, true}) {
+      Lines.Visitor add = line -> {
+        members.scanThrough(line, 3);
+        if (choice.takesStart(members.time(2)) && choice.takesKey(keys.read(members, 1))) {
+          Cell cell = new Cell(members.has(0) ? members.text(0) : "", keys.read(members, 1), new Span(members.time(2), members.time(3)));
+          if (!isProvisional || job.finalAt(cell.scope, cell.window.end()) > requireNonNull(statuses.get(cell.scope)).completeThrough()) {
+            add(sorter, cell, ROW, line);
+          }
+        }
+      };
+      Lines.read(folder.storage(), isProvisional ? FileKind.PROVISIONAL : FileKind.FINAL, choice::mayBeIn, add);
+      if (!isProvisional) {
+        folder.readCommitted(Commit.Kind.ROWS, choice::mayBeIn, add);
+      }
+    }
+    ResultWriter writer = new ResultWriter(job.columns());
+    for (Snapshot.Scope scope : Snapshot.latest(folder.storage()).scopes().values()) {
+      for (Snapshot.Part part : scope.open()) {
+        part.read(folder.storage(), json, open -> {
+          if (open.end() <= scope.completeThrough() && !sessions && choice.takesStart(open.start()) && choice.takesKey(open.key())) {
+            add(sorter, new Cell(open.source(), open.key(), new Span(open.start(), open.end())), OPEN, writer.stored(open));
+          }
+        });
+      }
+    }
+  }
+
+  private void addAudit(SpillSorter sorter) throws IOException {
+    Audit.read(folder, choice::mayBeIn, record -> record.windowStart() != null && choice.takesStart(record.windowStart().toEpochMilli()), entry -> {
+      Optional<Audited> audited = Audited.of(entry, job);
+      if (audited.isPresent()) {
+        add(sorter, audited.get().record(), audited.get().window(), AUDITED, audited.get());
+      }
+    });
+    folder.readCommitted(Commit.Kind.RESOLUTIONS, choice::mayBeIn, line -> {
+      Resolution resolution = Audit.parseResolution(line);
+      if (resolution.event() != null && (resolution.reason() == Reason.FUTURE || resolution.reason() == Reason.UNREADABLE)) {
+        Audited audited = Audited.of(resolution, job);
+        add(sorter, audited.record(), audited.window(), AUDITED, audited);
+      }
+    });
+  }
+
+  private void addVersions(SpillSorter sorter) throws IOException {
+    Versions versions = new Versions(folder);
+    versions.superseded(choice::mayBeIn, note -> {
+      if (add(sorter, note.record(), note.window(), SUPERSEDED, note) && note.wasCounted() && (note.reconciledAt() != null || requireNonNull(note.by()).stamp() >= note.window().end())) {
+        amended.add(cellOf(note.record(), note.window()));
+      }
+    });
+    Set<String> keys = amended.stream().map(Cell::key).collect(Collectors.toSet());
+    WindowAssigner assigner = job.policy().newAssigner();
+    versions.read(name -> !amended.isEmpty() && choice.mayBeIn(name), (sequence, time, key, id) -> keys.contains(key), (record, missed) -> {
+      for (IntervalWindow window : assigner.windowsOf("", record.time())) {
+        if (!record.withdraws() && record.stamp() < window.end().getMillis() && amended.contains(cellOf(record, Span.of(window)))) {
+          add(sorter, record, Span.of(window), ON_TIME, record);
+        }
+      }
+    });
+  }
+
+  private void addPendingAmendments(SpillSorter sorter) throws IOException {
+    Amendments pending = Amendments.pending(folder);
+    for (Resolution resolution : pending.resolutions()) {
+      if (resolution.outcome() == Resolution.Outcome.COUNTED) {
+        KeptEvent record = KeptEvent.of(resolution, job);
+        add(sorter, record, new Span(resolution.windowStart(), resolution.windowEnd()), PENDING, Difference.of(record, job.columns()));
+      }
+    }
+    for (Superseded removal : pending.removals()) {
+      add(sorter, removal.record(), removal.window(), PENDING, Difference.none(job.columns()).minus(Difference.of(removal.record(), job.columns())));
+    }
+  }
+
+  /** Returns whether the record's key and window are chosen. */
+  private boolean add(SpillSorter sorter, KeptEvent record, Span window, int kind, Object value) throws IOException {
+    boolean isChosen = choice.takesStart(window.start()) && choice.takesKey(record.key());
+    if (isChosen) {
+      add(sorter, cellOf(record, window), kind, Json.bytes(value));
+    }
+    return isChosen;
+  }
+
+  private void add(SpillSorter sorter, Cell cell, int kind, byte[] line) throws IOException {
+    ByteWriter value = new ByteWriter(line.length + 64);
+    value.writeText(cell.scope);
+    value.writeText(cell.key);
+    value.writeWindow(cell.window.toWindow());
+    value.put(kind);
+    value.put(line);
+    sorter.add(sessions
+        ? new SortKey().add(cell.scope).add(cell.key).add(cell.window.start()).add(kind).addDescending(cell.window.end())
+        : new SortKey().add(cell.window.start()).add(cell.scope).add(cell.key).add(kind), value.toByteArray());
+  }
+
+  private Cell cellOf(KeptEvent record, Span window) {
+    return new Cell(job.scopeOf(record.sourceIn(job)), record.key(), window);
+  }
+
+  private void tell(SpillSorter sorter, Visitor<Story> visitor) throws IOException {
+    Closings closings = new Closings(folder, statuses);
+    Replacements replacements = new Replacements(folder);
+    Sources sources = null;
+    boolean hasRow = false;
+    for (SpillSorter.Item item = sorter.next(); item != null; item = sorter.next()) {
+      ByteReader in = new ByteReader(item.value);
+      Cell cell = new Cell(in.readText(), in.readText(), Span.of(in.readWindow()));
+      int kind = in.get();
+      boolean isSame = sources != null && sources.scope.equals(cell.scope) && sources.key.equals(cell.key)
+          && (sessions && hasRow ? cell.window.start() < sources.window.end() : cell.window.equals(sources.window));
+      if (sources == null || !isSame) {
+        if (sources != null) {
+          visitor.visit(new Story(job, closings, sources));
+        }
+        sources = new Sources(job, replacements, cell.scope, cell.key, cell.window);
+        hasRow = kind == ROW;
+      }
+      // A session's row replaces those of its parts.
+      if (kind != ROW || cell.window.equals(sources.window)) {
+        add(kind, Arrays.copyOfRange(item.value, in.position(), item.value.length), sources);
+      }
+    }
+    if (sources != null) {
+      visitor.visit(new Story(job, closings, sources));
+    }
+  }
+
+  private void add(int kind, byte[] line, Sources sources) throws IOException {
+    switch (kind) {
+      case ROW -> sources.add(json.read(line));
+      case OPEN -> sources.add(json.readOpen(line));
+      case LATE -> sources.addLate(Json.MAPPER.readValue(line, KeptEvent.class));
+      case ON_TIME -> sources.addOnTime(Json.MAPPER.readValue(line, KeptEvent.class));
+      case SUPERSEDED -> sources.add(Json.MAPPER.readValue(line, Superseded.class));
+      case AUDITED -> sources.add(Json.MAPPER.readValue(line, Audited.class));
+      default -> sources.addPending(Json.MAPPER.readValue(line, Difference.class));
+    }
+  }
+}

@@ -1,0 +1,38 @@
+package dev.latecomer.amend;
+
+import dev.latecomer.columnar.BinaryCoder;
+import dev.latecomer.columnar.ByteReader;
+import dev.latecomer.columnar.ByteWriter;
+import java.util.Arrays;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.util.CoderUtils;
+import org.apache.beam.sdk.coders.CoderException;
+/** A user's coder, inside a binary form. */
+record Encoded<T>(Coder<T> coder) implements BinaryCoder.Form<T> {
+  @Override
+  public void write(T value, ByteWriter out) {
+    byte[] bytes = bytesOf(value);
+    out.writeBytes(bytes, 0, bytes.length);
+  }
+
+  @Override
+  public T read(ByteReader in) {
+    return valueOf(Arrays.copyOfRange(in.array(), in.skipBytes(), in.position()));
+  }
+
+  byte[] bytesOf(T value) {
+    try {
+      return CoderUtils.encodeToByteArray(coder, value);
+    } catch (CoderException e) {
+      throw new IllegalArgumentException("A value cannot be encoded with " + coder, e);
+    }
+  }
+
+  T valueOf(byte[] bytes) {
+    try {
+      return CoderUtils.decodeFromByteArray(coder, bytes);
+    } catch (CoderException e) {
+      throw new IllegalArgumentException("A value cannot be decoded with " + coder, e);
+    }
+  }
+}

@@ -1,0 +1,69 @@
+package dev.latecomer.combine;
+
+import dev.latecomer.columnar.BinaryCoder;
+import dev.latecomer.columnar.ByteReader;
+import dev.latecomer.columnar.ByteWriter;
+import dev.latecomer.columnar.EventBlock;
+import dev.latecomer.columnar.StampedBlock;
+import dev.latecomer.columnar.StampedRows;
+import dev.latecomer.version.Version;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+/** A row of a block, as a version of its id. */
+public record BlockVersion(StampedBlock block, int row, String key) implements Version {
+  static final BinaryCoder.Form<List<BlockVersion>> FORM = new Form();
+
+  public BlockVersion(StampedBlock block, int row) {
+    this(block, row, block.events().key(row));
+  }
+
+  /** Makes the versions of a block's rows, which share their keys' texts. */
+  static IntFunction<BlockVersion> of(StampedBlock block) {
+    EventBlock events = block.events();
+    String[] keys = new String[events.keys().size()];
+    return row -> {
+      int code = events.keyCode(row);
+      keys[code] = keys[code] == null ? events.key(row) : keys[code];
+      return new BlockVersion(block, row, keys[code]);
+    };
+  }
+
+  @Override
+  public String id() { return block.events().id(row); }
+
+  @Override
+  public long time() { return block.events().time(row); }
+
+  @Override
+  public long stamp() { return block.watermark(row); }
+
+  @Override
+  public long lane() { return block.lane(); }
+
+  @Override
+  public long sequence() { return block.sequence(row); }
+
+  @Override
+  public @Nullable BigDecimal number() { return block.events().version(row); }
+
+  @Override
+  public boolean withdraws() { return block.events().withdraws(row); }
+
+  @Override
+  public int digest() { return block.events().digest(row); }
+
+  private record Form() implements BinaryCoder.Form<List<BlockVersion>> {
+    @Override
+    public void write(List<BlockVersion> versions, ByteWriter out) {
+      StampedRows.write(versions, BlockVersion::block, BlockVersion::row, out);
+    }
+
+    @Override
+    public List<BlockVersion> read(ByteReader in) {
+      return StampedRows.read(in, block -> IntStream.range(0, block.events().size()).mapToObj(of(block)).toList());
+    }
+  }
+}

@@ -1,0 +1,130 @@
+package dev.latecomer.version;
+
+import dev.latecomer.timer.Timers;
+import dev.latecomer.columnar.BinaryCoder;
+import dev.latecomer.time.TimeRules;
+import dev.latecomer.window.WindowPolicy;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.apache.beam.sdk.state.StateSpec;
+import org.apache.beam.sdk.state.StateSpecs;
+import org.apache.beam.sdk.state.TimeDomain;
+import org.apache.beam.sdk.state.Timer;
+import org.apache.beam.sdk.state.TimerSpec;
+import org.apache.beam.sdk.state.TimerSpecs;
+import org.apache.beam.sdk.state.ValueState;
+import org.apache.beam.sdk.transforms.Combine.CombineFn;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.TupleTag;
+import org.joda.time.Instant;
+import org.joda.time.Duration;
+/**
+ * Decides which records of a shard of ids count, and sends on each key and window's share of them.
+ *
+ * <p>Shares go out as soon as a pane could show them, even if a slower lane may still bring a record
+ * that changes them. What became of each record is told only once the watermark has passed its stamp.
+ */
+@SuppressWarnings("UnusedVariable") // Beam reads the state and timer fields by their annotations.
+final class ChooseVersionsFn<V extends Version, A> extends DoFn<KV<String, List<Held<V>>>, KV<String, KV<IntervalWindow, List<Share<A>>>>> {
+  private static final long serialVersionUID = 1L;
+  private static final int PER_ELEMENT = 4096;
+
+  final TupleTag<KV<String, KV<IntervalWindow, List<Share<A>>>>> shares = new TupleTag<>("shares");
+  final TupleTag<List<Outcome<V>>> outcomes = new TupleTag<>("outcomes");
+  final TupleTag<List<Held<V>>> carried = new TupleTag<>("carried");
+
+  private final Rules rules;
+  private final CombineFn<V, A, ?> fn;
+  private final int shards;
+
+  @StateId("shard")
+  private final StateSpec<ValueState<IdShard<V>>> shardSpec;
+
+  @TimerId("due")
+  private final TimerSpec dueSpec = TimerSpecs.timer(TimeDomain.EVENT_TIME);
+
+  ChooseVersionsFn(Rules rules, BinaryCoder.Form<List<V>> records, CombineFn<V, A, ?> fn, int shards) {
+    this.rules = rules;
+    this.fn = fn;
+    this.shards = shards;
+    this.shardSpec = StateSpecs.value(IdShard.coder(rules, records));
+  }
+
+  @ProcessElement
+  public void add(@Element KV<String, List<Held<V>>> element, @StateId("shard") ValueState<IdShard<V>> state, @TimerId("due") Timer timer, MultiOutputReceiver out) {
+    IdShard<V> shard = Objects.requireNonNullElseGet(state.read(), () -> new IdShard<>(rules));
+    shard.add(element.getValue());
+    long passed = Math.max(shard.passed, timer.getCurrentRelativeTime().getMillis() - 1);
+    if (!rules.hasCarried() || passed >= TimeRules.START_OF_TIME) {
+      send(element.getKey(), shard, window -> rules.policy().firesEarly() || figuresDue(window) <= passed, out);
+    }
+    long due = shard.nextDue(this::figuresDue);
+    if (due < shard.due) {
+      shard.due = due;
+      timer.set(Instant.ofEpochMilli(due));
+    }
+    state.write(shard);
+  }
+
+  @OnTimer("due")
+  public void advance(OnTimerContext context, @Key String name, @StateId("shard") ValueState<IdShard<V>> state, @TimerId("due") Timer timer, MultiOutputReceiver out) {
+    IdShard<V> shard = state.read();
+    if (shard == null) {
+      return;
+    }
+    long fired = Math.max(shard.passed, Timers.passed(context.fireTimestamp(), timer));
+    long cut = rules.cut().watermark();
+    boolean isCut = fired >= cut;
+    shard.passed = isCut ? cut - 1 : fired;
+    List<Outcome<V>> told = new ArrayList<>();
+    shard.settleThrough(isCut && rules.isOneLane() ? IdShard.NEVER : shard.passed, told::add);
+    inParts(told, out.get(outcomes));
+    send(name, shard, window -> isCut || figuresDue(window) <= fired, out);
+    shard.sweep();
+    if (isCut) {
+      inParts(shard.carriedOver(cut), out.get(carried));
+    }
+    shard.due = isCut || fired >= Timers.LATEST ? IdShard.NEVER : shard.nextDue(this::figuresDue);
+    if (shard.due == IdShard.NEVER) {
+      state.clear();
+    } else {
+      timer.set(Instant.ofEpochMilli(shard.due));
+      state.write(shard);
+    }
+  }
+
+  /** The last moment before a pane could need them. */
+  private long figuresDue(IntervalWindow window) {
+    return rules.policy().isFinalOnly() ? rules.lastMoment(window) : rules.policy().firesEarly() ? TimeRules.START_OF_TIME : window.maxTimestamp().getMillis();
+  }
+
+  private void send(String name, IdShard<V> shard, Predicate<IntervalWindow> isDue, MultiOutputReceiver out) {
+    for (OpenCells<V> cells : shard.withNews(isDue)) {
+      IntervalWindow window = cells.window;
+      long generation = ++shard.generation;
+      Map<String, List<Share<A>>> byGroup = new HashMap<>();
+      cells.takeNews((key, entries) -> byGroup.computeIfAbsent(CombineVersions.shardOf(key, shards), first -> new ArrayList<>())
+          .add(Share.of(key, name, generation, entries, window.end().getMillis(), rules.finalAt(window), fn)));
+      byGroup.forEach((group, own) -> out.get(shares).outputWithTimestamp(KV.of(group, KV.of(window, own)), window.maxTimestamp()));
+    }
+  }
+
+  private static <T> void inParts(List<T> items, OutputReceiver<List<T>> out) {
+    for (int from = 0; from < items.size(); from += PER_ELEMENT) {
+      out.output(List.copyOf(items.subList(from, Math.min(items.size(), from + PER_ELEMENT))));
+    }
+  }
+
+  /** A late share goes back to a time in its window. */
+  @Override
+  @SuppressWarnings("deprecation")
+  public Duration getAllowedTimestampSkew() {
+    return WindowPolicy.FOREVER;
+  }
+}

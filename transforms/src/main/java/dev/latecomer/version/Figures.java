@@ -1,0 +1,52 @@
+package dev.latecomer.version;
+
+import dev.latecomer.columnar.BinaryCoder;
+import dev.latecomer.columnar.ByteReader;
+import dev.latecomer.columnar.ByteWriter;
+import java.util.List;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.beam.sdk.transforms.Combine.CombineFn;
+/**
+ * Some counted records, combined.
+ *
+ * @param weight rises with each record that could change them, and so numbers their revisions
+ * @param signature differs whenever other records are counted
+ */
+record Figures<A>(A accumulator, long count, long weight, long signature) {
+  /** Those of the records that count, going by the ones that are stamped before a watermark. */
+  static <V extends Version, A> Figures<A> before(long watermark, List<Entry<V>> entries, CombineFn<V, A, ?> fn) {
+    A accumulator = fn.createAccumulator();
+    long count = 0;
+    long weight = 0;
+    long signature = 0;
+    for (Entry<V> entry : entries) {
+      weight += entry.weightBefore(watermark);
+      if (entry.countsBefore(watermark)) {
+        accumulator = fn.addInput(accumulator, entry.record);
+        count++;
+        long place = (entry.record.lane() * 0x9E3779B97F4A7C15L + entry.record.sequence() + 1) * 0xC2B2AE3D27D4EB4FL;
+        signature += place ^ (place >>> 29);
+      }
+    }
+    return new Figures<>(accumulator, count, weight, signature);
+  }
+
+  /** It shares nothing with its parts. */
+  static <A> Figures<A> sum(List<Figures<A>> parts, CombineFn<?, A, ?> fn) {
+    return new Figures<>(
+        fn.mergeAccumulators(Stream.concat(Stream.of(fn.createAccumulator()), parts.stream().map(Figures::accumulator)).toList()),
+        parts.stream().mapToLong(Figures::count).sum(),
+        parts.stream().mapToLong(Figures::weight).sum(),
+        parts.stream().mapToLong(Figures::signature).sum());
+  }
+
+  void write(BinaryCoder.Form<A> form, ByteWriter out) {
+    form.write(accumulator, out);
+    LongStream.of(count, weight, signature).forEach(out::writeLong);
+  }
+
+  static <A> Figures<A> read(BinaryCoder.Form<A> form, ByteReader in) {
+    return new Figures<>(form.read(in), in.readLong(), in.readLong(), in.readLong());
+  }
+}

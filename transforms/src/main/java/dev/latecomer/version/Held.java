@@ -1,0 +1,93 @@
+package dev.latecomer.version;
+
+import dev.latecomer.columnar.BinaryCoder;
+import dev.latecomer.columnar.ByteReader;
+import dev.latecomer.columnar.ByteWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import org.jspecify.annotations.Nullable;
+/**
+ * A record with what must be remembered of it, on its way or in saved state.
+ *
+ * @param windows in order of their ends
+ * @param missed how many of them, from the first, it was too late for
+ * @param isSettled whether what became of it has been told
+ * @param summary if it only stands for records whose windows are all final
+ * @param untold at a cut, in how many open windows it is counted or has yet to be settled
+ */
+public record Held<V extends Version>(V record, List<IntervalWindow> windows, int missed, boolean isSettled, @Nullable Summary summary, int untold) {
+  /**
+   * All that still matters of one event's earlier records.
+   *
+   * @param first with {@code last}, the range of their times
+   * @param isBest whether the record is the highest of those that took effect
+   * @param isFrozen whether one of them waits for a reconcile
+   */
+  public record Summary(long first, long last, boolean isBest, boolean isFrozen) {}
+
+  /** One that has just been read. */
+  public Held(V record, List<IntervalWindow> windows, int missed) {
+    this(record, windows, missed, false, null, 0);
+  }
+
+  /** The coder of the records must keep their order. */
+  public static <V extends Version> Coder<List<Held<V>>> coder(BinaryCoder.Form<List<V>> records) {
+    return new BinaryCoder<>(new Form<>(records));
+  }
+
+  record Form<V extends Version>(BinaryCoder.Form<List<V>> records) implements BinaryCoder.Form<List<Held<V>>> {
+    private static final int NEW_WINDOWS = 1;
+    private static final int SETTLED = 2;
+    private static final int SUMMARY = 4;
+    private static final int BEST = 8;
+    private static final int FROZEN = 16;
+
+    @Override
+    public void write(List<Held<V>> all, ByteWriter out) {
+      records.write(all.stream().map(Held::record).toList(), out);
+      List<IntervalWindow> windows = List.of();
+      for (Held<V> held : all) {
+        boolean hasNewWindows = !held.windows.equals(windows);
+        Summary summary = held.summary;
+        out.put((hasNewWindows ? NEW_WINDOWS : 0) | (held.isSettled ? SETTLED : 0)
+            | (summary == null ? 0 : SUMMARY | (summary.isBest ? BEST : 0) | (summary.isFrozen ? FROZEN : 0)));
+        if (hasNewWindows) {
+          windows = held.windows;
+          out.writeLong(windows.size());
+          windows.forEach(out::writeWindow);
+        }
+        out.writeLong(held.missed);
+        out.writeLong(held.untold);
+        if (summary != null) {
+          out.writeLong(summary.first);
+          out.writeLong(summary.last);
+        }
+      }
+    }
+
+    @Override
+    public int likelySize(List<Held<V>> all) {
+      return 96 * all.size();
+    }
+
+    @Override
+    public List<Held<V>> read(ByteReader in) {
+      List<Held<V>> all = new ArrayList<>();
+      List<IntervalWindow> windows = List.of();
+      for (V record : records.read(in)) {
+        int flags = in.get();
+        if ((flags & NEW_WINDOWS) != 0) {
+          windows = Stream.generate(in::readWindow).limit(in.readInt()).toList();
+        }
+        int missed = in.readInt();
+        int untold = in.readInt();
+        Summary summary = (flags & SUMMARY) == 0 ? null : new Summary(in.readLong(), in.readLong(), (flags & BEST) != 0, (flags & FROZEN) != 0);
+        all.add(new Held<>(record, windows, missed, (flags & SETTLED) != 0, summary, untold));
+      }
+      return all;
+    }
+  }
+}

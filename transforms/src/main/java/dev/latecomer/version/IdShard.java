@@ -1,0 +1,233 @@
+package dev.latecomer.version;
+
+import dev.latecomer.columnar.BinaryCoder;
+import dev.latecomer.columnar.ByteReader;
+import dev.latecomer.columnar.ByteWriter;
+import dev.latecomer.time.TimeRules;
+import dev.latecomer.timer.Timers;
+import dev.latecomer.window.WindowAssigner;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.LongUnaryOperator;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+/** All that one shard of ids remembers. */
+final class IdShard<V extends Version> {
+  static final long NEVER = Long.MAX_VALUE;
+
+  private final Rules rules;
+  private final WindowAssigner assigner;
+  private final LongUnaryOperator forgetsAt = this::forgetsAt;
+
+  /** By their ends. */
+  private final TreeMap<Long, OpenCells<V>> windows = new TreeMap<>();
+
+  /** Used where an id reaches across keys and windows. */
+  private final Map<String, History<V>> histories = new HashMap<>();
+
+  /** The histories to shorten once the watermark is past each time. */
+  private final TreeMap<Long, List<History<V>>> sweeps = new TreeMap<>();
+
+  private final List<Entry<V>> unsettled = new ArrayList<>();
+  private long latestStamp = Long.MIN_VALUE;
+
+  /** The watermark is known to be past this. */
+  long passed = Long.MIN_VALUE;
+
+  /** When the timer is set for. */
+  long due = NEVER;
+
+  /** Numbers the figures that it sends, so that later ones replace earlier ones. */
+  long generation;
+
+  IdShard(Rules rules) {
+    this.rules = rules;
+    this.assigner = rules.policy().newAssigner();
+  }
+
+  static <V extends Version> Coder<IdShard<V>> coder(Rules rules, BinaryCoder.Form<List<V>> records) {
+    return new BinaryCoder<>(new Form<>(rules, new Held.Form<>(records)));
+  }
+
+  void add(List<Held<V>> records) {
+    Set<History<V>> contested = new HashSet<>();
+    for (Held<V> held : records) {
+      if (rules.idWithin() != null) {
+        addAcrossWindows(held, contested);
+        continue;
+      }
+      for (IntervalWindow window : held.windows().subList(held.missed(), held.windows().size())) {
+        if (isOpen(window)) {
+          OpenCells.Cell<V> cell = cellsOf(window).touch(held.record().key());
+          Held<V> inOne = held.windows().size() == 1 ? held : new Held<>(held.record(), List.of(window), 0);
+          cell.entries.add(enter(inOne, cell.histories, contested));
+        }
+      }
+    }
+    for (History<V> history : contested) {
+      history.replay(rules, forgetsAt);
+      for (Entry<V> entry : history.entries) {
+        entry.admitted().stream().filter(this::isOpen).forEach(window -> cellsOf(window).touch(entry.record.key()));
+      }
+    }
+  }
+
+  private void addAcrossWindows(Held<V> held, Set<History<V>> contested) {
+    Entry<V> entry = enter(held, histories, contested);
+    for (IntervalWindow window : entry.admitted()) {
+      if (isOpen(window)) {
+        cellsOf(window).touch(entry.record.key()).entries.add(entry);
+      }
+    }
+    sweepAt(Math.max(entry.stamp, rules.lastMoment(entry.windows.get(entry.windows.size() - 1))), entry.history);
+  }
+
+  private Entry<V> enter(Held<V> held, Map<String, History<V>> byId, Set<History<V>> contested) {
+    V record = held.record();
+    String id = record.id();
+    // No id that is read from UTF-8 has half of a surrogate pair.
+    History<V> history = byId.computeIfAbsent(id.isEmpty() ? "\ud800" + record.lane() + ":" + record.sequence() : id, History::new);
+    Entry<V> entry = new Entry<>(held, history);
+    history.insert(entry);
+    if (history.entries.size() == 1) {
+      history.replay(rules, forgetsAt);
+    } else {
+      contested.add(history);
+    }
+    if (!entry.isSettled) {
+      unsettled.add(entry);
+      latestStamp = Math.max(latestStamp, entry.stamp);
+    }
+    return entry;
+  }
+
+  /** Tells what became of the records that are stamped up to a time. */
+  void settleThrough(long time, Consumer<Outcome<V>> out) {
+    for (Entry<V> entry : unsettled) {
+      if (entry.stamp <= time || (entry.missed == 0 && rules.lastMoment(entry.windows.get(0)) <= passed)) {
+        entry.settle(out);
+      }
+    }
+    unsettled.removeIf(entry -> entry.isSettled);
+  }
+
+  /** The windows with figures to send, among those that the test takes. */
+  List<OpenCells<V>> withNews(Predicate<IntervalWindow> isDue) {
+    return windows.values().stream().filter(cells -> !cells.news.isEmpty() && isDue.test(cells.window)).toList();
+  }
+
+  /** Forgets what the watermark has left behind. Its figures must have been sent. */
+  void sweep() {
+    windows.values().removeIf(cells -> !isOpen(cells.window));
+    Predicate<Entry<V>> isDone = entry -> entry.isSettled && !isOpen(entry.windows.get(entry.windows.size() - 1));
+    long watermark = passed >= Timers.LATEST ? TimeRules.END_OF_TIME : passed + 1;
+    while (!sweeps.isEmpty() && sweeps.firstKey() <= passed) {
+      for (History<V> history : sweeps.pollFirstEntry().getValue()) {
+        long next = history.entries.size() == 1 && history.entries.get(0).summary == null && isDone.test(history.entries.get(0))
+            ? forgetsAt(history.entries.get(0).record.time())
+            : history.shorten(isDone, watermark, rules, forgetsAt);
+        if (next <= watermark || history.entries.isEmpty()) {
+          history.entries.clear();
+          histories.remove(history.id, history);
+        } else if (next != NEVER) {
+          sweepAt(next - 1, history);
+        }
+      }
+    }
+  }
+
+  /** The next time that there is something to do, given when each window's figures are due. */
+  long nextDue(ToLongFunction<IntervalWindow> figuresDue) {
+    long next = unsettled.isEmpty() ? NEVER : latestStamp;
+    for (OpenCells<V> cells : windows.values()) {
+      next = Math.min(next, cells.news.isEmpty() ? rules.lastMoment(cells.window) : figuresDue.applyAsLong(cells.window));
+    }
+    next = next == NEVER && !sweeps.isEmpty() ? sweeps.firstKey() : next;
+    return next == NEVER ? NEVER : Math.min(next, Timers.LATEST);
+  }
+
+  /** All that the next run needs, after a cut at this watermark. */
+  List<Held<V>> carriedOver(long cut) {
+    return entries().map(entry -> {
+      boolean counts = entry.fate == Fate.COUNTED && (entry.replacedBy == null || !entry.replacedBy.isSettled);
+      return entry.held(entry.isSettled && !counts ? 0 : (int) entry.admitted().stream().filter(window -> rules.finalAt(window) > cut).count());
+    }).toList();
+  }
+
+  private Stream<Entry<V>> entries() {
+    return rules.idWithin() != null
+        ? histories.values().stream().flatMap(history -> history.entries.stream())
+        : windows.values().stream().flatMap(cells -> cells.byKey.values().stream()).flatMap(cell -> cell.entries.stream());
+  }
+
+  private boolean isOpen(IntervalWindow window) {
+    return rules.lastMoment(window) > passed && rules.finalAt(window) > rules.startsAt();
+  }
+
+  private OpenCells<V> cellsOf(IntervalWindow window) {
+    return windows.computeIfAbsent(window.end().getMillis(), end -> new OpenCells<>(window));
+  }
+
+  private void sweepAt(long time, History<V> history) {
+    sweeps.computeIfAbsent(Math.min(time, Timers.LATEST), first -> new ArrayList<>()).add(history);
+  }
+
+  private long forgetsAt(long time) {
+    List<IntervalWindow> furthest = assigner.windowsOf("", time + Objects.requireNonNullElse(rules.idWithin(), 0L));
+    return rules.finalAt(furthest.get(furthest.size() - 1));
+  }
+
+  /** Its equality leaves out the rules, which hold functions. */
+  private record Form<V extends Version>(Rules rules, Held.Form<V> records) implements BinaryCoder.Form<IdShard<V>> {
+    @Override
+    public void write(IdShard<V> shard, ByteWriter out) {
+      LongStream.of(shard.passed, shard.due, shard.generation).forEach(out::writeLong);
+      records.write(shard.entries().map(entry -> entry.held(0)).toList(), out);
+      List<OpenCells<V>> withNews = shard.withNews(window -> true);
+      out.writeLong(withNews.size());
+      for (OpenCells<V> cells : withNews) {
+        out.writeWindow(cells.window);
+        out.writeLong(cells.news.size());
+        cells.news.forEach(out::writeText);
+      }
+    }
+
+    @Override
+    public IdShard<V> read(ByteReader in) {
+      IdShard<V> shard = new IdShard<>(rules);
+      shard.passed = in.readLong();
+      shard.due = in.readLong();
+      shard.generation = in.readLong();
+      shard.add(records.read(in));
+      shard.windows.values().forEach(cells -> cells.takeNews((key, entries) -> {}));
+      for (int windowsLeft = in.readInt(); windowsLeft > 0; windowsLeft--) {
+        OpenCells<V> cells = shard.cellsOf(in.readWindow());
+        for (int keysLeft = in.readInt(); keysLeft > 0; keysLeft--) {
+          cells.touch(in.readText());
+        }
+      }
+      return shard;
+    }
+
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Form<?> that && records.equals(that.records);
+    }
+
+    @Override
+    public int hashCode() {
+      return records.hashCode();
+    }
+  }
+}
