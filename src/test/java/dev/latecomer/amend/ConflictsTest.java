@@ -1,5 +1,12 @@
 package dev.latecomer.amend;
 
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.contains;
+import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.empty;
+import static org.hamcrest.Matchers.endsWith;
+import static org.hamcrest.Matchers.is;
+
 import dev.latecomer.harness.Cli;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,25 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.hamcrest.Matchers.allOf;
-import static org.hamcrest.Matchers.contains;
-import static org.hamcrest.Matchers.containsInAnyOrder;
-import static org.hamcrest.Matchers.containsString;
-import static org.hamcrest.Matchers.empty;
-import static org.hamcrest.Matchers.everyItem;
-import static org.hamcrest.Matchers.greaterThan;
-import static org.hamcrest.Matchers.hasItem;
-import static org.hamcrest.Matchers.hasItems;
-import static org.hamcrest.Matchers.hasSize;
-import static org.hamcrest.Matchers.is;
-import static org.hamcrest.Matchers.lessThan;
-import static org.hamcrest.Matchers.not;
-import static org.hamcrest.Matchers.startsWith;
-import static org.hamcrest.MatcherAssert.assertThat;
-import static org.junit.jupiter.api.Assertions.assertThrows;
-import com.fasterxml.jackson.databind.JsonNode;
 
-import static org.hamcrest.Matchers.endsWith;
 /** Retries whose values differ from the counted record's. */
 @Timeout(120)
 class ConflictsTest extends Orders {
@@ -42,7 +31,8 @@ class ConflictsTest extends Orders {
   void conflictStaysPendingUntilItIsAccepted(String options) throws IOException {
     Path input = orders("00:01,a,90,p,1 00:02,a,1,q,1 00:02,a,1.00,q,1 00:01,a,9,p,1");
 
-    assertThat(run(input, IDS, options).exits(0).out(), containsString("1 duplicate is in conflict"));
+    assertThat(
+        run(input, IDS, options).exits(0).out(), containsString("1 duplicate is in conflict"));
     Cli.ok("reconcile", out());
     assertThat(pending(), contains("5 duplicate true"));
     assertThat(rows(), contains("a 00:00 2 91 90"));
@@ -63,8 +53,13 @@ class ConflictsTest extends Orders {
 
   @ParameterizedTest
   @ValueSource(strings = {"", "--idWithin=1m"})
-  void tooLateRetryIsFoundToConflictByAReconcileAndTheLastAcceptedCounts(String options) throws IOException {
-    run(orders("00:01,a,90,p,1 00:21,z,0,q,1 00:01,a,9,p,1 00:01,a,90,p,1 00:01,a,5,p,1"), IDS, options).exits(0);
+  void tooLateRetryIsFoundToConflictByAReconcileAndTheLastAcceptedCounts(String options)
+      throws IOException {
+    run(
+            orders("00:01,a,90,p,1 00:21,z,0,q,1 00:01,a,9,p,1 00:01,a,90,p,1 00:01,a,5,p,1"),
+            IDS,
+            options)
+        .exits(0);
 
     assertThat(Cli.ok("reconcile", out()).err(), containsString("stays pending"));
     assertThat(Cli.ok("reconcile", out()).err(), containsString("Restated 0 rows."));
@@ -85,8 +80,11 @@ class ConflictsTest extends Orders {
     Files.delete(first);
     orders("in/2.csv", "00:01,a,9,p,1 00:01,a,90.0,p,1");
 
-    assertThat(run(dir.resolve("in"), IDS, "--incremental --finish").exits(0).out(), containsString("1 duplicate is in conflict"));
-    assertThat(Cli.run("reconcile --accept", out()).exits(2).err(), containsString("put those back"));
+    assertThat(
+        run(dir.resolve("in"), IDS, "--incremental --finish").exits(0).out(),
+        containsString("1 duplicate is in conflict"));
+    assertThat(
+        Cli.run("reconcile --accept", out()).exits(2).err(), containsString("put those back"));
     Cli.ok("reconcile --dismiss=wrong --reason=duplicate --retain=0", out());
 
     assertThat(pending(), is(empty()));
@@ -98,9 +96,11 @@ class ConflictsTest extends Orders {
   void digestsAreThoseThatFoldersStore() throws IOException {
     run(orders("00:01,a,19.90,p,1"), "--idField=id --aggregate=sum:amount,last:state").exits(0);
 
-    edit("results", lines -> {
-      assertThat(lines.get(lines.size() - 1), containsString("\"digests\":\"DIGEST\""));
-      return lines;
-    });
+    edit(
+        "results",
+        lines -> {
+          assertThat(lines.get(lines.size() - 1), containsString("\"digests\":\"DIGEST\""));
+          return lines;
+        });
   }
 }

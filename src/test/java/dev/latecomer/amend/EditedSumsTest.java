@@ -1,32 +1,20 @@
 package dev.latecomer.amend;
 
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.containsString;
+
 import dev.latecomer.harness.Cli;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.hamcrest.Matchers.allOf;
-import static org.hamcrest.Matchers.contains;
-import static org.hamcrest.Matchers.containsInAnyOrder;
-import static org.hamcrest.Matchers.containsString;
-import static org.hamcrest.Matchers.empty;
-import static org.hamcrest.Matchers.everyItem;
-import static org.hamcrest.Matchers.greaterThan;
-import static org.hamcrest.Matchers.hasItem;
-import static org.hamcrest.Matchers.hasItems;
-import static org.hamcrest.Matchers.hasSize;
-import static org.hamcrest.Matchers.is;
-import static org.hamcrest.Matchers.lessThan;
-import static org.hamcrest.Matchers.not;
-import static org.hamcrest.Matchers.startsWith;
-import static org.hamcrest.MatcherAssert.assertThat;
-import static org.junit.jupiter.api.Assertions.assertThrows;
-import com.fasterxml.jackson.databind.JsonNode;
 
 /** Verifying notices an amount that was changed in the folder. */
 class EditedSumsTest extends Orders {
-  private static final String LOG = "00:01,a,1.25,p,1 00:02,b,20,q,1 00:02,b,20,q,1 00:03,c,300,r,1 00:21,a,4000,s,1 00:04,c,50000,t,1";
+  private static final String LOG =
+      "00:01,a,1.25,p,1 00:02,b,20,q,1 00:02,b,20,q,1 00:03,c,300,r,1 00:21,a,4000,s,1"
+          + " 00:04,c,50000,t,1";
 
   private String gapsAfter(String kind, String... fromAndTo) throws IOException {
     Cli.ok("verify", out());
@@ -39,19 +27,33 @@ class EditedSumsTest extends Orders {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"", "--slide=5s", "--idField=id", VERSIONS, "--incremental", "--idField=id --idWithin=1m"})
+  @ValueSource(
+      strings = {
+        "",
+        "--slide=5s",
+        "--idField=id",
+        VERSIONS,
+        "--incremental",
+        "--idField=id --idWithin=1m"
+      })
   void editedRowIsNamed(String options) throws IOException {
     run(orders(LOG), options).exits(0);
     Cli.ok("reconcile --retain=0", out());
 
-    assertThat(gapsAfter("results", "1.25", "1.26"), containsString("the row of shop=a in window 2024-01-01T00:00:00Z to 2024-01-01T00:00:10Z: sum_amount is 1.26, and the records that the readers saw add up to 1.25"));
+    assertThat(
+        gapsAfter("results", "1.25", "1.26"),
+        containsString(
+            "the row of shop=a in window 2024-01-01T00:00:00Z to 2024-01-01T00:00:10Z: sum_amount"
+                + " is 1.26, and the records that the readers saw add up to 1.25"));
   }
 
   @Test
   void amountThatIsMovedBetweenRowsIsNoticed() throws IOException {
     run(orders(LOG)).exits(0);
 
-    assertThat(gapsAfter("results", "1.25", "2.25", "300", "299"), containsString("have been moved between its rows"));
+    assertThat(
+        gapsAfter("results", "1.25", "2.25", "300", "299"),
+        containsString("have been moved between its rows"));
   }
 
   @Test
@@ -66,11 +68,17 @@ class EditedSumsTest extends Orders {
     run(orders(LOG)).exits(0);
     Cli.ok("reconcile", out());
 
-    assertThat(gapsAfter("reconciled", "50300", "50301"), containsString("the restated row of shop=c in window 2024-01-01T00:00:00Z"));
+    assertThat(
+        gapsAfter("reconciled", "50300", "50301"),
+        containsString("the restated row of shop=c in window 2024-01-01T00:00:00Z"));
   }
 
   @ParameterizedTest
-  @CsvSource({"1e25,10000000000000000000000000", "0.0000000000000000000001,0.0000000000000000000001", "-9223372036854775807,-9223372036854775807"})
+  @CsvSource({
+    "1e25,10000000000000000000000000",
+    "0.0000000000000000000001,0.0000000000000000000001",
+    "-9223372036854775807,-9223372036854775807"
+  })
   void amountsOfAnySizeAreChecked(String amount, String printed) throws IOException {
     run(sales("00:01,a," + amount + " 00:02,b,0.5 00:02,b," + amount + " 00:03,c,")).exits(0);
 

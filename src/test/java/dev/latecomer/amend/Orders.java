@@ -5,28 +5,13 @@ import dev.latecomer.harness.JobTest;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import static org.hamcrest.Matchers.allOf;
-import static org.hamcrest.Matchers.contains;
-import static org.hamcrest.Matchers.containsInAnyOrder;
-import static org.hamcrest.Matchers.containsString;
-import static org.hamcrest.Matchers.empty;
-import static org.hamcrest.Matchers.everyItem;
-import static org.hamcrest.Matchers.greaterThan;
-import static org.hamcrest.Matchers.hasItem;
-import static org.hamcrest.Matchers.hasItems;
-import static org.hamcrest.Matchers.hasSize;
-import static org.hamcrest.Matchers.is;
-import static org.hamcrest.Matchers.lessThan;
-import static org.hamcrest.Matchers.not;
-import static org.hamcrest.Matchers.startsWith;
-import static org.hamcrest.MatcherAssert.assertThat;
-import static org.junit.jupiter.api.Assertions.assertThrows;
-import com.fasterxml.jackson.databind.JsonNode;
 
 /** Shorthand for a job over orders, in 10-second windows with 5 seconds of allowed lateness. */
 abstract class Orders extends JobTest {
   static final String HEADER = "time,shop,amount,id,version,state";
-  static final String VERSIONS = "--idField=id --versionField=version --where=state<>'void' --aggregate=count,sum:amount,max:amount";
+  static final String VERSIONS =
+      "--idField=id --versionField=version --where=state<>'void'"
+          + " --aggregate=count,sum:amount,max:amount";
 
   /** A row that leaves out its state is ok. */
   Path orders(String name, String rows) throws IOException {
@@ -39,16 +24,23 @@ abstract class Orders extends JobTest {
 
   /** Each result as "shop start count sum max". */
   List<String> rows(Object... options) {
-    return shortened(Cli.pick(Cli.rows("results", out(), Cli.words(options)), "key/shop windowStart count sum_amount max_amount"));
+    return shortened(
+        Cli.pick(
+            Cli.rows("results", out(), Cli.words(options)),
+            "key/shop windowStart count sum_amount max_amount"));
   }
 
   /** The ledger's read, onTime, late, tooLate, duplicate, filtered and replaced. */
   String ledger() {
-    return Cli.pick(Cli.rows("verify", out()), "read onTime late tooLate duplicate filtered replaced").get(0);
+    return Cli.pick(
+            Cli.rows("verify", out()), "read onTime late tooLate duplicate filtered replaced")
+        .get(0);
   }
 
   /** Each line of a story as "step position outcome count sum". */
   List<String> story(String shop, String at) {
-    return Cli.pick(Cli.rows("explain", out(), "--key.shop=" + shop, "--at=2024-01-01T00:" + at + "Z"), "step position outcome count sum_amount");
+    return Cli.pick(
+        Cli.rows("explain", out(), "--key.shop=" + shop, "--at=2024-01-01T00:" + at + "Z"),
+        "step position outcome count sum_amount");
   }
 }

@@ -22,7 +22,8 @@ class ArchitectureTest {
           "time",
           "window",
           "timer",
-"route", "aggregate",
+          "route",
+          "aggregate",
           "stamp",
           "reference",
           "testing",
@@ -30,7 +31,10 @@ class ArchitectureTest {
           "columnar",
           "sketch",
           "statistics",
-          "measure", "version", "amend", "combine",
+          "measure",
+          "version",
+          "amend",
+          "combine",
           "problem",
           "aggregator",
           "expression",
@@ -46,7 +50,9 @@ class ArchitectureTest {
           "monitor",
           "profile",
           "job",
-          "reconcile", "story", "report",
+          "reconcile",
+          "story",
+          "report",
           "generate",
           "cli");
 
@@ -93,7 +99,8 @@ class ArchitectureTest {
   void jobUsesOnlyTheLibrarysPublicPart() {
     noClasses()
         .that()
-        .resideOutsideOfPackages("dev.latecomer.route..", "dev.latecomer.aggregate", "dev.latecomer.amend")
+        .resideOutsideOfPackages(
+            "dev.latecomer.route..", "dev.latecomer.aggregate", "dev.latecomer.amend")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("dev.latecomer..internal")

@@ -109,7 +109,8 @@ class ClusterTest extends FaultTest {
         latecomer(
             Cli.words(
                 onCluster,
-                "--stopTimeout=0 --parallelism=2 --flinkMaster=127.0.0.1:" + port, LONG && backend.equals("filesystem") ? "" : "--filesToStage=" + JOB_JAR));
+                "--stopTimeout=0 --parallelism=2 --flinkMaster=127.0.0.1:" + port,
+                LONG && backend.equals("filesystem") ? "" : "--filesToStage=" + JOB_JAR));
     awaitProgress(job, 0.1);
     taskManager.destroyForcibly().waitFor();
     Kafka.BROKER.restart();

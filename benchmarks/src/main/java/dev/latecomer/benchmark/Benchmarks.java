@@ -29,6 +29,9 @@ public final class Benchmarks {
     all.put("sessions", SpeedBenchmarks::sessions);
     all.put("short-sessions", SpeedBenchmarks::shortSessions);
     all.put("ids", SpeedBenchmarks::ids);
+    all.put("versions", MonthEndBenchmarks::versions);
+    all.put("late", MonthEndBenchmarks::late);
+    all.put("explain", MonthEndBenchmarks::explain);
     all.put("aggregates", SpeedBenchmarks::aggregates);
     all.put("folder", ScaleBenchmarks::folder);
     all.put("start", SpeedBenchmarks::start);

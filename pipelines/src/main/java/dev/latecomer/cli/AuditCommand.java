@@ -7,10 +7,8 @@ import dev.latecomer.store.audit.Audit;
 import dev.latecomer.store.result.RowChoice;
 import java.io.IOException;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -32,15 +30,21 @@ final class AuditCommand implements Callable<Integer> {
 
   @Option(
       names = "--pending",
-      description = "Leave out what has been reconciled or dismissed, and duplicates that do not conflict.")
+      description =
+          "Leave out what has been reconciled or dismissed, and duplicates that do not conflict.")
   private boolean pendingOnly;
 
   @Override
   public Integer call() throws IOException {
     JobFolder folder = folderOptions.openToRead(main.err);
     RowChoice choice = choiceOptions.choice(folder);
-    if (reasons.contains(Reason.LATE)) { throw new UserError("--reason=late names records that are counted, and the audit has none; see latecomer late"); }
-try (Printer printer = RecordTable.printer(folder.job(), format, main.out)) { Audit.print(
+    if (reasons.contains(Reason.LATE)) {
+      throw new UserError(
+          "--reason=late names records that are counted, and the audit has none; see latecomer"
+              + " late");
+    }
+    try (Printer printer = RecordTable.printer(folder.job(), format, main.out)) {
+      Audit.print(
           folder,
           record ->
               (reasons.isEmpty() || reasons.contains(record.reason())) && choice.takes(record),

@@ -1,6 +1,5 @@
 package dev.latecomer.cli;
 
-import picocli.CommandLine.Mixin;
 import dev.latecomer.format.value.BadValue;
 import dev.latecomer.format.value.TimeFormat;
 import dev.latecomer.problem.UserError;
@@ -8,14 +7,10 @@ import dev.latecomer.problem.Words;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.result.RowChoice;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options that choose rows or audit records by time and by key. */
@@ -31,7 +26,7 @@ final class ChoiceOptions {
 
   @Mixin private KeyOptions keyOptions;
 
-/** Picocli knows no option by a prefix. */
+  /** Picocli knows no option by a prefix. */
   static String[] respelled(String[] args) {
     return Stream.of(args)
         .map(arg -> arg.replaceFirst("^--key\\.", "--key="))
@@ -44,9 +39,10 @@ final class ChoiceOptions {
     if (start >= end) {
       throw new UserError("--from must be before --to");
     }
-    return keyOptions.choice(folder).between(start, end); }
+    return keyOptions.choice(folder).between(start, end);
+  }
 
-static int indexOf(String flag, String name, List<String> keyFields) {
+  static int indexOf(String flag, String name, List<String> keyFields) {
     if (!keyFields.contains(name)) {
       throw new UserError(
           flag

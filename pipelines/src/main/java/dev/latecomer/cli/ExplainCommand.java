@@ -21,21 +21,34 @@ import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine;
-@Command(name = "explain", description = "Tell how one row came to its value: what it was at the close, and each record that bore on it since.")
+
+@Command(
+    name = "explain",
+    description =
+        "Tell how one row came to its value: what it was at the close, and each record that bore on"
+            + " it since.")
 final class ExplainCommand implements Callable<Integer> {
   @CommandLine.ParentCommand private Main main;
   @Mixin private FolderOptions folderOptions;
   @Mixin private FormatOption format;
   @Mixin private KeyOptions keyOptions;
 
-  @Option(names = "--at", required = true, paramLabel = "TIME", description = "A time or local date in the row's window. If windows overlap, each that holds it is told.")
+  @Option(
+      names = "--at",
+      required = true,
+      paramLabel = "TIME",
+      description =
+          "A time or local date in the row's window. If windows overlap, each that holds it is"
+              + " told.")
   private String at;
 
-  @Option(names = "--localTime", description = "Print times in the job's time zone, with their offset.")
+  @Option(
+      names = "--localTime",
+      description = "Print times in the job's time zone, with their offset.")
   private boolean localTime;
 
   @Override
@@ -45,10 +58,26 @@ final class ExplainCommand implements Callable<Integer> {
     long time = ChoiceOptions.time("--at", at, folder).toEpochMilli();
     List<Story> stories = storiesAt(time, folder);
     StoryJson json = new StoryJson(job, localTime ? folder.zone() : null);
-    List<Printer.Column> steps = Stream.of(Printer.Column.named("step", "at", "lane", "position"), job.columns().keepsIds() ? Printer.Column.named("eventId") : List.<Printer.Column>of(),
-        Printer.Column.inside("values", "", Measure.fieldsOf(job.columns().aggregates())), Printer.Column.named("outcome"), job.amends() ? Printer.Column.named("replaces") : List.<Printer.Column>of(),
-        Printer.Column.named(json.valueNames().toArray(String[]::new))).flatMap(List::stream).toList();
-    List<Printer.Column> full = Stream.of(json.rowColumns(), steps, Printer.Column.named("eventTime"), job.perSource() ? List.<Printer.Column>of() : Printer.Column.named("source")).flatMap(List::stream).toList();
+    List<Printer.Column> steps =
+        Stream.of(
+                Printer.Column.named("step", "at", "lane", "position"),
+                job.columns().keepsIds()
+                    ? Printer.Column.named("eventId")
+                    : List.<Printer.Column>of(),
+                Printer.Column.inside("values", "", Measure.fieldsOf(job.columns().aggregates())),
+                Printer.Column.named("outcome"),
+                job.amends() ? Printer.Column.named("replaces") : List.<Printer.Column>of(),
+                Printer.Column.named(json.valueNames().toArray(String[]::new)))
+            .flatMap(List::stream)
+            .toList();
+    List<Printer.Column> full =
+        Stream.of(
+                json.rowColumns(),
+                steps,
+                Printer.Column.named("eventTime"),
+                job.perSource() ? List.<Printer.Column>of() : Printer.Column.named("source"))
+            .flatMap(List::stream)
+            .toList();
     try (Printer printer = format.printer(main.out, stories.size() > 1 ? full : steps, full)) {
       for (Story story : stories) {
         for (Story.Line line : story.lines()) {
@@ -59,13 +88,17 @@ final class ExplainCommand implements Callable<Integer> {
           if (line.step() != null) {
             putRecord(line.step(), job, json, row);
           }
-          json.putValues(line.totals(), line.outcome().isEmpty() ? row : row.put("outcome", line.outcome()));
+          json.putValues(
+              line.totals(), line.outcome().isEmpty() ? row : row.put("outcome", line.outcome()));
           printer.print(Json.bytes(row));
         }
       }
     }
     if (stories.stream().anyMatch(story -> story.hasClosed() && !story.isWhole())) {
-      main.err.println("Warning: some of the story is missing. A folder from an earlier release has no late records and no closing times, and a session has no value at the close until it is final.");
+      main.err.println(
+          "Warning: some of the story is missing. A folder from an earlier release has no late"
+              + " records and no closing times, and a session has no value at the close until it is"
+              + " final.");
     }
     return 0;
   }
@@ -74,33 +107,58 @@ final class ExplainCommand implements Callable<Integer> {
     JobSpec job = folder.job();
     RowChoice choice = keyOptions.choice(folder);
     List<String> fields = job.columns().keyFields();
-    List<String> unnamed = IntStream.range(0, fields.size()).filter(i -> choice.keys().getOrDefault(i, Set.of()).size() != 1).mapToObj(i -> "--key." + fields.get(i) + "=VALUE").toList();
+    List<String> unnamed =
+        IntStream.range(0, fields.size())
+            .filter(i -> choice.keys().getOrDefault(i, Set.of()).size() != 1)
+            .mapToObj(i -> "--key." + fields.get(i) + "=VALUE")
+            .toList();
     if (!unnamed.isEmpty()) {
-      throw new UserError("explain tells of one key; give " + Words.harmless(String.join(" and ", unnamed)) + ", once");
+      throw new UserError(
+          "explain tells of one key; give "
+              + Words.harmless(String.join(" and ", unnamed))
+              + ", once");
     }
     List<Story> stories = new ArrayList<>();
-    new Stories(folder, choice.between(job.policy().newAssigner().windowsOf("", time).get(0).start().getMillis(), time + 1)).read(false, story -> {
-      if (story.window().start() <= time && time < story.window().end()) {
-        stories.add(story);
-      }
-    });
+    new Stories(
+            folder,
+            choice.between(
+                job.policy().newAssigner().windowsOf("", time).get(0).start().getMillis(),
+                time + 1))
+        .read(
+            false,
+            story -> {
+              if (story.window().start() <= time && time < story.window().end()) {
+                stories.add(story);
+              }
+            });
     if (stories.isEmpty()) {
-      throw new UserError("no row and no record has that key in a window that holds " + Instant.ofEpochMilli(time) + "; latecomer results shows the rows that there are");
+      throw new UserError(
+          "no row and no record has that key in a window that holds "
+              + Instant.ofEpochMilli(time)
+              + "; latecomer results shows the rows that there are");
     }
     return stories;
   }
 
   private static void putRecord(Step step, JobSpec job, StoryJson json, ObjectNode row) {
     Resolution.Addition event = step.record().event();
-    row.put("source", step.record().sourceIn(job)).put("lane", event.lane()).put("position", event.position()).put("eventTime", json.time(event.time()));
+    row.put("source", step.record().sourceIn(job))
+        .put("lane", event.lane())
+        .put("position", event.position())
+        .put("eventTime", json.time(event.time()));
     if (!event.id().isEmpty()) {
       row.put("eventId", event.id());
     }
     List<String> fields = Measure.fieldsOf(job.columns().aggregates());
     ObjectNode values = row.putObject("values");
-    IntStream.range(0, fields.size()).forEach(i -> values.putPOJO(fields.get(i), event.values().get(i)));
+    IntStream.range(0, fields.size())
+        .forEach(i -> values.putPOJO(fields.get(i), event.values().get(i)));
     if (!step.replaces().isEmpty()) {
-      row.put("replaces", step.replaces().stream().map(old -> old.event().lane() + ":" + old.event().position()).collect(Collectors.joining(", ")));
+      row.put(
+          "replaces",
+          step.replaces().stream()
+              .map(old -> old.event().lane() + ":" + old.event().position())
+              .collect(Collectors.joining(", ")));
     }
   }
 }

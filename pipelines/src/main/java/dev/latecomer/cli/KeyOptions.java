@@ -11,9 +11,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import picocli.CommandLine.Option;
+
 /** The options that choose rows or records by key. */
 final class KeyOptions {
-  @Option(names = "--key", paramLabel = "NAME=VALUE", description = "Only this value of a key field; also written --key.NAME=VALUE. Repeat it for more values or fields.")
+  @Option(
+      names = "--key",
+      paramLabel = "NAME=VALUE",
+      description =
+          "Only this value of a key field; also written --key.NAME=VALUE. Repeat it for more values"
+              + " or fields.")
   private List<String> keys = new ArrayList<>();
 
   RowChoice choice(JobFolder folder) {
@@ -22,9 +28,13 @@ final class KeyOptions {
     for (String key : keys) {
       String[] parts = key.split("=", 2);
       if (parts.length < 2) {
-        throw new UserError("--key." + Words.harmless(key) + " has no value; write --key.NAME=VALUE");
+        throw new UserError(
+            "--key." + Words.harmless(key) + " has no value; write --key.NAME=VALUE");
       }
-      wanted.computeIfAbsent(ChoiceOptions.indexOf("--key", parts[0], fields), first -> new HashSet<>()).add(parts[1]);
+      wanted
+          .computeIfAbsent(
+              ChoiceOptions.indexOf("--key", parts[0], fields), first -> new HashSet<>())
+          .add(parts[1]);
     }
     return new RowChoice(RowChoice.ALL.from(), RowChoice.ALL.to(), wanted, fields.size());
   }

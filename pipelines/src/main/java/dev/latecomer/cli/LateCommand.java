@@ -1,5 +1,7 @@
 package dev.latecomer.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.Auditor;
 import dev.latecomer.store.JobFolder;
@@ -10,11 +12,13 @@ import dev.latecomer.store.result.RowCounts;
 import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine;
-import static java.util.Objects.requireNonNull;
-@Command(name = "late", description = "Print the records that were counted after their window had closed.")
+
+@Command(
+    name = "late",
+    description = "Print the records that were counted after their window had closed.")
 final class LateCommand implements Callable<Integer> {
   @CommandLine.ParentCommand private Main main;
   @Mixin private FolderOptions folderOptions;
@@ -31,18 +35,37 @@ final class LateCommand implements Callable<Integer> {
     long[] inRows = {0};
     // The rows are read first, so that a running job has stored all that they count.
     Map<String, Status> statuses = folder.statuses();
-    RowCounts.read(folder, row -> {
-      boolean isChosen = choice.takesKey(row.key()) && choice.takesStart(row.start()) && (!folder.job().policy().isSessions() || choice.takesStart(row.end()));
-      inRows[0] += isChosen && folder.job().finalAt(row.source(), row.end()) <= requireNonNull(statuses.get(row.source())).completeThrough() ? row.lateCount() : 0;
-    });
+    RowCounts.read(
+        folder,
+        row -> {
+          boolean isChosen =
+              choice.takesKey(row.key())
+                  && choice.takesStart(row.start())
+                  && (!folder.job().policy().isSessions() || choice.takesStart(row.end()));
+          inRows[0] +=
+              isChosen
+                      && folder.job().finalAt(row.source(), row.end())
+                          <= requireNonNull(statuses.get(row.source())).completeThrough()
+                  ? row.lateCount()
+                  : 0;
+        });
     try (Printer printer = RecordTable.printer(folder.job(), format, main.out)) {
-      LateRecords.read(folder, choice, late -> {
-        printer.print(late.printed(auditor));
-        printed++;
-      });
+      LateRecords.read(
+          folder,
+          choice,
+          late -> {
+            printer.print(late.printed(auditor));
+            printed++;
+          });
     }
     if (printed < inRows[0]) {
-      main.err.println("Warning: the final rows count " + Words.count(inRows[0], "late event") + ", and the folder has the records of " + Words.number(printed) + ". An earlier release did not store them; latecomer migrate makes a folder that has them all.");
+      main.err.println(
+          "Warning: the final rows count "
+              + Words.count(inRows[0], "late event")
+              + ", and the folder has the records of "
+              + Words.number(printed)
+              + ". An earlier release did not store them; latecomer migrate makes a folder that has"
+              + " them all.");
     }
     return 0;
   }

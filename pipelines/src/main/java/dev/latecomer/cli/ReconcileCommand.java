@@ -1,6 +1,5 @@
 package dev.latecomer.cli;
 
-import dev.latecomer.row.Resolution;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
 import dev.latecomer.config.Settings;
@@ -13,6 +12,7 @@ import dev.latecomer.reconcile.Reconciler;
 import dev.latecomer.reconcile.Request;
 import dev.latecomer.row.Json;
 import dev.latecomer.row.Reason;
+import dev.latecomer.row.Resolution;
 import dev.latecomer.row.ResultRow;
 import dev.latecomer.runner.RunnerOptions;
 import dev.latecomer.runner.UnusedRunnerOptions;
@@ -96,7 +96,9 @@ final class ReconcileCommand implements Callable<Integer> {
 
   @Option(
       names = "--accept",
-      description = "Count the chosen future-dated records at their own times, and conflicting duplicates in the place of the counted ones.")
+      description =
+          "Count the chosen future-dated records at their own times, and conflicting duplicates in"
+              + " the place of the counted ones.")
   private boolean accept;
 
   @Option(
@@ -177,8 +179,14 @@ final class ReconcileCommand implements Callable<Integer> {
     }
     describe(report);
     Refusals.describe(folder).forEach(refusal -> main.err.println("Warning: " + refusal));
-    if (report.resolved().containsKey(Resolution.Outcome.CONFLICT)) { main.err.println("Warning: a retry that conflicts with the counted record stays pending. See latecomer audit --pending, and --accept and --dismiss."); }
-report.warnings().forEach(warning -> main.err.println("Warning: " + Words.harmless(warning) + "."));
+    if (report.resolved().containsKey(Resolution.Outcome.CONFLICT)) {
+      main.err.println(
+          "Warning: a retry that conflicts with the counted record stays pending. See latecomer"
+              + " audit --pending, and --accept and --dismiss.");
+    }
+    report
+        .warnings()
+        .forEach(warning -> main.err.println("Warning: " + Words.harmless(warning) + "."));
     report.gaps().forEach(gap -> main.err.println("Gap: " + gap));
     if (!report.gaps().isEmpty()) {
       main.err.println(

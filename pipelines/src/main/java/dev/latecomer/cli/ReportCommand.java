@@ -1,24 +1,27 @@
 package dev.latecomer.cli;
 
-import dev.latecomer.connector.file.InputFiles;
-import dev.latecomer.store.JobFolder;
-import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.latecomer.connector.file.InputFiles;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.report.RunReport;
+import dev.latecomer.store.JobFolder;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "report", description = "Write one self-contained HTML page: each period's figure, why it moved, and the ledger.")
+@Command(
+    name = "report",
+    description =
+        "Write one self-contained HTML page: each period's figure, why it moved, and the ledger.")
 final class ReportCommand implements Callable<Integer> {
   @CommandLine.ParentCommand private Main main;
   @Mixin private FolderOptions folderOptions;
@@ -30,17 +33,24 @@ final class ReportCommand implements Callable<Integer> {
       description = "The page to write.")
   private Path page;
 
-@Option(names = "--title", paramLabel = "TEXT", description = "The job's name on the page. Default: its folder's.")
-private @Nullable String title;
+  @Option(
+      names = "--title",
+      paramLabel = "TEXT",
+      description = "The job's name on the page. Default: its folder's.")
+  private @Nullable String title;
 
-@Mixin private ChoiceOptions choiceOptions;
+  @Mixin private ChoiceOptions choiceOptions;
 
   @Override
   public Integer call() throws IOException {
     check(page);
     JobFolder folder = folderOptions.open();
-String name = InputFiles.absolute(folder.root()).replaceFirst("/+$", "").replaceFirst(".*/", "");
-write(page, RunReport.html(folder, title == null ? name : title, choiceOptions.choice(folder)), main.err);
+    String name =
+        InputFiles.absolute(folder.root()).replaceFirst("/+$", "").replaceFirst(".*/", "");
+    write(
+        page,
+        RunReport.html(folder, title == null ? name : title, choiceOptions.choice(folder)),
+        main.err);
     return 0;
   }
 

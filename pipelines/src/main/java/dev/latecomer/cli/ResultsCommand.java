@@ -1,6 +1,5 @@
 package dev.latecomer.cli;
 
-import dev.latecomer.story.Hindsight;
 import dev.latecomer.config.Durations;
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.WindowOptions;
@@ -11,6 +10,7 @@ import dev.latecomer.store.Visitor;
 import dev.latecomer.store.result.Results;
 import dev.latecomer.store.result.RollUp;
 import dev.latecomer.store.result.RowChoice;
+import dev.latecomer.story.Hindsight;
 import java.io.IOException;
 import java.util.List;
 import java.util.OptionalLong;
@@ -46,10 +46,14 @@ final class ResultsCommand implements Callable<Integer> {
       description = "Roll rows up to these of the key fields, or with --by= to none.")
   private @Nullable String by;
 
-  @Option(names = "--asOf", paramLabel = "TIME", description = "The windows that had closed by this time or local date, as they stood then.")
-private @Nullable String asOf;
+  @Option(
+      names = "--asOf",
+      paramLabel = "TIME",
+      description = "The windows that had closed by this time or local date, as they stood then.")
+  private @Nullable String asOf;
 
-@Option(names = "--localTime",
+  @Option(
+      names = "--localTime",
       description = "Print times in the job's time zone, with their offset.")
   private boolean localTime;
 
@@ -58,9 +62,13 @@ private @Nullable String asOf;
     JobFolder folder = folderOptions.openToRead(main.err);
     RowChoice choice = choiceOptions.choice(folder);
     RollUp rollUp = window == null && by == null ? null : rollUp(folder);
-    if (asOf != null && history) { throw new UserError("--history prints every revision, and --asOf one of them; leave out one or the other"); }
-Hindsight hindsight = asOf == null ? null : new Hindsight(folder, ChoiceOptions.time("--asOf", asOf, folder));
-long withoutRow = 0;
+    if (asOf != null && history) {
+      throw new UserError(
+          "--history prints every revision, and --asOf one of them; leave out one or the other");
+    }
+    Hindsight hindsight =
+        asOf == null ? null : new Hindsight(folder, ChoiceOptions.time("--asOf", asOf, folder));
+    long withoutRow = 0;
     try (ResultTable table =
         new ResultTable(
             folder.job(),
@@ -71,7 +79,13 @@ long withoutRow = 0;
             history || hindsight != null ? "revision" : "pendingCount")) {
       Visitor<Results.Answer> print =
           answer -> table.print(answer.row(), OptionalLong.of(answer.pendingCount()));
-      if (hindsight != null && rollUp != null) { rollUp.read(choice, hindsight::rows, answer -> table.print(answer.row(), OptionalLong.empty())); } else if (hindsight != null) { hindsight.rows(choice, row -> table.print(row, OptionalLong.empty())); } else if (history) { new Results(folder, choice).history(row -> table.print(row, OptionalLong.empty()));
+      if (hindsight != null && rollUp != null) {
+        rollUp.read(
+            choice, hindsight::rows, answer -> table.print(answer.row(), OptionalLong.empty()));
+      } else if (hindsight != null) {
+        hindsight.rows(choice, row -> table.print(row, OptionalLong.empty()));
+      } else if (history) {
+        new Results(folder, choice).history(row -> table.print(row, OptionalLong.empty()));
       } else {
         withoutRow =
             rollUp == null
@@ -79,8 +93,10 @@ long withoutRow = 0;
                 : rollUp.read(choice, print);
       }
     }
-    if (hindsight != null) { hindsight.notes().forEach(main.err::println); }
-if (withoutRow > 0) {
+    if (hindsight != null) {
+      hindsight.notes().forEach(main.err::println);
+    }
+    if (withoutRow > 0) {
       main.err.println(
           "Also pending: "
               + Words.count(withoutRow, "too-late event")

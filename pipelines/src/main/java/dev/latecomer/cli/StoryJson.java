@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 /** Writes the parts of a row's story that the commands share. */
 final class StoryJson {
   private final JobSpec job;
@@ -27,12 +28,19 @@ final class StoryJson {
 
   /** The names of a row's values. */
   List<String> valueNames() {
-    return Stream.concat(Stream.of("count"), job.columns().aggregates().stream().map(Measure::column)).toList();
+    return Stream.concat(
+            Stream.of("count"), job.columns().aggregates().stream().map(Measure::column))
+        .toList();
   }
 
   /** The columns that say which row it is. */
   List<Printer.Column> rowColumns() {
-    return Stream.of(job.perSource() ? Printer.Column.named("source") : List.<Printer.Column>of(), Printer.Column.inside("key", "", job.columns().keyFields()), Printer.Column.named("windowStart", "windowEnd")).flatMap(List::stream).toList();
+    return Stream.of(
+            job.perSource() ? Printer.Column.named("source") : List.<Printer.Column>of(),
+            Printer.Column.inside("key", "", job.columns().keyFields()),
+            Printer.Column.named("windowStart", "windowEnd"))
+        .flatMap(List::stream)
+        .toList();
   }
 
   ObjectNode row(Story story) {
@@ -44,17 +52,21 @@ final class StoryJson {
     List<String> parts = Keys.split(story.key(), fields.size());
     ObjectNode key = json.putObject("key");
     IntStream.range(0, fields.size()).forEach(i -> key.put(fields.get(i), parts.get(i)));
-    return json.put("windowStart", time(story.window().start())).put("windowEnd", time(story.window().end()));
+    return json.put("windowStart", time(story.window().start()))
+        .put("windowEnd", time(story.window().end()));
   }
 
   void putValues(Totals totals, ObjectNode into) {
     into.put("count", totals.count());
     List<Measure> measures = job.columns().aggregates();
-    IntStream.range(0, measures.size()).forEach(i -> into.putPOJO(measures.get(i).column(), totals.printed(i)));
+    IntStream.range(0, measures.size())
+        .forEach(i -> into.putPOJO(measures.get(i).column(), totals.printed(i)));
   }
 
   String time(long millis) {
     Instant time = Instant.ofEpochMilli(millis);
-    return zone == null ? time.toString() : DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time.atZone(zone));
+    return zone == null
+        ? time.toString()
+        : DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time.atZone(zone));
   }
 }

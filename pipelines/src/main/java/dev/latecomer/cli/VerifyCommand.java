@@ -46,8 +46,10 @@ final class VerifyCommand implements Callable<Integer> {
     if (!format.isTable() || ledger.filtered() > 0) {
       columns.addAll(Printer.Column.named("filtered"));
     }
-    if (!format.isTable() || folder.job().amends()) { columns.addAll(Printer.Column.named("replaced")); }
-try (Printer printer = format.printer(main.out, columns, columns)) {
+    if (!format.isTable() || folder.job().amends()) {
+      columns.addAll(Printer.Column.named("replaced"));
+    }
+    try (Printer printer = format.printer(main.out, columns, columns)) {
       printer.print(Json.bytes(ledger));
     }
     ledger.gaps().forEach(gap -> main.err.println("Gap: " + gap));

@@ -1,19 +1,27 @@
 package dev.latecomer.config;
 
 import dev.latecomer.columnar.Keys;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import dev.latecomer.measure.Measure;
 import java.io.Serializable;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** What a job's rows hold: the key's fields, the aggregates, and whether counted ids are kept. */
 public record Columns(List<String> keyFields, List<Measure> aggregates, boolean keepsIds)
     implements Serializable {
-/** The aggregates that are sums. */
-public List<Measure> sums() { return aggregates.stream().filter(Measure::isSum).toList(); }
+  /** The aggregates that are sums. */
+  public List<Measure> sums() {
+    return aggregates.stream().filter(Measure::isSum).toList();
+  }
 
-/** A key in words, such as shop=oslo. */
-public String nameOf(String key) { List<String> parts = Keys.split(key, keyFields.size());
-return parts.isEmpty() ? "all events" : IntStream.range(0, parts.size()).mapToObj(i -> keyFields.get(i) + "=" + parts.get(i)).collect(Collectors.joining(" ")); }
+  /** A key in words, such as shop=oslo. */
+  public String nameOf(String key) {
+    List<String> parts = Keys.split(key, keyFields.size());
+    return parts.isEmpty()
+        ? "all events"
+        : IntStream.range(0, parts.size())
+            .mapToObj(i -> keyFields.get(i) + "=" + parts.get(i))
+            .collect(Collectors.joining(" "));
+  }
 }

@@ -26,7 +26,11 @@ public record FieldSpec(
     Named time,
     @Nullable Named arrival,
     List<Named> keys,
-    List<Named> ids, @Nullable Named version, List<Named> values, @Nullable Term where, List<String> computed,
+    List<Named> ids,
+    @Nullable Named version,
+    List<Named> values,
+    @Nullable Term where,
+    List<String> computed,
     List<String> unused,
     List<String> all,
     List<String> numeric)
@@ -49,8 +53,15 @@ public record FieldSpec(
             .orElse(null);
     List<Named> keys = reader.texts(JobOption.KEY_FIELD);
     List<Named> ids = reader.texts(JobOption.ID_FIELD);
-Named version = options.text(JobOption.VERSION_FIELD).map(name -> reader.named(name, JobOption.VERSION_FIELD, Type.TEXT)).orElse(null);
-if (version != null && ids.isEmpty()) { options.problem("--versionField needs --idField, the field that the versions of one record share"); }
+    Named version =
+        options
+            .text(JobOption.VERSION_FIELD)
+            .map(name -> reader.named(name, JobOption.VERSION_FIELD, Type.TEXT))
+            .orElse(null);
+    if (version != null && ids.isEmpty()) {
+      options.problem(
+          "--versionField needs --idField, the field that the versions of one record share");
+    }
     List<Named> values =
         IntStream.range(0, valueNames.size())
             .mapToObj(
@@ -80,7 +91,11 @@ if (version != null && ids.isEmpty()) { options.problem("--versionField needs --
     return new FieldSpec(
         time,
         arrival,
-        keys, ids, version, values, where,
+        keys,
+        ids,
+        version,
+        values,
+        where,
         List.copyOf(expressions.keySet()),
         unused,
         names(terms.stream().flatMap(Term::fields)),
@@ -107,9 +122,18 @@ if (version != null && ids.isEmpty()) { options.problem("--versionField needs --
       Named time,
       @Nullable Named arrival,
       List<Named> keys,
-      List<Named> ids, @Nullable Named version, List<Named> values, @Nullable Term where) {
+      List<Named> ids,
+      @Nullable Named version,
+      List<Named> values,
+      @Nullable Term where) {
     return Stream.concat(
-            Stream.of(arrival == null ? List.of(time) : List.of(time, arrival), keys, ids, Stream.ofNullable(version).toList(), values).flatMap(List::stream)
+            Stream.of(
+                    arrival == null ? List.of(time) : List.of(time, arrival),
+                    keys,
+                    ids,
+                    Stream.ofNullable(version).toList(),
+                    values)
+                .flatMap(List::stream)
                 .map(Named::term),
             Stream.ofNullable(where))
         .toList();

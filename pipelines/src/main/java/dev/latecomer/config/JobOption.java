@@ -100,9 +100,18 @@ public enum JobOption {
       "FIELDS",
       Scope.SOURCE,
       "Count each value of these fields once for each key and window."),
-  VERSION_FIELD("versionField", "FIELD", Scope.SOURCE, "With idField: count the record of each id that has the highest number or time here."),
-ID_WITHIN("idWithin", "DURATION", Scope.JOB, "With idField: records of one id this close in time are one event, in any key and window."),
-WHERE("where",
+  VERSION_FIELD(
+      "versionField",
+      "FIELD",
+      Scope.SOURCE,
+      "With idField: count the record of each id that has the highest number or time here."),
+  ID_WITHIN(
+      "idWithin",
+      "DURATION",
+      Scope.JOB,
+      "With idField: records of one id this close in time are one event, in any key and window."),
+  WHERE(
+      "where",
       "SQL",
       Scope.SOURCE,
       "Count only the records for which this condition is true. Default: all."),
@@ -192,8 +201,9 @@ WHERE("where",
       "Also send results to bigquery://project.dataset.table, kafka://host:port/topic or"
           + " jdbc:postgresql://host/database."),
   AUDIT_TO("auditTo", "URLS", Scope.JOB, "Also send audit records to such places."),
-  LATE_TO("lateTo", "URLS", Scope.JOB, "Also send the records that are counted late to such places."),
-STOP_TIMEOUT(
+  LATE_TO(
+      "lateTo", "URLS", Scope.JOB, "Also send the records that are counted late to such places."),
+  STOP_TIMEOUT(
       "stopTimeout",
       "DURATION",
       Scope.RUN,

@@ -1,6 +1,5 @@
 package dev.latecomer.config;
 
-import java.time.Duration;
 import dev.latecomer.expression.ComputedFields;
 import dev.latecomer.measure.Measure;
 import dev.latecomer.problem.Problems;
@@ -8,6 +7,7 @@ import dev.latecomer.problem.Words;
 import dev.latecomer.time.TimeRules;
 import dev.latecomer.window.WindowPolicy;
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +23,9 @@ public record JobSpec(
     WindowPolicy policy,
     boolean perSource,
     @Nullable Integer shards,
-    @Nullable Duration idWithin, Sinks sinks, @Nullable Earlier earlier)
+    @Nullable Duration idWithin,
+    Sinks sinks,
+    @Nullable Earlier earlier)
     implements Serializable {
   /** The job as it was until its last {@link SettingsChange}. */
   public record Earlier(JobSpec job, Map<String, Long> watermarks, Map<String, List<Long>> read)
@@ -91,9 +93,9 @@ public record JobSpec(
       problems.add("--finish ends a job that is run with --incremental; add that, or remove it");
     }
     Duration idWithin = options.duration(JobOption.ID_WITHIN).orElse(null);
-checkIds(sources, idWithin, problems);
-Sinks sinks = Sinks.read(options);
-boolean perSource = options.isOn(JobOption.PER_SOURCE);
+    checkIds(sources, idWithin, problems);
+    Sinks sinks = Sinks.read(options);
+    boolean perSource = options.isOn(JobOption.PER_SOURCE);
     Integer shards = options.integer(JobOption.SHARDS, 1, 65_536).orElse(null);
     return WindowOptions.read(options, FormatSpec.zone(options))
         .map(
@@ -103,18 +105,27 @@ boolean perSource = options.isOn(JobOption.PER_SOURCE);
                     new Columns(keyFields, aggregates, keepsIds),
                     policy,
                     perSource,
-                    shards, idWithin, sinks,
+                    shards,
+                    idWithin,
+                    sinks,
                     null));
   }
 
-  private static void checkIds(List<SourceSpec> sources, @Nullable Duration idWithin, Problems problems) {
-List<FieldSpec> withIds = sources.stream().map(SourceSpec::fields).filter(fields -> !fields.ids().isEmpty()).toList();
-if (idWithin != null && withIds.isEmpty()) { problems.add("--idWithin needs --idField, the field that names each event"); }
-if (withIds.stream().map(fields -> fields.version() == null).distinct().count() > 1) {
-problems.add("some sources with an idField have a versionField and some do not, so their records could not be ranked; give each one, if only as a computed 0"); }
-}
+  private static void checkIds(
+      List<SourceSpec> sources, @Nullable Duration idWithin, Problems problems) {
+    List<FieldSpec> withIds =
+        sources.stream().map(SourceSpec::fields).filter(fields -> !fields.ids().isEmpty()).toList();
+    if (idWithin != null && withIds.isEmpty()) {
+      problems.add("--idWithin needs --idField, the field that names each event");
+    }
+    if (withIds.stream().map(fields -> fields.version() == null).distinct().count() > 1) {
+      problems.add(
+          "some sources with an idField have a versionField and some do not, so their records could"
+              + " not be ranked; give each one, if only as a computed 0");
+    }
+  }
 
-private static void checkSourceOption(String source, String key, Problems problems) {
+  private static void checkSourceOption(String source, String key, Problems problems) {
     List<String> allowed =
         Stream.of(JobOption.values())
             .filter(option -> option.scope() == JobOption.Scope.SOURCE)
@@ -154,12 +165,16 @@ private static void checkSourceOption(String source, String key, Problems proble
     return sources.stream().anyMatch(source -> source.stream() != null);
   }
 
-  public boolean hasVersions() { return sources.stream().anyMatch(source -> source.fields().version() != null); }
+  public boolean hasVersions() {
+    return sources.stream().anyMatch(source -> source.fields().version() != null);
+  }
 
-/** Whether a record that is counted can be taken out again. */
-public boolean amends() { return idWithin != null || hasVersions(); }
+  /** Whether a record that is counted can be taken out again. */
+  public boolean amends() {
+    return idWithin != null || hasVersions();
+  }
 
-public boolean isBounded() {
+  public boolean isBounded() {
     return sources.stream().allMatch(SourceSpec::isBounded);
   }
 
@@ -183,7 +198,9 @@ public boolean isBounded() {
         columns,
         policy,
         perSource,
-        shards, idWithin, sinks,
+        shards,
+        idWithin,
+        sinks,
         new Earlier(
             parse(last.before()).after(changes.subList(0, changes.size() - 1)),
             last.watermarks(),
@@ -221,7 +238,9 @@ public boolean isBounded() {
         : Math.max(expiry, TimeRules.plus(earlier.watermark(scope), 1));
   }
 
-public JobSpec withSinks(Sinks others) { return new JobSpec(sources, columns, policy, perSource, shards, idWithin, others, earlier); }
+  public JobSpec withSinks(Sinks others) {
+    return new JobSpec(sources, columns, policy, perSource, shards, idWithin, others, earlier);
+  }
 
   public boolean hasSinks() {
     return !sinks.all().isEmpty();

@@ -23,7 +23,8 @@ public final class StoredOptions {
           JobOption.EARLY_EVERY,
           JobOption.LATE_EVERY,
           JobOption.RESULTS_TO,
-          JobOption.AUDIT_TO, JobOption.LATE_TO);
+          JobOption.AUDIT_TO,
+          JobOption.LATE_TO);
 
   /** They say only whether a growing input is followed or read in runs. */
   private static final List<JobOption> MODES = List.of(JobOption.WATCH, JobOption.INCREMENTAL);

@@ -1,6 +1,5 @@
 package dev.latecomer.format;
 
-import java.util.stream.IntStream;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.columnar.DecimalColumn;
@@ -22,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,9 +40,9 @@ public final class EventParser {
   private final Labels keys;
 
   private final @Nullable Consumer<int[]> ids;
-private final @Nullable VersionColumn versions;
+  private final @Nullable VersionColumn versions;
 
-/** Each fills the column of an aggregated field. */
+  /** Each fills the column of an aggregated field. */
   private final List<Consumer<int[]>> columns = new ArrayList<>();
 
   private final long[] eventTimes = new long[Cells.ROWS];
@@ -67,7 +67,10 @@ private final @Nullable VersionColumn versions;
                 spec.arrival(), requireNonNull(formats.arrival()), source.format().zone(), cells);
     keys = new Labels(spec.keys(), cells);
     ids = spec.ids().isEmpty() ? null : ids(spec.ids());
-versions = spec.version() == null ? null : new VersionColumn(spec.version(), formats.time(), source.format().zone(), cells);
+    versions =
+        spec.version() == null
+            ? null
+            : new VersionColumn(spec.version(), formats.time(), source.format().zone(), cells);
     for (int i = 0; i < spec.values().size(); i++) {
       FieldSpec.Named value = spec.values().get(i);
       columns.add(value.term().type() == Type.NUMBER ? numbers(i, value.term()) : texts(i, value));
@@ -149,35 +152,61 @@ versions = spec.version() == null ? null : new VersionColumn(spec.version(), for
     }
     int[] rows = cells.size() == Cells.ROWS ? FULL_BATCH : Rows.upTo(cells.size());
     // A record that the filter leaves out may be a version, so then every id is needed.
-if (versions != null) { requireNonNull(ids).accept(rows); }
-byte[] truths = where == null ? null : where.evaluate(rows);
-int[] kept = truths == null ? rows : Truth.passing(rows, truths);
-int[] events = truths == null ? rows : withWithdrawals(kept, Truth.failing(rows, truths));
-readTimes(events);
-readKeys(events);
-if (versions != null) { versions.read(Rows.filter(events, row -> block.hasId(first + row)), block.versions(), first); } else if (ids != null) { ids.accept(events); }
-columns.forEach(column -> column.accept(kept));
-if (events == rows && !cells.hasFaults() && !hasArrivals && arrivals == null) { block.setEvents(first, rows.length, eventTimes, keyCodes); } else { setRows(events); }
-cells.clear();
+    if (versions != null) {
+      requireNonNull(ids).accept(rows);
+    }
+    byte[] truths = where == null ? null : where.evaluate(rows);
+    int[] kept = truths == null ? rows : Truth.passing(rows, truths);
+    int[] events = truths == null ? rows : withWithdrawals(kept, Truth.failing(rows, truths));
+    readTimes(events);
+    readKeys(events);
+    if (versions != null) {
+      versions.read(Rows.filter(events, row -> block.hasId(first + row)), block.versions(), first);
+    } else if (ids != null) {
+      ids.accept(events);
+    }
+    columns.forEach(column -> column.accept(kept));
+    if (events == rows && !cells.hasFaults() && !hasArrivals && arrivals == null) {
+      block.setEvents(first, rows.length, eventTimes, keyCodes);
+    } else {
+      setRows(events);
+    }
+    cells.clear();
     // A job may have a parser for each of thousands of lanes, so none may keep a block alive.
     block = NO_BLOCK;
   }
 
-/** Sets the rows that the filter leaves out or fails on, but for the versions among them, which it adds to those that are kept. */
-private int[] withWithdrawals(int[] kept, int[] others) {
-int[] withdrawals = versions == null ? new int[0] : versions.present(Rows.filter(others, row -> cells.fault(row) == null && block.hasId(first + row)));
-if (withdrawals.length == 0) { leaveOut(others); return kept; }
-IntStream.of(withdrawals).forEach(row -> block.setWithdrawal(first + row));
-leaveOut(Rows.filter(others, row -> !block.withdraws(first + row)));
-return IntStream.concat(IntStream.of(kept), IntStream.of(withdrawals)).sorted().toArray();
-}
+  /**
+   * Sets the rows that the filter leaves out or fails on, but for the versions among them, which it
+   * adds to those that are kept.
+   */
+  private int[] withWithdrawals(int[] kept, int[] others) {
+    int[] withdrawals =
+        versions == null
+            ? new int[0]
+            : versions.present(
+                Rows.filter(others, row -> cells.fault(row) == null && block.hasId(first + row)));
+    if (withdrawals.length == 0) {
+      leaveOut(others);
+      return kept;
+    }
+    IntStream.of(withdrawals).forEach(row -> block.setWithdrawal(first + row));
+    leaveOut(Rows.filter(others, row -> !block.withdraws(first + row)));
+    return IntStream.concat(IntStream.of(kept), IntStream.of(withdrawals)).sorted().toArray();
+  }
 
-private void leaveOut(int[] rows) {
-int[] filtered = Rows.filter(rows, row -> cells.fault(row) == null);
-setRows(Rows.filter(rows, row -> cells.fault(row) != null));
-readTimes(filtered);
-for (int row : filtered) { if (cells.fault(row) == null) { block.setFiltered(first + row, eventTimes[row], arrivalTimes[row]); } else { block.setFiltered(first + row, TimeRules.START_OF_TIME, EventBlock.NO_ARRIVAL); } }
-}
+  private void leaveOut(int[] rows) {
+    int[] filtered = Rows.filter(rows, row -> cells.fault(row) == null);
+    setRows(Rows.filter(rows, row -> cells.fault(row) != null));
+    readTimes(filtered);
+    for (int row : filtered) {
+      if (cells.fault(row) == null) {
+        block.setFiltered(first + row, eventTimes[row], arrivalTimes[row]);
+      } else {
+        block.setFiltered(first + row, TimeRules.START_OF_TIME, EventBlock.NO_ARRIVAL);
+      }
+    }
+  }
 
   private void readTimes(int[] rows) {
     times.read(rows, eventTimes);

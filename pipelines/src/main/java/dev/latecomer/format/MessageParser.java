@@ -1,6 +1,5 @@
 package dev.latecomer.format;
 
-import dev.latecomer.time.TimeRules;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.latecomer.columnar.EventBlock;
@@ -9,6 +8,7 @@ import dev.latecomer.config.SourceSpec;
 import dev.latecomer.format.value.Limits;
 import dev.latecomer.format.value.ValueFormats;
 import dev.latecomer.problem.UserError;
+import dev.latecomer.time.TimeRules;
 import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.List;
@@ -24,14 +24,14 @@ public final class MessageParser {
   private final Charset charset;
   private final Fields fields;
   private final EventParser parser;
-private final boolean hasVersions;
+  private final boolean hasVersions;
   private final Original record = new Original();
 
   public MessageParser(SourceSpec source, Layout layout, ValueFormats formats) {
     this.charset = Charset.forName(layout.encoding());
     this.fields = layout.fields(source.fields().all());
     this.parser = new EventParser(source, formats);
-this.hasVersions = source.fields().version() != null;
+    this.hasVersions = source.fields().version() != null;
   }
 
   public static String encodingOf(SourceSpec source) {
@@ -63,10 +63,15 @@ this.hasVersions = source.fields().version() != null;
       String lane, long position, byte @Nullable [] value, long arrival, EventBlock block) {
     record.at(lane, position, 0);
     if (value == null && hasVersions) {
-// In a log of changes it follows the record that tells of the deletion.
-block.setFiltered(block.reserve(record.of(new byte[0], 0, 0, false)), TimeRules.START_OF_TIME, EventBlock.NO_ARRIVAL);
-return; }
-if (value == null) { block.addUnreadable(
+      // In a log of changes it follows the record that tells of the deletion.
+      block.setFiltered(
+          block.reserve(record.of(new byte[0], 0, 0, false)),
+          TimeRules.START_OF_TIME,
+          EventBlock.NO_ARRIVAL);
+      return;
+    }
+    if (value == null) {
+      block.addUnreadable(
           record.of(new byte[0], 0, 0, false), "it is a tombstone, which has no value");
       return;
     }

@@ -17,9 +17,14 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-/** Reads one field of a batch as versions. A time becomes a number of milliseconds, with any finer digits after the point. Not thread-safe. */
+
+/**
+ * Reads one field of a batch as versions. A time becomes a number of milliseconds, with any finer
+ * digits after the point. Not thread-safe.
+ */
 final class VersionColumn {
-  private static final Pattern NUMBER = Pattern.compile("[+-]?\\d{1,100}(\\.\\d{1,100})?([eE][+-]?\\d{1,2})?");
+  private static final Pattern NUMBER =
+      Pattern.compile("[+-]?\\d{1,100}(\\.\\d{1,100})?([eE][+-]?\\d{1,2})?");
   private static final Pattern UNDER_A_MILLISECOND = Pattern.compile(":\\d\\d[.,]\\d{3}(\\d{1,9})");
 
   private final String name;
@@ -31,7 +36,8 @@ final class VersionColumn {
   VersionColumn(FieldSpec.Named field, TimeFormat eventTimes, ZoneId zone, Cells cells) {
     this.name = field.name();
     this.node = new Evaluator(cells).text(field.term());
-    this.parsers = List.of(eventTimes.parser(zone), new TimeFormat("iso", false, false).parser(zone));
+    this.parsers =
+        List.of(eventTimes.parser(zone), new TimeFormat("iso", false, false).parser(zone));
     this.cells = cells;
   }
 
@@ -45,7 +51,10 @@ final class VersionColumn {
     TextSlices texts = node.evaluate(rows);
     for (int row : rows) {
       int length = texts.length(row);
-      long digits = length == 0 || length > 16 ? -1 : Bytes.digits(texts.buffer(row), texts.start(row), texts.end(row));
+      long digits =
+          length == 0 || length > 16
+              ? -1
+              : Bytes.digits(texts.buffer(row), texts.start(row), texts.end(row));
       if (digits >= 0) {
         into.set(offset + row, digits, 0);
       } else {
@@ -67,7 +76,14 @@ final class VersionColumn {
         // The next may fit.
       }
     }
-    cells.fail(row, text.isEmpty() ? "it has an id, and no version in " + name : Words.quote(text) + " in " + name + " is neither a number nor a time; compute a version with --fields");
+    cells.fail(
+        row,
+        text.isEmpty()
+            ? "it has an id, and no version in " + name
+            : Words.quote(text)
+                + " in "
+                + name
+                + " is neither a number nor a time; compute a version with --fields");
     return null;
   }
 }

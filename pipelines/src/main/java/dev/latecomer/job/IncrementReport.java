@@ -75,7 +75,7 @@ public record IncrementReport(List<String> lines, List<String> gaps, double audi
             ledger.audited(Reason.DUPLICATE),
             ledger.audited(Reason.UNREADABLE)));
     Summary.conflicts(ledger.conflicts(), folder).ifPresent(lines::add);
-lines.addAll(describe(sealed.changes(), folder.job().columns()));
+    lines.addAll(describe(sealed.changes(), folder.job().columns()));
     lines.add(
         "Made "
             + Words.count(ledger.finalRows(), "row")

@@ -1,17 +1,12 @@
 package dev.latecomer.job;
 
-import dev.latecomer.combine.AmendBlocks;
-import dev.latecomer.combine.BlockVersion;
-import dev.latecomer.row.Superseded;
-import dev.latecomer.version.Held;
-import dev.latecomer.version.Rules;
-import org.apache.beam.sdk.transforms.Filter;
-import dev.latecomer.timer.Cut;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.columnar.JudgedBlock;
 import dev.latecomer.columnar.Selection;
+import dev.latecomer.combine.AmendBlocks;
+import dev.latecomer.combine.BlockVersion;
 import dev.latecomer.combine.Carried;
 import dev.latecomer.combine.CombineBlocks;
 import dev.latecomer.combine.ResultBlock;
@@ -24,12 +19,16 @@ import dev.latecomer.lane.SourceContext;
 import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Auditor;
 import dev.latecomer.row.Json;
+import dev.latecomer.row.Superseded;
 import dev.latecomer.runner.RunnerProfile;
 import dev.latecomer.sink.Deliveries;
 import dev.latecomer.store.Manifest;
 import dev.latecomer.store.files.StoreFn;
 import dev.latecomer.store.snapshot.CutFiles;
 import dev.latecomer.store.snapshot.Snapshot;
+import dev.latecomer.timer.Cut;
+import dev.latecomer.version.Held;
+import dev.latecomer.version.Rules;
 import dev.latecomer.window.WindowPolicy;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,6 +39,7 @@ import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.ListCoder;
 import org.apache.beam.sdk.io.Read;
 import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.transforms.Filter;
 import org.apache.beam.sdk.transforms.FlatMapElements;
 import org.apache.beam.sdk.transforms.Flatten;
 import org.apache.beam.sdk.transforms.MapElements;
@@ -72,8 +72,8 @@ public final class JobPipeline {
   private final int lanes;
   private final List<PCollection<StatusUpdate>> notes = new ArrayList<>();
   private final List<PCollection<List<AuditRecord>>> audits = new ArrayList<>();
-private @Nullable Carried carried;
-private @Nullable PCollection<List<Held<BlockVersion>>> held;
+  private @Nullable Carried carried;
+  private @Nullable PCollection<List<Held<BlockVersion>>> held;
 
   private JobPipeline(JobSpec job, Manifest manifest, String folder, RunStart start, String scope) {
     this.job = job;
@@ -107,11 +107,23 @@ private @Nullable PCollection<List<Held<BlockVersion>>> held;
   private void addTo(Pipeline pipeline) {
     PCollection<JudgedBlock> blocks = read(pipeline);
     PCollectionTuple combined = job.amends() ? amend(blocks) : combine(blocks);
-Auditor auditor = new Auditor(job);
-Stream.of(CombineBlocks.REJECTED, CombineBlocks.DUPLICATES).filter(combined::has).forEach(kind -> audit(kind.getId(), combined.get(kind).apply(step + "Audit." + kind.getId(), MapElements.into(TypeDescriptors.lists(TypeDescriptor.of(AuditRecord.class))).via(auditor::records))));
-PCollection<Selection> late = unstored(combined.get(CombineBlocks.LATE));
-store(step + "StoreLate", late, new StoreLateFn(folder, isDurable()));
-PCollection<ResultBlock> results =
+    Auditor auditor = new Auditor(job);
+    Stream.of(CombineBlocks.REJECTED, CombineBlocks.DUPLICATES)
+        .filter(combined::has)
+        .forEach(
+            kind ->
+                audit(
+                    kind.getId(),
+                    combined
+                        .get(kind)
+                        .apply(
+                            step + "Audit." + kind.getId(),
+                            MapElements.into(
+                                    TypeDescriptors.lists(TypeDescriptor.of(AuditRecord.class)))
+                                .via(auditor::records))));
+    PCollection<Selection> late = unstored(combined.get(CombineBlocks.LATE));
+    store(step + "StoreLate", late, new StoreLateFn(folder, isDurable()));
+    PCollection<ResultBlock> results =
         cutFiles == null ? combined.get(CombineBlocks.RESULTS) : partAtCut(combined, cutFiles);
     store(step + "StoreResults", results, new StoreResultsFn(folder, isDurable(), scope, job));
     // What an incremental run makes is sent only once it is committed.
@@ -129,33 +141,84 @@ PCollection<ResultBlock> results =
   }
 
   private PCollectionTuple combine(PCollection<JudgedBlock> blocks) {
-// In a single lane, a later run cannot bring an earlier copy of an event.
-Cut idCut = cutFiles == null || lanes == 1 ? Cut.NONE : cutFiles.forStep();
-return blocks.apply(step + "Aggregate", new CombineBlocks(job.columns().aggregates(), policy(), manifest.shards(), job.columns().keepsIds(), idCut, carried)); }
+    // In a single lane, a later run cannot bring an earlier copy of an event.
+    Cut idCut = cutFiles == null || lanes == 1 ? Cut.NONE : cutFiles.forStep();
+    return blocks.apply(
+        step + "Aggregate",
+        new CombineBlocks(
+            job.columns().aggregates(),
+            policy(),
+            manifest.shards(),
+            job.columns().keepsIds(),
+            idCut,
+            carried));
+  }
 
-private PCollectionTuple amend(PCollection<JudgedBlock> blocks) {
-JobSpec spec = job;
-String own = scope;
-Rules rules = new Rules(policy(), job.idWithin() == null ? null : job.idWithin().toMillis(), end -> spec.finalAt(own, end), start.snapshot().scope(scope).completeThrough(), held != null, cutFiles == null ? Cut.NONE : cutFiles.forStep(), lanes == 1);
-PCollectionTuple amended = blocks.apply(step + "Amend", new AmendBlocks(job.columns().aggregates(), rules, manifest.shards(), held));
-PCollectionTuple parted = amended.get(AmendBlocks.OUTCOMES).apply(step + "PartOutcomes", ParDo.of(new PartOutcomesFn(job)).withOutputTags(PartOutcomesFn.AUDITED, TupleTagList.of(PartOutcomesFn.LATE).and(PartOutcomesFn.SUPERSEDED)));
-PCollection<Selection> late = parted.get(PartOutcomesFn.LATE).setCoder(Selection.CODER);
-store(step + "StoreSuperseded", parted.get(PartOutcomesFn.SUPERSEDED).setCoder(Json.coder(Superseded.class)), new PartOutcomesFn.StoreSupersededFn(folder, isDurable()));
-audit("versions", parted.get(PartOutcomesFn.AUDITED));
-if (cutFiles != null) { store(step + "StoreHeld", amended.get(AmendBlocks.CARRIED), new StoreOpenFn.OfHeld(cutFiles, job)); }
-return amended.and(CombineBlocks.LATE, late); }
+  private PCollectionTuple amend(PCollection<JudgedBlock> blocks) {
+    JobSpec spec = job;
+    String own = scope;
+    Rules rules =
+        new Rules(
+            policy(),
+            job.idWithin() == null ? null : job.idWithin().toMillis(),
+            end -> spec.finalAt(own, end),
+            start.snapshot().scope(scope).completeThrough(),
+            held != null,
+            cutFiles == null ? Cut.NONE : cutFiles.forStep(),
+            lanes == 1);
+    PCollectionTuple amended =
+        blocks.apply(
+            step + "Amend",
+            new AmendBlocks(job.columns().aggregates(), rules, manifest.shards(), held));
+    PCollectionTuple parted =
+        amended
+            .get(AmendBlocks.OUTCOMES)
+            .apply(
+                step + "PartOutcomes",
+                ParDo.of(new PartOutcomesFn(job))
+                    .withOutputTags(
+                        PartOutcomesFn.AUDITED,
+                        TupleTagList.of(PartOutcomesFn.LATE).and(PartOutcomesFn.SUPERSEDED)));
+    PCollection<Selection> late = parted.get(PartOutcomesFn.LATE).setCoder(Selection.CODER);
+    store(
+        step + "StoreSuperseded",
+        parted.get(PartOutcomesFn.SUPERSEDED).setCoder(Json.coder(Superseded.class)),
+        new PartOutcomesFn.StoreSupersededFn(folder, isDurable()));
+    audit("versions", parted.get(PartOutcomesFn.AUDITED));
+    if (cutFiles != null) {
+      store(
+          step + "StoreHeld",
+          amended.get(AmendBlocks.CARRIED),
+          new StoreOpenFn.OfHeld(cutFiles, job));
+    }
+    return amended.and(CombineBlocks.LATE, late);
+  }
 
-/** A stream that was rewound has only some of a final window's ids, and so could take a retry for a late event. */
-private PCollection<Selection> unstored(PCollection<Selection> late) {
-JobSpec spec = job;
-String own = scope;
-long stored = storedThrough;
-return !job.columns().keepsIds() || !job.isStream() ? late : late.apply(step + "UnstoredLate", Filter.by(selection -> spec.finalAt(own, selection.verdicts().windows().get(0).end().getMillis()) > stored)); }
+  /**
+   * A stream that was rewound has only some of a final window's ids, and so could take a retry for
+   * a late event.
+   */
+  private PCollection<Selection> unstored(PCollection<Selection> late) {
+    JobSpec spec = job;
+    String own = scope;
+    long stored = storedThrough;
+    return !job.columns().keepsIds() || !job.isStream()
+        ? late
+        : late.apply(
+            step + "UnstoredLate",
+            Filter.by(
+                selection ->
+                    spec.finalAt(own, selection.verdicts().windows().get(0).end().getMillis())
+                        > stored));
+  }
 
-private PCollection<JudgedBlock> read(Pipeline pipeline) {
+  private PCollection<JudgedBlock> read(Pipeline pipeline) {
     List<PCollection<JudgedBlock>> blocks = new ArrayList<>();
     for (int i : sources().toArray()) {
-      List<Snapshot.Part> open = start.snapshot().scope(scope).open().stream().filter(part -> blocks.isEmpty() && part.holdsIds() == job.amends()).toList();
+      List<Snapshot.Part> open =
+          start.snapshot().scope(scope).open().stream()
+              .filter(part -> blocks.isEmpty() && part.holdsIds() == job.amends())
+              .toList();
       SourceContext source =
           new SourceContext(
               job,
@@ -178,8 +241,16 @@ private PCollection<JudgedBlock> read(Pipeline pipeline) {
                   FlatMapElements.into(TypeDescriptor.of(JudgedBlock.class))
                       .via(batch -> batch.blocks))
               .setCoder(JudgedBlock.CODER));
-      store("StoreReceipts." + name, batches, new StoreReceiptsFn(folder, isDurable(), job.amends()));
-if (!open.isEmpty() && job.amends()) { held = batches.apply(step + "ReadHeld", ParDo.of(new ReadHeldFn(requireNonNull(start.stage()).root()))).setCoder(AmendBlocks.HELD); } else if (!open.isEmpty()) {
+      store(
+          "StoreReceipts." + name, batches, new StoreReceiptsFn(folder, isDurable(), job.amends()));
+      if (!open.isEmpty() && job.amends()) {
+        held =
+            batches
+                .apply(
+                    step + "ReadHeld",
+                    ParDo.of(new ReadHeldFn(requireNonNull(start.stage()).root())))
+                .setCoder(AmendBlocks.HELD);
+      } else if (!open.isEmpty()) {
         PCollectionTuple read =
             batches.apply(
                 step + "ReadOpenWindows",
@@ -209,12 +280,23 @@ if (!open.isEmpty() && job.amends()) { held = batches.apply(step + "ReadHeld", P
   }
 
   /** A stream that was rewound leaves out the audit records that it had stored. */
-private void audit(String kind, PCollection<List<AuditRecord>> all) {
-JobSpec spec = job;
-long stored = storedThrough;
-PCollection<List<AuditRecord>> records = all.setCoder(ListCoder.of(AUDIT)).apply(step + "Unstored." + kind, MapElements.into(TypeDescriptors.lists(TypeDescriptor.of(AuditRecord.class))).via(some -> some.stream().filter(record -> !Rewind.isStored(record, spec, stored)).toList())).setCoder(ListCoder.of(AUDIT));
-store("Store" + step + "Audit." + kind, records, new StoreAuditFn(folder, isDurable()));
-audits.add(records); }
+  private void audit(String kind, PCollection<List<AuditRecord>> all) {
+    JobSpec spec = job;
+    long stored = storedThrough;
+    PCollection<List<AuditRecord>> records =
+        all.setCoder(ListCoder.of(AUDIT))
+            .apply(
+                step + "Unstored." + kind,
+                MapElements.into(TypeDescriptors.lists(TypeDescriptor.of(AuditRecord.class)))
+                    .via(
+                        some ->
+                            some.stream()
+                                .filter(record -> !Rewind.isStored(record, spec, stored))
+                                .toList()))
+            .setCoder(ListCoder.of(AUDIT));
+    store("Store" + step + "Audit." + kind, records, new StoreAuditFn(folder, isDurable()));
+    audits.add(records);
+  }
 
   private PCollection<ResultBlock> partAtCut(PCollectionTuple combined, CutFiles files) {
     Coder<ResultBlock> coder = ResultBlock.coder(job.columns().aggregates());
@@ -247,16 +329,18 @@ audits.add(records); }
     return job.isStream();
   }
 
-  private void addSinks(
-      PCollection<ResultBlock> results, PCollection<Selection> late) {
+  private void addSinks(PCollection<ResultBlock> results, PCollection<Selection> late) {
     Deliveries deliveries = new Deliveries(job, folder);
     if (!job.sinks().results().isEmpty()) {
       deliveries.sendResults(
           step + "SendResults",
           results.apply(step + "PrintResults", ParDo.of(new PrintRowFn(scope, job))));
     }
-    if (!job.sinks().late().isEmpty()) { deliveries.sendLate(step + "SendLate", late.apply(step + "PrintLate", ParDo.of(new PrintLateFn(job)))); }
-if (!job.sinks().audit().isEmpty()) {
+    if (!job.sinks().late().isEmpty()) {
+      deliveries.sendLate(
+          step + "SendLate", late.apply(step + "PrintLate", ParDo.of(new PrintLateFn(job))));
+    }
+    if (!job.sinks().audit().isEmpty()) {
       deliveries.sendAudit(
           step + "SendAudit",
           PCollectionList.of(audits)

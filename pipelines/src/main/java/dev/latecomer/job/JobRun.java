@@ -174,7 +174,11 @@ public final class JobRun {
   }
 
   private void introduce() {
-if (request.job().hasVersions() && request.job().idWithin() == null) { say.accept("Note: with no --idWithin an id belongs to one key and window, so a version with another key, or a time in another window, is counted beside the old one."); }
+    if (request.job().hasVersions() && request.job().idWithin() == null) {
+      say.accept(
+          "Note: with no --idWithin an id belongs to one key and window, so a version with another"
+              + " key, or a time in another window, is counted beside the old one.");
+    }
     for (SourceSpec source :
         request.job().isContinuous() ? request.job().sources() : List.<SourceSpec>of()) {
       if (source.idleTimeout().isPresent()) {

@@ -1,10 +1,10 @@
 package dev.latecomer.job;
 
-import dev.latecomer.timer.Cut;
 import dev.latecomer.aggregate.Timing;
 import dev.latecomer.combine.ResultBlock;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.time.TimeRules;
+import dev.latecomer.timer.Cut;
 import java.util.function.IntPredicate;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.values.TupleTag;

@@ -21,7 +21,10 @@ import java.util.stream.IntStream;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 import org.apache.beam.sdk.values.TupleTag;
-/** Sends what became of each version to the audit, to the late records, or to the superseded ones. */
+
+/**
+ * Sends what became of each version to the audit, to the late records, or to the superseded ones.
+ */
 final class PartOutcomesFn extends DoFn<List<Outcome<BlockVersion>>, List<AuditRecord>> {
   static final TupleTag<List<AuditRecord>> AUDITED = new TupleTag<>("audited");
   static final TupleTag<Selection> LATE = new TupleTag<>("late");
@@ -41,12 +44,23 @@ final class PartOutcomesFn extends DoFn<List<Outcome<BlockVersion>>, List<AuditR
     Map<Map.Entry<StampedBlock, IntervalWindow>, IntStream.Builder> late = new LinkedHashMap<>();
     for (Outcome<BlockVersion> outcome : outcomes) {
       switch (outcome.fate()) {
-        case COUNTED -> late.computeIfAbsent(Map.entry(outcome.record().block(), outcome.window()), first -> IntStream.builder()).add(outcome.record().row());
+        case COUNTED ->
+            late.computeIfAbsent(
+                    Map.entry(outcome.record().block(), outcome.window()),
+                    first -> IntStream.builder())
+                .add(outcome.record().row());
         case REPLACED, WITHDRAWAL -> out.get(SUPERSEDED).output(Superseded.of(outcome));
         default -> audited.add(auditor.record(outcome));
       }
     }
-    late.forEach((group, rows) -> out.get(LATE).output(new Selection(Verdicts.inOne(Verdicts.Kind.LATE, group.getValue()), group.getKey(), rows.build().sorted().toArray())));
+    late.forEach(
+        (group, rows) ->
+            out.get(LATE)
+                .output(
+                    new Selection(
+                        Verdicts.inOne(Verdicts.Kind.LATE, group.getValue()),
+                        group.getKey(),
+                        rows.build().sorted().toArray())));
     if (!audited.isEmpty()) {
       out.get(AUDITED).output(audited);
     }

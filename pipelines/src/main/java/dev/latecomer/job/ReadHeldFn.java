@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.beam.sdk.transforms.DoFn;
+
 /** Reads the files of a snapshot's ids as a reader announces them. */
 final class ReadHeldFn extends DoFn<SourceBatch, List<Held<BlockVersion>>> {
   private static final long serialVersionUID = 1L;
@@ -21,7 +22,8 @@ final class ReadHeldFn extends DoFn<SourceBatch, List<Held<BlockVersion>>> {
   }
 
   @ProcessElement
-  public void read(@Element SourceBatch batch, OutputReceiver<List<Held<BlockVersion>>> out) throws IOException {
+  public void read(@Element SourceBatch batch, OutputReceiver<List<Held<BlockVersion>>> out)
+      throws IOException {
     for (Snapshot.Part part : batch.carried) {
       List<HeldRecord> records = new ArrayList<>();
       part.readHeld(Storage.at(root), records::add);

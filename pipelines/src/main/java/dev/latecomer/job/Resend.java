@@ -1,19 +1,19 @@
 package dev.latecomer.job;
 
-import dev.latecomer.row.Auditor;
-import dev.latecomer.store.event.LateRecords;
-import dev.latecomer.store.result.RowChoice;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.Settings;
 import dev.latecomer.connector.file.InputFiles;
 import dev.latecomer.lane.Rewind;
+import dev.latecomer.row.Auditor;
 import dev.latecomer.row.ResultWriter;
 import dev.latecomer.runner.Execution;
 import dev.latecomer.runner.RunnerOptions;
 import dev.latecomer.sink.Outbox;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.audit.Audit;
+import dev.latecomer.store.event.LateRecords;
 import dev.latecomer.store.result.Results;
+import dev.latecomer.store.result.RowChoice;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
@@ -64,10 +64,20 @@ final class Resend {
               }
             });
       }
-      if (!job.sinks().late().isEmpty()) { Auditor auditor = new Auditor(job);
-LateRecords.scan(folder, RowChoice.ALL, late -> { String scope = job.scopeOf(late.record().sourceIn(job));
-if (job.finalAt(scope, late.window().end()) > earlier.statusOf(scope).completeThrough()) { outbox.addLateRecord(late.printed(auditor)); } }); }
-execution.start(outbox.pipeline(options));
+      if (!job.sinks().late().isEmpty()) {
+        Auditor auditor = new Auditor(job);
+        LateRecords.scan(
+            folder,
+            RowChoice.ALL,
+            late -> {
+              String scope = job.scopeOf(late.record().sourceIn(job));
+              if (job.finalAt(scope, late.window().end())
+                  > earlier.statusOf(scope).completeThrough()) {
+                outbox.addLateRecord(late.printed(auditor));
+              }
+            });
+      }
+      execution.start(outbox.pipeline(options));
       if (!execution.await()) {
         throw new IOException("it was stopped before its sinks were up to date");
       }

@@ -178,7 +178,8 @@ public record RunRequest(
         name ->
             Scheme.isProperty(name)
                 || name.equals(JobOption.RESULTS_TO.key())
-                || name.equals(JobOption.AUDIT_TO.key()) || name.equals(JobOption.LATE_TO.key());
+                || name.equals(JobOption.AUDIT_TO.key())
+                || name.equals(JobOption.LATE_TO.key());
     values.keySet().removeIf(isOfSink);
     settings
         .values()

@@ -1,16 +1,13 @@
 package dev.latecomer.job;
 
-import dev.latecomer.config.Sinks;
-import dev.latecomer.row.Auditor;
-import dev.latecomer.store.event.LateRecords;
-import dev.latecomer.store.result.RowChoice;
-import java.util.Objects;
 import dev.latecomer.config.Endpoint;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.Settings;
+import dev.latecomer.config.Sinks;
 import dev.latecomer.connector.file.InputFiles;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.problem.UserError;
+import dev.latecomer.row.Auditor;
 import dev.latecomer.row.ResultReader;
 import dev.latecomer.row.ResultWriter;
 import dev.latecomer.runner.Execution;
@@ -18,13 +15,16 @@ import dev.latecomer.runner.RunnerOptions;
 import dev.latecomer.sink.Outbox;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.audit.Audit;
+import dev.latecomer.store.event.LateRecords;
 import dev.latecomer.store.files.FileKind;
 import dev.latecomer.store.files.Lines;
 import dev.latecomer.store.result.Results;
+import dev.latecomer.store.result.RowChoice;
 import dev.latecomer.store.snapshot.Snapshot;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
@@ -39,17 +39,31 @@ final class SinkBacklog {
 
   /** These sinks have all that was committed up to this snapshot. */
   record Sent(int snapshot, List<String> resultsTo, List<String> auditTo, List<String> lateTo) {
-Sent { lateTo = Objects.requireNonNullElse(lateTo, List.of()); }
+    Sent {
+      lateTo = Objects.requireNonNullElse(lateTo, List.of());
+    }
 
-static Sent of(int snapshot, JobSpec job) { Sinks sinks = job.sinks(); return new Sent(snapshot, urls(sinks.results()), urls(sinks.audit()), urls(sinks.late())); }
+    static Sent of(int snapshot, JobSpec job) {
+      Sinks sinks = job.sinks();
+      return new Sent(snapshot, urls(sinks.results()), urls(sinks.audit()), urls(sinks.late()));
+    }
 
-/** The job with only the sinks that are among these, or with only the others. */
-JobSpec choose(JobSpec job, boolean isKnown) { Sinks sinks = job.sinks(); return job.withSinks(new Sinks(among(sinks.results(), resultsTo, isKnown), among(sinks.audit(), auditTo, isKnown), among(sinks.late(), lateTo, isKnown))); }
+    /** The job with only the sinks that are among these, or with only the others. */
+    JobSpec choose(JobSpec job, boolean isKnown) {
+      Sinks sinks = job.sinks();
+      return job.withSinks(
+          new Sinks(
+              among(sinks.results(), resultsTo, isKnown),
+              among(sinks.audit(), auditTo, isKnown),
+              among(sinks.late(), lateTo, isKnown)));
+    }
 
-private static List<String> urls(List<Endpoint> sinks) { return sinks.stream().map(Endpoint::url).toList(); }
-}
+    private static List<String> urls(List<Endpoint> sinks) {
+      return sinks.stream().map(Endpoint::url).toList();
+    }
+  }
 
-private interface Gatherer {
+  private interface Gatherer {
     void addTo(Outbox outbox) throws IOException;
   }
 
@@ -90,8 +104,8 @@ private interface Gatherer {
     List<Snapshot> unsent =
         job.hasSinks() ? Snapshot.after(sent.snapshot(), folder.storage()) : List.of();
     JobSpec known = sent.choose(job, true);
-JobSpec added = sent.choose(job, false);
-List<String> files = unsent.stream().flatMap(snapshot -> snapshot.files().stream()).toList();
+    JobSpec added = sent.choose(job, false);
+    List<String> files = unsent.stream().flatMap(snapshot -> snapshot.files().stream()).toList();
     if (!files.isEmpty()) {
       deliver(known, outbox -> addFiles(files, known, outbox));
     }
@@ -124,8 +138,21 @@ List<String> files = unsent.stream().flatMap(snapshot -> snapshot.files().stream
               name,
               line -> {
                 if (!Audit.parse(line).isRemoved()) {
-                  outbox.addAuditRecord(line); } }); } else if (!job.sinks().late().isEmpty() && FileKind.LATE.owns(name)) { Auditor auditor = new Auditor(job);
-Lines.read(folder.storage(), name, line -> LateRecords.read(line, job, RowChoice.ALL, late -> outbox.addLateRecord(late.printed(auditor)))); }
+                  outbox.addAuditRecord(line);
+                }
+              });
+        } else if (!job.sinks().late().isEmpty() && FileKind.LATE.owns(name)) {
+          Auditor auditor = new Auditor(job);
+          Lines.read(
+              folder.storage(),
+              name,
+              line ->
+                  LateRecords.read(
+                      line,
+                      job,
+                      RowChoice.ALL,
+                      late -> outbox.addLateRecord(late.printed(auditor))));
+        }
       }
     } catch (NoSuchFileException mergedSince) {
       addAll(job, outbox);
@@ -138,8 +165,12 @@ Lines.read(folder.storage(), name, line -> LateRecords.read(line, job, RowChoice
       new Results(folder).newest(row -> outbox.addRow(writer.printed(row, OptionalLong.empty())));
     }
     if (!job.sinks().audit().isEmpty()) {
-      Audit.print(folder, record -> true, false, outbox::addAuditRecord); }
-if (!job.sinks().late().isEmpty()) { Auditor auditor = new Auditor(job); LateRecords.scan(folder, RowChoice.ALL, late -> outbox.addLateRecord(late.printed(auditor))); }
+      Audit.print(folder, record -> true, false, outbox::addAuditRecord);
+    }
+    if (!job.sinks().late().isEmpty()) {
+      Auditor auditor = new Auditor(job);
+      LateRecords.scan(folder, RowChoice.ALL, late -> outbox.addLateRecord(late.printed(auditor)));
+    }
   }
 
   private void deliver(JobSpec job, Gatherer rows) throws IOException {

@@ -1,19 +1,19 @@
 package dev.latecomer.job;
 
-import dev.latecomer.combine.BlockVersion;
-import dev.latecomer.measure.CountedIds;
-import dev.latecomer.row.HeldRecord;
-import dev.latecomer.version.Held;
 import dev.latecomer.columnar.Selection;
+import dev.latecomer.combine.BlockVersion;
 import dev.latecomer.combine.ResultBlock;
 import dev.latecomer.config.JobSpec;
+import dev.latecomer.measure.CountedIds;
 import dev.latecomer.measure.Totals;
+import dev.latecomer.row.HeldRecord;
 import dev.latecomer.row.OpenWindow;
 import dev.latecomer.row.ResultWriter;
 import dev.latecomer.row.WaitingEvent;
 import dev.latecomer.store.files.FileKind;
 import dev.latecomer.store.files.StoreFn;
 import dev.latecomer.store.snapshot.CutFiles;
+import dev.latecomer.version.Held;
 import java.io.IOException;
 import java.util.List;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
@@ -78,17 +78,28 @@ abstract class StoreOpenFn<InputT> extends StoreFn<InputT, StatusUpdate> {
                 waiting.event().key(),
                 window.start().getMillis(),
                 window.end().getMillis(),
-                none, none, new CountedIds(), List.of(waiting), null));
+                none,
+                none,
+                new CountedIds(),
+                List.of(waiting),
+                null));
       }
     }
   }
 
-/** A line for each record that an id must remember. */
-static final class OfHeld extends StoreOpenFn<List<Held<BlockVersion>>> {
-private static final long serialVersionUID = 1L;
+  /** A line for each record that an id must remember. */
+  static final class OfHeld extends StoreOpenFn<List<Held<BlockVersion>>> {
+    private static final long serialVersionUID = 1L;
 
-OfHeld(CutFiles files, JobSpec job) { super(files, job); }
+    OfHeld(CutFiles files, JobSpec job) {
+      super(files, job);
+    }
 
-@ProcessElement
-public void process(@Element List<Held<BlockVersion>> records) throws IOException { for (Held<BlockVersion> held : records) { file(FileKind.HELD).add(HeldRecord.of(held)); } } }
+    @ProcessElement
+    public void process(@Element List<Held<BlockVersion>> records) throws IOException {
+      for (Held<BlockVersion> held : records) {
+        file(FileKind.HELD).add(HeldRecord.of(held));
+      }
+    }
+  }
 }

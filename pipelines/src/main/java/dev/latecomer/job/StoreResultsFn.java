@@ -17,14 +17,14 @@ final class StoreResultsFn extends StoreFn<ResultBlock, StatusUpdate> {
 
   private final String scope;
   private final JobSpec job;
-private final boolean isContinuous;
+  private final boolean isContinuous;
   private transient @Nullable ResultWriter json;
 
   StoreResultsFn(String folder, boolean survivesPowerLoss, String scope, JobSpec job) {
     super(folder, survivesPowerLoss);
     this.scope = scope;
     this.job = job;
-this.isContinuous = job.isContinuous();
+    this.isContinuous = job.isContinuous();
   }
 
   @ProcessElement
@@ -36,7 +36,10 @@ this.isContinuous = job.isContinuous();
       InProgressFile file = file(rows.isFinal() ? FileKind.FINAL : FileKind.PROVISIONAL);
       file.cover(rows.start(row));
       // Until a stream's window is final, only this row can tell what late records were added to.
-file.addLine(json.stored(ResultRow.of(scope, rows, row, job), rows.isFinal() || (isContinuous && rows.timing(row) == Timing.ON_TIME)));
+      file.addLine(
+          json.stored(
+              ResultRow.of(scope, rows, row, job),
+              rows.isFinal() || (isContinuous && rows.timing(row) == Timing.ON_TIME)));
     }
   }
 }

@@ -42,11 +42,15 @@ public final class Summary {
                 : " --where left out "
                     + (ledger.filtered() == ledger.read()
                         ? "every record; check its spelling and letter case."
-                        : Words.number(ledger.filtered()) + ".")) + (ledger.replaced() == 0 ? "" : " Other versions replaced " + Words.number(ledger.replaced()) + "."));
+                        : Words.number(ledger.filtered()) + "."))
+            + (ledger.replaced() == 0
+                ? ""
+                : " Other versions replaced " + Words.number(ledger.replaced()) + "."));
     long audited = ledger.tooLate() + ledger.future() + ledger.duplicate() + ledger.unreadable();
     lines.add(audited(ledger.tooLate(), ledger.future(), ledger.duplicate(), ledger.unreadable()));
     conflicts(ledger.conflicts(), folder).ifPresent(lines::add);
-lines.add((ledger.balanced() ? "The ledger balances: " : "The ledger does NOT balance: ")
+    lines.add(
+        (ledger.balanced() ? "The ledger balances: " : "The ledger does NOT balance: ")
             + ledger.equation()
             + ".");
     List<LaneStatus> lanes = folder.lanes();
@@ -67,10 +71,20 @@ lines.add((ledger.balanced() ? "The ledger balances: " : "The ledger does NOT ba
   }
 
   static Optional<String> conflicts(long count, JobFolder folder) {
-return count == 0 ? Optional.empty() : Optional.of("Warning: " + Words.count(count, "duplicate") + (count == 1 ? " is" : " are") + " in conflict: the values differ from those of the record that is counted. See latecomer audit " + Words.shell(folder.root())
-+ " --pending, and choose with reconcile --accept or --dismiss" + (folder.job().hasVersions() ? "." : "; or name a --versionField.")); }
+    return count == 0
+        ? Optional.empty()
+        : Optional.of(
+            "Warning: "
+                + Words.count(count, "duplicate")
+                + (count == 1 ? " is" : " are")
+                + " in conflict: the values differ from those of the record that is counted. See"
+                + " latecomer audit "
+                + Words.shell(folder.root())
+                + " --pending, and choose with reconcile --accept or --dismiss"
+                + (folder.job().hasVersions() ? "." : "; or name a --versionField."));
+  }
 
-static String audited(long tooLate, long future, long duplicate, long unreadable) {
+  static String audited(long tooLate, long future, long duplicate, long unreadable) {
     long all = tooLate + future + duplicate + unreadable;
     return all == 0
         ? "Nothing went to the audit."

@@ -1,10 +1,10 @@
 package dev.latecomer.lane;
 
-import dev.latecomer.config.JobSpec;
 import dev.latecomer.columnar.BlockStamper;
 import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.columnar.JudgedBlock;
 import dev.latecomer.columnar.Verdicts;
+import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.connector.LaneOutput;
 import dev.latecomer.connector.Records;
@@ -32,7 +32,7 @@ final class Lane implements LaneOutput {
   private final boolean pagesEndWithFiles;
   private final WithheldRows withheld;
   private final LaneCounts counts;
-private final LaneClock clock;
+  private final LaneClock clock;
   private ReceiptBuilder page;
   private Cursor cursor;
   private boolean ended;
@@ -61,7 +61,8 @@ private final LaneClock clock;
     this.source = context.source();
     this.job = context.job();
     this.stamper =
-        new BlockStamper(job.policy(),
+        new BlockStamper(
+            job.policy(),
             new LaneId(context.sourceIndex(), index).rank(),
             source.watermarkDelay().toMillis(),
             source.maxFutureSkew().toMillis(),
@@ -75,7 +76,7 @@ private final LaneClock clock;
     this.counts = new LaneCounts(state.status());
     this.page = new ReceiptBuilder(job, state.page());
     this.clock = new LaneClock(source.name(), index, job.policy(), watermark());
-this.cursor = state.cursor();
+    this.cursor = state.cursor();
     this.ended = state.status().ended();
     // A batch is silent between its runs too.
     this.lastRecordAt =
@@ -99,7 +100,7 @@ this.cursor = state.cursor();
     long before = watermark();
     JudgedBlock block = judge(records.events(), now);
     counts.add(block);
-clock.pass(block.stamped(), before, row -> watermarkAfter(block, row), output.crossings);
+    clock.pass(block.stamped(), before, row -> watermarkAfter(block, row), output.crossings);
     for (int row = 0; row < block.size(); ) {
       // A file with pages of its own can be read again, or replaced, without its neighbours.
       if (pagesEndWithFiles && records.file(row) != page.start().file()) {
@@ -188,8 +189,9 @@ clock.pass(block.stamped(), before, row -> watermarkAfter(block, row), output.cr
     hasNews |= !idle;
     idle = true;
     long before = watermark();
-if (stamper.raise(target)) { hasNews = true;
-clock.raise(before, target, output.crossings);
+    if (stamper.raise(target)) {
+      hasNews = true;
+      clock.raise(before, target, output.crossings);
       output.decisions.add(
           new Decision(Decision.Kind.RAISED, source.name(), index, page.end(), target, null));
     }
@@ -222,8 +224,11 @@ clock.raise(before, target, output.crossings);
     if (pausesAtEnd) {
       pause();
     } else if (!isPaused) {
-      if (!ended) { clock.raise(watermark(), TimeRules.END_OF_TIME, output.crossings); }
-hasNews |= !ended; ended = true;
+      if (!ended) {
+        clock.raise(watermark(), TimeRules.END_OF_TIME, output.crossings);
+      }
+      hasNews |= !ended;
+      ended = true;
     }
   }
 
@@ -295,7 +300,7 @@ hasNews |= !ended; ended = true;
     batch.blocks.addAll(output.blocks);
     batch.decisions.addAll(output.decisions);
     batch.receipts.addAll(output.receipts);
-batch.crossings.addAll(output.crossings);
+    batch.crossings.addAll(output.crossings);
     if (hasNewReceipt) {
       batch.receipts.add(receipt());
     }

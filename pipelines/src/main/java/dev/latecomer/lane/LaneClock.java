@@ -8,7 +8,11 @@ import dev.latecomer.window.WindowAssigner;
 import dev.latecomer.window.WindowPolicy;
 import java.util.List;
 import java.util.function.IntToLongFunction;
-/** Notes when a lane's watermark passes a window's end or its expiry, which is what lets a reader ask how things stood at some time. */
+
+/**
+ * Notes when a lane's watermark passes a window's end or its expiry, which is what lets a reader
+ * ask how things stood at some time.
+ */
 final class LaneClock {
   private final String source;
   private final int index;
@@ -39,7 +43,12 @@ final class LaneClock {
           row = middle + 1;
         }
       }
-      note(row == 0 ? before : after.applyAsLong(row - 1), after.applyAsLong(row), block.clock(row), events.arrival(row) != EventBlock.NO_ARRIVAL, out);
+      note(
+          row == 0 ? before : after.applyAsLong(row - 1),
+          after.applyAsLong(row),
+          block.clock(row),
+          events.arrival(row) != EventBlock.NO_ARRIVAL,
+          out);
     }
   }
 
@@ -64,7 +73,9 @@ final class LaneClock {
     }
     long lateness = policy.allowedLateness().getMillis();
     long end = endAfter(watermark);
-    return policy.allowedLateness().equals(WindowPolicy.FOREVER) ? end : Math.min(end, endAfter(watermark - lateness) + lateness);
+    return policy.allowedLateness().equals(WindowPolicy.FOREVER)
+        ? end
+        : Math.min(end, endAfter(watermark - lateness) + lateness);
   }
 
   private long endAfter(long time) {

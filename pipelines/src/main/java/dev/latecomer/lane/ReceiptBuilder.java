@@ -1,20 +1,20 @@
 package dev.latecomer.lane;
 
-import dev.latecomer.config.JobSpec;
-import dev.latecomer.measure.Measure;
-import dev.latecomer.row.Sum;
-import java.util.Arrays;
-import java.util.List;
-import java.util.stream.IntStream;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.columnar.JudgedBlock;
 import dev.latecomer.columnar.OriginalColumn;
 import dev.latecomer.columnar.Verdicts;
+import dev.latecomer.config.JobSpec;
+import dev.latecomer.measure.Measure;
 import dev.latecomer.row.Cursor;
 import dev.latecomer.row.Receipt;
+import dev.latecomer.row.Sum;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import net.jpountz.xxhash.XXHash64;
 import net.jpountz.xxhash.XXHashFactory;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
@@ -40,10 +40,17 @@ final class ReceiptBuilder {
 
     final Sum[] sums;
 
-Counts(long start, long end, int sumCount) { this.start = start; this.end = end; this.sums = new Sum[sumCount]; Arrays.fill(sums, Sum.ZERO); }
+    Counts(long start, long end, int sumCount) {
+      this.start = start;
+      this.end = end;
+      this.sums = new Sum[sumCount];
+      Arrays.fill(sums, Sum.ZERO);
+    }
 
     void add(Verdicts.Kind verdict, long events, List<Sum> amounts) {
-if (verdict != Verdicts.Kind.TOO_LATE) { Arrays.setAll(sums, i -> sums[i].plus(amounts.get(i))); }
+      if (verdict != Verdicts.Kind.TOO_LATE) {
+        Arrays.setAll(sums, i -> sums[i].plus(amounts.get(i)));
+      }
 
       tooLate += verdict == Verdicts.Kind.TOO_LATE ? events : 0;
       admitted += verdict == Verdicts.Kind.TOO_LATE ? 0 : events;
@@ -52,7 +59,7 @@ if (verdict != Verdicts.Kind.TOO_LATE) { Arrays.setAll(sums, i -> sums[i].plus(a
   }
 
   private final boolean isSessions;
-private final List<Measure> summed;
+  private final List<Measure> summed;
   private final long from;
   private final Cursor start;
 
@@ -68,13 +75,16 @@ private final List<Measure> summed;
   private long lostOffsets;
   private long digest;
 
-  ReceiptBuilder(JobSpec job, long from, Cursor start) { this.isSessions = job.policy().isSessions(); this.summed = job.columns().sums();
+  ReceiptBuilder(JobSpec job, long from, Cursor start) {
+    this.isSessions = job.policy().isSessions();
+    this.summed = job.columns().sums();
     this.from = from;
     this.to = from;
     this.start = start;
   }
 
-  ReceiptBuilder(JobSpec job, Receipt soFar) { this(job, soFar.from(), soFar.start());
+  ReceiptBuilder(JobSpec job, Receipt soFar) {
+    this(job, soFar.from(), soFar.start());
     first = soFar.first();
     last = soFar.last();
     to = soFar.to();
@@ -85,7 +95,7 @@ private final List<Measure> summed;
     digest = requireNonNull(soFar.digest());
     for (Receipt.WindowCount window : soFar.windows()) {
       Counts counts = new Counts(window.start(), window.end(), summed.size());
-Arrays.setAll(counts.sums, requireNonNull(window.sums())::get);
+      Arrays.setAll(counts.sums, requireNonNull(window.sums())::get);
       counts.admitted = window.admitted();
       counts.tooLate = window.tooLate();
       counts.late = requireNonNull(window.late());
@@ -97,8 +107,16 @@ Arrays.setAll(counts.sums, requireNonNull(window.sums())::get);
   int add(JudgedBlock block, int firstRow, int endRow) {
     int[] rowsByCode = new int[block.verdicts().size()];
     int end = countUntilFull(block, firstRow, endRow, rowsByCode);
-    List<Sum[]> sums = summed.stream().map(sum -> Sum.byVerdicts(block, sum.valueIndex(), firstRow, end)).toList();
-IntStream.range(0, rowsByCode.length).filter(code -> rowsByCode[code] > 0).forEach(code -> count(block.verdicts().get(code), rowsByCode[code], sums.stream().map(byCode -> byCode[code]).toList()));
+    List<Sum[]> sums =
+        summed.stream().map(sum -> Sum.byVerdicts(block, sum.valueIndex(), firstRow, end)).toList();
+    IntStream.range(0, rowsByCode.length)
+        .filter(code -> rowsByCode[code] > 0)
+        .forEach(
+            code ->
+                count(
+                    block.verdicts().get(code),
+                    rowsByCode[code],
+                    sums.stream().map(byCode -> byCode[code]).toList()));
     if (isSessions && !byWindow.isEmpty()) {
       span(block, firstRow, end);
     }
@@ -153,7 +171,12 @@ IntStream.range(0, rowsByCode.length).filter(code -> rowsByCode[code] > 0).forEa
             .map(
                 counts ->
                     new Receipt.WindowCount(
-                        counts.start, counts.end, counts.admitted, counts.tooLate, counts.late, List.of(counts.sums)))
+                        counts.start,
+                        counts.end,
+                        counts.admitted,
+                        counts.tooLate,
+                        counts.late,
+                        List.of(counts.sums)))
             .toList(),
         digest);
   }
@@ -180,7 +203,9 @@ IntStream.range(0, rowsByCode.length).filter(code -> rowsByCode[code] > 0).forEa
       default -> {
         if (isSessions) {
           byWindow
-              .computeIfAbsent(0L, none -> new Counts(Long.MAX_VALUE, Long.MIN_VALUE, summed.size())).add(verdicts.worst(), records, amounts);
+              .computeIfAbsent(
+                  0L, none -> new Counts(Long.MAX_VALUE, Long.MIN_VALUE, summed.size()))
+              .add(verdicts.worst(), records, amounts);
         }
         for (int i = 0; i < verdicts.windows().size(); i++) {
           countsOf(verdicts.windows().get(i)).add(verdicts.in(i), records, amounts);
@@ -215,6 +240,7 @@ IntStream.range(0, rowsByCode.length).filter(code -> rowsByCode[code] > 0).forEa
 
   private Counts countsOf(IntervalWindow window) {
     return byWindow.computeIfAbsent(
-        window.start().getMillis(), begins -> new Counts(begins, window.end().getMillis(), summed.size()));
+        window.start().getMillis(),
+        begins -> new Counts(begins, window.end().getMillis(), summed.size()));
   }
 }

@@ -129,7 +129,8 @@ public record Rewind(Map<String, Status> statuses, List<LaneState> lanes) implem
    * Whether the folder was known to hold an audit record when it was complete through this time.
    */
   public static boolean isStored(AuditRecord record, JobSpec job, long completeThrough) {
-    return record.wasAdmitted() ? isFinal(
+    return record.wasAdmitted()
+        ? isFinal(
             job,
             record.source(),
             requireNonNull(record.windowEnd()).toEpochMilli(),
@@ -166,8 +167,14 @@ public record Rewind(Map<String, Status> statuses, List<LaneState> lanes) implem
     return pages.subList(0, count);
   }
 
-  /** Receipts do not tell which ids are still remembered, so a job that amends goes back as far as it can. */
-private static int firstOpenPage(JobSpec job, List<Receipt> pages, long completeThrough) { if (job.amends()) { return 0; }
+  /**
+   * Receipts do not tell which ids are still remembered, so a job that amends goes back as far as
+   * it can.
+   */
+  private static int firstOpenPage(JobSpec job, List<Receipt> pages, long completeThrough) {
+    if (job.amends()) {
+      return 0;
+    }
     return IntStream.range(0, pages.size())
         .filter(
             i ->

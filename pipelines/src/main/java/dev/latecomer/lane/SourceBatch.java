@@ -1,7 +1,7 @@
 package dev.latecomer.lane;
 
-import dev.latecomer.row.Crossing;
 import dev.latecomer.columnar.JudgedBlock;
+import dev.latecomer.row.Crossing;
 import dev.latecomer.row.Decision;
 import dev.latecomer.row.Json;
 import dev.latecomer.row.LaneStatus;
@@ -23,7 +23,7 @@ public final class SourceBatch {
   public final List<JudgedBlock> blocks = new ArrayList<>();
   public final List<Receipt> receipts = new ArrayList<>();
   public final List<Crossing> crossings = new ArrayList<>();
-public final List<LaneStatus> lanes = new ArrayList<>();
+  public final List<LaneStatus> lanes = new ArrayList<>();
 
   /** Files of open windows, to be taken up again. */
   public final List<Snapshot.Part> carried = new ArrayList<>();
@@ -36,7 +36,7 @@ public final List<LaneStatus> lanes = new ArrayList<>();
     private static final Coder<List<JudgedBlock>> BLOCKS = ListCoder.of(JudgedBlock.CODER);
     private static final Coder<List<Receipt>> RECEIPTS = ListCoder.of(Json.coder(Receipt.class));
     private static final Coder<List<Crossing>> CROSSINGS = ListCoder.of(Json.coder(Crossing.class));
-private static final Coder<List<LaneStatus>> LANES = ListCoder.of(Json.coder(LaneStatus.class));
+    private static final Coder<List<LaneStatus>> LANES = ListCoder.of(Json.coder(LaneStatus.class));
     private static final Coder<List<Snapshot.Part>> CARRIED =
         ListCoder.of(Json.coder(Snapshot.Part.class));
 
@@ -44,7 +44,8 @@ private static final Coder<List<LaneStatus>> LANES = ListCoder.of(Json.coder(Lan
     public void encode(SourceBatch batch, OutputStream out) throws IOException {
       BLOCKS.encode(batch.blocks, out);
       RECEIPTS.encode(batch.receipts, out);
-      CROSSINGS.encode(batch.crossings, out); LANES.encode(batch.lanes, out);
+      CROSSINGS.encode(batch.crossings, out);
+      LANES.encode(batch.lanes, out);
       CARRIED.encode(batch.carried, out);
     }
 
@@ -53,7 +54,8 @@ private static final Coder<List<LaneStatus>> LANES = ListCoder.of(Json.coder(Lan
       SourceBatch batch = new SourceBatch();
       batch.blocks.addAll(BLOCKS.decode(in));
       batch.receipts.addAll(RECEIPTS.decode(in));
-      batch.crossings.addAll(CROSSINGS.decode(in)); batch.lanes.addAll(LANES.decode(in));
+      batch.crossings.addAll(CROSSINGS.decode(in));
+      batch.lanes.addAll(LANES.decode(in));
       batch.carried.addAll(CARRIED.decode(in));
       return batch;
     }

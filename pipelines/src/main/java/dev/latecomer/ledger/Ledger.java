@@ -11,7 +11,8 @@ import java.util.List;
  *
  * @param pairs what the other figures add up to: as {@code read}, but counting an event once for
  *     each of its windows
-  * @param conflicts the retries that differ from the counted record, and that nobody has chosen between
+ * @param conflicts the retries that differ from the counted record, and that nobody has chosen
+ *     between
  * @param complete whether the input has ended and every window is final
  * @param gaps where the two sides differ, in words
  */
@@ -28,7 +29,9 @@ import java.util.List;
   "balanced",
   "complete",
   "pairs",
-  "filtered", "replaced" })
+  "filtered",
+  "replaced"
+})
 public record Ledger(
     long read,
     long onTime,
@@ -38,7 +41,10 @@ public record Ledger(
     long duplicate,
     long unreadable,
     long pending,
-    long filtered, long replaced, long reconciled, @JsonIgnore long conflicts,
+    long filtered,
+    long replaced,
+    long reconciled,
+    @JsonIgnore long conflicts,
     boolean complete,
     long pairs,
     @JsonIgnore List<String> gaps) {
@@ -46,7 +52,16 @@ public record Ledger(
   @JsonProperty
   public boolean balanced() {
     return gaps.isEmpty()
-        && pairs == onTime + late + tooLate + future + duplicate + unreadable + pending + filtered + replaced;
+        && pairs
+            == onTime
+                + late
+                + tooLate
+                + future
+                + duplicate
+                + unreadable
+                + pending
+                + filtered
+                + replaced;
   }
 
   /**
@@ -76,6 +91,7 @@ public record Ledger(
         + Words.number(unreadable)
         + " unreadable"
         + (pending == 0 ? "" : " + " + Words.number(pending) + " pending")
-        + (filtered == 0 ? "" : " + " + Words.number(filtered) + " filtered") + (replaced == 0 ? "" : " + " + Words.number(replaced) + " replaced");
+        + (filtered == 0 ? "" : " + " + Words.number(filtered) + " filtered")
+        + (replaced == 0 ? "" : " + " + Words.number(replaced) + " replaced");
   }
 }

@@ -1,7 +1,5 @@
 package dev.latecomer.ledger;
 
-import dev.latecomer.store.audit.BriefAuditRecord;
-import dev.latecomer.store.event.Versions;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.problem.Words;
@@ -9,6 +7,8 @@ import dev.latecomer.row.Reason;
 import dev.latecomer.row.Receipt;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.audit.Audit;
+import dev.latecomer.store.audit.BriefAuditRecord;
+import dev.latecomer.store.event.Versions;
 import dev.latecomer.store.progress.Receipts;
 import dev.latecomer.store.result.RowCounts;
 import java.io.IOException;
@@ -33,9 +33,9 @@ public final class RunLedger {
   private long lostOffsets;
   private long finalRows;
   private long inFinalRows;
-private long deferred;
-private long superseded;
-private long conflicts;
+  private long deferred;
+  private long superseded;
+  private long conflicts;
 
   private RunLedger(long carriedIn, long carriedOn) {
     this.carriedIn = carriedIn;
@@ -47,7 +47,7 @@ private long conflicts;
     RunLedger ledger = new RunLedger(carriedIn, carriedOn);
     Receipts.read(stage, ledger::add);
     Audit.readBriefly(stage, entry -> ledger.add(entry.record()));
-new Versions(stage).supersededByJob(name -> true, note -> ledger.superseded++);
+    new Versions(stage).supersededByJob(name -> true, note -> ledger.superseded++);
     RowCounts.read(
         stage,
         row -> {
@@ -57,9 +57,13 @@ new Versions(stage).supersededByJob(name -> true, note -> ledger.superseded++);
     return ledger;
   }
 
-  private void add(BriefAuditRecord record) { audited.merge(record.reason(), 1L, Long::sum); deferred += record.wasAdmitted() && record.reason() == Reason.TOO_LATE ? 1 : 0; conflicts += record.conflict() ? 1 : 0; }
+  private void add(BriefAuditRecord record) {
+    audited.merge(record.reason(), 1L, Long::sum);
+    deferred += record.wasAdmitted() && record.reason() == Reason.TOO_LATE ? 1 : 0;
+    conflicts += record.conflict() ? 1 : 0;
+  }
 
-private void add(Receipt page) {
+  private void add(Receipt page) {
     read += page.to() - page.from();
     filtered += page.filtered();
     lostOffsets += page.lostOffsets();
@@ -85,13 +89,14 @@ private void add(Receipt page) {
     seen.forEach(
         (reason, count) -> {
           long found = audited(reason) - (reason == Reason.TOO_LATE ? deferred : 0);
-if (count != found) {
+          if (count != found) {
             gaps.add(
                 "the readers saw "
                     + Words.number(count)
                     + " "
                     + reason
-                    + ", and the audit has " + Words.number(found));
+                    + ", and the audit has "
+                    + Words.number(found));
           }
         });
     if (!holdsAllAdmitted()) {
@@ -101,7 +106,8 @@ if (count != found) {
   }
 
   private boolean holdsAllAdmitted() {
-    return carriedIn + admitted == inFinalRows + audited(Reason.DUPLICATE) + deferred + superseded + carriedOn;
+    return carriedIn + admitted
+        == inFinalRows + audited(Reason.DUPLICATE) + deferred + superseded + carriedOn;
   }
 
   /** Where the events went that windows admitted, on one line. */
@@ -114,7 +120,10 @@ if (count != found) {
         + Words.number(inFinalRows)
         + " in final rows + "
         + Words.number(audited(Reason.DUPLICATE))
-        + " duplicate + " + (superseded == 0 ? "" : Words.number(superseded) + " replaced or withdrawals + ") + (deferred == 0 ? "" : Words.number(deferred) + " deferred + ") + Words.number(carriedOn)
+        + " duplicate + "
+        + (superseded == 0 ? "" : Words.number(superseded) + " replaced or withdrawals + ")
+        + (deferred == 0 ? "" : Words.number(deferred) + " deferred + ")
+        + Words.number(carriedOn)
         + " carried on";
   }
 
@@ -128,9 +137,11 @@ if (count != found) {
     return audited.getOrDefault(reason, 0L);
   }
 
-  public long conflicts() { return conflicts; }
+  public long conflicts() {
+    return conflicts;
+  }
 
-public long read() {
+  public long read() {
     return read;
   }
 

@@ -43,7 +43,7 @@ final class SnapshotCheck {
       for (Snapshot.Scope scope : snapshot.scopes().values()) {
         for (Snapshot.Part part : scope.open()) {
           part.read(folder.storage(), json, window -> held[0] += window.events());
-part.readHeld(folder.storage(), record -> held[0] += record.untold());
+          part.readHeld(folder.storage(), record -> held[0] += record.untold());
         }
       }
     } catch (DamagedFolder e) {

@@ -11,7 +11,11 @@ import java.util.Optional;
 import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-/** Holds the sums of one window's rows against the readers' own. For sessions it takes all windows as one. */
+
+/**
+ * Holds the sums of one window's rows against the readers' own. For sessions it takes all windows
+ * as one.
+ */
 final class SumBook {
   private final List<Measure> measures;
   private final Sum[] read;
@@ -49,7 +53,12 @@ final class SumBook {
     Sum excess = stored[i].minus(read[i]);
     BigDecimal has = row.sums().get(i).total();
     return excess.isAllOf(row.key())
-        ? Optional.of(measures.get(i).column() + " is " + has.toPlainString() + ", and the records that the readers saw add up to " + has.subtract(excess.total()).toPlainString())
+        ? Optional.of(
+            measures.get(i).column()
+                + " is "
+                + has.toPlainString()
+                + ", and the records that the readers saw add up to "
+                + has.subtract(excess.total()).toPlainString())
         : Optional.empty();
   }
 
@@ -58,11 +67,19 @@ final class SumBook {
     int i = firstDifference();
     return stored[i].total().compareTo(read[i].total()) == 0
         ? "amounts of " + measures.get(i).column() + " have been moved between its rows"
-        : measures.get(i).column() + " adds up to " + stored[i].total().toPlainString() + " in the rows, and to " + read[i].total().toPlainString() + " in the records that the readers saw";
+        : measures.get(i).column()
+            + " adds up to "
+            + stored[i].total().toPlainString()
+            + " in the rows, and to "
+            + read[i].total().toPlainString()
+            + " in the records that the readers saw";
   }
 
   private int firstDifference() {
-    return IntStream.range(0, isKnown ? read.length : 0).filter(i -> !stored[i].minus(read[i]).isZero()).findFirst().orElse(-1);
+    return IntStream.range(0, isKnown ? read.length : 0)
+        .filter(i -> !stored[i].minus(read[i]).isZero())
+        .findFirst()
+        .orElse(-1);
   }
 
   private void apply(Sum[] side, @Nullable List<Sum> sums, BinaryOperator<Sum> operation) {

@@ -1,11 +1,6 @@
 package dev.latecomer.ledger;
 
 import dev.latecomer.config.Columns;
-import dev.latecomer.row.ResultRow;
-import dev.latecomer.row.RowSeal;
-import dev.latecomer.row.Superseded;
-import dev.latecomer.store.event.Versions;
-import java.time.Instant;
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.problem.Futures;
 import dev.latecomer.problem.Words;
@@ -13,6 +8,9 @@ import dev.latecomer.row.Reason;
 import dev.latecomer.row.Receipt;
 import dev.latecomer.row.Resolution;
 import dev.latecomer.row.ResultReader;
+import dev.latecomer.row.ResultRow;
+import dev.latecomer.row.RowSeal;
+import dev.latecomer.row.Superseded;
 import dev.latecomer.store.Commit;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.MigrationNote;
@@ -20,11 +18,13 @@ import dev.latecomer.store.Replacements;
 import dev.latecomer.store.Status;
 import dev.latecomer.store.audit.Audit;
 import dev.latecomer.store.audit.BriefAuditRecord;
+import dev.latecomer.store.event.Versions;
 import dev.latecomer.store.files.DamagedFolder;
 import dev.latecomer.store.progress.FileNotices;
 import dev.latecomer.store.progress.Receipts;
 import dev.latecomer.store.result.RowCounts;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
@@ -42,8 +42,8 @@ public final class Verifier {
   private long pairs;
   private long filtered;
   private long reconciled;
-private long conflicts;
-private boolean isDamaged;
+  private long conflicts;
+  private boolean isDamaged;
 
   private Verifier(JobFolder folder) throws IOException {
     this.folder = folder;
@@ -72,12 +72,19 @@ private boolean isDamaged;
       }
       readBothSides();
       checkRestatedRows();
-if (folder.job().amends()) { Versions versions = new Versions(folder); versions.supersededByJob(name -> true, this::add); versions.missing(statuses).forEach(gaps::add); } } catch (DamagedFolder e) { isDamaged = true;
+      if (folder.job().amends()) {
+        Versions versions = new Versions(folder);
+        versions.supersededByJob(name -> true, this::add);
+        versions.missing(statuses).forEach(gaps::add);
+      }
+    } catch (DamagedFolder e) {
+      isDamaged = true;
       gaps.add(String.valueOf(e.getMessage()));
     }
     long pending = pages.close(statuses.values()) + sum(WindowBook::close);
     nameWrongRows();
-checkBeyondTheBooks(); return new Ledger(
+    checkBeyondTheBooks();
+    return new Ledger(
         read,
         sum(book -> book.onTime),
         sum(book -> book.late),
@@ -85,20 +92,45 @@ checkBeyondTheBooks(); return new Ledger(
         pages.stored(Reason.FUTURE),
         sum(book -> book.duplicates),
         pages.stored(Reason.UNREADABLE),
-        pending, filtered + sum(book -> book.withdrawals), sum(book -> book.replaced), reconciled, conflicts,
+        pending,
+        filtered + sum(book -> book.withdrawals),
+        sum(book -> book.replaced),
+        reconciled,
+        conflicts,
         complete,
         pairs,
         gaps.all());
   }
 
-  private void checkRestatedRows() throws IOException { Columns columns = folder.job().columns(); ResultReader json = new ResultReader(columns);
-folder.readCommitted(Commit.Kind.ROWS, line -> { ResultRow row = json.read(line);
-if (RowSeal.isBroken(line, row, columns)) { gaps.add((row.source().isEmpty() ? "" : "source " + row.source() + ", ") + "the restated row of " + columns.nameOf(row.key()) + " in window " + Instant.ofEpochMilli(row.start()) + " to " + Instant.ofEpochMilli(row.end()) + " is not as reconcile wrote it"); } }); }
+  private void checkRestatedRows() throws IOException {
+    Columns columns = folder.job().columns();
+    ResultReader json = new ResultReader(columns);
+    folder.readCommitted(
+        Commit.Kind.ROWS,
+        line -> {
+          ResultRow row = json.read(line);
+          if (RowSeal.isBroken(line, row, columns)) {
+            gaps.add(
+                (row.source().isEmpty() ? "" : "source " + row.source() + ", ")
+                    + "the restated row of "
+                    + columns.nameOf(row.key())
+                    + " in window "
+                    + Instant.ofEpochMilli(row.start())
+                    + " to "
+                    + Instant.ofEpochMilli(row.end())
+                    + " is not as reconcile wrote it");
+          }
+        });
+  }
 
-private void nameWrongRows() throws IOException {
-if (books.values().stream().anyMatch(WindowBook::hasWrongSums) && !isDamaged) { RowCounts.read(folder, row -> book(row.source()).blame(row)); books.values().forEach(WindowBook::closeSums); } }
+  private void nameWrongRows() throws IOException {
+    if (books.values().stream().anyMatch(WindowBook::hasWrongSums) && !isDamaged) {
+      RowCounts.read(folder, row -> book(row.source()).blame(row));
+      books.values().forEach(WindowBook::closeSums);
+    }
+  }
 
-private void checkBeyondTheBooks() throws IOException {
+  private void checkBeyondTheBooks() throws IOException {
     try {
       snapshot.close(gaps);
     } catch (DamagedFolder e) {
@@ -161,19 +193,24 @@ private void checkBeyondTheBooks() throws IOException {
     BriefAuditRecord record = entry.record();
     String scope = folder.job().scopeOf(record.source());
     conflicts += entry.isConflict() ? 1 : 0;
-if (record.wasAdmitted() || pages.add(record, status(scope))) {
+    if (record.wasAdmitted() || pages.add(record, status(scope))) {
       book(scope).add(record);
       snapshot.addStored(record.wasAdmitted() ? 1 : 0);
       if (record.reason() == Reason.TOO_LATE
-          && entry.resolution() != null && !entry.isConflict() && entry.resolution().outcome() != Resolution.Outcome.DISMISSED) {
+          && entry.resolution() != null
+          && !entry.isConflict()
+          && entry.resolution().outcome() != Resolution.Outcome.DISMISSED) {
         reconciled++;
       }
     }
   }
 
-  private void add(Superseded note) { book(folder.job().scopeOf(note.record().sourceIn(folder.job()))).add(note); snapshot.addStored(1); }
+  private void add(Superseded note) {
+    book(folder.job().scopeOf(note.record().sourceIn(folder.job()))).add(note);
+    snapshot.addStored(1);
+  }
 
-private Status status(String scope) {
+  private Status status(String scope) {
     return statuses.getOrDefault(scope, Status.NOT_STARTED);
   }
 

@@ -1,17 +1,15 @@
 package dev.latecomer.ledger;
 
 import dev.latecomer.config.Columns;
+import dev.latecomer.config.JobSpec;
 import dev.latecomer.measure.Measure;
+import dev.latecomer.problem.Words;
 import dev.latecomer.row.KeptEvent;
+import dev.latecomer.row.Reason;
+import dev.latecomer.row.Receipt;
 import dev.latecomer.row.Span;
 import dev.latecomer.row.Sum;
 import dev.latecomer.row.Superseded;
-import java.util.LinkedHashMap;
-import java.util.Optional;
-import dev.latecomer.config.JobSpec;
-import dev.latecomer.problem.Words;
-import dev.latecomer.row.Reason;
-import dev.latecomer.row.Receipt;
 import dev.latecomer.store.Status;
 import dev.latecomer.store.audit.BriefAuditRecord;
 import dev.latecomer.store.result.RowCounts;
@@ -19,30 +17,37 @@ import dev.latecomer.window.WindowPolicy;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.LongUnaryOperator;
 
 /** Holds the final rows of one scope against the receipts, window by window. */
 final class WindowBook {
-  
 
   private static final class Entry {
     long admitted;
     long counted;
-    long setAside; long tooLate; long audited; final SumBook sums;
+    long setAside;
+    long tooLate;
+    long audited;
+    final SumBook sums;
 
-Entry(SumBook sums) { this.sums = sums; } }
+    Entry(SumBook sums) {
+      this.sums = sums;
+    }
+  }
 
   private static final Span ALL_SESSIONS = new Span(0, 0);
 
-private final Map<Span, Entry> windows = new HashMap<>();
+  private final Map<Span, Entry> windows = new HashMap<>();
   private final String label;
   private final Columns columns;
-private final List<Measure> summed;
-private final boolean amends;
-private final WindowPolicy policy;
+  private final List<Measure> summed;
+  private final boolean amends;
+  private final WindowPolicy policy;
   private final LongUnaryOperator finalAt;
   private final Status status;
   private final Gaps gaps;
@@ -51,20 +56,24 @@ private final WindowPolicy policy;
   private final TreeMap<Long, Long> countedByMinute = new TreeMap<>();
 
   long onTime;
-  long late; long duplicates; long deferred; long replaced; long withdrawals;
+  long late;
+  long duplicates;
+  long deferred;
+  long replaced;
+  long withdrawals;
 
-private final SumBook sessionSums;
+  private final SumBook sessionSums;
 
-/** The windows whose counts are right and whose sums are not. */
-private final Map<Span, SumBook> wrongSums = new LinkedHashMap<>();
+  /** The windows whose counts are right and whose sums are not. */
+  private final Map<Span, SumBook> wrongSums = new LinkedHashMap<>();
 
   WindowBook(String scope, JobSpec job, Status status, Gaps gaps) {
     this.label = scope.isEmpty() ? "" : "source " + scope + ", ";
     this.columns = job.columns();
-this.amends = job.amends();
-this.summed = columns.sums();
-this.sessionSums = new SumBook(summed);
-this.policy = job.policy();
+    this.amends = job.amends();
+    this.summed = columns.sums();
+    this.sessionSums = new SumBook(summed);
+    this.policy = job.policy();
     this.finalAt = end -> job.finalAt(scope, end);
     this.status = status;
     this.gaps = gaps;
@@ -74,7 +83,7 @@ this.policy = job.policy();
     Entry entry = entry(count.start(), count.end());
     entry.admitted += count.admitted();
     entry.tooLate += count.tooLate();
-entry.sums.addAdmitted(count.sums());
+    entry.sums.addAdmitted(count.sums());
   }
 
   void add(RowCounts row) {
@@ -85,7 +94,12 @@ entry.sums.addAdmitted(count.sums());
     late += row.lateCount();
     if (policy.isSessions()) {
       countedByMinute.merge(Math.floorDiv(row.start(), 60_000) * 60_000, row.count(), Long::sum);
-sessionSums.addRow(row.sums()); } else { Entry entry = entry(row.start(), row.end()); entry.counted += row.count(); entry.sums.addRow(row.sums()); }
+      sessionSums.addRow(row.sums());
+    } else {
+      Entry entry = entry(row.start(), row.end());
+      entry.counted += row.count();
+      entry.sums.addRow(row.sums());
+    }
   }
 
   void add(BriefAuditRecord record) {
@@ -93,35 +107,63 @@ sessionSums.addRow(row.sums()); } else { Entry entry = entry(row.start(), row.en
       return;
     }
     Entry entry = entry(record.windowStart().toEpochMilli(), record.windowEnd().toEpochMilli());
-    if (!record.wasAdmitted()) { entry.audited++; } else if (isFinal(record.windowEnd().toEpochMilli())) {
-entry.setAside++;
-entry.sums.setAside(record.sums());
-duplicates += record.reason() == Reason.DUPLICATE ? 1 : 0;
-deferred += record.reason() == Reason.DUPLICATE ? 0 : 1; } }
+    if (!record.wasAdmitted()) {
+      entry.audited++;
+    } else if (isFinal(record.windowEnd().toEpochMilli())) {
+      entry.setAside++;
+      entry.sums.setAside(record.sums());
+      duplicates += record.reason() == Reason.DUPLICATE ? 1 : 0;
+      deferred += record.reason() == Reason.DUPLICATE ? 0 : 1;
+    }
+  }
 
-void add(Superseded note) { if (isFinal(note.window().end())) { KeptEvent record = note.record();
-Entry entry = entry(note.window().start(), note.window().end());
-entry.setAside++;
-entry.sums.setAside(summed.stream().map(sum -> Sum.of(record.amount(sum), record.key())).toList());
-withdrawals += record.withdraws() ? 1 : 0;
-replaced += record.withdraws() ? 0 : 1; } }
+  void add(Superseded note) {
+    if (isFinal(note.window().end())) {
+      KeptEvent record = note.record();
+      Entry entry = entry(note.window().start(), note.window().end());
+      entry.setAside++;
+      entry.sums.setAside(
+          summed.stream().map(sum -> Sum.of(record.amount(sum), record.key())).toList());
+      withdrawals += record.withdraws() ? 1 : 0;
+      replaced += record.withdraws() ? 0 : 1;
+    }
+  }
 
-/** Whether {@link #close} found sums whose rows are yet to be named. */
-boolean hasWrongSums() { return !wrongSums.isEmpty(); }
+  /** Whether {@link #close} found sums whose rows are yet to be named. */
+  boolean hasWrongSums() {
+    return !wrongSums.isEmpty();
+  }
 
-/** Notes a gap if the row alone makes its window's sum wrong. Of sessions, only the key can be told. */
-void blame(RowCounts row) {
-Span span = policy.isSessions() ? ALL_SESSIONS : new Span(row.start(), row.end());
-SumBook sums = wrongSums.get(span);
-Optional<String> fault = sums == null ? Optional.empty() : sums.blame(row);
-if (sums != null && fault.isPresent()) {
-wrongSums.remove(span);
-gaps.add(policy.isSessions() ? label + "a session of " + columns.nameOf(row.key()) + ": " + sums.describe() : label + "the row of " + columns.nameOf(row.key()) + " in " + name(span).substring(label.length()) + fault.get()); } }
+  /**
+   * Notes a gap if the row alone makes its window's sum wrong. Of sessions, only the key can be
+   * told.
+   */
+  void blame(RowCounts row) {
+    Span span = policy.isSessions() ? ALL_SESSIONS : new Span(row.start(), row.end());
+    SumBook sums = wrongSums.get(span);
+    Optional<String> fault = sums == null ? Optional.empty() : sums.blame(row);
+    if (sums != null && fault.isPresent()) {
+      wrongSums.remove(span);
+      gaps.add(
+          policy.isSessions()
+              ? label + "a session of " + columns.nameOf(row.key()) + ": " + sums.describe()
+              : label
+                  + "the row of "
+                  + columns.nameOf(row.key())
+                  + " in "
+                  + name(span).substring(label.length())
+                  + fault.get());
+    }
+  }
 
-/** Notes the wrong sums for which no one row was to blame. */
-void closeSums() { wrongSums.forEach((span, sums) -> gaps.add((policy.isSessions() ? label + "sessions: " : name(span)) + sums.describe())); }
+  /** Notes the wrong sums for which no one row was to blame. */
+  void closeSums() {
+    wrongSums.forEach(
+        (span, sums) ->
+            gaps.add((policy.isSessions() ? label + "sessions: " : name(span)) + sums.describe()));
+  }
 
-/** Notes the gaps, and returns how many events are in windows that are not yet final. */
+  /** Notes the gaps, and returns how many events are in windows that are not yet final. */
   long close() {
     List<Span> spans =
         windows.keySet().stream()
@@ -142,7 +184,16 @@ void closeSums() { wrongSums.forEach((span, sums) -> gaps.add((policy.isSessions
                 + Words.count(entry.admitted, "event")
                 + ", and the final rows hold "
                 + Words.number(entry.counted)
-                + (entry.setAside == 0 ? "" : amends ? ", with " + Words.number(entry.setAside) + " more replaced or in the audit" : ", with " + Words.count(entry.setAside, "duplicate") + " in the audit")); } else if (entry.sums.differs()) { wrongSums.put(span, entry.sums); }
+                + (entry.setAside == 0
+                    ? ""
+                    : amends
+                        ? ", with "
+                            + Words.number(entry.setAside)
+                            + " more replaced or in the audit"
+                        : ", with " + Words.count(entry.setAside, "duplicate") + " in the audit"));
+      } else if (entry.sums.differs()) {
+        wrongSums.put(span, entry.sums);
+      }
       if (status.isFinished() && entry.tooLate != entry.audited) {
         gaps.add(
             name(span)
@@ -161,8 +212,10 @@ void closeSums() { wrongSums.forEach((span, sums) -> gaps.add((policy.isSessions
   private long closeSessions(List<Span> spans) {
     long admitted = windows.values().stream().mapToLong(entry -> entry.admitted).sum();
     long missing = admitted - onTime - late;
-    if (missing == 0 && status.isFinished() && sessionSums.differs()) { wrongSums.put(ALL_SESSIONS, sessionSums); }
-if (missing == 0 || (missing > 0 && !status.isFinished())) {
+    if (missing == 0 && status.isFinished() && sessionSums.differs()) {
+      wrongSums.put(ALL_SESSIONS, sessionSums);
+    }
+    if (missing == 0 || (missing > 0 && !status.isFinished())) {
       return missing;
     }
     long readSoFar = 0;
@@ -203,6 +256,8 @@ if (missing == 0 || (missing > 0 && !status.isFinished())) {
   }
 
   private Entry entry(long start, long end) {
-    return windows.computeIfAbsent(new Span(start, end), span -> new Entry(policy.isSessions() ? sessionSums : new SumBook(summed)));
+    return windows.computeIfAbsent(
+        new Span(start, end),
+        span -> new Entry(policy.isSessions() ? sessionSums : new SumBook(summed)));
   }
 }

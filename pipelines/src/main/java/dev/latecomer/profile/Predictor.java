@@ -1,12 +1,12 @@
 package dev.latecomer.profile;
 
-import java.math.RoundingMode;
 import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.time.TimeRules;
 import dev.latecomer.time.Verdict;
 import dev.latecomer.window.WindowAssigner;
 import dev.latecomer.window.WindowPolicy;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;
@@ -16,7 +16,7 @@ import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 final class Predictor {
   private static final int MOST_SEGMENTS = 64;
   private static final int MOST_PLACES = 4;
-private static final int MOST_WINDOWS = 4000;
+  private static final int MOST_WINDOWS = 4000;
 
   private final List<Setting> settings;
   private final WindowPolicy policy;
@@ -40,11 +40,11 @@ private static final int MOST_WINDOWS = 4000;
 
   final double[] worstWindow;
 
-/** The most weight that one window's first answer lacked. */
-final double[] worstAmount;
+  /** The most weight that one window's first answer lacked. */
+  final double[] worstAmount;
 
-/** The most decimal places that a value had. */
-int places;
+  /** The most decimal places that a value had. */
+  int places;
 
   Predictor(List<Setting> settings, WindowPolicy policy, int valueIndex) {
     this.settings = settings;
@@ -53,7 +53,7 @@ int places;
     this.valueIndex = valueIndex;
     this.weights = new Misses(settings.size());
     this.worstWindow = new double[settings.size()];
-this.worstAmount = new double[settings.size()];
+    this.worstAmount = new double[settings.size()];
     segments.add(new Misses(settings.size()));
   }
 
@@ -63,7 +63,7 @@ this.worstAmount = new double[settings.size()];
     BigDecimal value = valueIndex >= 0 ? events.values(valueIndex).get(row) : BigDecimal.ONE;
     double weight = value == null ? 0 : Math.min(1e100, Math.abs(value.doubleValue()));
     places = value == null ? places : Math.max(places, Math.min(value.scale(), MOST_PLACES));
-List<IntervalWindow> own = assigner.windowsOf("", time);
+    List<IntervalWindow> own = assigner.windowsOf("", time);
     if (own != lastWindows && !policy.isSessions()) {
       lookUp(own);
     }
@@ -111,7 +111,7 @@ List<IntervalWindow> own = assigner.windowsOf("", time);
   private void retire(Misses window) {
     for (int i = 0; i < worstWindow.length; i++) {
       worstWindow[i] = Math.max(worstWindow[i], window.missingAtLast(i));
-worstAmount[i] = Math.max(worstAmount[i], window.late(i) + window.tooLate(i));
+      worstAmount[i] = Math.max(worstAmount[i], window.late(i) + window.tooLate(i));
     }
   }
 
@@ -129,9 +129,11 @@ worstAmount[i] = Math.max(worstAmount[i], window.late(i) + window.tooLate(i));
   }
 
   /** A weight in the units of the values. */
-BigDecimal amountOf(double weight) { return BigDecimal.valueOf(weight).setScale(places, RoundingMode.HALF_EVEN); }
+  BigDecimal amountOf(double weight) {
+    return BigDecimal.valueOf(weight).setScale(places, RoundingMode.HALF_EVEN);
+  }
 
-void finish() {
+  void finish() {
     windows.values().forEach(this::retire);
   }
 

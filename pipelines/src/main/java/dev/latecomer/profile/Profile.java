@@ -1,8 +1,8 @@
 package dev.latecomer.profile;
 
-import java.math.BigDecimal;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonPropertyOrder;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.NavigableMap;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +48,8 @@ public record Profile(
    * @param worstWindowError the largest share of one window that its final answer would lack
    * @param firstAnswerMs with {@code finalAnswerMs}, the usual wait after a window's end
    * @param windowsHeld the windows in state for each key
-   * @param lateAmount with {@code tooLateAmount}, the sizes of those events' values added up, or their number if there is no value
+   * @param lateAmount with {@code tooLateAmount}, the sizes of those events' values added up, or
+   *     their number if there is no value
    * @param worstWindowAmount the most that one window's first answer would lack, in the same units
    */
   public record Candidate(
@@ -61,5 +62,8 @@ public record Profile(
       @Nullable Double worstWindowError,
       long firstAnswerMs,
       long finalAnswerMs,
-      @Nullable Long windowsHeld, BigDecimal lateAmount, BigDecimal tooLateAmount, @Nullable BigDecimal worstWindowAmount) {}
+      @Nullable Long windowsHeld,
+      BigDecimal lateAmount,
+      BigDecimal tooLateAmount,
+      @Nullable BigDecimal worstWindowAmount) {}
 }

@@ -233,7 +233,12 @@ public final class Profiler {
           "With no --window, each event is judged as if its window ended with it, which is the"
               + " worst case.");
     }
-    if (job.amends()) { findings.add("Each version of a record counts here with its whole value. In a run it takes the place of the last, so figures move by less; and one that would change a final window is too late as well."); } else if (job.columns().keepsIds()) {
+    if (job.amends()) {
+      findings.add(
+          "Each version of a record counts here with its whole value. In a run it takes the place"
+              + " of the last, so figures move by less; and one that would change a final window is"
+              + " too late as well.");
+    } else if (job.columns().keepsIds()) {
       findings.add(
           "Retries are not told apart here, so with --idField a run counts fewer late events.");
     }
@@ -260,7 +265,10 @@ public final class Profiler {
         sessions ? null : predictor.worstWindow[index],
         waitFor(setting.delay()),
         waitFor(setting.total()),
-        sessions ? null : (size + setting.total() + step - 1) / step, predictor.amountOf(weights.late(index)), predictor.amountOf(weights.tooLate(index)), sessions ? null : predictor.amountOf(predictor.worstAmount[index]));
+        sessions ? null : (size + setting.total() + step - 1) / step,
+        predictor.amountOf(weights.late(index)),
+        predictor.amountOf(weights.tooLate(index)),
+        sessions ? null : predictor.amountOf(predictor.worstAmount[index]));
   }
 
   /** A window waits for the slowest lane. With no arrival times, event time is all there is. */

@@ -41,7 +41,12 @@ public record Question(
       if (given.get(JobOption.WINDOW_OFFSET).isPresent()) {
         throw new UserError("--windowOffset needs --window");
       }
-      filled = filled.with(JobOption.SESSION_GAP, "1ms").without(JobOption.ID_FIELD).without(JobOption.VERSION_FIELD).without(JobOption.ID_WITHIN);
+      filled =
+          filled
+              .with(JobOption.SESSION_GAP, "1ms")
+              .without(JobOption.ID_FIELD)
+              .without(JobOption.VERSION_FIELD)
+              .without(JobOption.ID_WITHIN);
     }
     if (by != null) {
       filled = filled.with(JobOption.KEY_FIELD, by).mapping(JobOption.KEY_FIELD, own -> by);

@@ -21,9 +21,7 @@ import dev.latecomer.time.TimeRules;
 import dev.latecomer.window.WindowAssigner;
 import java.io.IOException;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -52,19 +50,38 @@ final class Additions {
         now,
         why,
         record.windowStart() == null ? 0 : record.windowStart().toEpochMilli(),
-        record.windowEnd() == null ? 0 : record.windowEnd().toEpochMilli(), null, false); }
+        record.windowEnd() == null ? 0 : record.windowEnd().toEpochMilli(),
+        null,
+        false);
+  }
 
   /** The same for a record that is to be counted in the place of one that it conflicts with. */
-List<Resolution> accepting(AuditRecord record) throws IOException { return of(record).stream().map(Resolution::byHand).toList(); }
+  List<Resolution> accepting(AuditRecord record) throws IOException {
+    return of(record).stream().map(Resolution::byHand).toList();
+  }
 
-List<Resolution> of(AuditRecord record) throws IOException {
-    
+  List<Resolution> of(AuditRecord record) throws IOException {
+
     if (record.reason() == Reason.UNREADABLE) {
       String text = requireNonNull(request.repairs().get(record.id()));
       EventBlock event = repaired(record, text);
-      return inItsWindows(record, event.time(0), new Resolution.Addition(event.key(0), event.id(0), event.valuesOf(0), TimeRules.END_OF_TIME, event.time(0), record.lane(), record.position(), event.version(0), event.withdraws(0)), text); }
-Resolution.Addition event = Audit.eventIn(folder.job().columns(), record);
-if (record.reason() == Reason.FUTURE) {
+      return inItsWindows(
+          record,
+          event.time(0),
+          new Resolution.Addition(
+              event.key(0),
+              event.id(0),
+              event.valuesOf(0),
+              TimeRules.END_OF_TIME,
+              event.time(0),
+              record.lane(),
+              record.position(),
+              event.version(0),
+              event.withdraws(0)),
+          text);
+    }
+    Resolution.Addition event = Audit.eventIn(folder.job().columns(), record);
+    if (record.reason() == Reason.FUTURE) {
       return inItsWindows(record, requireNonNull(record.eventTime()).toEpochMilli(), event, null);
     }
     return List.of(
@@ -96,7 +113,11 @@ if (record.reason() == Reason.FUTURE) {
         Resolution.Outcome.COUNTED,
         now,
         note,
-        start, end, event, false); }
+        start,
+        end,
+        event,
+        false);
+  }
 
   /** A repair is written as its source writes records, or as a JSON object with the same fields. */
   private EventBlock repaired(AuditRecord record, String text) throws IOException {

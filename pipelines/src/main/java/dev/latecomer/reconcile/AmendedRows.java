@@ -1,5 +1,7 @@
 package dev.latecomer.reconcile;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.latecomer.aggregate.Timing;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.lane.Reread;
@@ -29,8 +31,11 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
-import static java.util.Objects.requireNonNull;
-/** Adds up the records that count for some keys and windows once a reconcile's amendments are made. The totals are held in memory. */
+
+/**
+ * Adds up the records that count for some keys and windows once a reconcile's amendments are made.
+ * The totals are held in memory.
+ */
 final class AmendedRows {
   private record Cell(String scope, String key, Span window) {}
 
@@ -64,20 +69,33 @@ final class AmendedRows {
     this.folder = folder;
     this.job = folder.job();
     this.scopes = job.scopes();
-this.targets = targets;
+    this.targets = targets;
     this.assigner = job.policy().newAssigner();
-    amendments.removals().forEach(note -> removedNow.add(new Seat(note.record().place(), note.window().start())));
-    new Versions(folder).superseded(name -> true, note -> {
-      if (isTarget(note.record(), note.window())) {
-        (note.reconciledAt() == null ? setAside : removedEarlier).add(new Seat(note.record().place(), note.window().start()));
-      }
-    });
-    Audit.readBriefly(folder, entry -> {
-      BriefAuditRecord record = entry.record();
-      if (record.wasAdmitted()) {
-        setAside.add(new Seat(new KeptEvent.Place(new LaneId(job.indexOf(record.source()), record.laneIndex()).rank(), record.sequence()), requireNonNull(record.windowStart()).toEpochMilli()));
-      }
-    });
+    amendments
+        .removals()
+        .forEach(note -> removedNow.add(new Seat(note.record().place(), note.window().start())));
+    new Versions(folder)
+        .superseded(
+            name -> true,
+            note -> {
+              if (isTarget(note.record(), note.window())) {
+                (note.reconciledAt() == null ? setAside : removedEarlier)
+                    .add(new Seat(note.record().place(), note.window().start()));
+              }
+            });
+    Audit.readBriefly(
+        folder,
+        entry -> {
+          BriefAuditRecord record = entry.record();
+          if (record.wasAdmitted()) {
+            setAside.add(
+                new Seat(
+                    new KeptEvent.Place(
+                        new LaneId(job.indexOf(record.source()), record.laneIndex()).rank(),
+                        record.sequence()),
+                    requireNonNull(record.windowStart()).toEpochMilli()));
+          }
+        });
     folder.readCommitted(Commit.Kind.RESOLUTIONS, line -> add(Audit.parseResolution(line), true));
     amendments.resolutions().forEach(resolution -> add(resolution, false));
   }
@@ -90,11 +108,19 @@ this.targets = targets;
     List<SourceContext> sources = SourceContext.allOf(folder);
     for (Reread task : pages) {
       try {
-        task.read(sources.get(task.sourceIndex()), block -> IntStream.range(0, block.size())
-            .filter(row -> block.verdictsOf(row).isCounted())
-            .forEach(row -> addAdmitted(KeptEvent.of(block.stamped(), row, false), block.verdictsOf(row).tooLate())));
+        task.read(
+            sources.get(task.sourceIndex()),
+            block ->
+                IntStream.range(0, block.size())
+                    .filter(row -> block.verdictsOf(row).isCounted())
+                    .forEach(
+                        row ->
+                            addAdmitted(
+                                KeptEvent.of(block.stamped(), row, false),
+                                block.verdictsOf(row).tooLate())));
       } catch (UserError e) {
-        throw new UserError(e.getMessage() + ". Nothing was changed; --strategy=fold needs no input", e);
+        throw new UserError(
+            e.getMessage() + ". Nothing was changed; --strategy=fold needs no input", e);
       }
     }
   }
@@ -104,8 +130,16 @@ this.targets = targets;
     Tally tally = tallies.get(new Cell(row.source(), row.key(), new Span(row.start(), row.end())));
     long count = tally == null ? 0 : tally.countBefore;
     if (count != row.totals().count()) {
-      throw new UserError("the row of " + Words.harmless(job.columns().nameOf(row.key())) + " at " + Instant.ofEpochMilli(row.start()) + " counts " + Words.count(row.totals().count(), "record")
-          + ", and the folder's versions give " + Words.number(count) + ". Nothing was changed; see latecomer verify");
+      throw new UserError(
+          "the row of "
+              + Words.harmless(job.columns().nameOf(row.key()))
+              + " at "
+              + Instant.ofEpochMilli(row.start())
+              + " counts "
+              + Words.count(row.totals().count(), "record")
+              + ", and the folder's versions give "
+              + Words.number(count)
+              + ". Nothing was changed; see latecomer verify");
     }
   }
 
@@ -113,13 +147,32 @@ this.targets = targets;
     ResultWriter json = new ResultWriter(job.columns());
     for (Map.Entry<Cell, Tally> entry : tallies.entrySet()) {
       Cell cell = entry.getKey();
-      work.add(RestateInput.Kind.SOURCE_EVENTS, json.stored(new ResultRow(cell.scope, cell.key, cell.window.start(), cell.window.end(), entry.getValue().totals, entry.getValue().lateCount, Timing.RECONCILED, true, TimeRules.END_OF_TIME, 0, null, null)));
+      work.add(
+          RestateInput.Kind.SOURCE_EVENTS,
+          json.stored(
+              new ResultRow(
+                  cell.scope,
+                  cell.key,
+                  cell.window.start(),
+                  cell.window.end(),
+                  entry.getValue().totals,
+                  entry.getValue().lateCount,
+                  Timing.RECONCILED,
+                  true,
+                  TimeRules.END_OF_TIME,
+                  0,
+                  null,
+                  null)));
     }
   }
 
   private boolean mayBeTarget(long sequence, long time, String key, String id) {
     for (IntervalWindow window : assigner.windowsOf("", time)) {
-      if (scopes.stream().anyMatch(scope -> targets.touches(scope, key, window.start().getMillis(), window.end().getMillis()))) {
+      if (scopes.stream()
+          .anyMatch(
+              scope ->
+                  targets.touches(
+                      scope, key, window.start().getMillis(), window.end().getMillis()))) {
         return true;
       }
     }
@@ -127,14 +180,22 @@ this.targets = targets;
   }
 
   private void addAdmitted(KeptEvent record, int missed) {
-    assigner.windowsOf("", record.time()).stream().skip(missed).map(Span::of)
-        .filter(window -> !record.withdraws() && !setAside.contains(new Seat(record.place(), window.start())))
+    assigner.windowsOf("", record.time()).stream()
+        .skip(missed)
+        .map(Span::of)
+        .filter(
+            window ->
+                !record.withdraws() && !setAside.contains(new Seat(record.place(), window.start())))
         .forEach(window -> add(record, window, true, record.stamp() >= window.end()));
   }
 
   private void add(Resolution resolution, boolean isEarlier) {
     if (resolution.outcome() == Resolution.Outcome.COUNTED) {
-      add(KeptEvent.of(resolution, job), new Span(resolution.windowStart(), resolution.windowEnd()), isEarlier, false);
+      add(
+          KeptEvent.of(resolution, job),
+          new Span(resolution.windowStart(), resolution.windowEnd()),
+          isEarlier,
+          false);
     }
   }
 
@@ -143,7 +204,10 @@ this.targets = targets;
     if (!isTarget(record, window) || removedEarlier.contains(seat)) {
       return;
     }
-    Tally tally = tallies.computeIfAbsent(new Cell(job.scopeOf(record.sourceIn(job)), record.key(), window), first -> new Tally(new Totals(job.columns().aggregates())));
+    Tally tally =
+        tallies.computeIfAbsent(
+            new Cell(job.scopeOf(record.sourceIn(job)), record.key(), window),
+            first -> new Tally(new Totals(job.columns().aggregates())));
     tally.countBefore += wasCounted ? 1 : 0;
     if (!removedNow.contains(seat)) {
       tally.totals.addWithoutId(record.toBlock(), 0);
@@ -152,6 +216,7 @@ this.targets = targets;
   }
 
   private boolean isTarget(KeptEvent record, Span window) {
-    return targets.touches(job.scopeOf(record.sourceIn(job)), record.key(), window.start(), window.end());
+    return targets.touches(
+        job.scopeOf(record.sourceIn(job)), record.key(), window.start(), window.end());
   }
 }

@@ -14,7 +14,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiPredicate;
-/** Decides what becomes of some audit records in a job whose records can be amended, and which counted records they take out. */
+
+/**
+ * Decides what becomes of some audit records in a job whose records can be amended, and which
+ * counted records they take out.
+ */
 public final class Amendments {
   private final List<Resolution> resolutions = new ArrayList<>();
   private final List<Superseded> removals = new ArrayList<>();
@@ -29,7 +33,9 @@ public final class Amendments {
   long incomplete;
 
   /** The test takes a scope and a window's end. */
-  Amendments(JobFolder folder, List<Resolution> proposals, BiPredicate<String, Long> isFinal, Instant now) throws IOException {
+  Amendments(
+      JobFolder folder, List<Resolution> proposals, BiPredicate<String, Long> isFinal, Instant now)
+      throws IOException {
     this.job = folder.job();
     this.isFinal = isFinal;
     this.now = now;
@@ -39,13 +45,16 @@ public final class Amendments {
   /** What reconciling would do with every pending too-late record, once all windows are final. */
   public static Amendments pending(JobFolder folder) throws IOException {
     Instant now = Instant.now();
-    Additions additions = new Additions(folder, Request.byHand(Set.of(), false, Map.of(), null), now);
+    Additions additions =
+        new Additions(folder, Request.byHand(Set.of(), false, Map.of(), null), now);
     List<Resolution> proposals = new ArrayList<>();
-    Audit.read(folder, entry -> {
-      if (entry.resolution() == null && entry.record().reason() == Reason.TOO_LATE) {
-        proposals.addAll(additions.of(entry.record()));
-      }
-    });
+    Audit.read(
+        folder,
+        entry -> {
+          if (entry.resolution() == null && entry.record().reason() == Reason.TOO_LATE) {
+            proposals.addAll(additions.of(entry.record()));
+          }
+        });
     return new Amendments(folder, proposals, (scope, end) -> true, now);
   }
 
@@ -71,16 +80,25 @@ public final class Amendments {
       return;
     }
     Rival winner = rivals.get(0);
-    List<Rival> replaced = rivals.stream().skip(1).filter(rival -> rival.state == Rival.State.COUNTED).toList();
+    List<Rival> replaced =
+        rivals.stream().skip(1).filter(rival -> rival.state == Rival.State.COUNTED).toList();
     boolean changesRows = winner.state == Rival.State.PROPOSED || !replaced.isEmpty();
     // A running job may not yet have stored the record that replaced one in an open window.
-    boolean isUnsettled = rivals.stream().anyMatch(rival -> (rival.state == Rival.State.COUNTED || rival.state == Rival.State.REPLACED || (rival.equals(winner) && !rival.record.withdraws())) && !isFinal(rival));
+    boolean isUnsettled =
+        rivals.stream()
+            .anyMatch(
+                rival ->
+                    (rival.state == Rival.State.COUNTED
+                            || rival.state == Rival.State.REPLACED
+                            || (rival.equals(winner) && !rival.record.withdraws()))
+                        && !isFinal(rival));
     if (changesRows && isUnsettled) {
       waiting += rivals.stream().mapToLong(rival -> rival.proposals.size()).sum();
       return;
     }
     for (Rival rival : replaced) {
-      rival.windows.forEach(window -> removals.add(new Superseded(rival.record, window, winner.record, now)));
+      rival.windows.forEach(
+          window -> removals.add(new Superseded(rival.record, window, winner.record, now)));
     }
     for (Rival rival : rivals) {
       rival.proposals.forEach(proposal -> resolutions.add(proposal.as(outcomeOf(rival, winner))));
@@ -88,7 +106,8 @@ public final class Amendments {
   }
 
   private boolean isFinal(Rival rival) {
-    return isFinal.test(job.scopeOf(rival.record.sourceIn(job)), rival.windows.get(rival.windows.size() - 1).end());
+    return isFinal.test(
+        job.scopeOf(rival.record.sourceIn(job)), rival.windows.get(rival.windows.size() - 1).end());
   }
 
   private static Resolution.Outcome outcomeOf(Rival rival, Rival winner) {
@@ -96,7 +115,8 @@ public final class Amendments {
       return rival.record.withdraws() ? Resolution.Outcome.WITHDRAWAL : Resolution.Outcome.COUNTED;
     }
     return switch (Fate.ofLoser(rival.record, winner.record)) {
-      case CONFLICT -> rival.acceptedAt == 0 ? Resolution.Outcome.CONFLICT : Resolution.Outcome.DUPLICATE;
+      case CONFLICT ->
+          rival.acceptedAt == 0 ? Resolution.Outcome.CONFLICT : Resolution.Outcome.DUPLICATE;
       case DUPLICATE -> Resolution.Outcome.DUPLICATE;
       case WITHDRAWAL -> Resolution.Outcome.WITHDRAWAL;
       default -> Resolution.Outcome.REPLACED;

@@ -59,7 +59,9 @@ public final class CarriedResolutions {
 
   static boolean isByHand(Audit.Entry entry) {
     return entry.resolution() != null
-        && (entry.resolution().outcome() == Resolution.Outcome.DISMISSED || entry.resolution().accepted() || entry.record().reason() != Reason.TOO_LATE);
+        && (entry.resolution().outcome() == Resolution.Outcome.DISMISSED
+            || entry.resolution().accepted()
+            || entry.record().reason() != Reason.TOO_LATE);
   }
 
   /** That of the record's bytes, unless retention has removed them. */
@@ -152,12 +154,24 @@ public final class CarriedResolutions {
               && resolution.outcome() != Resolution.Outcome.DISMISSED;
       if (isRepair && record.reason() == Reason.UNREADABLE) {
         repair(record, requireNonNull(resolution.note()));
-      } else if (resolution.outcome() == Resolution.Outcome.DISMISSED && (record.reason() != Reason.DUPLICATE || record.conflict() != null)) {
+      } else if (resolution.outcome() == Resolution.Outcome.DISMISSED
+          && (record.reason() != Reason.DUPLICATE || record.conflict() != null)) {
         dismissalsByNote
             .computeIfAbsent(requireNonNull(resolution.note()), first -> new TreeSet<>())
             .add(record.id());
-      } else if ((!isRepair && record.reason() == Reason.FUTURE) || (resolution.accepted() && record.conflict() != null)) { accept.add(record.id()); } else if (resolution.accepted() && record.reason() == Reason.TOO_LATE) {
-gaps.add(record.lane() + ":" + record.position() + " of source " + record.source() + " was accepted over a record that it conflicts with, and is too late in the new job; reconcile, and then accept it again"); } else {
+      } else if ((!isRepair && record.reason() == Reason.FUTURE)
+          || (resolution.accepted() && record.conflict() != null)) {
+        accept.add(record.id());
+      } else if (resolution.accepted() && record.reason() == Reason.TOO_LATE) {
+        gaps.add(
+            record.lane()
+                + ":"
+                + record.position()
+                + " of source "
+                + record.source()
+                + " was accepted over a record that it conflicts with, and is too late in the new"
+                + " job; reconcile, and then accept it again");
+      } else {
         continue;
       }
       met.add(entry);

@@ -62,8 +62,13 @@ final class CorrectedFile {
               + " replaces only those that it contains"
               + INSTEAD);
     }
-    if (folder.job().amends()) { throw new UserError("--reread cannot be used with --versionField or --idWithin: taking a record out would bring back the ones that it replaced. Send the fixes as higher versions, or" + INSTEAD.substring(1)); }
-List<InputFile> found = InputFiles.match(path);
+    if (folder.job().amends()) {
+      throw new UserError(
+          "--reread cannot be used with --versionField or --idWithin: taking a record out would"
+              + " bring back the ones that it replaced. Send the fixes as higher versions, or"
+              + INSTEAD.substring(1));
+    }
+    List<InputFile> found = InputFiles.match(path);
     if (found.size() != 1) {
       throw new UserError(
           "--reread=" + path + " matches " + Words.count(found.size(), "file") + "; name one");

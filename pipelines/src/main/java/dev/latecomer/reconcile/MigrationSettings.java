@@ -14,7 +14,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /** Works out the options of the job that takes another's place. */
 public final class MigrationSettings {
@@ -35,13 +34,8 @@ public final class MigrationSettings {
                         && source.get(JobOption.WATERMARK_DELAY).isPresent());
     Settings settings = isWhole ? given : overlay(old, given, say);
     JobSpec job = JobSpec.parse(settings);
-    List<String> taken =
-        old.job().sinks().all().stream()
-            .map(Endpoint::url)
-            .toList();
-    if (job.sinks().all().stream()
-        .map(Endpoint::url)
-        .anyMatch(taken::contains)) {
+    List<String> taken = old.job().sinks().all().stream().map(Endpoint::url).toList();
+    if (job.sinks().all().stream().map(Endpoint::url).anyMatch(taken::contains)) {
       throw new UserError(
           "the new job has a sink of the old one, where the rows of the two could not be told"
               + " apart; name a new table or topic");
@@ -78,7 +72,11 @@ public final class MigrationSettings {
 
   private static Settings overlay(JobFolder old, Settings given, Consumer<String> say) {
     Settings stored =
-        old.manifest().options().without(JobOption.RESULTS_TO).without(JobOption.AUDIT_TO).without(JobOption.LATE_TO);
+        old.manifest()
+            .options()
+            .without(JobOption.RESULTS_TO)
+            .without(JobOption.AUDIT_TO)
+            .without(JobOption.LATE_TO);
     if (old.job().hasSinks()) {
       say.accept(
           "Note: the old job's sinks are not taken over, because the rows of the two jobs would mix"

@@ -1,11 +1,5 @@
 package dev.latecomer.reconcile;
 
-import dev.latecomer.row.Superseded;
-import dev.latecomer.store.event.Versions;
-import dev.latecomer.store.transaction.Transaction;
-import java.time.Instant;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.config.JobSpec;
@@ -22,22 +16,28 @@ import dev.latecomer.row.Receipt;
 import dev.latecomer.row.Resolution;
 import dev.latecomer.row.ResultRow;
 import dev.latecomer.row.ResultWriter;
+import dev.latecomer.row.Superseded;
 import dev.latecomer.store.Commit;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Replacements;
 import dev.latecomer.store.audit.Audit;
+import dev.latecomer.store.event.Versions;
 import dev.latecomer.store.files.InProgressFile;
 import dev.latecomer.store.progress.Receipts;
 import dev.latecomer.store.result.Results;
+import dev.latecomer.store.transaction.Transaction;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses the audit records to act on, and gathers the rows and pages that they bear on. */
 final class Planner {
@@ -52,10 +52,10 @@ final class Planner {
   private final Map<LaneId, List<Receipt>> lanes;
   private final StoredRowsCheck storedRows;
 
-/** In a job whose records can be amended, the chosen records, which are decided together. */
-private final List<Resolution> proposals = new ArrayList<>();
+  /** In a job whose records can be amended, the chosen records, which are decided together. */
+  private final List<Resolution> proposals = new ArrayList<>();
 
-private @Nullable AmendedRows amendedRows;
+  private @Nullable AmendedRows amendedRows;
 
   final AuditCheck auditCheck;
   final Targets targets;
@@ -80,8 +80,14 @@ private @Nullable AmendedRows amendedRows;
     this.lanes = Receipts.byLane(folder);
     this.auditCheck = new AuditCheck(job, horizon.statuses(), lanes.values());
     this.storedRows = new StoredRowsCheck(job);
-    this.targets = new Targets(job.policy().isSessions(), job.policy().isSessions() || (job.amends() && request.strategy() == Request.Strategy.FOLD));
-    this.fromSource = request.strategy() == Request.Strategy.FOLD && !job.amends() ? new Targets(job.policy().isSessions())
+    this.targets =
+        new Targets(
+            job.policy().isSessions(),
+            job.policy().isSessions()
+                || (job.amends() && request.strategy() == Request.Strategy.FOLD));
+    this.fromSource =
+        request.strategy() == Request.Strategy.FOLD && !job.amends()
+            ? new Targets(job.policy().isSessions())
             : targets;
     this.replacements = new Replacements(folder);
     if (request.dismissal() == null) {
@@ -107,7 +113,8 @@ private @Nullable AmendedRows amendedRows;
           AuditRecord record = entry.record();
           auditCheck.add(record);
           storedRows.add(record);
-          if (record.reason() == Reason.FUTURE && (fromSource == targets || !fromSource.isEmpty() || request.accept())) {
+          if (record.reason() == Reason.FUTURE
+              && (fromSource == targets || !fromSource.isEmpty() || request.accept())) {
             futures.add(Decision.future(record.source(), record.laneIndex(), record.sequence()));
           }
           if (!entry.isPending()) {
@@ -124,7 +131,9 @@ private @Nullable AmendedRows amendedRows;
             if (request.dismissal() != null) {
               dismissals.add(additions.dismissal(record, request.dismissal()));
             } else {
-              add(entry.isConflict() ? additions.accepting(record) : additions.of(record), isCorrection(record));
+              add(
+                  entry.isConflict() ? additions.accepting(record) : additions.of(record),
+                  isCorrection(record));
             }
           }
         });
@@ -142,8 +151,8 @@ private @Nullable AmendedRows amendedRows;
       throw new UserError(
           "no audit record that this can act on has the id "
               + Words.harmless(String.join(", ", unmet))
-              + "; a future or conflicting one needs --accept, an unreadable one --repair, and any may be given"
-              + " --dismiss");
+              + "; a future or conflicting one needs --accept, an unreadable one --repair, and any"
+              + " may be given --dismiss");
     }
   }
 
@@ -159,46 +168,94 @@ private @Nullable AmendedRows amendedRows;
     String scope = job.scopeOf(inWindows.get(0).source());
     String key = requireNonNull(inWindows.get(0).event()).key();
     if (!isCorrection && inWindows.stream().anyMatch(one -> horizon.isTooOld(one.windowEnd()))) {
-      beyondLookback++; } else if (job.amends()) { proposals.addAll(inWindows); } else if (!inWindows.stream().allMatch(one -> horizon.isFinal(scope, key, one.windowEnd()))) {
+      beyondLookback++;
+    } else if (job.amends()) {
+      proposals.addAll(inWindows);
+    } else if (!inWindows.stream().allMatch(one -> horizon.isFinal(scope, key, one.windowEnd()))) {
       notFinalYet++;
     } else {
       for (Resolution resolution : inWindows) {
         targets.add(scope, key, resolution.windowStart(), resolution.windowEnd());
         work.add(RestateInput.Kind.NEW_ADDITION, Json.bytes(resolution));
-// A row does not keep the values of the record that must come out of it.
-if (resolution.accepted()) { fromSource.add(scope, key, resolution.windowStart(), resolution.windowEnd()); }
+        // A row does not keep the values of the record that must come out of it.
+        if (resolution.accepted()) {
+          fromSource.add(scope, key, resolution.windowStart(), resolution.windowEnd());
+        }
       }
     }
   }
 
   /** Decides between the versions of each id, and works out the rows that this changes. */
-void amend(Transaction transaction, Instant now, Consumer<String> warn) throws IOException {
-Amendments amendments = new Amendments(folder, proposals, horizon::isExpired, now);
-notFinalYet += amendments.waiting;
-if (amendments.incomplete > 0) { warn.accept(Words.count(amendments.incomplete, "audit record") + " left pending: a version is decided in all its windows at once, so choose it in each"); }
-try (InProgressFile resolutions = new InProgressFile(transaction.storage()); InProgressFile removals = new InProgressFile(transaction.storage())) {
-for (Resolution resolution : amendments.resolutions()) { resolutions.add(resolution);
-if (resolution.outcome() == Resolution.Outcome.COUNTED) { targets.add(job.scopeOf(resolution.source()), requireNonNull(resolution.event()).key(), resolution.windowStart(), resolution.windowEnd()); } }
-for (Superseded removal : amendments.removals()) { removals.add(removal);
-targets.add(job.scopeOf(removal.record().sourceIn(job)), removal.record().key(), removal.window().start(), removal.window().end()); }
-resolutions.commit(transaction.name(Commit.Kind.RESOLUTIONS, "amended"), true);
-removals.commit(transaction.name(Commit.Kind.SUPERSEDED, "amended"), true); }
-addBackfilledWindows();
-if (targets.isEmpty() && amendments.resolutions().isEmpty()) { return; }
-List<String> missing = new Versions(folder).missing(horizon.statuses());
-if (!missing.isEmpty()) { throw new UserError(Words.harmless(missing.get(0)) + ", so it is not known which version counts. Nothing was changed; restore the folder from a copy, or use latecomer migrate"); }
-AmendedRows rows = new AmendedRows(folder, targets, amendments);
-if (request.strategy() == Request.Strategy.FOLD) { rows.addFromFolder(); amendedRows = rows; } else { rows.addFromSource(pagesToRead()); }
-rows.stage(work); }
+  void amend(Transaction transaction, Instant now, Consumer<String> warn) throws IOException {
+    Amendments amendments = new Amendments(folder, proposals, horizon::isExpired, now);
+    notFinalYet += amendments.waiting;
+    if (amendments.incomplete > 0) {
+      warn.accept(
+          Words.count(amendments.incomplete, "audit record")
+              + " left pending: a version is decided in all its windows at once, so choose it in"
+              + " each");
+    }
+    try (InProgressFile resolutions = new InProgressFile(transaction.storage());
+        InProgressFile removals = new InProgressFile(transaction.storage())) {
+      for (Resolution resolution : amendments.resolutions()) {
+        resolutions.add(resolution);
+        if (resolution.outcome() == Resolution.Outcome.COUNTED) {
+          targets.add(
+              job.scopeOf(resolution.source()),
+              requireNonNull(resolution.event()).key(),
+              resolution.windowStart(),
+              resolution.windowEnd());
+        }
+      }
+      for (Superseded removal : amendments.removals()) {
+        removals.add(removal);
+        targets.add(
+            job.scopeOf(removal.record().sourceIn(job)),
+            removal.record().key(),
+            removal.window().start(),
+            removal.window().end());
+      }
+      resolutions.commit(transaction.name(Commit.Kind.RESOLUTIONS, "amended"), true);
+      removals.commit(transaction.name(Commit.Kind.SUPERSEDED, "amended"), true);
+    }
+    addBackfilledWindows();
+    if (targets.isEmpty() && amendments.resolutions().isEmpty()) {
+      return;
+    }
+    List<String> missing = new Versions(folder).missing(horizon.statuses());
+    if (!missing.isEmpty()) {
+      throw new UserError(
+          Words.harmless(missing.get(0))
+              + ", so it is not known which version counts. Nothing was changed; restore the folder"
+              + " from a copy, or use latecomer migrate");
+    }
+    AmendedRows rows = new AmendedRows(folder, targets, amendments);
+    if (request.strategy() == Request.Strategy.FOLD) {
+      rows.addFromFolder();
+      amendedRows = rows;
+    } else {
+      rows.addFromSource(pagesToRead());
+    }
+    rows.stage(work);
+  }
 
-/** From the receipts, so that a window whose rows were all lost is among them. */
-private void addBackfilledWindows() {
-for (Receipt page : request.strategy() == Request.Strategy.BACKFILL && !job.policy().isSessions() ? pages() : List.<Receipt>of()) { String scope = job.scopeOf(page.source());
-page.windows().stream().filter(window -> isInBackfill(scope, window.start(), window.end())).forEach(window -> targets.add(scope, "", window.start(), window.end())); } }
+  /** From the receipts, so that a window whose rows were all lost is among them. */
+  private void addBackfilledWindows() {
+    for (Receipt page :
+        request.strategy() == Request.Strategy.BACKFILL && !job.policy().isSessions()
+            ? pages()
+            : List.<Receipt>of()) {
+      String scope = job.scopeOf(page.source());
+      page.windows().stream()
+          .filter(window -> isInBackfill(scope, window.start(), window.end()))
+          .forEach(window -> targets.add(scope, "", window.start(), window.end()));
+    }
+  }
 
-void gatherRows() throws IOException { boolean isBackfill = request.strategy() == Request.Strategy.BACKFILL;
-addBackfilledWindows();
-if (targets.isEmpty() && !isBackfill) {
+  void gatherRows() throws IOException {
+    boolean isBackfill = request.strategy() == Request.Strategy.BACKFILL;
+    addBackfilledWindows();
+    if (targets.isEmpty() && !isBackfill) {
       return;
     }
     ResultWriter json = new ResultWriter(job.columns());
@@ -212,7 +269,8 @@ if (targets.isEmpty() && !isBackfill) {
             job.policy().isSessions() ? row -> true : isWanted,
             row -> {
               storedRows.add(row);
-              if (isWanted.test(row)) { Optional.ofNullable(amendedRows).ifPresent(rows -> rows.requireToGive(row));
+              if (isWanted.test(row)) {
+                Optional.ofNullable(amendedRows).ifPresent(rows -> rows.requireToGive(row));
                 targets.add(row.source(), row.key(), row.start(), row.end());
                 work.add(RestateInput.Kind.PREVIOUS_ROW, json.stored(row));
               }
@@ -223,7 +281,8 @@ if (targets.isEmpty() && !isBackfill) {
    * A replay of sessions looks for the stretches that their rows cover, so it needs the rows too.
    */
   void requireStoredRows() throws IOException {
-    if (job.amends() || (request.strategy() != Request.Strategy.FOLD && !job.policy().isSessions())) {
+    if (job.amends()
+        || (request.strategy() != Request.Strategy.FOLD && !job.policy().isSessions())) {
       return;
     }
     pages().forEach(storedRows::add);
@@ -249,7 +308,9 @@ if (targets.isEmpty() && !isBackfill) {
    * again.
    */
   List<Reread> gatherSource() throws IOException {
-    if (fromSource.isEmpty() || job.amends()) { return List.of(); }
+    if (fromSource.isEmpty() || job.amends()) {
+      return List.of();
+    }
     folder.readCommitted(
         Commit.Kind.RESOLUTIONS,
         line -> {
@@ -270,9 +331,11 @@ if (targets.isEmpty() && !isBackfill) {
             work.add(RestateInput.Kind.EARLIER_ADDITION, line);
           }
         });
-    return pagesToRead(); }
+    return pagesToRead();
+  }
 
-private List<Reread> pagesToRead() throws IOException { return new PageChooser(
+  private List<Reread> pagesToRead() throws IOException {
+    return new PageChooser(
             fromSource.ofAnyKey(), request.strategy() == Request.Strategy.BACKFILL, replacements)
         .tasks(folder, lanes, futures);
   }

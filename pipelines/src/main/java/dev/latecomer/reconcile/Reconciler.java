@@ -152,8 +152,10 @@ public final class Reconciler {
       planner.chooseRecords(new Additions(folder, request, now), dismissals, warnings::add);
       dismissals.commit(transaction.name(Commit.Kind.RESOLUTIONS, "dismissed"), true);
     }
-    if (folder.job().amends() && request.dismissal() == null) { planner.amend(transaction, now, warnings::add); }
-planner.gatherRows();
+    if (folder.job().amends() && request.dismissal() == null) {
+      planner.amend(transaction, now, warnings::add);
+    }
+    planner.gatherRows();
     if (planner.targets.isEmpty()) {
       return planner;
     }
@@ -173,7 +175,10 @@ planner.gatherRows();
                 request.strategy() == Request.Strategy.FOLD ? planner.fromSource : null,
                 planner.replacements,
                 now),
-            planner.replacedThrough.isEmpty() && !request.accept() ? "--strategy=fold needs no input" : "a window that a record comes out of is worked out from every file that it holds records of, so put those back"));
+            planner.replacedThrough.isEmpty() && !request.accept()
+                ? "--strategy=fold needs no input"
+                : "a window that a record comes out of is worked out from every file that it holds"
+                      + " records of, so put those back"));
     return planner;
   }
 

@@ -1,9 +1,9 @@
 package dev.latecomer.reconcile;
 
-import dev.latecomer.store.audit.Audit;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Reason;
+import dev.latecomer.store.audit.Audit;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
@@ -79,8 +79,12 @@ public record Request(
           "--reread restates every window that the file touches, so it takes no choice of records"
               + " or times, no action by hand and no backfill; run those apart");
     }
-    if (reasons.contains(Reason.LATE)) { throw new UserError("--reason=late names records that are counted already, so there is nothing to reconcile; see latecomer late"); }
-if (from != null && to != null && !from.isBefore(to)) {
+    if (reasons.contains(Reason.LATE)) {
+      throw new UserError(
+          "--reason=late names records that are counted already, so there is nothing to reconcile;"
+              + " see latecomer late");
+    }
+    if (from != null && to != null && !from.isBefore(to)) {
       throw new UserError("--from must be before --to");
     }
   }
@@ -109,7 +113,8 @@ if (from != null && to != null && !from.isBefore(to)) {
   }
 
   /** Whether it is to be counted or dismissed. An unreadable record is in no range of time. */
-  boolean chooses(Audit.Entry entry) { AuditRecord record = entry.record();
+  boolean chooses(Audit.Entry entry) {
+    AuditRecord record = entry.record();
     Instant time = record.windowStart() != null ? record.windowStart() : record.eventTime();
     if ((!ids.isEmpty() && !ids.contains(record.id()))
         || (!reasons.isEmpty() && !reasons.contains(record.reason()))
@@ -119,6 +124,9 @@ if (from != null && to != null && !from.isBefore(to)) {
     if (!repairs.isEmpty()) {
       return record.reason() == Reason.UNREADABLE && repairs.containsKey(record.id());
     }
-    return dismissal != null || (entry.isConflict() ? accept : record.reason() == (accept ? Reason.FUTURE : Reason.TOO_LATE));
+    return dismissal != null
+        || (entry.isConflict()
+            ? accept
+            : record.reason() == (accept ? Reason.FUTURE : Reason.TOO_LATE));
   }
 }

@@ -1,23 +1,21 @@
 package dev.latecomer.reconcile;
 
-import dev.latecomer.measure.CountedIds;
-import dev.latecomer.row.Resolution;
-import dev.latecomer.row.RowSeal;
-import java.util.HashMap;
-import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.aggregate.Result;
 import dev.latecomer.aggregate.Timing;
 import dev.latecomer.config.JobSpec;
+import dev.latecomer.measure.CountedIds;
 import dev.latecomer.measure.Totals;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.Json;
+import dev.latecomer.row.Resolution;
 import dev.latecomer.row.ResultReader;
 import dev.latecomer.row.ResultRow;
 import dev.latecomer.row.ResultWriter;
+import dev.latecomer.row.RowSeal;
 import dev.latecomer.store.Commit;
 import dev.latecomer.store.Replacements;
 import dev.latecomer.store.audit.Audit;
@@ -27,10 +25,10 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.values.KV;
 import org.jspecify.annotations.Nullable;
@@ -117,12 +115,21 @@ final class RestateFn extends DoFn<KV<String, Iterable<List<RestateInput>>>, Voi
         part = fromSource ? part : row.totals();
       }
       CountedIds ids = part.ids();
-Integer rival = ids.size() == 0 ? null : digests.get(ids.names().get(0));
-if (rival == null) { totals.merge(part); for (int id = 0; id < ids.size(); id++) { digests.put(ids.names().get(id), ids.digest(id)); } }
-if (piece.kind() == RestateInput.Kind.NEW_ADDITION) {
-added += rival == null && piece.acceptedAt() == 0 ? 1 : 0;
-resolutions.add(resolutionOf(piece, rival)); } }
-if (job.amends()) { lateCount = lateCountOf(pieces, json); } else if (totals.count() - added < previous.count()
+      Integer rival = ids.size() == 0 ? null : digests.get(ids.names().get(0));
+      if (rival == null) {
+        totals.merge(part);
+        for (int id = 0; id < ids.size(); id++) {
+          digests.put(ids.names().get(id), ids.digest(id));
+        }
+      }
+      if (piece.kind() == RestateInput.Kind.NEW_ADDITION) {
+        added += rival == null && piece.acceptedAt() == 0 ? 1 : 0;
+        resolutions.add(resolutionOf(piece, rival));
+      }
+    }
+    if (job.amends()) {
+      lateCount = lateCountOf(pieces, json);
+    } else if (totals.count() - added < previous.count()
         && !replacements.touches(first.scope(), first.start())) {
       throw new UserError(
           "the source now has "
@@ -156,18 +163,30 @@ if (job.amends()) { lateCount = lateCountOf(pieces, json); } else if (totals.cou
   }
 
   /** {@code rival} is the digest of the event that is counted in its place, if one is. */
-private static byte[] resolutionOf(RestateInput piece, @Nullable Integer rival) throws IOException {
-byte[] counted = piece.json().getBytes(UTF_8);
-if (rival == null) { return counted; }
-boolean conflicts = piece.acceptedAt() == 0 && CountedIds.conflict(rival, piece.totals().ids().digest(0));
-return Json.bytes(Audit.parseResolution(counted).as(conflicts ? Resolution.Outcome.CONFLICT : Resolution.Outcome.DUPLICATE)); }
+  private static byte[] resolutionOf(RestateInput piece, @Nullable Integer rival)
+      throws IOException {
+    byte[] counted = piece.json().getBytes(UTF_8);
+    if (rival == null) {
+      return counted;
+    }
+    boolean conflicts =
+        piece.acceptedAt() == 0 && CountedIds.conflict(rival, piece.totals().ids().digest(0));
+    return Json.bytes(
+        Audit.parseResolution(counted)
+            .as(conflicts ? Resolution.Outcome.CONFLICT : Resolution.Outcome.DUPLICATE));
+  }
 
-/** Where records can be amended, those that count now come as one row. */
-private static long lateCountOf(List<RestateInput> pieces, ResultReader json) throws IOException {
-for (RestateInput piece : pieces) { if (piece.kind() == RestateInput.Kind.SOURCE_EVENTS) { return json.read(piece.json().getBytes(UTF_8)).lateCount(); } }
-return 0; }
+  /** Where records can be amended, those that count now come as one row. */
+  private static long lateCountOf(List<RestateInput> pieces, ResultReader json) throws IOException {
+    for (RestateInput piece : pieces) {
+      if (piece.kind() == RestateInput.Kind.SOURCE_EVENTS) {
+        return json.read(piece.json().getBytes(UTF_8)).lateCount();
+      }
+    }
+    return 0;
+  }
 
-private void write(Commit.Kind kind, String group, List<byte[]> lines) throws IOException {
+  private void write(Commit.Kind kind, String group, List<byte[]> lines) throws IOException {
     if (lines.isEmpty()) {
       return;
     }

@@ -14,7 +14,8 @@ import org.apache.beam.sdk.coders.Coder;
 
 /**
  * Something that bears on the new value of a key and window.
-  * @param acceptedAt when it was chosen over a record that it conflicts with, or 0
+ *
+ * @param acceptedAt when it was chosen over a record that it conflicts with, or 0
  * @param totals one event, or several if they have no ids
  * @param json the stored row or the resolution, if it is one
  */
@@ -26,7 +27,10 @@ record RestateInput(
     long end,
     long watermark,
     long lane,
-    long sequence, long acceptedAt, Totals totals, String json) {
+    long sequence,
+    long acceptedAt,
+    Totals totals,
+    String json) {
 
   enum Kind {
     PREVIOUS_ROW,
@@ -36,8 +40,9 @@ record RestateInput(
   }
 
   /**
-   * The order in which retries are settled: what was last accepted by hand wins, else what was counted before stays counted, and a corrected
-   * file's events stand where the first version's did.
+   * The order in which retries are settled: what was last accepted by hand wins, else what was
+   * counted before stays counted, and a corrected file's events stand where the first version's
+   * did.
    */
   static Comparator<RestateInput> earliestFirst(Replacements replacements) {
     Comparator<RestateInput> asRead =
@@ -46,8 +51,9 @@ record RestateInput(
             .thenComparingLong(RestateInput::lane)
             .thenComparingLong(RestateInput::sequence);
     return Comparator.comparingLong((RestateInput piece) -> -piece.acceptedAt)
-.thenComparing((one, other) -> one.acceptedAt == 0 ? 0 : asRead.compare(other, one))
-.thenComparing(piece -> piece.ranked(replacements), asRead).thenComparing(asRead);
+        .thenComparing((one, other) -> one.acceptedAt == 0 ? 0 : asRead.compare(other, one))
+        .thenComparing(piece -> piece.ranked(replacements), asRead)
+        .thenComparing(asRead);
   }
 
   private RestateInput ranked(Replacements replacements) {
@@ -64,7 +70,9 @@ record RestateInput(
                     end,
                     rank.watermark(),
                     new LaneId(own.source(), rank.laneIndex()).rank(),
-                    rank.sequence(), acceptedAt, totals,
+                    rank.sequence(),
+                    acceptedAt,
+                    totals,
                     json))
         .orElse(this);
   }
@@ -77,7 +85,8 @@ record RestateInput(
     @Override
     public void write(RestateInput piece, ByteWriter out) {
       List.of(piece.kind.name(), piece.scope, piece.key).forEach(out::writeText);
-      LongStream.of(piece.start, piece.end, piece.watermark, piece.lane, piece.sequence, piece.acceptedAt)
+      LongStream.of(
+              piece.start, piece.end, piece.watermark, piece.lane, piece.sequence, piece.acceptedAt)
           .forEach(out::writeLong);
       piece.totals.write(out);
       out.writeText(piece.json);
@@ -93,7 +102,9 @@ record RestateInput(
           in.readLong(),
           in.readLong(),
           in.readLong(),
-          in.readLong(), in.readLong(), Totals.read(measures, in),
+          in.readLong(),
+          in.readLong(),
+          Totals.read(measures, in),
           in.readText());
     }
   }

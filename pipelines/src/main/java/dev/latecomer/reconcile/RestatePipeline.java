@@ -177,7 +177,9 @@ final class RestatePipeline {
                       window.end().getMillis(),
                       stamps.watermark(row),
                       stamps.lane(),
-                      stamps.sequence(row), 0, new Totals(job.columns().aggregates()),
+                      stamps.sequence(row),
+                      0,
+                      new Totals(job.columns().aggregates()),
                       "");
               pieces.put(cell, piece);
             }

@@ -7,6 +7,7 @@ import dev.latecomer.version.Version;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+
 /** One of the records that may tell of the same event, as a reconcile finds it. */
 final class Rival {
   /** Where it stands. */
@@ -20,11 +21,17 @@ final class Rival {
     PROPOSED
   }
 
-  /** The highest version is first. Of equals it is the one last accepted by hand, or else the earliest. */
+  /**
+   * The highest version is first. Of equals it is the one last accepted by hand, or else the
+   * earliest.
+   */
   static final Comparator<Rival> BEST_FIRST =
       Comparator.comparing((Rival rival) -> rival.record, Version.LOWEST_FIRST.reversed())
           .thenComparingLong(rival -> -rival.acceptedAt)
-          .thenComparing((one, other) -> (one.acceptedAt == 0 ? 1 : -1) * Version.EARLIEST_FIRST.compare(one.record, other.record));
+          .thenComparing(
+              (one, other) ->
+                  (one.acceptedAt == 0 ? 1 : -1)
+                      * Version.EARLIEST_FIRST.compare(one.record, other.record));
 
   final KeptEvent record;
   final List<Span> windows;

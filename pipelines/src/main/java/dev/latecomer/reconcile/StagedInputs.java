@@ -82,7 +82,14 @@ final class StagedInputs implements Closeable {
                     row.key(),
                     row.start(),
                     row.end(),
-                    0, 0, 0, 0, kind == RestateInput.Kind.SOURCE_EVENTS ? row.totals() : new Totals(job.columns().aggregates()), json));
+                    0,
+                    0,
+                    0,
+                    0,
+                    kind == RestateInput.Kind.SOURCE_EVENTS
+                        ? row.totals()
+                        : new Totals(job.columns().aggregates()),
+                    json));
           } else {
             Resolution resolution = Audit.parseResolution(json.getBytes(UTF_8));
             Resolution.Addition event = requireNonNull(resolution.event());
@@ -96,7 +103,9 @@ final class StagedInputs implements Closeable {
                     resolution.windowEnd(),
                     event.watermark(),
                     lane,
-                    resolution.sequence(), resolution.accepted() ? resolution.at().toEpochMilli() : 0, new Totals(job.columns().aggregates())
+                    resolution.sequence(),
+                    resolution.accepted() ? resolution.at().toEpochMilli() : 0,
+                    new Totals(job.columns().aggregates())
                         .add(event.toBlock(lane, resolution.sequence()), 0),
                     json));
           }

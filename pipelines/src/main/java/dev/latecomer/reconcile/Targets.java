@@ -11,15 +11,20 @@ final class Targets implements Serializable {
   private static final long serialVersionUID = 1;
 
   private final boolean sessions;
-private final boolean isByKey;
+  private final boolean isByKey;
 
   /** By scope and, for sessions, key: each window's end by its start. */
   private final Map<List<String>, TreeMap<Long, Long>> windows = new HashMap<>();
 
-  Targets(boolean sessions) { this(sessions, sessions); }
+  Targets(boolean sessions) {
+    this(sessions, sessions);
+  }
 
-/** With {@code isByKey}, a window is one only for the keys that it was added for. */
-Targets(boolean sessions, boolean isByKey) { this.sessions = sessions; this.isByKey = isByKey; }
+  /** With {@code isByKey}, a window is one only for the keys that it was added for. */
+  Targets(boolean sessions, boolean isByKey) {
+    this.sessions = sessions;
+    this.isByKey = isByKey;
+  }
 
   void add(String scope, String key, long start, long end) {
     TreeMap<Long, Long> own = windows.computeIfAbsent(owner(scope, key), added -> new TreeMap<>());

@@ -1,9 +1,9 @@
 package dev.latecomer.report;
 
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import dev.latecomer.problem.Words;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.commons.text.StringEscapeUtils;
 
 /** One page with no script and no outside reference. Every text that it is given is escaped. */
@@ -86,24 +86,41 @@ final class HtmlPage {
         .append("</svg>\n");
   }
 
-void table(Table table) { table(table, 1, false); }
+  void table(Table table) {
+    table(table, 1, false);
+  }
 
-/** The first columns are text, and the rest figures. */
-void table(Table table, int textColumns, boolean endsWithTotal) {
-if (table.rows().isEmpty()) { return; }
-element("h2", "", table.title());
-html.append("<div class=\"scroll\"><table><thead><tr>");
-IntStream.range(0, table.headings().size()).forEach(i -> element("th", i < textColumns ? "text" : "", table.headings().get(i)));
-html.append("</thead>");
-for (int index = 0; index < table.rows().size(); index++) {
-List<String> row = table.rows().get(index);
-html.append(endsWithTotal && index == table.rows().size() - 1 ? "<tr class=\"total\">" : "<tr>");
-for (int i = 0; i < row.size(); i++) { String cell = row.get(i);
-element("td", i < textColumns ? "text" : "figure", cell.length() > LONGEST_CELL ? cell.substring(0, LONGEST_CELL) + "..." : cell); } }
-html.append("</table></div>\n"); }
+  /** The first columns are text, and the rest figures. */
+  void table(Table table, int textColumns, boolean endsWithTotal) {
+    if (table.rows().isEmpty()) {
+      return;
+    }
+    element("h2", "", table.title());
+    html.append("<div class=\"scroll\"><table><thead><tr>");
+    IntStream.range(0, table.headings().size())
+        .forEach(i -> element("th", i < textColumns ? "text" : "", table.headings().get(i)));
+    html.append("</thead>");
+    for (int index = 0; index < table.rows().size(); index++) {
+      List<String> row = table.rows().get(index);
+      html.append(
+          endsWithTotal && index == table.rows().size() - 1 ? "<tr class=\"total\">" : "<tr>");
+      for (int i = 0; i < row.size(); i++) {
+        String cell = row.get(i);
+        element(
+            "td",
+            i < textColumns ? "text" : "figure",
+            cell.length() > LONGEST_CELL ? cell.substring(0, LONGEST_CELL) + "..." : cell);
+      }
+    }
+    html.append("</table></div>\n");
+  }
 
-/** Lines to write on. */
-void signatures(String... labels) { html.append("<div class=\"sign\">"); Stream.of(labels).forEach(label -> element("div", "", label)); html.append("</div>\n"); }
+  /** Lines to write on. */
+  void signatures(String... labels) {
+    html.append("<div class=\"sign\">");
+    Stream.of(labels).forEach(label -> element("div", "", label));
+    html.append("</div>\n");
+  }
 
   String html() {
     return html + "</html>\n";

@@ -9,15 +9,39 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
-/** Each period's figure at the close, now and pending, over all keys. Periods lengthen as needed so that there are never many. */
+
+/**
+ * Each period's figure at the close, now and pending, over all keys. Periods lengthen as needed so
+ * that there are never many.
+ */
 final class Periods {
   private static final int MOST = 40;
-  private static final List<ChronoUnit> UNITS = List.of(ChronoUnit.MILLIS, ChronoUnit.MINUTES, ChronoUnit.HOURS, ChronoUnit.DAYS, ChronoUnit.MONTHS, ChronoUnit.YEARS, ChronoUnit.MILLENNIA);
+  private static final List<ChronoUnit> UNITS =
+      List.of(
+          ChronoUnit.MILLIS,
+          ChronoUnit.MINUTES,
+          ChronoUnit.HOURS,
+          ChronoUnit.DAYS,
+          ChronoUnit.MONTHS,
+          ChronoUnit.YEARS,
+          ChronoUnit.MILLENNIA);
 
   /** Some rows, added up. */
-  record Figures(long start, long end, Difference atClose, Difference now, Difference pending, boolean isFinal) {
+  record Figures(
+      long start,
+      long end,
+      Difference atClose,
+      Difference now,
+      Difference pending,
+      boolean isFinal) {
     Figures plus(Figures other) {
-      return new Figures(Math.min(start, other.start), Math.max(end, other.end), atClose.plus(other.atClose), now.plus(other.now), pending.plus(other.pending), isFinal && other.isFinal);
+      return new Figures(
+          Math.min(start, other.start),
+          Math.max(end, other.end),
+          atClose.plus(other.atClose),
+          now.plus(other.now),
+          pending.plus(other.pending),
+          isFinal && other.isFinal);
     }
   }
 
@@ -54,12 +78,17 @@ final class Periods {
 
   private long periodOf(long start) {
     ZonedDateTime local = Instant.ofEpochMilli(start).atZone(zone);
-    ZonedDateTime first = switch (UNITS.get(unit)) {
-      case MONTHS -> local.truncatedTo(ChronoUnit.DAYS).withDayOfMonth(1);
-      case YEARS -> local.truncatedTo(ChronoUnit.DAYS).withDayOfYear(1);
-      case MILLENNIA -> local.truncatedTo(ChronoUnit.DAYS).withDayOfYear(1).withYear(local.getYear() / 1000 * 1000);
-      default -> local.truncatedTo(UNITS.get(unit));
-    };
+    ZonedDateTime first =
+        switch (UNITS.get(unit)) {
+          case MONTHS -> local.truncatedTo(ChronoUnit.DAYS).withDayOfMonth(1);
+          case YEARS -> local.truncatedTo(ChronoUnit.DAYS).withDayOfYear(1);
+          case MILLENNIA ->
+              local
+                  .truncatedTo(ChronoUnit.DAYS)
+                  .withDayOfYear(1)
+                  .withYear(local.getYear() / 1000 * 1000);
+          default -> local.truncatedTo(UNITS.get(unit));
+        };
     return first.toInstant().toEpochMilli();
   }
 }

@@ -1,12 +1,12 @@
 package dev.latecomer.report;
 
-import java.math.BigDecimal;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.config.Durations;
 import dev.latecomer.problem.Words;
 import dev.latecomer.profile.Profile;
 import dev.latecomer.profile.Spread;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -72,19 +72,59 @@ public final class ProfileReport {
   }
 
   private static String misstatement(Profile.Candidate chosen, String units) {
-BigDecimal atFirst = chosen.lateAmount().add(chosen.tooLateAmount());
-if (atFirst.signum() == 0) { return units + ", no answer would have been misstated."; }
-return units + ", the first answers would have lacked " + Typeset.amount(atFirst, 0) + " in all." + (chosen.lateAmount().signum() == 0 ? "" : " Of that, " + Typeset.amount(chosen.lateAmount(), 0) + " would have come in within " + correctedWithin(chosen) + ".")
-+ (chosen.tooLateAmount().signum() == 0 ? "" : " " + Typeset.amount(chosen.tooLateAmount(), 0) + " would have waited for a reconcile."); }
+    BigDecimal atFirst = chosen.lateAmount().add(chosen.tooLateAmount());
+    if (atFirst.signum() == 0) {
+      return units + ", no answer would have been misstated.";
+    }
+    return units
+        + ", the first answers would have lacked "
+        + Typeset.amount(atFirst, 0)
+        + " in all."
+        + (chosen.lateAmount().signum() == 0
+            ? ""
+            : " Of that, "
+                + Typeset.amount(chosen.lateAmount(), 0)
+                + " would have come in within "
+                + correctedWithin(chosen)
+                + ".")
+        + (chosen.tooLateAmount().signum() == 0
+            ? ""
+            : " "
+                + Typeset.amount(chosen.tooLateAmount(), 0)
+                + " would have waited for a reconcile.");
+  }
 
-private static Table misstatements(Profile profile, String of) {
-return new Table("What each setting would have misstated, in " + of, List.of("delay", "lateness", "first answers lack", "in the worst window", "corrected within", "left until a reconcile"),
-profile.candidates().stream().map(one -> List.of(Durations.format(one.watermarkDelayMs()) + (one.equals(profile.recommended()) ? " *" : ""), Durations.format(one.allowedLatenessMs()),
-Typeset.amount(one.lateAmount().add(one.tooLateAmount()), 0), one.worstWindowAmount() == null ? "" : Typeset.amount(one.worstWindowAmount(), 0), one.lateAmount().signum() == 0 ? "" : correctedWithin(one), Typeset.amount(one.tooLateAmount(), 0))).toList()); }
+  private static Table misstatements(Profile profile, String of) {
+    return new Table(
+        "What each setting would have misstated, in " + of,
+        List.of(
+            "delay",
+            "lateness",
+            "first answers lack",
+            "in the worst window",
+            "corrected within",
+            "left until a reconcile"),
+        profile.candidates().stream()
+            .map(
+                one ->
+                    List.of(
+                        Durations.format(one.watermarkDelayMs())
+                            + (one.equals(profile.recommended()) ? " *" : ""),
+                        Durations.format(one.allowedLatenessMs()),
+                        Typeset.amount(one.lateAmount().add(one.tooLateAmount()), 0),
+                        one.worstWindowAmount() == null
+                            ? ""
+                            : Typeset.amount(one.worstWindowAmount(), 0),
+                        one.lateAmount().signum() == 0 ? "" : correctedWithin(one),
+                        Typeset.amount(one.tooLateAmount(), 0)))
+            .toList());
+  }
 
-private static String correctedWithin(Profile.Candidate one) { return Durations.roughly(Math.max(0, one.finalAnswerMs() - one.firstAnswerMs())); }
+  private static String correctedWithin(Profile.Candidate one) {
+    return Durations.roughly(Math.max(0, one.finalAnswerMs() - one.firstAnswerMs()));
+  }
 
-private static Table spreads(String title, List<Spread.Summary> summaries) {
+  private static Table spreads(String title, List<Spread.Summary> summaries) {
     boolean hasArrival = summaries.stream().anyMatch(one -> one.arrivalLagMs() != null);
     List<String> headings =
         List.of(
@@ -128,9 +168,14 @@ private static Table spreads(String title, List<Spread.Summary> summaries) {
     List<String> advice = profile.advice();
     page.element("p", "lead", advice.get(advice.size() - 1));
     Profile.Candidate chosen = profile.recommended();
-String of = Objects.requireNonNullElse(profile.valueField(), "events");
-if (chosen != null) { page.element("p", "lead", misstatement(chosen, profile.valueField() == null ? "In events" : "In " + of)); }
-advice.subList(0, advice.size() - 1).forEach(line -> page.element("p", "", line));
+    String of = Objects.requireNonNullElse(profile.valueField(), "events");
+    if (chosen != null) {
+      page.element(
+          "p",
+          "lead",
+          misstatement(chosen, profile.valueField() == null ? "In events" : "In " + of));
+    }
+    advice.subList(0, advice.size() - 1).forEach(line -> page.element("p", "", line));
     profile.findings().forEach(finding -> page.element("p", "warn", finding));
     page.tiles(
         "events",
@@ -144,8 +189,12 @@ advice.subList(0, advice.size() - 1).forEach(line -> page.element("p", "", line)
         "behind, at most",
         Durations.roughly(profile.behindMs().max()));
     page.table(misstatements(profile, of), 2, false);
-page.element("p", "note", "Amounts are added up without their signs over the whole log, so each is the most that the answers could have been out by. * is recommended.");
-if (!profile.distribution().isEmpty()) {
+    page.element(
+        "p",
+        "note",
+        "Amounts are added up without their signs over the whole log, so each is the most that the"
+            + " answers could have been out by. * is recommended.");
+    if (!profile.distribution().isEmpty()) {
       page.chart(
           "How far behind the out-of-order events were",
           Chart.bars(
@@ -158,7 +207,7 @@ if (!profile.distribution().isEmpty()) {
                           .mapToLong(Long::longValue)
                           .toArray()))));
     }
-    
+
     long marked = chosen == null ? -1 : chosen.watermarkDelayMs() + chosen.allowedLatenessMs();
     NavigableMap<Long, Double> curve = profile.missingByWait();
     long whole =

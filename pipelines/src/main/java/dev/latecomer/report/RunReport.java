@@ -1,23 +1,11 @@
 package dev.latecomer.report;
 
-import dev.latecomer.config.JobOption;
-import dev.latecomer.config.Settings;
-import dev.latecomer.expression.ComputedFields;
-import dev.latecomer.store.Replacements;
-import dev.latecomer.store.result.RowChoice;
-import dev.latecomer.store.transaction.LastReconcile;
-import dev.latecomer.story.Stories;
-import java.time.ZoneOffset;
-import java.util.EnumSet;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.TreeSet;
-import java.util.function.BiConsumer;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.columnar.Keys;
+import dev.latecomer.config.JobOption;
+import dev.latecomer.config.Settings;
+import dev.latecomer.expression.ComputedFields;
 import dev.latecomer.ledger.Ledger;
 import dev.latecomer.ledger.Verifier;
 import dev.latecomer.problem.Words;
@@ -25,58 +13,101 @@ import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Reason;
 import dev.latecomer.row.ResultRow;
 import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Replacements;
 import dev.latecomer.store.audit.Audit;
 import dev.latecomer.store.result.Results;
+import dev.latecomer.store.result.RowChoice;
+import dev.latecomer.store.transaction.LastReconcile;
+import dev.latecomer.story.Stories;
 import java.io.IOException;
-import java.math.BigDecimal;
-import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.PriorityQueue;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A page about a job's folder, whose size does not grow with the job's. */
 public final class RunReport {
   private static final int SHOWN = 12;
   private static final int MOST_KEYS = 100_000;
-  private static final List<Reason> REASONS = List.of(Reason.TOO_LATE, Reason.FUTURE, Reason.DUPLICATE, Reason.UNREADABLE);
+  private static final List<Reason> REASONS =
+      List.of(Reason.TOO_LATE, Reason.FUTURE, Reason.DUPLICATE, Reason.UNREADABLE);
 
-private static final Set<JobOption> SETTINGS = EnumSet.of(JobOption.INPUT, JobOption.TIME_FIELD, JobOption.ARRIVAL_FIELD, JobOption.KEY_FIELD, JobOption.ID_FIELD, JobOption.VERSION_FIELD, JobOption.ID_WITHIN, JobOption.WHERE, JobOption.AGGREGATE, JobOption.VALUE_FIELD, JobOption.WINDOW, JobOption.SLIDE, JobOption.WINDOW_OFFSET, JobOption.SESSION_GAP, JobOption.MAX_SESSION_LENGTH, JobOption.WATERMARK_DELAY, JobOption.ALLOWED_LATENESS, JobOption.IDLE_TIMEOUT);
+  private static final Set<JobOption> SETTINGS =
+      EnumSet.of(
+          JobOption.INPUT,
+          JobOption.TIME_FIELD,
+          JobOption.ARRIVAL_FIELD,
+          JobOption.KEY_FIELD,
+          JobOption.ID_FIELD,
+          JobOption.VERSION_FIELD,
+          JobOption.ID_WITHIN,
+          JobOption.WHERE,
+          JobOption.AGGREGATE,
+          JobOption.VALUE_FIELD,
+          JobOption.WINDOW,
+          JobOption.SLIDE,
+          JobOption.WINDOW_OFFSET,
+          JobOption.SESSION_GAP,
+          JobOption.MAX_SESSION_LENGTH,
+          JobOption.WATERMARK_DELAY,
+          JobOption.ALLOWED_LATENESS,
+          JobOption.IDLE_TIMEOUT);
 
-private final JobFolder folder;
+  private final JobFolder folder;
 
   private final LaneTotals lanes;
   private final TimeBuckets life = new TimeBuckets(4);
   private final TimeBuckets reasons = new TimeBuckets(REASONS.size());
   private final Map<String, Long> tooLateByKey = new HashMap<>();
   private final Statement statement;
-private long unresolved;
+  private long unresolved;
 
-private RunReport(JobFolder folder) throws IOException { this.lanes = new LaneTotals(folder); this.statement = new Statement(folder); this.folder = folder; }
+  private RunReport(JobFolder folder) throws IOException {
+    this.lanes = new LaneTotals(folder);
+    this.statement = new Statement(folder);
+    this.folder = folder;
+  }
 
-/** The choice holds for the figures. The ledger and the audit are those of the whole job. */
-public static String html(JobFolder folder, String title, RowChoice choice) throws IOException {
-RunReport report = new RunReport(folder);
-Ledger ledger = Verifier.verify(folder);
-new Stories(folder, choice).read(true, story -> { if (choice.takesStart(story.window().start())) { report.statement.add(story); } });
-new Results(folder).newest(report::add);
-Audit.read(folder, report::add);
-return report.page(title, choice, ledger); }
+  /** The choice holds for the figures. The ledger and the audit are those of the whole job. */
+  public static String html(JobFolder folder, String title, RowChoice choice) throws IOException {
+    RunReport report = new RunReport(folder);
+    Ledger ledger = Verifier.verify(folder);
+    new Stories(folder, choice)
+        .read(
+            true,
+            story -> {
+              if (choice.takesStart(story.window().start())) {
+                report.statement.add(story);
+              }
+            });
+    new Results(folder).newest(report::add);
+    Audit.read(folder, report::add);
+    return report.page(title, choice, ledger);
+  }
 
-private void add(ResultRow row) {
-long onTime = Math.min(row.totals().count() - row.lateCount(), (row.onTime() == null ? row.totals() : row.onTime()).count());
-life.add(row.start(), 0, onTime);
-life.add(row.start(), 1, row.lateCount());
-life.add(row.start(), 2, row.totals().count() - onTime - row.lateCount()); }
+  private void add(ResultRow row) {
+    long onTime =
+        Math.min(
+            row.totals().count() - row.lateCount(),
+            (row.onTime() == null ? row.totals() : row.onTime()).count());
+    life.add(row.start(), 0, onTime);
+    life.add(row.start(), 1, row.lateCount());
+    life.add(row.start(), 2, row.totals().count() - onTime - row.lateCount());
+  }
 
-private void add(Audit.Entry entry) {
+  private void add(Audit.Entry entry) {
     AuditRecord record = entry.record();
     lanes.add(record);
-unresolved += entry.isPending() && (record.reason() != Reason.TOO_LATE || entry.isConflict()) ? 1 : 0;
+    unresolved +=
+        entry.isPending() && (record.reason() != Reason.TOO_LATE || entry.isConflict()) ? 1 : 0;
     if (record.watermark() != null) {
       reasons.add(
           record.watermark().toEpochMilli() / 1000 * 1000, REASONS.indexOf(record.reason()), 1);
@@ -95,43 +126,102 @@ unresolved += entry.isPending() && (record.reason() != Reason.TOO_LATE || entry.
   }
 
   private String page(String title, RowChoice choice, Ledger ledger) throws IOException {
-HtmlPage page = new HtmlPage(title);
-Typeset typeset = new Typeset(folder.zone());
-List<String> keyFields = folder.job().columns().keyFields();
-page.element("p", "note", Stream.of(Stream.of(statement.period()), new TreeMap<>(choice.keys()).entrySet().stream().map(key -> "Only " + keyFields.get(key.getKey()) + " " + String.join(" or ", new TreeSet<>(key.getValue()))),
-Stream.of("Times are in " + zoneName(), "Prepared " + typeset.moment(System.currentTimeMillis()))).flatMap(parts -> parts).collect(Collectors.joining(". ")) + ".");
-statement.addSummary(page);
-addWarnings(ledger, page);
-statement.addTables(page);
-page.table(settings(typeset), 2, false);
-page.signatures("Prepared by", "Approved by", "Date");
-addRecords(ledger, page);
-return page.html(); }
+    HtmlPage page = new HtmlPage(title);
+    Typeset typeset = new Typeset(folder.zone());
+    List<String> keyFields = folder.job().columns().keyFields();
+    page.element(
+        "p",
+        "note",
+        Stream.of(
+                    Stream.of(statement.period()),
+                    new TreeMap<>(choice.keys())
+                        .entrySet().stream()
+                            .map(
+                                key ->
+                                    "Only "
+                                        + keyFields.get(key.getKey())
+                                        + " "
+                                        + String.join(" or ", new TreeSet<>(key.getValue()))),
+                    Stream.of(
+                        "Times are in " + zoneName(),
+                        "Prepared " + typeset.moment(System.currentTimeMillis())))
+                .flatMap(parts -> parts)
+                .collect(Collectors.joining(". "))
+            + ".");
+    statement.addSummary(page);
+    addWarnings(ledger, page);
+    statement.addTables(page);
+    page.table(settings(typeset), 2, false);
+    page.signatures("Prepared by", "Approved by", "Date");
+    addRecords(ledger, page);
+    return page.html();
+  }
 
-private void addWarnings(Ledger ledger, HtmlPage page) {
-if (!ledger.balanced()) { page.element("p", "warn", "The ledger does not balance, so these figures cannot be relied on."); }
-ledger.gaps().forEach(gap -> page.element("p", "warn", gap));
-if (unresolved > 0) { page.element("p", "warn", "In no figure here, and waiting for a decision: " + Words.count(unresolved, "record") + " that cannot be read, are dated in the future, or conflict with a counted one."); }
-new Replacements(folder).warning().ifPresent(warning -> page.element("p", "warn", warning + ".")); }
+  private void addWarnings(Ledger ledger, HtmlPage page) {
+    if (!ledger.balanced()) {
+      page.element(
+          "p", "warn", "The ledger does not balance, so these figures cannot be relied on.");
+    }
+    ledger.gaps().forEach(gap -> page.element("p", "warn", gap));
+    if (unresolved > 0) {
+      page.element(
+          "p",
+          "warn",
+          "In no figure here, and waiting for a decision: "
+              + Words.count(unresolved, "record")
+              + " that cannot be read, are dated in the future, or conflict with a counted one.");
+    }
+    new Replacements(folder)
+        .warning()
+        .ifPresent(warning -> page.element("p", "warn", warning + "."));
+  }
 
-/** Those that decide what is counted. A sink's address and a client's properties are left out. */
-private Table settings(Typeset typeset) throws IOException {
-List<List<String>> rows = new ArrayList<>();
-Settings options = folder.manifest().options();
-BiConsumer<String, Map<String, String>> add = (prefix, values) -> new TreeMap<>(values).forEach((name, value) -> {
-if (!value.isEmpty() && (name.startsWith(ComputedFields.PREFIX) || JobOption.named(name).filter(SETTINGS::contains).isPresent())) { rows.add(List.of(prefix + name, value)); } });
-add.accept("", options.values());
-options.sources().forEach((name, own) -> add.accept(name + ": ", own));
-folder.manifest().changes().forEach(change -> rows.add(List.of("settings changed", typeset.moment(change.at().toEpochMilli()))));
-rows.add(List.of("last reconciled", LastReconcile.read(folder.storage()).map(last -> typeset.moment(last.at().toEpochMilli())).orElse("never")));
-return new Table("Settings", List.of("setting", "value"), rows); }
+  /** Those that decide what is counted. A sink's address and a client's properties are left out. */
+  private Table settings(Typeset typeset) throws IOException {
+    List<List<String>> rows = new ArrayList<>();
+    Settings options = folder.manifest().options();
+    BiConsumer<String, Map<String, String>> add =
+        (prefix, values) ->
+            new TreeMap<>(values)
+                .forEach(
+                    (name, value) -> {
+                      if (!value.isEmpty()
+                          && (name.startsWith(ComputedFields.PREFIX)
+                              || JobOption.named(name).filter(SETTINGS::contains).isPresent())) {
+                        rows.add(List.of(prefix + name, value));
+                      }
+                    });
+    add.accept("", options.values());
+    options.sources().forEach((name, own) -> add.accept(name + ": ", own));
+    folder
+        .manifest()
+        .changes()
+        .forEach(
+            change ->
+                rows.add(List.of("settings changed", typeset.moment(change.at().toEpochMilli()))));
+    rows.add(
+        List.of(
+            "last reconciled",
+            LastReconcile.read(folder.storage())
+                .map(last -> typeset.moment(last.at().toEpochMilli()))
+                .orElse("never")));
+    return new Table("Settings", List.of("setting", "value"), rows);
+  }
 
-private String zoneName() { return folder.zone().equals(ZoneOffset.UTC) ? "UTC" : folder.zone().getId(); }
+  private String zoneName() {
+    return folder.zone().equals(ZoneOffset.UTC) ? "UTC" : folder.zone().getId();
+  }
 
-private void addRecords(Ledger ledger, HtmlPage page) {
-page.element("h1", "part", "What happened to every record");
-page.element("p", ledger.balanced() ? "" : "warn", (ledger.balanced() ? "The ledger balances: " : "The ledger does not balance: ") + ledger.equation() + "." + (ledger.complete() ? "" : " The input has not ended."));
-List<String> tiles =
+  private void addRecords(Ledger ledger, HtmlPage page) {
+    page.element("h1", "part", "What happened to every record");
+    page.element(
+        "p",
+        ledger.balanced() ? "" : "warn",
+        (ledger.balanced() ? "The ledger balances: " : "The ledger does not balance: ")
+            + ledger.equation()
+            + "."
+            + (ledger.complete() ? "" : " The input has not ended."));
+    List<String> tiles =
         new ArrayList<>(
             List.of(
                 "read",
@@ -149,17 +239,23 @@ List<String> tiles =
     if (ledger.filtered() > 0) {
       tiles.addAll(List.of("filtered", Words.number(ledger.filtered())));
     }
-    if (ledger.replaced() > 0) { tiles.addAll(List.of("replaced", Words.number(ledger.replaced()))); }
-page.tiles(tiles.toArray(String[]::new));
+    if (ledger.replaced() > 0) {
+      tiles.addAll(List.of("replaced", Words.number(ledger.replaced())));
+    }
+    page.tiles(tiles.toArray(String[]::new));
     if (!life.isEmpty()) {
       page.chart(
-          "Events by window start, from on time to reconciled", life.chart(folder.zone(), 
+          "Events by window start, from on time to reconciled",
+          life.chart(
+              folder.zone(),
               List.of("on time", "late", "reconciled", "pending"),
               List.of(Chart.BLUE, Chart.AMBER, Chart.GREEN, Chart.RED)));
     }
     if (!reasons.isEmpty()) {
       page.chart(
-          "Audit records by the watermark at which they came", reasons.chart(folder.zone(), 
+          "Audit records by the watermark at which they came",
+          reasons.chart(
+              folder.zone(),
               REASONS.stream().map(Reason::toString).toList(),
               List.of(Chart.RED, Chart.AMBER, Chart.BLUE, Chart.GREY)));
     }
@@ -181,6 +277,4 @@ page.tiles(tiles.toArray(String[]::new));
         ? "(all)"
         : key.isEmpty() ? "(empty)" : String.join(", ", Keys.split(key, fields));
   }
-
-
 }

@@ -16,13 +16,18 @@ import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.transforms.windowing.SlidingWindows;
-/** The part of a report that is about money: each period's figure, how far it has moved since its close, and which records moved it. */
+
+/**
+ * The part of a report that is about money: each period's figure, how far it has moved since its
+ * close, and which records moved it.
+ */
 final class Statement {
   private static final int MOVES = 8;
   private static final int RECORDS_OF_A_MOVE = 3;
 
   /** A row that moved, with the few records that moved it most. */
-  private record Move(String name, Periods.Figures figures, BigDecimal size, List<Step> steps, long otherSteps) {}
+  private record Move(
+      String name, Periods.Figures figures, BigDecimal size, List<Step> steps, long otherSteps) {}
 
   private final JobSpec job;
   private final List<Measure> sums;
@@ -37,7 +42,11 @@ final class Statement {
     job = folder.job();
     sums = job.columns().sums();
     typeset = new Typeset(folder.zone());
-    periods = new Periods(folder.zone(), job.policy().windowFn() instanceof SlidingWindows sliding && !sliding.getSize().equals(sliding.getPeriod()));
+    periods =
+        new Periods(
+            folder.zone(),
+            job.policy().windowFn() instanceof SlidingWindows sliding
+                && !sliding.getSize().equals(sliding.getPeriod()));
   }
 
   void add(Story story) {
@@ -45,14 +54,33 @@ final class Statement {
       openRows++;
       return;
     }
-    Periods.Figures figures = new Periods.Figures(story.window().start(), story.window().end(), Difference.of(story.atClose(), job.columns()), Difference.of(story.now(), job.columns()), story.pending(), story.hasExpired());
+    Periods.Figures figures =
+        new Periods.Figures(
+            story.window().start(),
+            story.window().end(),
+            Difference.of(story.atClose(), job.columns()),
+            Difference.of(story.now(), job.columns()),
+            story.pending(),
+            story.hasExpired());
     periods.add(figures);
     places = Math.max(places, lead(figures.now()).scale());
-    BigDecimal size = lead(figures.now().minus(figures.atClose())).abs().add(lead(figures.pending()).abs());
+    BigDecimal size =
+        lead(figures.now().minus(figures.atClose())).abs().add(lead(figures.pending()).abs());
     if (size.signum() > 0) {
       rowsWithoutRecords += story.isWhole() ? 0 : 1;
-      List<Step> steps = story.steps().stream().filter(step -> step.changesRow() || step.isPending()).sorted(Comparator.comparing((Step step) -> sizeOf(step).abs()).reversed()).toList();
-      largest.add(new Move((story.scope().isEmpty() ? "" : story.scope() + ": ") + job.columns().nameOf(story.key()), figures, size, List.copyOf(steps.subList(0, Math.min(RECORDS_OF_A_MOVE, steps.size()))), Math.max(0, steps.size() - RECORDS_OF_A_MOVE)));
+      List<Step> steps =
+          story.steps().stream()
+              .filter(step -> step.changesRow() || step.isPending())
+              .sorted(Comparator.comparing((Step step) -> sizeOf(step).abs()).reversed())
+              .toList();
+      largest.add(
+          new Move(
+              (story.scope().isEmpty() ? "" : story.scope() + ": ")
+                  + job.columns().nameOf(story.key()),
+              figures,
+              size,
+              List.copyOf(steps.subList(0, Math.min(RECORDS_OF_A_MOVE, steps.size()))),
+              Math.max(0, steps.size() - RECORDS_OF_A_MOVE)));
       if (largest.size() > MOVES) {
         largest.remove();
       }
@@ -62,17 +90,46 @@ final class Statement {
   /** The stretch of time that it covers. */
   String period() {
     List<Periods.Figures> all = periods.all();
-    return all.isEmpty() ? "No window has closed" : typeset.period(all.get(0).start(), all.stream().mapToLong(Periods.Figures::end).max().orElseThrow());
+    return all.isEmpty()
+        ? "No window has closed"
+        : typeset.period(
+            all.get(0).start(), all.stream().mapToLong(Periods.Figures::end).max().orElseThrow());
   }
 
   void addSummary(HtmlPage page) {
-    periods.total().ifPresent(total -> {
-      BigDecimal moved = lead(total.now().minus(total.atClose()));
-      page.element("p", "lead", name(0) + " stands at " + amount(lead(total.now())) + ". "
-          + (moved.signum() == 0 ? "That is what it was when its windows closed." : "That is " + amount(moved.abs()) + (moved.signum() > 0 ? " more" : " less") + " than when its windows closed.")
-          + (total.pending().changesAnything() ? " Reconciling the pending records would change it by " + signed(lead(total.pending())) + "." : " No too-late record is waiting to change it."));
-      page.tiles("at the close", amount(lead(total.atClose())), "difference", signed(moved), "now", amount(lead(total.now())), "pending", signed(lead(total.pending())));
-    });
+    periods
+        .total()
+        .ifPresent(
+            total -> {
+              BigDecimal moved = lead(total.now().minus(total.atClose()));
+              page.element(
+                  "p",
+                  "lead",
+                  name(0)
+                      + " stands at "
+                      + amount(lead(total.now()))
+                      + ". "
+                      + (moved.signum() == 0
+                          ? "That is what it was when its windows closed."
+                          : "That is "
+                              + amount(moved.abs())
+                              + (moved.signum() > 0 ? " more" : " less")
+                              + " than when its windows closed.")
+                      + (total.pending().changesAnything()
+                          ? " Reconciling the pending records would change it by "
+                              + signed(lead(total.pending()))
+                              + "."
+                          : " No too-late record is waiting to change it."));
+              page.tiles(
+                  "at the close",
+                  amount(lead(total.atClose())),
+                  "difference",
+                  signed(moved),
+                  "now",
+                  amount(lead(total.now())),
+                  "pending",
+                  signed(lead(total.pending())));
+            });
   }
 
   void addTables(HtmlPage page) {
@@ -80,50 +137,118 @@ final class Statement {
       addPeriods(i, page);
     }
     if (periods.total().isEmpty() && !periods.all().isEmpty()) {
-      page.element("p", "note", "These windows overlap, so they have no total. At most the latest 40 are shown.");
+      page.element(
+          "p",
+          "note",
+          "These windows overlap, so they have no total. At most the latest 40 are shown.");
     }
     if (openRows > 0) {
-      page.element("p", "note", "Left out, because their windows have not closed: " + Words.count(openRows, "row") + ".");
+      page.element(
+          "p",
+          "note",
+          "Left out, because their windows have not closed: " + Words.count(openRows, "row") + ".");
     }
-    List<Move> moves = largest.stream().sorted(Comparator.comparing(Move::size).reversed().thenComparing(Move::name)).toList();
-    page.table(new Table("The largest moves", List.of("row", "period", "at the close", "now", "difference", "pending"),
-        moves.stream().map(move -> Stream.concat(Stream.of(move.name), cells(move.figures, 0, periodOf(move.figures)).stream()).toList()).toList()), 2, false);
-    page.table(new Table("The records behind them", List.of("row", "record", "what became of it", "when", "effect"), moves.stream().flatMap(this::recordsOf).toList()), 4, false);
+    List<Move> moves =
+        largest.stream()
+            .sorted(Comparator.comparing(Move::size).reversed().thenComparing(Move::name))
+            .toList();
+    page.table(
+        new Table(
+            "The largest moves",
+            List.of("row", "period", "at the close", "now", "difference", "pending"),
+            moves.stream()
+                .map(
+                    move ->
+                        Stream.concat(
+                                Stream.of(move.name),
+                                cells(move.figures, 0, periodOf(move.figures)).stream())
+                            .toList())
+                .toList()),
+        2,
+        false);
+    page.table(
+        new Table(
+            "The records behind them",
+            List.of("row", "record", "what became of it", "when", "effect"),
+            moves.stream().flatMap(this::recordsOf).toList()),
+        4,
+        false);
     if (rowsWithoutRecords > 0) {
-      page.element("p", "note", "The folder lacks the late records of " + Words.count(rowsWithoutRecords, "row") + ", as one from an earlier release does. They are in the figures.");
+      page.element(
+          "p",
+          "note",
+          "The folder lacks the late records of "
+              + Words.count(rowsWithoutRecords, "row")
+              + ", as one from an earlier release does. They are in the figures.");
     }
   }
 
   private void addPeriods(int sum, HtmlPage page) {
     List<List<String>> rows = new ArrayList<>();
-    periods.all().forEach(period -> rows.add(cells(period, sum, periodOf(period) + (period.isFinal() ? "" : " (not final)"))));
+    periods
+        .all()
+        .forEach(
+            period ->
+                rows.add(
+                    cells(
+                        period, sum, periodOf(period) + (period.isFinal() ? "" : " (not final)"))));
     periods.total().ifPresent(total -> rows.add(cells(total, sum, "Total")));
-    page.table(new Table(name(sum) + " by period", List.of("period", "at the close", "now", "difference", "pending"), rows), 1, periods.total().isPresent());
+    page.table(
+        new Table(
+            name(sum) + " by period",
+            List.of("period", "at the close", "now", "difference", "pending"),
+            rows),
+        1,
+        periods.total().isPresent());
   }
 
   private List<String> cells(Periods.Figures figures, int sum, String label) {
     int own = sum == 0 ? places : valueOf(figures.now(), sum).scale();
-    return List.of(label, Typeset.amount(valueOf(figures.atClose(), sum), own), Typeset.amount(valueOf(figures.now(), sum), own),
-        Typeset.signed(valueOf(figures.now().minus(figures.atClose()), sum), own), Typeset.signed(valueOf(figures.pending(), sum), own));
+    return List.of(
+        label,
+        Typeset.amount(valueOf(figures.atClose(), sum), own),
+        Typeset.amount(valueOf(figures.now(), sum), own),
+        Typeset.signed(valueOf(figures.now().minus(figures.atClose()), sum), own),
+        Typeset.signed(valueOf(figures.pending(), sum), own));
   }
 
   private Stream<List<String>> recordsOf(Move move) {
     String row = move.name + ", " + periodOf(move.figures);
     return Stream.concat(
-        move.steps.stream().map(step -> {
-          Resolution.Addition event = step.record().event();
-          return List.of(row, event.lane() + ":" + event.position() + (event.id().isEmpty() ? "" : " (" + event.id() + ")"), step.kind().replace('_', ' ') + ", " + step.outcome(),
-              step.at() == null ? "" : typeset.moment(step.at()), step.isPending() && job.columns().keepsIds() ? "" : signed(sizeOf(step)));
-        }),
-        move.otherSteps == 0 ? Stream.empty() : Stream.of(List.of(row, "and " + Words.count(move.otherSteps, "more record"), "see latecomer explain", "", "")));
+        move.steps.stream()
+            .map(
+                step -> {
+                  Resolution.Addition event = step.record().event();
+                  return List.of(
+                      row,
+                      event.lane()
+                          + ":"
+                          + event.position()
+                          + (event.id().isEmpty() ? "" : " (" + event.id() + ")"),
+                      step.kind().replace('_', ' ') + ", " + step.outcome(),
+                      step.at() == null ? "" : typeset.moment(step.at()),
+                      step.isPending() && job.columns().keepsIds() ? "" : signed(sizeOf(step)));
+                }),
+        move.otherSteps == 0
+            ? Stream.empty()
+            : Stream.of(
+                List.of(
+                    row,
+                    "and " + Words.count(move.otherSteps, "more record"),
+                    "see latecomer explain",
+                    "",
+                    "")));
   }
 
   /** How far it moved the leading figure or, if it is pending, its own amount. */
   private BigDecimal sizeOf(Step step) {
     if (sums.isEmpty()) {
-      return BigDecimal.valueOf((step.isCounted() || step.isPending() ? 1 : 0) - step.replaces().size());
+      return BigDecimal.valueOf(
+          (step.isCounted() || step.isPending() ? 1 : 0) - step.replaces().size());
     }
-    return step.isPending() ? Objects.requireNonNullElse(step.record().amount(sums.get(0)), BigDecimal.ZERO) : step.change(sums.get(0));
+    return step.isPending()
+        ? Objects.requireNonNullElse(step.record().amount(sums.get(0)), BigDecimal.ZERO)
+        : step.change(sums.get(0));
   }
 
   private String periodOf(Periods.Figures figures) {

@@ -2,16 +2,18 @@ package dev.latecomer.report;
 
 import java.math.BigDecimal;
 import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
-import java.time.LocalTime;
-import java.time.LocalDateTime;
+
 /** Writes amounts, and times in a job's zone, for people. */
 record Typeset(ZoneId zone) {
   /** With its thousands grouped, and at least this many places. */
   static String amount(BigDecimal amount, int places) {
-    return String.format(Locale.ROOT, "%,." + Math.max(0, Math.max(places, amount.scale())) + "f", amount);
+    return String.format(
+        Locale.ROOT, "%,." + Math.max(0, Math.max(places, amount.scale())) + "f", amount);
   }
 
   static String signed(BigDecimal amount, int places) {
@@ -21,22 +23,29 @@ record Typeset(ZoneId zone) {
   /** No finer than it needs to be. */
   String time(long millis) {
     LocalDateTime local = Instant.ofEpochMilli(millis).atZone(zone).toLocalDateTime();
-    return local.toLocalTime().equals(LocalTime.MIDNIGHT) ? local.toLocalDate().toString() : local.toString().replace('T', ' ');
+    return local.toLocalTime().equals(LocalTime.MIDNIGHT)
+        ? local.toLocalDate().toString()
+        : local.toString().replace('T', ' ');
   }
 
   String moment(long millis) {
-    return DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT).format(Instant.ofEpochMilli(millis).atZone(zone));
+    return DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT)
+        .format(Instant.ofEpochMilli(millis).atZone(zone));
   }
 
   /** A calendar month or day by its name, and any other stretch by its ends. */
   String period(long start, long end) {
     LocalDateTime from = Instant.ofEpochMilli(start).atZone(zone).toLocalDateTime();
     LocalDateTime to = Instant.ofEpochMilli(end).atZone(zone).toLocalDateTime();
-    if (from.getDayOfMonth() == 1 && from.toLocalTime().equals(LocalTime.MIDNIGHT) && to.equals(from.plusMonths(1))) {
+    if (from.getDayOfMonth() == 1
+        && from.toLocalTime().equals(LocalTime.MIDNIGHT)
+        && to.equals(from.plusMonths(1))) {
       return DateTimeFormatter.ofPattern("MMMM uuuu", Locale.ENGLISH).format(from);
     } else if (from.toLocalTime().equals(LocalTime.MIDNIGHT) && to.equals(from.plusDays(1))) {
       return time(start);
     }
-    return from.toLocalDate().equals(to.toLocalDate()) ? from.toString().replace('T', ' ') + " to " + to.toLocalTime() : time(start) + " to " + time(end);
+    return from.toLocalDate().equals(to.toLocalDate())
+        ? from.toString().replace('T', ' ') + " to " + to.toLocalTime()
+        : time(start) + " to " + time(end);
   }
 }

@@ -1,13 +1,13 @@
 package dev.latecomer.row;
 
-import java.math.BigDecimal;
-import java.util.LinkedHashMap;
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import java.math.BigDecimal;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param eventId with the values, what reconciling needs to count the event without its source
  * @param laneIndex with the sequence, which of the readers' receipts covers it
- * @param deferred whether it came in time for its own window, and is too late for one that it would change
+ * @param deferred whether it came in time for its own window, and is too late for one that it would
+ *     change
  * @param conflict whether it is a duplicate that differs from the record that is counted
  */
 public record AuditRecord(
@@ -36,7 +37,13 @@ public record AuditRecord(
     @Nullable Boolean recordCut,
     @Nullable String eventId,
     @Nullable Map<String, @Nullable Object> values,
-    int laneIndex, long sequence, @Nullable Instant arrivedAt, @Nullable BigDecimal version, @Nullable Boolean withdraws, @Nullable Boolean deferred, @Nullable Boolean conflict) {
+    int laneIndex,
+    long sequence,
+    @Nullable Instant arrivedAt,
+    @Nullable BigDecimal version,
+    @Nullable Boolean withdraws,
+    @Nullable Boolean deferred,
+    @Nullable Boolean conflict) {
 
   public AuditRecord {
     requireNonNull(id, "id");
@@ -50,14 +57,47 @@ public record AuditRecord(
     return record == null && recordBase64 == null;
   }
 
-/** Whether the readers' receipts have it among the events of its window. */
-@JsonIgnore
-public boolean wasAdmitted() { return reason == Reason.DUPLICATE || deferred != null; }
+  /** Whether the readers' receipts have it among the events of its window. */
+  @JsonIgnore
+  public boolean wasAdmitted() {
+    return reason == Reason.DUPLICATE || deferred != null;
+  }
 
-/** What is left of one that was admitted has its key and amounts, which the ledger's sums need. */
-public AuditRecord removed() {
-Map<String, @Nullable Object> numbers = new LinkedHashMap<>();
-Optional.ofNullable(values).ifPresent(all -> all.forEach((field, value) -> numbers.put(field, value instanceof String ? null : value)));
-boolean isInSums = wasAdmitted() && values != null;
-return new AuditRecord(id, reason, source, lane, position, isInSums ? key : null, null, windowStart, windowEnd, wasAdmitted() ? watermark : null, null, "", null, null, null, null, isInSums ? numbers : null, laneIndex, sequence, null, null, null, deferred, conflict); }
+  /**
+   * What is left of one that was admitted has its key and amounts, which the ledger's sums need.
+   */
+  public AuditRecord removed() {
+    Map<String, @Nullable Object> numbers = new LinkedHashMap<>();
+    Optional.ofNullable(values)
+        .ifPresent(
+            all ->
+                all.forEach(
+                    (field, value) -> numbers.put(field, value instanceof String ? null : value)));
+    boolean isInSums = wasAdmitted() && values != null;
+    return new AuditRecord(
+        id,
+        reason,
+        source,
+        lane,
+        position,
+        isInSums ? key : null,
+        null,
+        windowStart,
+        windowEnd,
+        wasAdmitted() ? watermark : null,
+        null,
+        "",
+        null,
+        null,
+        null,
+        null,
+        isInSums ? numbers : null,
+        laneIndex,
+        sequence,
+        null,
+        null,
+        null,
+        deferred,
+        conflict);
+  }
 }

@@ -30,11 +30,11 @@ public final class AuditWriter {
   private static final byte[] LANE_INDEX = JsonText.member(",", "laneIndex");
   private static final byte[] SEQUENCE = JsonText.member(",", "sequence");
   private static final byte[] ARRIVED_AT = JsonText.member(",", "arrivedAt");
-private static final byte[] VERSION = JsonText.member(",", "version");
-private static final byte[] WITHDRAWS = JsonText.member(",", "withdraws");
-private static final byte[] DEFERRED = JsonText.member(",", "deferred");
-private static final byte[] CONFLICT = JsonText.member(",", "conflict");
-private static final byte[] TRUE = "true".getBytes(UTF_8);
+  private static final byte[] VERSION = JsonText.member(",", "version");
+  private static final byte[] WITHDRAWS = JsonText.member(",", "withdraws");
+  private static final byte[] DEFERRED = JsonText.member(",", "deferred");
+  private static final byte[] CONFLICT = JsonText.member(",", "conflict");
+  private static final byte[] TRUE = "true".getBytes(UTF_8);
 
   private final JsonText json = new JsonText();
 
@@ -59,11 +59,20 @@ private static final byte[] TRUE = "true".getBytes(UTF_8);
     writeMap(VALUES, record.values());
     json.put(LANE_INDEX).number(record.laneIndex()).put(SEQUENCE).number(record.sequence());
     writeTime(ARRIVED_AT, record.arrivedAt());
-if (record.version() != null) { json.put(VERSION).number(record.version()); }
-writeFlag(WITHDRAWS, record.withdraws()); writeFlag(DEFERRED, record.deferred()); writeFlag(CONFLICT, record.conflict());
-return json.put('}').out.toByteArray(); }
+    if (record.version() != null) {
+      json.put(VERSION).number(record.version());
+    }
+    writeFlag(WITHDRAWS, record.withdraws());
+    writeFlag(DEFERRED, record.deferred());
+    writeFlag(CONFLICT, record.conflict());
+    return json.put('}').out.toByteArray();
+  }
 
-private void writeFlag(byte[] name, @Nullable Boolean flag) { if (Boolean.TRUE.equals(flag)) { json.put(name).put(TRUE); } }
+  private void writeFlag(byte[] name, @Nullable Boolean flag) {
+    if (Boolean.TRUE.equals(flag)) {
+      json.put(name).put(TRUE);
+    }
+  }
 
   private void writeText(byte[] name, @Nullable String text) {
     if (text != null) {

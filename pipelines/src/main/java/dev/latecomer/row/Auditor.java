@@ -1,8 +1,5 @@
 package dev.latecomer.row;
 
-import dev.latecomer.combine.BlockVersion;
-import dev.latecomer.version.Fate;
-import dev.latecomer.version.Outcome;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -13,11 +10,14 @@ import dev.latecomer.columnar.Original;
 import dev.latecomer.columnar.Selection;
 import dev.latecomer.columnar.StampedBlock;
 import dev.latecomer.columnar.Verdicts;
+import dev.latecomer.combine.BlockVersion;
 import dev.latecomer.config.Durations;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.format.file.Fingerprint;
 import dev.latecomer.measure.Measure;
 import dev.latecomer.time.TimeRules;
+import dev.latecomer.version.Fate;
+import dev.latecomer.version.Outcome;
 import dev.latecomer.window.WindowPolicy;
 import java.io.Serializable;
 import java.security.MessageDigest;
@@ -64,8 +64,15 @@ public final class Auditor implements Serializable {
                     null,
                     requireNonNull(block.events().fault(row))));
         case FUTURE -> records.add(future(block, row));
-        case DUPLICATE, CONFLICT -> records.add(duplicate(block, row, verdicts.windows().get(0), verdicts.worst() == Verdicts.Kind.CONFLICT, "an earlier event with the same id is counted for this key and window"));
-default ->
+        case DUPLICATE, CONFLICT ->
+            records.add(
+                duplicate(
+                    block,
+                    row,
+                    verdicts.windows().get(0),
+                    verdicts.worst() == Verdicts.Kind.CONFLICT,
+                    "an earlier event with the same id is counted for this key and window"));
+        default ->
             verdicts
                 .missed(job.policy(), block.events().time(row))
                 .forEach(window -> records.add(tooLate(block, row, window)));
@@ -75,23 +82,60 @@ default ->
   }
 
   /** That of a version which its window admitted, and that is deferred or repeats another. */
-public AuditRecord record(Outcome<BlockVersion> outcome) {
-StampedBlock block = outcome.record().block();
-int row = outcome.record().row();
-BlockVersion rival = outcome.rival();
-String other = rival == null ? "an earlier record of its id" : "the record at " + rival.block().events().originals().place(rival.row());
-if (outcome.fate() != Fate.DEFERRED) { return duplicate(block, row, outcome.window(), outcome.fate() == Fate.CONFLICT, "it repeats " + other); }
-return write(Reason.TOO_LATE, block, row, outcome.window(), null, "its own window was open, but its id has a record in a final window or in the audit" + (rival == null ? "" : "; it would replace " + other), Verdicts.Kind.TOO_LATE); }
+  public AuditRecord record(Outcome<BlockVersion> outcome) {
+    StampedBlock block = outcome.record().block();
+    int row = outcome.record().row();
+    BlockVersion rival = outcome.rival();
+    String other =
+        rival == null
+            ? "an earlier record of its id"
+            : "the record at " + rival.block().events().originals().place(rival.row());
+    if (outcome.fate() != Fate.DEFERRED) {
+      return duplicate(
+          block, row, outcome.window(), outcome.fate() == Fate.CONFLICT, "it repeats " + other);
+    }
+    return write(
+        Reason.TOO_LATE,
+        block,
+        row,
+        outcome.window(),
+        null,
+        "its own window was open, but its id has a record in a final window or in the audit"
+            + (rival == null ? "" : "; it would replace " + other),
+        Verdicts.Kind.TOO_LATE);
+  }
 
-/** That of a record which a window counted after it had closed. */
-public AuditRecord late(StampedBlock block, int row, IntervalWindow window) {
-long after = block.watermark(row) - job.policy().closesAt(window, block.events().time(row));
-return write(Reason.LATE, block, row, window, null, "the watermark was " + Durations.roughly(after) + " past " + (job.policy().isSessions() ? "its time" : "its window's end")); }
+  /** That of a record which a window counted after it had closed. */
+  public AuditRecord late(StampedBlock block, int row, IntervalWindow window) {
+    long after = block.watermark(row) - job.policy().closesAt(window, block.events().time(row));
+    return write(
+        Reason.LATE,
+        block,
+        row,
+        window,
+        null,
+        "the watermark was "
+            + Durations.roughly(after)
+            + " past "
+            + (job.policy().isSessions() ? "its time" : "its window's end"));
+  }
 
-private AuditRecord duplicate(StampedBlock block, int row, IntervalWindow window, boolean differs, String detail) {
-return write(Reason.DUPLICATE, block, row, window, null, detail + (differs ? ", and its values differ; reconcile --accept counts this one instead" : ""), differs ? Verdicts.Kind.CONFLICT : null); }
+  private AuditRecord duplicate(
+      StampedBlock block, int row, IntervalWindow window, boolean differs, String detail) {
+    return write(
+        Reason.DUPLICATE,
+        block,
+        row,
+        window,
+        null,
+        detail
+            + (differs
+                ? ", and its values differ; reconcile --accept counts this one instead"
+                : ""),
+        differs ? Verdicts.Kind.CONFLICT : null);
+  }
 
-private AuditRecord future(StampedBlock block, int row) {
+  private AuditRecord future(StampedBlock block, int row) {
     long arrival = block.events().arrival(row);
     return write(
         Reason.FUTURE,
@@ -160,10 +204,20 @@ private AuditRecord future(StampedBlock block, int row) {
       StampedBlock block,
       int row,
       @Nullable IntervalWindow window,
-      @Nullable Long missedBy, String detail) { return write(reason, block, row, window, missedBy, detail, null); }
+      @Nullable Long missedBy,
+      String detail) {
+    return write(reason, block, row, window, missedBy, detail, null);
+  }
 
-/** {@code secondVerdict} is what its id made of a record that its window had admitted. */
-private AuditRecord write(Reason reason, StampedBlock block, int row, @Nullable IntervalWindow window, @Nullable Long missedBy, String detail, Verdicts.@Nullable Kind secondVerdict) {
+  /** {@code secondVerdict} is what its id made of a record that its window had admitted. */
+  private AuditRecord write(
+      Reason reason,
+      StampedBlock block,
+      int row,
+      @Nullable IntervalWindow window,
+      @Nullable Long missedBy,
+      String detail,
+      Verdicts.@Nullable Kind secondVerdict) {
     LaneId lane = LaneId.ofRank(block.lane());
     String source = job.sources().get(lane.source()).name();
     EventBlock events = block.events();
@@ -197,12 +251,21 @@ private AuditRecord write(Reason reason, StampedBlock block, int row, @Nullable 
         original.isCut() ? true : null,
         isEvent && events.hasId(row) ? events.id(row) : null,
         isEvent && !valueFields.isEmpty() ? named(valueFields, events.valuesOf(row)) : null,
-        lane.index(), block.sequence(row),
-reason != Reason.TOO_LATE || secondVerdict != null || events.arrival(row) == EventBlock.NO_ARRIVAL ? null : Instant.ofEpochMilli(events.arrival(row)),
-isEvent ? events.version(row) : null, flag(isEvent && events.withdraws(row)), flag(secondVerdict == Verdicts.Kind.TOO_LATE), flag(secondVerdict == Verdicts.Kind.CONFLICT));
-}
+        lane.index(),
+        block.sequence(row),
+        reason != Reason.TOO_LATE
+                || secondVerdict != null
+                || events.arrival(row) == EventBlock.NO_ARRIVAL
+            ? null
+            : Instant.ofEpochMilli(events.arrival(row)),
+        isEvent ? events.version(row) : null,
+        flag(isEvent && events.withdraws(row)),
+        flag(secondVerdict == Verdicts.Kind.TOO_LATE),
+        flag(secondVerdict == Verdicts.Kind.CONFLICT));
+  }
 
-private static @Nullable Boolean flag(boolean isSet) { return isSet ? true : null;
+  private static @Nullable Boolean flag(boolean isSet) {
+    return isSet ? true : null;
   }
 
   private static <T> Map<String, T> named(List<String> names, List<T> values) {

@@ -1,5 +1,7 @@
 package dev.latecomer.row;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
@@ -19,11 +21,12 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /**
- * Writes some events of one lane as a line, and reads them back. An event is an array: its sequence,
- * position, time, stamp and clock, each as its difference from the last event's, and then its key, id, version and
- * values. The original may follow, and then an object of whatever is unusual about it. Not thread-safe.
+ * Writes some events of one lane as a line, and reads them back. An event is an array: its
+ * sequence, position, time, stamp and clock, each as its difference from the last event's, and then
+ * its key, id, version and values. The original may follow, and then an object of whatever is
+ * unusual about it. Not thread-safe.
  */
 public final class EventLines {
   private static final int NUMBERS = 5;
@@ -48,16 +51,24 @@ public final class EventLines {
     boolean takes(long sequence, long time, String key, String id);
   }
 
-  private record Unusual(@Nullable String lane, @Nullable Long tiebreak, @Nullable Integer missed, @Nullable Boolean withdraws, @Nullable String recordBase64) {}
+  private record Unusual(
+      @Nullable String lane,
+      @Nullable Long tiebreak,
+      @Nullable Integer missed,
+      @Nullable Boolean withdraws,
+      @Nullable String recordBase64) {}
 
-  private static final ObjectReader HEADERS = Json.MAPPER.readerFor(Header.class).without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
-  private static final ObjectReader UNUSUAL = Json.MAPPER.readerFor(Unusual.class).without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+  private static final ObjectReader HEADERS =
+      Json.MAPPER.readerFor(Header.class).without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+  private static final ObjectReader UNUSUAL =
+      Json.MAPPER.readerFor(Unusual.class).without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
   private final JsonText json = new JsonText();
   private final long[] last = new long[NUMBERS];
 
   /** The rows are in their lane's order. */
-  public byte[] write(Header header, StampedBlock block, int[] rows, IntUnaryOperator missed, boolean withRecords) {
+  public byte[] write(
+      Header header, StampedBlock block, int[] rows, IntUnaryOperator missed, boolean withRecords) {
     EventBlock events = block.events();
     OriginalColumn originals = events.originals();
     json.out.clear();
@@ -76,8 +87,20 @@ public final class EventLines {
       boolean isNewLane = !originals.lane(row).equals(lane);
       lane = originals.lane(row);
       int tooLate = missed.applyAsInt(row);
-      if (isNewLane || originals.tiebreak(row) != 0 || tooLate > 0 || events.withdraws(row) || recordBase64 != null) {
-        json.put(',').put(Json.bytes(new Unusual(isNewLane ? lane : null, originals.tiebreak(row) == 0 ? null : originals.tiebreak(row), tooLate == 0 ? null : tooLate, events.withdraws(row) ? true : null, recordBase64)));
+      if (isNewLane
+          || originals.tiebreak(row) != 0
+          || tooLate > 0
+          || events.withdraws(row)
+          || recordBase64 != null) {
+        json.put(',')
+            .put(
+                Json.bytes(
+                    new Unusual(
+                        isNewLane ? lane : null,
+                        originals.tiebreak(row) == 0 ? null : originals.tiebreak(row),
+                        tooLate == 0 ? null : tooLate,
+                        events.withdraws(row) ? true : null,
+                        recordBase64)));
       }
       json.put(']');
     }
@@ -108,7 +131,8 @@ public final class EventLines {
 
   /** Returns one that is not text, in Base64. */
   private @Nullable String putRecord(Original record) {
-    if (Bytes.isAscii(record.buffer(), record.from(), record.to()) || Arrays.equals(new String(record.bytes(), UTF_8).getBytes(UTF_8), record.bytes())) {
+    if (Bytes.isAscii(record.buffer(), record.from(), record.to())
+        || Arrays.equals(new String(record.bytes(), UTF_8).getBytes(UTF_8), record.bytes())) {
       json.put(',').text(record.buffer(), record.from(), record.to());
       return null;
     }
@@ -122,14 +146,17 @@ public final class EventLines {
   }
 
   private static Header header(JsonParser parser) throws IOException {
-    if (parser.nextToken() != JsonToken.START_OBJECT || !"of".equals(parser.nextFieldName()) || parser.nextToken() != JsonToken.START_OBJECT) {
+    if (parser.nextToken() != JsonToken.START_OBJECT
+        || !"of".equals(parser.nextFieldName())
+        || parser.nextToken() != JsonToken.START_OBJECT) {
       throw new JsonParseException(parser, "it is not a line of events");
     }
     return HEADERS.readValue(parser);
   }
 
   /** The job has this many aggregated fields. */
-  public static void read(byte[] line, int valueFields, Choice choice, Visitor visitor) throws IOException {
+  public static void read(byte[] line, int valueFields, Choice choice, Visitor visitor)
+      throws IOException {
     try (JsonParser parser = Json.MAPPER.createParser(line)) {
       long laneRank = header(parser).laneRank();
       parser.nextFieldName();
@@ -144,11 +171,17 @@ public final class EventLines {
         String key = nextText(parser);
         String id = nextText(parser);
         boolean isTaken = choice.takes(numbers[0], numbers[2], key, id);
-        BigDecimal version = parser.nextToken() == JsonToken.VALUE_NULL || !isTaken ? null : parser.getDecimalValue();
+        BigDecimal version =
+            parser.nextToken() == JsonToken.VALUE_NULL || !isTaken
+                ? null
+                : parser.getDecimalValue();
         List<@Nullable Object> values = new ArrayList<>(valueFields);
         for (int field = 0; field < valueFields; field++) {
           JsonToken token = parser.nextToken();
-          values.add(token == JsonToken.VALUE_NULL || !isTaken ? null : token == JsonToken.VALUE_STRING ? parser.getText() : parser.getDecimalValue());
+          values.add(
+              token == JsonToken.VALUE_NULL || !isTaken
+                  ? null
+                  : token == JsonToken.VALUE_STRING ? parser.getText() : parser.getDecimalValue());
         }
         String record = null;
         Unusual unusual = new Unusual(null, null, null, null, null);
@@ -161,8 +194,23 @@ public final class EventLines {
         }
         lane = Objects.requireNonNullElse(unusual.lane, lane);
         if (isTaken) {
-          visitor.visit(new KeptEvent(laneRank, numbers[0], Objects.requireNonNullElse(unusual.tiebreak, 0L), numbers[4],
-              new Resolution.Addition(key, id, values, numbers[3], numbers[2], lane, numbers[1], version, unusual.withdraws != null), record == null ? unusual.recordBase64 : record),
+          visitor.visit(
+              new KeptEvent(
+                  laneRank,
+                  numbers[0],
+                  Objects.requireNonNullElse(unusual.tiebreak, 0L),
+                  numbers[4],
+                  new Resolution.Addition(
+                      key,
+                      id,
+                      values,
+                      numbers[3],
+                      numbers[2],
+                      lane,
+                      numbers[1],
+                      version,
+                      unusual.withdraws != null),
+                  record == null ? unusual.recordBase64 : record),
               Objects.requireNonNullElse(unusual.missed, 0));
         }
       }

@@ -1,7 +1,5 @@
 package dev.latecomer.row;
 
-import java.math.BigDecimal;
-import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.fasterxml.jackson.core.JsonParseException;
@@ -11,10 +9,12 @@ import dev.latecomer.columnar.Dictionary;
 import dev.latecomer.format.value.TimeFormat;
 import dev.latecomer.format.value.TimeParser;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds some members of a stored line without a parser, which is ten times as fast. A line that is
@@ -75,10 +75,18 @@ public final class JsonMembers {
   }
 
   /** Null if it is missing or null. */
-public @Nullable BigDecimal decimal(int member) throws IOException {
-try { return has(member) ? new BigDecimal(new String(bytes, starts[member], ends[member] - starts[member], ISO_8859_1)) : null; } catch (NumberFormatException e) { throw wrong(member); } }
+  public @Nullable BigDecimal decimal(int member) throws IOException {
+    try {
+      return has(member)
+          ? new BigDecimal(
+              new String(bytes, starts[member], ends[member] - starts[member], ISO_8859_1))
+          : null;
+    } catch (NumberFormatException e) {
+      throw wrong(member);
+    }
+  }
 
-public String text(int member) throws IOException {
+  public String text(int member) throws IOException {
     int start = start(member);
     int end = ends[member];
     return bytes[start] == '"' && Bytes.plainTextEnd(bytes, start + 1, end) == end - 1

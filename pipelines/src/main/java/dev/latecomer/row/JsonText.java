@@ -1,11 +1,11 @@
 package dev.latecomer.row;
 
-import dev.latecomer.columnar.TextColumn;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.latecomer.columnar.ByteWriter;
 import dev.latecomer.columnar.Bytes;
 import dev.latecomer.columnar.DecimalColumn;
+import dev.latecomer.columnar.TextColumn;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import org.jspecify.annotations.Nullable;
@@ -49,21 +49,30 @@ final class JsonText {
         : put('"').put(utf8).put('"');
   }
 
-  JsonText text(TextColumn column, int row) { return text(column.bytes(), column.start(row), column.end(row)); }
+  JsonText text(TextColumn column, int row) {
+    return text(column.bytes(), column.start(row), column.end(row));
+  }
 
-JsonText text(byte[] utf8, int from, int to) {
-if (Bytes.plainTextEnd(utf8, from, to) < to) { return put(Json.bytes(new String(utf8, from, to - from, UTF_8))); }
-put('"').out.put(utf8, from, to);
-return put('"'); }
+  JsonText text(byte[] utf8, int from, int to) {
+    if (Bytes.plainTextEnd(utf8, from, to) < to) {
+      return put(Json.bytes(new String(utf8, from, to - from, UTF_8)));
+    }
+    put('"').out.put(utf8, from, to);
+    return put('"');
+  }
 
-/** A {@code BigDecimal}, a {@code String} or null. */
+  /** A {@code BigDecimal}, a {@code String} or null. */
   JsonText value(@Nullable Object value) {
     return value instanceof String text ? text(text) : number((BigDecimal) value);
   }
 
-  JsonText number(DecimalColumn column, int row) { return column.isCompact(row) ? scaled(column.unscaled(row), column.scale(row)) : number(column.get(row)); }
+  JsonText number(DecimalColumn column, int row) {
+    return column.isCompact(row)
+        ? scaled(column.unscaled(row), column.scale(row))
+        : number(column.get(row));
+  }
 
-JsonText number(long value) {
+  JsonText number(long value) {
     return scaled(value, 0);
   }
 

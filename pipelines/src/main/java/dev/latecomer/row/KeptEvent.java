@@ -1,5 +1,7 @@
 package dev.latecomer.row;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.columnar.Original;
 import dev.latecomer.columnar.OriginalColumn;
@@ -12,71 +14,125 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+
 /**
  * An event as the folder keeps it outside a row.
  *
  * @param clock its arrival time if its log has one, and otherwise when it was read
  * @param recordBase64 the original, where that is kept
  */
-public record KeptEvent(long laneRank, long sequence, long tiebreak, long clock, Resolution.Addition event, @Nullable String recordBase64) implements Version {
+public record KeptEvent(
+    long laneRank,
+    long sequence,
+    long tiebreak,
+    long clock,
+    Resolution.Addition event,
+    @Nullable String recordBase64)
+    implements Version {
   /** Tells a record from every other of its job. */
   public record Place(long laneRank, long sequence) {}
 
   public static KeptEvent of(StampedBlock block, int row, boolean withRecord) {
     OriginalColumn originals = block.events().originals();
-    return new KeptEvent(block.lane(), block.sequence(row), originals.tiebreak(row), block.clock(row), Resolution.Addition.of(block.events(), row, block.watermark(row)),
+    return new KeptEvent(
+        block.lane(),
+        block.sequence(row),
+        originals.tiebreak(row),
+        block.clock(row),
+        Resolution.Addition.of(block.events(), row, block.watermark(row)),
         withRecord ? Base64.getEncoder().encodeToString(originals.get(row).bytes()) : null);
   }
 
   /** The event that a resolution carries. Its clock is the resolution's. */
   public static KeptEvent of(Resolution resolution, JobSpec job) {
-    return new KeptEvent(new LaneId(job.indexOf(resolution.source()), resolution.laneIndex()).rank(), resolution.sequence(), 0, resolution.at().toEpochMilli(), requireNonNull(resolution.event()), null);
+    return new KeptEvent(
+        new LaneId(job.indexOf(resolution.source()), resolution.laneIndex()).rank(),
+        resolution.sequence(),
+        0,
+        resolution.at().toEpochMilli(),
+        requireNonNull(resolution.event()),
+        null);
   }
 
   /** They must be of one lane. */
   public static StampedBlock toBlock(List<KeptEvent> events) {
     EventBlock block = new EventBlock(events.size(), events.get(0).event.values().size());
     for (KeptEvent kept : events) {
-      byte[] bytes = kept.recordBase64 == null ? new byte[0] : Base64.getDecoder().decode(kept.recordBase64);
-      kept.event.addTo(block, new Original().at(Objects.requireNonNullElse(kept.event.lane(), ""), kept.event.position(), kept.tiebreak).of(bytes, 0, bytes.length, false));
+      byte[] bytes =
+          kept.recordBase64 == null ? new byte[0] : Base64.getDecoder().decode(kept.recordBase64);
+      kept.event.addTo(
+          block,
+          new Original()
+              .at(
+                  Objects.requireNonNullElse(kept.event.lane(), ""),
+                  kept.event.position(),
+                  kept.tiebreak)
+              .of(bytes, 0, bytes.length, false));
     }
-    return new StampedBlock(block, events.get(0).laneRank, events.stream().mapToLong(KeptEvent::sequence).toArray(), events.stream().mapToLong(KeptEvent::stamp).toArray())
+    return new StampedBlock(
+            block,
+            events.get(0).laneRank,
+            events.stream().mapToLong(KeptEvent::sequence).toArray(),
+            events.stream().mapToLong(KeptEvent::stamp).toArray())
         .withReadTimes(events.stream().mapToLong(KeptEvent::clock).toArray());
   }
 
   /** As a block of one row. */
-  public StampedBlock toBlock() { return toBlock(List.of(this)); }
+  public StampedBlock toBlock() {
+    return toBlock(List.of(this));
+  }
 
-  public Place place() { return new Place(laneRank, sequence); }
+  public Place place() {
+    return new Place(laneRank, sequence);
+  }
 
   /** The name of its source. */
-  public String sourceIn(JobSpec job) { return job.sources().get(LaneId.ofRank(laneRank).source()).name(); }
+  public String sourceIn(JobSpec job) {
+    return job.sources().get(LaneId.ofRank(laneRank).source()).name();
+  }
 
   /** The value of a measure that is a sum, or null. */
-  public @Nullable BigDecimal amount(Measure sum) { return Sum.amountOf(event.values().get(sum.valueIndex())); }
+  public @Nullable BigDecimal amount(Measure sum) {
+    return Sum.amountOf(event.values().get(sum.valueIndex()));
+  }
 
   @Override
-  public String id() { return event.id(); }
+  public String id() {
+    return event.id();
+  }
 
   @Override
-  public String key() { return event.key(); }
+  public String key() {
+    return event.key();
+  }
 
   @Override
-  public long time() { return event.time(); }
+  public long time() {
+    return event.time();
+  }
 
   @Override
-  public long stamp() { return event.watermark(); }
+  public long stamp() {
+    return event.watermark();
+  }
 
   @Override
-  public long lane() { return laneRank; }
+  public long lane() {
+    return laneRank;
+  }
 
   @Override
-  public @Nullable BigDecimal number() { return event.version(); }
+  public @Nullable BigDecimal number() {
+    return event.version();
+  }
 
   @Override
-  public boolean withdraws() { return event.withdraws(); }
+  public boolean withdraws() {
+    return event.withdraws();
+  }
 
   @Override
-  public int digest() { return toBlock().events().digest(0); }
+  public int digest() {
+    return toBlock().events().digest(0);
+  }
 }

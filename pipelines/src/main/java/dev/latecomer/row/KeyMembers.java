@@ -4,6 +4,7 @@ import dev.latecomer.columnar.Keys;
 import dev.latecomer.config.Columns;
 import java.io.IOException;
 import java.util.Arrays;
+
 /** Reads the key of a stored line, in the form that result rows have it. Not thread-safe. */
 public final class KeyMembers {
   private final JsonMembers members;

@@ -1,15 +1,15 @@
 package dev.latecomer.row;
 
-import dev.latecomer.measure.CountedIds;
-import org.jspecify.annotations.Nullable;
 import dev.latecomer.aggregate.Result;
 import dev.latecomer.aggregate.Timing;
 import dev.latecomer.combine.ResultBlock;
 import dev.latecomer.config.JobSpec;
+import dev.latecomer.measure.CountedIds;
 import dev.latecomer.measure.Totals;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that a window holds for a key while no job runs.
@@ -26,9 +26,14 @@ public record OpenWindow(
     long end,
     Totals onTime,
     Totals late,
-    CountedIds ids, List<WaitingEvent> waiting, @Nullable Amended amended) {
-/** What the final row would be. The next run starts from the ids' records, so this is only for reading. */
-public record Amended(Totals now, long lateCount, Timing timing, long revision) {}
+    CountedIds ids,
+    List<WaitingEvent> waiting,
+    @Nullable Amended amended) {
+  /**
+   * What the final row would be. The next run starts from the ids' records, so this is only for
+   * reading.
+   */
+  public record Amended(Totals now, long lateCount, Timing timing, long revision) {}
 
   /** From a final row that a cut brought about. */
   public static OpenWindow of(String source, ResultBlock rows, int row, boolean amends) {
@@ -39,7 +44,12 @@ public record Amended(Totals now, long lateCount, Timing timing, long revision) 
         rows.end(row),
         rows.onTime(row),
         rows.late(row),
-        rows.totals(row).ids(), List.of(), amends ? new Amended(rows.totals(row), rows.lateCount(row), rows.timing(row), rows.revision(row)) : null);
+        rows.totals(row).ids(),
+        List.of(),
+        amends
+            ? new Amended(
+                rows.totals(row), rows.lateCount(row), rows.timing(row), rows.revision(row))
+            : null);
   }
 
   public OpenWindow withWaiting(List<WaitingEvent> events) {
@@ -47,7 +57,8 @@ public record Amended(Totals now, long lateCount, Timing timing, long revision) 
   }
 
   /** The events that it carries into the next run. */
-public long events() { return amended != null ? 0 : onTime.count() + late.count() + waiting.size();
+  public long events() {
+    return amended != null ? 0 : onTime.count() + late.count() + waiting.size();
   }
 
   /**
@@ -55,9 +66,23 @@ public long events() { return amended != null ? 0 : onTime.count() + late.count(
    * counts.
    */
   public ResultRow provisional(JobSpec job, long watermark) {
-if (amended != null) { Timing phase = end > watermark ? Timing.EARLY : amended.timing;
-return new ResultRow(source, key, start, end, amended.now, amended.lateCount, phase, false, job.finalAt(source, end), Result.revisionOf(amended.revision / 4, phase, false), null, null); }
-Totals totals = new Totals(job.columns().aggregates()).merge(onTime).merge(late);
+    if (amended != null) {
+      Timing phase = end > watermark ? Timing.EARLY : amended.timing;
+      return new ResultRow(
+          source,
+          key,
+          start,
+          end,
+          amended.now,
+          amended.lateCount,
+          phase,
+          false,
+          job.finalAt(source, end),
+          Result.revisionOf(amended.revision / 4, phase, false),
+          null,
+          null);
+    }
+    Totals totals = new Totals(job.columns().aggregates()).merge(onTime).merge(late);
     long lateCount = late.count();
     Set<String> seen = new HashSet<>(waiting.isEmpty() ? List.of() : ids.names());
     for (WaitingEvent one : waiting.stream().sorted(WaitingEvent.EARLIEST_FIRST).toList()) {

@@ -9,8 +9,8 @@ public enum Reason {
   FUTURE,
   DUPLICATE,
   UNREADABLE,
-/** It was counted after its window had closed. No record of the audit has this. */
-LATE;
+  /** It was counted after its window had closed. No record of the audit has this. */
+  LATE;
 
   private final String text = name().toLowerCase(Locale.ROOT);
 

@@ -49,7 +49,13 @@ public record Receipt(
    */
   @JsonFormat(shape = JsonFormat.Shape.ARRAY)
   @JsonPropertyOrder({"start", "end", "admitted", "tooLate", "late", "sums"})
-  public record WindowCount(long start, long end, long admitted, long tooLate, @Nullable Long late, @Nullable List<Sum> sums)
+  public record WindowCount(
+      long start,
+      long end,
+      long admitted,
+      long tooLate,
+      @Nullable Long late,
+      @Nullable List<Sum> sums)
       implements Serializable {}
 
   public Receipt {

@@ -1,9 +1,9 @@
 package dev.latecomer.row;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.columnar.Original;
@@ -34,7 +34,9 @@ public record Resolution(
     Instant at,
     @Nullable String note,
     long windowStart,
-    long windowEnd, @Nullable Addition event, @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean accepted) {
+    long windowEnd,
+    @Nullable Addition event,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean accepted) {
 
   /** What reconciling can make of a record. */
   public enum Outcome {
@@ -42,12 +44,12 @@ public record Resolution(
     /** It was a retry of an id that its window had counted. */
     DUPLICATE,
     DISMISSED,
-/** A higher version of its id counts. */
-REPLACED,
-/** It took its id out of the results, unless a higher version counts. */
-WITHDRAWAL,
-/** It is a retry that differs from the counted record, and so stays pending. */
-CONFLICT;
+    /** A higher version of its id counts. */
+    REPLACED,
+    /** It took its id out of the results, unless a higher version counts. */
+    WITHDRAWAL,
+    /** It is a retry that differs from the counted record, and so stays pending. */
+    CONFLICT;
 
     @JsonValue
     @Override
@@ -70,9 +72,22 @@ CONFLICT;
       List<@Nullable Object> values,
       long watermark,
       long time,
-      @Nullable String lane, long position, @Nullable BigDecimal version, @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean withdraws) {
-public static Addition of(EventBlock events, int row, long watermark) {
-return new Addition(events.key(row), events.id(row), events.valuesOf(row), watermark, events.time(row), events.originals().lane(row), events.originals().position(row), events.version(row), events.withdraws(row)); }
+      @Nullable String lane,
+      long position,
+      @Nullable BigDecimal version,
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean withdraws) {
+    public static Addition of(EventBlock events, int row, long watermark) {
+      return new Addition(
+          events.key(row),
+          events.id(row),
+          events.valuesOf(row),
+          watermark,
+          events.time(row),
+          events.originals().lane(row),
+          events.originals().position(row),
+          events.version(row),
+          events.withdraws(row));
+    }
 
     /** As a block of one row. */
     public StampedBlock toBlock(long laneRank, long sequence) {
@@ -94,9 +109,13 @@ return new Addition(events.key(row), events.id(row), events.valuesOf(row), water
           block.values(field).set(row, new BigDecimal(value.toString()));
         }
       }
-      if (version != null) { block.versions().set(row, version); }
-if (withdraws) { block.setWithdrawal(row); }
-utf8 = key.getBytes(UTF_8);
+      if (version != null) {
+        block.versions().set(row, version);
+      }
+      if (withdraws) {
+        block.setWithdrawal(row);
+      }
+      utf8 = key.getBytes(UTF_8);
       block.addEvent(
           record, time, EventBlock.NO_ARRIVAL, block.keys().codeOf(utf8, 0, utf8.length));
     }
@@ -107,7 +126,35 @@ utf8 = key.getBytes(UTF_8);
     requireNonNull(source, "source");
   }
 
-public Resolution byHand() { return new Resolution(id, reason, source, laneIndex, sequence, outcome, at, note, windowStart, windowEnd, event, true); }
+  public Resolution byHand() {
+    return new Resolution(
+        id,
+        reason,
+        source,
+        laneIndex,
+        sequence,
+        outcome,
+        at,
+        note,
+        windowStart,
+        windowEnd,
+        event,
+        true);
+  }
 
-public Resolution as(Outcome other) { return new Resolution(id, reason, source, laneIndex, sequence, other, at, note, windowStart, windowEnd, event, accepted); }
+  public Resolution as(Outcome other) {
+    return new Resolution(
+        id,
+        reason,
+        source,
+        laneIndex,
+        sequence,
+        other,
+        at,
+        note,
+        windowStart,
+        windowEnd,
+        event,
+        accepted);
+  }
 }

@@ -1,6 +1,5 @@
 package dev.latecomer.row;
 
-import dev.latecomer.measure.CountedIds;
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
@@ -9,12 +8,12 @@ import com.fasterxml.jackson.databind.ObjectReader;
 import dev.latecomer.aggregate.Timing;
 import dev.latecomer.columnar.Keys;
 import dev.latecomer.config.Columns;
+import dev.latecomer.measure.CountedIds;
 import dev.latecomer.measure.Measure;
 import dev.latecomer.measure.Totals;
 import dev.latecomer.time.TimeRules;
 import java.io.IOException;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -129,10 +128,10 @@ public final class ResultReader {
       Totals onTime = null;
       Totals late = null;
       CountedIds ids = new CountedIds();
-Totals now = null;
-long lateCount = 0;
-Timing timing = Timing.ON_TIME;
-long revision = 0;
+      Totals now = null;
+      long lateCount = 0;
+      Timing timing = Timing.ON_TIME;
+      long revision = 0;
       List<WaitingEvent> waiting = List.of();
       for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
         json.nextToken();
@@ -149,11 +148,11 @@ long revision = 0;
             }
           }
           case "digests" -> ids.restoreDigests(json.getText());
-case "now" -> now = readPart(json);
-case "lateCount" -> lateCount = json.getLongValue();
-case "timing" -> timing = Timing.valueOf(json.getText());
-case "revision" -> revision = json.getLongValue();
-case "waiting" -> waiting = WAITING.readValue(json);
+          case "now" -> now = readPart(json);
+          case "lateCount" -> lateCount = json.getLongValue();
+          case "timing" -> timing = Timing.valueOf(json.getText());
+          case "revision" -> revision = json.getLongValue();
+          case "waiting" -> waiting = WAITING.readValue(json);
           default -> json.skipChildren();
         }
       }
@@ -166,7 +165,16 @@ case "waiting" -> waiting = WAITING.readValue(json);
           || !late.canBeMerged()) {
         throw new JsonParseException(json, "it is not an open window");
       }
-      return new OpenWindow(source, key, start, end, onTime, late, ids, waiting, now == null ? null : new OpenWindow.Amended(now, lateCount, timing, revision));
+      return new OpenWindow(
+          source,
+          key,
+          start,
+          end,
+          onTime,
+          late,
+          ids,
+          waiting,
+          now == null ? null : new OpenWindow.Amended(now, lateCount, timing, revision));
     } catch (IllegalArgumentException
         | IndexOutOfBoundsException
         | ArithmeticException

@@ -50,5 +50,8 @@ public record ResultRow(
         null);
   }
 
-public ResultRow asProvisional() { return new ResultRow(source, key, start, end, totals, lateCount, timing, false, finalAt, revision, null, null); }
+  public ResultRow asProvisional() {
+    return new ResultRow(
+        source, key, start, end, totals, lateCount, timing, false, finalAt, revision, null, null);
+  }
 }

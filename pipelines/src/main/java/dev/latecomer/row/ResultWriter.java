@@ -1,10 +1,10 @@
 package dev.latecomer.row;
 
-import dev.latecomer.measure.CountedIds;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.latecomer.columnar.Keys;
 import dev.latecomer.config.Columns;
+import dev.latecomer.measure.CountedIds;
 import dev.latecomer.measure.Totals;
 import dev.latecomer.time.TimeRules;
 import java.time.Instant;
@@ -38,8 +38,8 @@ public final class ResultWriter {
   private static final byte[] LATE = JsonText.member(",", "late");
   private static final byte[] OPEN_IDS = JsonText.member(",", "ids");
   private static final byte[] DIGESTS = JsonText.member(",", "digests");
-private static final byte[] NOW = JsonText.member(",", "now");
-private static final byte[] WAITING = JsonText.member(",", "waiting");
+  private static final byte[] NOW = JsonText.member(",", "now");
+  private static final byte[] WAITING = JsonText.member(",", "waiting");
   private final byte[][] keyNames;
   private final byte[][] measureNames;
   private final JsonText json = new JsonText();
@@ -62,9 +62,12 @@ private static final byte[] WAITING = JsonText.member(",", "waiting");
   }
 
   /** The row as it is stored: with its accumulators, if it is final. */
-  public byte[] stored(ResultRow row) { return stored(row, row.isFinal()); }
+  public byte[] stored(ResultRow row) {
+    return stored(row, row.isFinal());
+  }
 
-public byte[] stored(ResultRow row, boolean withAccumulators) { writeFields(row, withAccumulators);
+  public byte[] stored(ResultRow row, boolean withAccumulators) {
+    writeFields(row, withAccumulators);
     return json.put('}').out.toByteArray();
   }
 
@@ -80,9 +83,22 @@ public byte[] stored(ResultRow row, boolean withAccumulators) { writeFields(row,
     writeCell(window.source(), window.key(), window.start(), window.end());
     writePart(ON_TIME, window.onTime(), true);
     writePart(LATE, window.late(), true);
-    if (window.ids().size() > 0) { json.put(OPEN_IDS).put(Json.bytes(window.ids().names())).put(DIGESTS).text(window.ids().encodedDigests()); }
-OpenWindow.Amended amended = window.amended();
-if (amended != null) { writePart(NOW, amended.now(), true); json.put(LATE_COUNT).number(amended.lateCount()).put(TIMING).text(amended.timing().name()).put(REVISION).number(amended.revision()); }
+    if (window.ids().size() > 0) {
+      json.put(OPEN_IDS)
+          .put(Json.bytes(window.ids().names()))
+          .put(DIGESTS)
+          .text(window.ids().encodedDigests());
+    }
+    OpenWindow.Amended amended = window.amended();
+    if (amended != null) {
+      writePart(NOW, amended.now(), true);
+      json.put(LATE_COUNT)
+          .number(amended.lateCount())
+          .put(TIMING)
+          .text(amended.timing().name())
+          .put(REVISION)
+          .number(amended.revision());
+    }
     if (!window.waiting().isEmpty()) {
       json.put(WAITING).put(Json.bytes(window.waiting()));
     }
@@ -153,8 +169,12 @@ if (amended != null) { writePart(NOW, amended.now(), true); json.put(LATE_COUNT)
       isOpen = writeList(isOpen, measureNames[i], totals.state(i), JsonText::value);
     }
     isOpen = writeList(isOpen, IDS, ids.names(), JsonText::text);
-if (ids.size() > 0) { json.put(DIGESTS).text(ids.encodedDigests()); }
-if (isOpen) { json.put('}'); }
+    if (ids.size() > 0) {
+      json.put(DIGESTS).text(ids.encodedDigests());
+    }
+    if (isOpen) {
+      json.put('}');
+    }
   }
 
   /** Returns whether the accumulator's object has been opened. */

@@ -1,5 +1,7 @@
 package dev.latecomer.row;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.latecomer.config.Columns;
 import dev.latecomer.format.file.Fingerprint;
@@ -9,8 +11,11 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-/** A hash that a restated row is stored with. No receipt tells what its sums should be, so this shows whether they were edited. */
+
+/**
+ * A hash that a restated row is stored with. No receipt tells what its sums should be, so this
+ * shows whether they were edited.
+ */
 public final class RowSeal {
   private static final String NAME = "seal";
 
@@ -18,7 +23,13 @@ public final class RowSeal {
 
   /** The stored line, with the row's seal as its last member. */
   public static byte[] add(byte[] line, ResultRow row, Columns columns) {
-    return (new String(line, 0, line.length - 1, UTF_8) + ",\"" + NAME + "\":\"" + of(row, columns) + "\"}").getBytes(UTF_8);
+    return (new String(line, 0, line.length - 1, UTF_8)
+            + ",\""
+            + NAME
+            + "\":\""
+            + of(row, columns)
+            + "\"}")
+        .getBytes(UTF_8);
   }
 
   /** A row that was stored without one is taken as it is. */
@@ -28,11 +39,14 @@ public final class RowSeal {
   }
 
   private static String of(ResultRow row, Columns columns) {
-    List<@Nullable Object> parts = new ArrayList<>(List.of(row.source(), row.key(), row.start(), row.end(), row.totals().count()));
+    List<@Nullable Object> parts =
+        new ArrayList<>(
+            List.of(row.source(), row.key(), row.start(), row.end(), row.totals().count()));
     for (int i = 0; i < columns.aggregates().size(); i++) {
       Object value = row.totals().printed(i);
       parts.add(value instanceof BigDecimal number ? number.stripTrailingZeros() : value);
     }
-    return HexFormat.of().formatHex(Fingerprint.sha256Digest().digest(Json.bytes(parts)), 0, Long.BYTES);
+    return HexFormat.of()
+        .formatHex(Fingerprint.sha256Digest().digest(Json.bytes(parts)), 0, Long.BYTES);
   }
 }

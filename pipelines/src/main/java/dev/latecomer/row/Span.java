@@ -1,8 +1,9 @@
 package dev.latecomer.row;
 
-import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+
 /** A window, in epoch milliseconds. */
 @JsonFormat(shape = JsonFormat.Shape.ARRAY)
 @JsonPropertyOrder({"start", "end"})
@@ -12,6 +13,7 @@ public record Span(long start, long end) {
   }
 
   public IntervalWindow toWindow() {
-    return new IntervalWindow(org.joda.time.Instant.ofEpochMilli(start), org.joda.time.Instant.ofEpochMilli(end));
+    return new IntervalWindow(
+        org.joda.time.Instant.ofEpochMilli(start), org.joda.time.Instant.ofEpochMilli(end));
   }
 }

@@ -1,8 +1,8 @@
 package dev.latecomer.row;
 
-import dev.latecomer.measure.CountedIds;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import dev.latecomer.measure.CountedIds;
 import dev.latecomer.measure.Measure;
 import dev.latecomer.measure.Totals;
 import java.io.IOException;
@@ -57,8 +57,11 @@ final class StoredTotals {
   private void readStates(JsonParser json) throws IOException {
     for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
       json.nextToken();
-if (name.equals("digests")) { totals.ids().restoreDigests(json.getText()); continue; }
-while (json.nextToken() != JsonToken.END_ARRAY) {
+      if (name.equals("digests")) {
+        totals.ids().restoreDigests(json.getText());
+        continue;
+      }
+      while (json.nextToken() != JsonToken.END_ARRAY) {
         if (name.equals("ids")) {
           totals.ids().add(json.getText(), CountedIds.UNKNOWN);
         } else {

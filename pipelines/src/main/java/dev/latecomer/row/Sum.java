@@ -1,12 +1,15 @@
 package dev.latecomer.row;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import dev.latecomer.columnar.DecimalColumn;
 import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.columnar.JudgedBlock;
 import dev.latecomer.columnar.TextColumn;
-import com.fasterxml.jackson.annotation.JsonFormat;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.util.Arrays;
@@ -16,13 +19,13 @@ import java.util.stream.LongStream;
 import net.jpountz.xxhash.XXHash64;
 import net.jpountz.xxhash.XXHashFactory;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
+
 /**
  * The sum of some amounts, and a second sum in which each is weighed by a hash of its key. If one
  * key's amount is changed, the two differences tell which key it was. Receipts store both.
  *
- * @param byKey in units of the 18th decimal place, modulo 2<sup>64</sup>; null if an amount is finer than that
+ * @param byKey in units of the 18th decimal place, modulo 2<sup>64</sup>; null if an amount is
+ *     finer than that
  */
 @JsonFormat(shape = JsonFormat.Shape.ARRAY)
 @JsonPropertyOrder({"total", "byKey"})
@@ -30,7 +33,8 @@ public record Sum(BigDecimal total, @Nullable Long byKey) implements Serializabl
   public static final Sum ZERO = new Sum(BigDecimal.ZERO, 0L);
 
   private static final XXHash64 HASH = XXHashFactory.fastestJavaInstance().hash64();
-  private static final long[] UNITS = LongStream.iterate(1, power -> power * 10).limit(DecimalColumn.LONG_DIGITS + 1).toArray();
+  private static final long[] UNITS =
+      LongStream.iterate(1, power -> power * 10).limit(DecimalColumn.LONG_DIGITS + 1).toArray();
 
   public static Sum of(@Nullable BigDecimal amount, String key) {
     if (amount == null) {
@@ -43,7 +47,9 @@ public record Sum(BigDecimal total, @Nullable Long byKey) implements Serializabl
 
   /** A number as JSON was read into any class. */
   public static @Nullable BigDecimal amountOf(@Nullable Object value) {
-    return value == null || value instanceof BigDecimal ? (BigDecimal) value : new BigDecimal(value.toString());
+    return value == null || value instanceof BigDecimal
+        ? (BigDecimal) value
+        : new BigDecimal(value.toString());
   }
 
   /** The sums of a field over a range of a block's rows, one for each of the block's verdicts. */
@@ -64,7 +70,10 @@ public record Sum(BigDecimal total, @Nullable Long byKey) implements Serializabl
       }
       totals.add(codes[row], amounts, row);
       if (amounts.isCompact(row)) {
-        byKey[codes[row]] += amounts.unscaled(row) * UNITS[DecimalColumn.LONG_DIGITS - amounts.scale(row)] * weights[key];
+        byKey[codes[row]] +=
+            amounts.unscaled(row)
+                * UNITS[DecimalColumn.LONG_DIGITS - amounts.scale(row)]
+                * weights[key];
       } else {
         Long units = unitsOf(requireNonNull(amounts.get(row)));
         tooFine.set(codes[row], units == null || tooFine.get(codes[row]));
@@ -72,16 +81,24 @@ public record Sum(BigDecimal total, @Nullable Long byKey) implements Serializabl
       }
     }
     Sum[] sums = new Sum[byKey.length];
-    Arrays.setAll(sums, code -> new Sum(Objects.requireNonNullElse(totals.get(code), BigDecimal.ZERO), tooFine.get(code) ? null : byKey[code]));
+    Arrays.setAll(
+        sums,
+        code ->
+            new Sum(
+                Objects.requireNonNullElse(totals.get(code), BigDecimal.ZERO),
+                tooFine.get(code) ? null : byKey[code]));
     return sums;
   }
 
   public Sum plus(Sum other) {
-    return new Sum(total.add(other.total), byKey == null || other.byKey == null ? null : byKey + other.byKey);
+    return new Sum(
+        total.add(other.total), byKey == null || other.byKey == null ? null : byKey + other.byKey);
   }
 
   public Sum minus(Sum other) {
-    return new Sum(total.subtract(other.total), byKey == null || other.byKey == null ? null : byKey - other.byKey);
+    return new Sum(
+        total.subtract(other.total),
+        byKey == null || other.byKey == null ? null : byKey - other.byKey);
   }
 
   /** Whether it is the difference of two sums of the same amounts of the same keys. */
@@ -100,11 +117,13 @@ public record Sum(BigDecimal total, @Nullable Long byKey) implements Serializabl
   }
 
   private static @Nullable Long unitsOf(BigDecimal amount) {
-    BigDecimal least = amount.scale() > DecimalColumn.LONG_DIGITS ? amount.stripTrailingZeros() : amount;
+    BigDecimal least =
+        amount.scale() > DecimalColumn.LONG_DIGITS ? amount.stripTrailingZeros() : amount;
     if (least.scale() > DecimalColumn.LONG_DIGITS) {
       return null;
     }
-    return least.scale() < 0 ? least.scaleByPowerOfTen(DecimalColumn.LONG_DIGITS).toBigInteger().longValue()
+    return least.scale() < 0
+        ? least.scaleByPowerOfTen(DecimalColumn.LONG_DIGITS).toBigInteger().longValue()
         : least.unscaledValue().longValue() * UNITS[DecimalColumn.LONG_DIGITS - least.scale()];
   }
 }

@@ -5,21 +5,29 @@ import dev.latecomer.version.Outcome;
 import dev.latecomer.version.Version;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
+
 /**
- * A version that its window admitted and does not count, because another replaces it or because it is a withdrawal.
+ * A version that its window admitted and does not count, because another replaces it or because it
+ * is a withdrawal.
  *
  * @param by the higher version, which may have come before it
  * @param reconciledAt if a reconcile took it out
  */
-public record Superseded(KeptEvent record, Span window, @Nullable KeptEvent by, @Nullable Instant reconciledAt) {
+public record Superseded(
+    KeptEvent record, Span window, @Nullable KeptEvent by, @Nullable Instant reconciledAt) {
   public static Superseded of(Outcome<BlockVersion> outcome) {
     BlockVersion rival = outcome.rival();
-    return new Superseded(KeptEvent.of(outcome.record().block(), outcome.record().row(), false), Span.of(outcome.window()),
-        rival == null ? null : KeptEvent.of(rival.block(), rival.row(), false), null);
+    return new Superseded(
+        KeptEvent.of(outcome.record().block(), outcome.record().row(), false),
+        Span.of(outcome.window()),
+        rival == null ? null : KeptEvent.of(rival.block(), rival.row(), false),
+        null);
   }
 
   /** Whether it was counted until the other came. */
   public boolean wasCounted() {
-    return by != null && !record.withdraws() && (reconciledAt != null || Version.EARLIEST_FIRST.compare(record, by) < 0);
+    return by != null
+        && !record.withdraws()
+        && (reconciledAt != null || Version.EARLIEST_FIRST.compare(record, by) < 0);
   }
 }

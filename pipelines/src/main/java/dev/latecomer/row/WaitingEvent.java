@@ -6,7 +6,6 @@ import dev.latecomer.columnar.Rows;
 import dev.latecomer.columnar.Selection;
 import dev.latecomer.columnar.StampedBlock;
 import dev.latecomer.columnar.Verdicts;
-import java.util.Base64;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +21,9 @@ public record WaitingEvent(
     long laneRank,
     long sequence,
     long tiebreak,
-    String recordBase64, Resolution.Addition event, long clock) {
+    String recordBase64,
+    Resolution.Addition event,
+    long clock) {
   /** The order in which retries are settled. */
   public static final Comparator<WaitingEvent> EARLIEST_FIRST =
       Comparator.comparingLong((WaitingEvent waiting) -> waiting.event.watermark())
@@ -31,9 +32,17 @@ public record WaitingEvent(
 
   public static WaitingEvent of(Selection selection, int row) {
     KeptEvent kept = KeptEvent.of(selection.block(), row, true);
-return new WaitingEvent(selection.verdicts().late() > 0, kept.laneRank(), kept.sequence(), kept.tiebreak(), requireNonNull(kept.recordBase64()), kept.event(), kept.clock()); }
+    return new WaitingEvent(
+        selection.verdicts().late() > 0,
+        kept.laneRank(),
+        kept.sequence(),
+        kept.tiebreak(),
+        requireNonNull(kept.recordBase64()),
+        kept.event(),
+        kept.clock());
+  }
 
-/** The events of one window as the router would have sent them. */
+  /** The events of one window as the router would have sent them. */
   public static List<Selection> selections(IntervalWindow window, List<WaitingEvent> events) {
     return events.stream()
         .sorted(EARLIEST_FIRST)
@@ -51,5 +60,18 @@ return new WaitingEvent(selection.verdicts().late() > 0, kept.laneRank(), kept.s
   }
 
   /** They are of one lane, and in its order. */
-static StampedBlock block(List<WaitingEvent> events) { return KeptEvent.toBlock(events.stream().map(one -> new KeptEvent(one.laneRank, one.sequence, one.tiebreak, one.clock, one.event, one.recordBase64)).toList()); }
+  static StampedBlock block(List<WaitingEvent> events) {
+    return KeptEvent.toBlock(
+        events.stream()
+            .map(
+                one ->
+                    new KeptEvent(
+                        one.laneRank,
+                        one.sequence,
+                        one.tiebreak,
+                        one.clock,
+                        one.event,
+                        one.recordBase64))
+            .toList());
+  }
 }

@@ -34,9 +34,7 @@ public record Deliveries(JobSpec job, String folder) {
 
   /** The destinations that name a host, in words. */
   public static List<String> addresses(JobSpec job) {
-    return all(job)
-        .flatMap(sink -> sink.address().stream())
-        .toList();
+    return all(job).flatMap(sink -> sink.address().stream()).toList();
   }
 
   public void sendResults(String step, PCollection<String> rows) {
@@ -44,11 +42,20 @@ public record Deliveries(JobSpec job, String folder) {
   }
 
   public void sendAudit(String step, PCollection<String> records) {
-    send(step, records, recordSinks(job, job.sinks().audit())); }
+    send(step, records, recordSinks(job, job.sinks().audit()));
+  }
 
-public void sendLate(String step, PCollection<String> records) { send(step, records, recordSinks(job, job.sinks().late())); }
+  public void sendLate(String step, PCollection<String> records) {
+    send(step, records, recordSinks(job, job.sinks().late()));
+  }
 
-private static Stream<WriteRows> all(JobSpec job) { return Stream.of(resultSinks(job), recordSinks(job, job.sinks().audit()), recordSinks(job, job.sinks().late())).flatMap(List::stream); }
+  private static Stream<WriteRows> all(JobSpec job) {
+    return Stream.of(
+            resultSinks(job),
+            recordSinks(job, job.sinks().audit()),
+            recordSinks(job, job.sinks().late()))
+        .flatMap(List::stream);
+  }
 
   private static List<WriteRows> resultSinks(JobSpec job) {
     return job.sinks().results().stream()
@@ -59,7 +66,8 @@ private static Stream<WriteRows> all(JobSpec job) { return Stream.of(resultSinks
         .toList();
   }
 
-  private static List<WriteRows> recordSinks(JobSpec job, List<Endpoint> destinations) { return destinations.stream()
+  private static List<WriteRows> recordSinks(JobSpec job, List<Endpoint> destinations) {
+    return destinations.stream()
         .map(destination -> WriteRows.to(destination, Shape.ofAudit(job.columns())))
         .toList();
   }

@@ -22,14 +22,14 @@ public final class Outbox implements Closeable {
   private final String root;
   private final InProgressFile rows;
   private final InProgressFile records;
-private final InProgressFile late;
+  private final InProgressFile late;
 
   public Outbox(JobSpec job, String root) throws IOException {
     this.job = job;
     this.root = root;
     this.rows = new InProgressFile(Storage.at(root));
     this.records = new InProgressFile(Storage.at(root));
-this.late = new InProgressFile(Storage.at(root));
+    this.late = new InProgressFile(Storage.at(root));
   }
 
   public void addRow(byte[] json) throws IOException {
@@ -40,9 +40,11 @@ this.late = new InProgressFile(Storage.at(root));
     records.addLine(json);
   }
 
-  public void addLateRecord(byte[] json) throws IOException { late.addLine(json); }
+  public void addLateRecord(byte[] json) throws IOException {
+    late.addLine(json);
+  }
 
-/** Sends all that was added. It must have run before this is closed. */
+  /** Sends all that was added. It must have run before this is closed. */
   public Pipeline pipeline(PipelineOptions options) throws IOException {
     Deliveries deliveries = new Deliveries(job, root);
     Pipeline pipeline = Pipeline.create(options);
@@ -56,13 +58,18 @@ this.late = new InProgressFile(Storage.at(root));
         pipeline
             .apply("AuditFile", Create.of(records.finish()))
             .apply("ReadAudit", ParDo.of(new ReadLinesFn(root))));
-    deliveries.sendLate("SendLate", pipeline.apply("LateFile", Create.of(late.finish())).apply("ReadLate", ParDo.of(new ReadLinesFn(root))));
-return pipeline;
+    deliveries.sendLate(
+        "SendLate",
+        pipeline
+            .apply("LateFile", Create.of(late.finish()))
+            .apply("ReadLate", ParDo.of(new ReadLinesFn(root))));
+    return pipeline;
   }
 
   @Override
   public void close() throws IOException {
-    try (rows; late) {
+    try (rows;
+        late) {
       records.close();
     }
   }

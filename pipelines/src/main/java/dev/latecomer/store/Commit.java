@@ -49,7 +49,10 @@ public record Commit(
   public enum Kind {
     ROWS,
     RESOLUTIONS,
-    AUDIT, RECEIPTS, SUPERSEDED }
+    AUDIT,
+    RECEIPTS,
+    SUPERSEDED
+  }
 
   /** A file, with its number of lines so that a lost one is noticed. */
   public record Part(Kind kind, String name, long lines) {}

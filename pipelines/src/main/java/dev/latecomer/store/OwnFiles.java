@@ -22,7 +22,8 @@ public final class OwnFiles {
       Pattern.compile("tmp(/[0-9a-f-]{36}\\.tmp)?|(run|reconcile)\\.lock");
 
   private static final Pattern SNAPSHOT =
-      Pattern.compile(Stage.SNAPSHOTS + "/" + Stage.NAME + "(\\.json|\\.(open|held)\\.\\d+\\.jsonl)");
+      Pattern.compile(
+          Stage.SNAPSHOTS + "/" + Stage.NAME + "(\\.json|\\.(open|held)\\.\\d+\\.jsonl)");
 
   private OwnFiles() {}
 

@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
+
 /** A change in a row's count, and in each of its aggregates that is a sum. */
 public record Difference(long count, List<BigDecimal> sums) {
   public static Difference none(Columns columns) {
@@ -18,17 +19,28 @@ public record Difference(long count, List<BigDecimal> sums) {
   /** The change from an empty row to these totals. */
   public static Difference of(Totals totals, Columns columns) {
     List<Measure> measures = columns.aggregates();
-    return new Difference(totals.count(), IntStream.range(0, measures.size()).filter(i -> measures.get(i).isSum())
-        .mapToObj(i -> totals.printed(i) instanceof BigDecimal amount ? amount : BigDecimal.ZERO).toList());
+    return new Difference(
+        totals.count(),
+        IntStream.range(0, measures.size())
+            .filter(i -> measures.get(i).isSum())
+            .mapToObj(
+                i -> totals.printed(i) instanceof BigDecimal amount ? amount : BigDecimal.ZERO)
+            .toList());
   }
 
   /** That of counting one record. */
   static Difference of(KeptEvent record, Columns columns) {
-    return new Difference(1, columns.sums().stream().map(sum -> Objects.requireNonNullElse(record.amount(sum), BigDecimal.ZERO)).toList());
+    return new Difference(
+        1,
+        columns.sums().stream()
+            .map(sum -> Objects.requireNonNullElse(record.amount(sum), BigDecimal.ZERO))
+            .toList());
   }
 
   public Difference plus(Difference other) {
-    return new Difference(count + other.count, IntStream.range(0, sums.size()).mapToObj(i -> sums.get(i).add(other.sums.get(i))).toList());
+    return new Difference(
+        count + other.count,
+        IntStream.range(0, sums.size()).mapToObj(i -> sums.get(i).add(other.sums.get(i))).toList());
   }
 
   public Difference minus(Difference other) {

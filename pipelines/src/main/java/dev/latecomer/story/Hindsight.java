@@ -12,9 +12,13 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+
 /** The results as they stood at some time, and how they have changed since. */
 public final class Hindsight {
-  /** A row that has moved. If its window closed after the time, {@code before} is its value at the close. */
+  /**
+   * A row that has moved. If its window closed after the time, {@code before} is its value at the
+   * close.
+   */
   public record Change(Story story, Totals before, Totals now) {}
 
   private final JobFolder folder;
@@ -25,7 +29,9 @@ public final class Hindsight {
   /** Throws {@link UserError} for sessions. */
   public Hindsight(JobFolder folder, Instant time) {
     if (folder.job().policy().isSessions()) {
-      throw new UserError("the earlier values of sessions are not known: a late event may have joined several into one, and only that one is kept. See results --history, and explain");
+      throw new UserError(
+          "the earlier values of sessions are not known: a late event may have joined several into"
+              + " one, and only that one is kept. See results --history, and explain");
     }
     this.folder = folder;
     this.time = time.toEpochMilli();
@@ -33,39 +39,52 @@ public final class Hindsight {
 
   /** Visits the rows of the windows that had closed by then. */
   public void rows(RowChoice choice, Visitor<ResultRow> visitor) throws IOException {
-    new Stories(folder, choice).read(false, story -> {
-      Optional<ResultRow> row = story.at(time);
-      guessed += story.hasClosed() && !story.isWhole() ? 1 : 0;
-      if (row.isPresent() && row.get().totals().count() > 0) {
-        visitor.visit(row.get());
-      }
-    });
+    new Stories(folder, choice)
+        .read(
+            false,
+            story -> {
+              Optional<ResultRow> row = story.at(time);
+              guessed += story.hasClosed() && !story.isWhole() ? 1 : 0;
+              if (row.isPresent() && row.get().totals().count() > 0) {
+                visitor.visit(row.get());
+              }
+            });
   }
 
   public void changes(RowChoice choice, Visitor<Change> visitor) throws IOException {
-    new Stories(folder, choice).read(true, story -> {
-      if (!story.hasClosed()) {
-        return;
-      }
-      Totals before = story.at(time).map(ResultRow::totals).orElseGet(story::atClose);
-      guessed += story.isWhole() ? 0 : 1;
-      if (!before.printsAs(story.now())) {
-        visitor.visit(new Change(story, before, story.now()));
-      } else if (story.pending().changesAnything()) {
-        pendingElsewhere++;
-      }
-    });
+    new Stories(folder, choice)
+        .read(
+            true,
+            story -> {
+              if (!story.hasClosed()) {
+                return;
+              }
+              Totals before = story.at(time).map(ResultRow::totals).orElseGet(story::atClose);
+              guessed += story.isWhole() ? 0 : 1;
+              if (!before.printsAs(story.now())) {
+                visitor.visit(new Change(story, before, story.now()));
+              } else if (story.pending().changesAnything()) {
+                pendingElsewhere++;
+              }
+            });
   }
 
   /** What the reader of what was visited should know. */
   public List<String> notes() {
     List<String> notes = new ArrayList<>();
     if (guessed > 0) {
-      notes.add("Warning: for " + Words.count(guessed, "row") + " the folder lacks the late records or the closing time, as one from an earlier release does. Each is taken to have closed as soon as it could,"
-          + " and to have had its late events only once it was final. Restatements are exact.");
+      notes.add(
+          "Warning: for "
+              + Words.count(guessed, "row")
+              + " the folder lacks the late records or the closing time, as one from an earlier"
+              + " release does. Each is taken to have closed as soon as it could, and to have had"
+              + " its late events only once it was final. Restatements are exact.");
     }
     if (pendingElsewhere > 0) {
-      notes.add("Also pending: changes to " + Words.count(pendingElsewhere, "row") + " that did not move. See latecomer reconcile --dryRun.");
+      notes.add(
+          "Also pending: changes to "
+              + Words.count(pendingElsewhere, "row")
+              + " that did not move. See latecomer reconcile --dryRun.");
     }
     return notes;
   }

@@ -7,11 +7,15 @@ import dev.latecomer.row.KeptEvent;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+
 /** A row's totals, as one step after another is taken. */
 final class Running {
   private final List<Measure> measures;
 
-  /** The records in the totals. Those that counted at the close are known only if one is taken out later. */
+  /**
+   * The records in the totals. Those that counted at the close are known only if one is taken out
+   * later.
+   */
   private final Map<KeptEvent.Place, StampedBlock> records = new HashMap<>();
 
   private Totals totals;

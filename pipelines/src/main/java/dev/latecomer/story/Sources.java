@@ -1,5 +1,7 @@
 package dev.latecomer.story;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.latecomer.aggregate.Timing;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.measure.Totals;
@@ -23,7 +25,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+
 /** All that the folder holds about one key and window. */
 final class Sources {
   final String scope;
@@ -59,12 +61,16 @@ final class Sources {
     if (row.restatement() != null) {
       restated.add(row);
       restated.sort(Comparator.comparingLong(ResultRow::revision));
-    } else if (own == null || (row.isFinal() != own.isFinal() ? row.isFinal() : row.revision() > own.revision())) {
+    } else if (own == null
+        || (row.isFinal() != own.isFinal() ? row.isFinal() : row.revision() > own.revision())) {
       own = row;
     }
     if (row.onTime() != null) {
       atClose = row.onTime();
-    } else if (atClose == null && row.timing() == Timing.ON_TIME && row.totals().canBeMerged() && !job.policy().isSessions()) {
+    } else if (atClose == null
+        && row.timing() == Timing.ON_TIME
+        && row.totals().canBeMerged()
+        && !job.policy().isSessions()) {
       atClose = row.totals();
     }
   }
@@ -75,7 +81,10 @@ final class Sources {
   }
 
   void addLate(KeptEvent record) {
-    byRecord.merge(record.place(), Step.late(record), BinaryOperator.minBy(Comparator.comparingLong(step -> step.record().clock())));
+    byRecord.merge(
+        record.place(),
+        Step.late(record),
+        BinaryOperator.minBy(Comparator.comparingLong(step -> step.record().clock())));
   }
 
   void addOnTime(KeptEvent record) {
@@ -84,14 +93,19 @@ final class Sources {
 
   void add(Superseded note) {
     KeptEvent record = note.record();
-    if (note.wasCounted() && (note.reconciledAt() != null || requireNonNull(note.by()).stamp() >= window.end())) {
+    if (note.wasCounted()
+        && (note.reconciledAt() != null || requireNonNull(note.by()).stamp() >= window.end())) {
       removals.add(note);
       return;
     }
     setAside.add(record.place());
     if (record.stamp() >= window.end()) {
-      Resolution.Outcome outcome = record.withdraws() ? Resolution.Outcome.WITHDRAWAL : Resolution.Outcome.REPLACED;
-      byRecord.put(record.place(), new Step(record, Step.AMENDMENT, outcome.toString(), record.clock(), false, false, List.of()));
+      Resolution.Outcome outcome =
+          record.withdraws() ? Resolution.Outcome.WITHDRAWAL : Resolution.Outcome.REPLACED;
+      byRecord.put(
+          record.place(),
+          new Step(
+              record, Step.AMENDMENT, outcome.toString(), record.clock(), false, false, List.of()));
     }
   }
 
@@ -102,16 +116,40 @@ final class Sources {
     if (audited.wasAdmitted()) {
       setAside.add(record.place());
     }
-    if (audited.reason() == Reason.DUPLICATE && !audited.isConflict() && resolution == null && record.stamp() < window.end()) {
+    if (audited.reason() == Reason.DUPLICATE
+        && !audited.isConflict()
+        && resolution == null
+        && record.stamp() < window.end()) {
       return;
     }
-    Optional.ofNullable(audited.arrivedAt()).ifPresent(arrival -> arrivals.put(record.place(), arrival.toEpochMilli()));
-    String outcome = audited.isConflict() ? Resolution.Outcome.CONFLICT.toString() : resolution != null ? resolution.outcome().toString() : audited.reason() == Reason.DUPLICATE ? Resolution.Outcome.DUPLICATE.toString() : Step.PENDING;
+    Optional.ofNullable(audited.arrivedAt())
+        .ifPresent(arrival -> arrivals.put(record.place(), arrival.toEpochMilli()));
+    String outcome =
+        audited.isConflict()
+            ? Resolution.Outcome.CONFLICT.toString()
+            : resolution != null
+                ? resolution.outcome().toString()
+                : audited.reason() == Reason.DUPLICATE
+                    ? Resolution.Outcome.DUPLICATE.toString()
+                    : Step.PENDING;
     boolean isDecided = resolution != null && !audited.isConflict();
     // What these took the place of is not stored, so the row's restatement stands for them.
-    boolean takesAnothersPlace = resolution != null && ((resolution.accepted() && !job.amends()) || replacements.rankOf(resolution.laneIndex()).isPresent());
-    byRecord.put(record.place(), new Step(record, audited.reason().toString(), outcome, isDecided ? requireNonNull(resolution).at().toEpochMilli() : null, isDecided,
-        resolution != null && resolution.outcome() == Resolution.Outcome.COUNTED && !takesAnothersPlace, List.of()));
+    boolean takesAnothersPlace =
+        resolution != null
+            && ((resolution.accepted() && !job.amends())
+                || replacements.rankOf(resolution.laneIndex()).isPresent());
+    byRecord.put(
+        record.place(),
+        new Step(
+            record,
+            audited.reason().toString(),
+            outcome,
+            isDecided ? requireNonNull(resolution).at().toEpochMilli() : null,
+            isDecided,
+            resolution != null
+                && resolution.outcome() == Resolution.Outcome.COUNTED
+                && !takesAnothersPlace,
+            List.of()));
   }
 
   void addPending(Difference change) {
@@ -135,21 +173,50 @@ final class Sources {
       Step step = steps.get(by.place());
       // A reconcile may take a record out in favour of one that the job had counted long before.
       boolean isItsOwn = step != null && step.isReconciled() == (removal.reconciledAt() != null);
-      steps.put(step == null || isItsOwn ? by.place() : new KeptEvent.Place(-1, steps.size()), (isItsOwn ? requireNonNull(step) : Step.leaving(by, removal.reconciledAt())).replacing(removal.record()));
+      steps.put(
+          step == null || isItsOwn ? by.place() : new KeptEvent.Place(-1, steps.size()),
+          (isItsOwn ? requireNonNull(step) : Step.leaving(by, removal.reconciledAt()))
+              .replacing(removal.record()));
     }
-    boolean byArrival = !job.amends() && job.sources().stream().allMatch(source -> source.fields().arrival() != null);
+    boolean byArrival =
+        !job.amends()
+            && job.sources().stream().allMatch(source -> source.fields().arrival() != null);
     return steps.values().stream()
-        .sorted(Comparator.comparingLong((Step step) -> job.amends() && step.isReconciled() && step.changesRow() ? requireNonNull(step.at()) : Long.MIN_VALUE)
-            .thenComparingLong(step -> !byArrival ? 0 : step.kind().equals(Reason.LATE.toString()) ? step.record().clock() : arrivals.getOrDefault(step.record().place(), step.record().stamp()))
-            .thenComparing(Step::record, Version.EARLIEST_FIRST))
+        .sorted(
+            Comparator.comparingLong(
+                    (Step step) ->
+                        job.amends() && step.isReconciled() && step.changesRow()
+                            ? requireNonNull(step.at())
+                            : Long.MIN_VALUE)
+                .thenComparingLong(
+                    step ->
+                        !byArrival
+                            ? 0
+                            : step.kind().equals(Reason.LATE.toString())
+                                ? step.record().clock()
+                                : arrivals.getOrDefault(
+                                    step.record().place(), step.record().stamp()))
+                .thenComparing(Step::record, Version.EARLIEST_FIRST))
         .toList();
   }
 
   /** A pending retry of an id that is counted, or that is pending too, would add nothing. */
   Difference pending() {
-    List<KeptEvent> waiting = job.amends() ? List.of() : byRecord.values().stream().filter(Step::isPending).map(Step::record).sorted(Version.EARLIEST_FIRST).toList();
+    List<KeptEvent> waiting =
+        job.amends()
+            ? List.of()
+            : byRecord.values().stream()
+                .filter(Step::isPending)
+                .map(Step::record)
+                .sorted(Version.EARLIEST_FIRST)
+                .toList();
     ResultRow newest = restated.isEmpty() ? own : restated.get(restated.size() - 1);
-    Set<String> ids = new HashSet<>(newest == null || waiting.isEmpty() ? List.of() : newest.totals().ids().names());
-    return waiting.stream().filter(record -> record.id().isEmpty() || ids.add(record.id())).map(record -> Difference.of(record, job.columns())).reduce(pendingAmendments, Difference::plus);
+    Set<String> ids =
+        new HashSet<>(
+            newest == null || waiting.isEmpty() ? List.of() : newest.totals().ids().names());
+    return waiting.stream()
+        .filter(record -> record.id().isEmpty() || ids.add(record.id()))
+        .map(record -> Difference.of(record, job.columns()))
+        .reduce(pendingAmendments, Difference::plus);
   }
 }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 /**
  * A record that bore on a row after its window had closed.
  *
@@ -19,7 +20,14 @@ import org.jspecify.annotations.Nullable;
  * @param isCounted whether it was added to this row
  * @param replaces the records that it took out of this row
  */
-public record Step(KeptEvent record, String kind, String outcome, @Nullable Long at, boolean isReconciled, boolean isCounted, List<KeptEvent> replaces) {
+public record Step(
+    KeptEvent record,
+    String kind,
+    String outcome,
+    @Nullable Long at,
+    boolean isReconciled,
+    boolean isCounted,
+    List<KeptEvent> replaces) {
   /** The kind of a record that takes another out of a row, or would have. */
   static final String AMENDMENT = "amendment";
 
@@ -27,27 +35,56 @@ public record Step(KeptEvent record, String kind, String outcome, @Nullable Long
 
   /** That of a record which the job counted late. */
   static Step late(KeptEvent record) {
-    return new Step(record, Reason.LATE.toString(), Resolution.Outcome.COUNTED.toString(), record.clock(), false, true, List.of());
+    return new Step(
+        record,
+        Reason.LATE.toString(),
+        Resolution.Outcome.COUNTED.toString(),
+        record.clock(),
+        false,
+        true,
+        List.of());
   }
 
   /** That of a record which takes another out of this row, and does not come into it. */
   static Step leaving(KeptEvent by, @Nullable Instant reconciledAt) {
-    return new Step(by, AMENDMENT, by.withdraws() ? Resolution.Outcome.WITHDRAWAL.toString() : "moved", reconciledAt == null ? by.clock() : reconciledAt.toEpochMilli(), reconciledAt != null, false, List.of());
+    return new Step(
+        by,
+        AMENDMENT,
+        by.withdraws() ? Resolution.Outcome.WITHDRAWAL.toString() : "moved",
+        reconciledAt == null ? by.clock() : reconciledAt.toEpochMilli(),
+        reconciledAt != null,
+        false,
+        List.of());
   }
 
   Step replacing(KeptEvent old) {
-    return new Step(record, kind.equals(Reason.LATE.toString()) ? AMENDMENT : kind, outcome, at, isReconciled, isCounted, Stream.concat(replaces.stream(), Stream.of(old)).toList());
+    return new Step(
+        record,
+        kind.equals(Reason.LATE.toString()) ? AMENDMENT : kind,
+        outcome,
+        at,
+        isReconciled,
+        isCounted,
+        Stream.concat(replaces.stream(), Stream.of(old)).toList());
   }
 
-  public boolean isPending() { return outcome.equals(PENDING); }
+  public boolean isPending() {
+    return outcome.equals(PENDING);
+  }
 
-public boolean changesRow() {
+  public boolean changesRow() {
     return isCounted || !replaces.isEmpty();
   }
 
   /** How far it moved a sum. */
   public BigDecimal change(Measure sum) {
-    BigDecimal change = isCounted ? Objects.requireNonNullElse(record.amount(sum), BigDecimal.ZERO) : BigDecimal.ZERO;
-    return replaces.stream().map(old -> old.amount(sum)).filter(Objects::nonNull).reduce(change, BigDecimal::subtract);
+    BigDecimal change =
+        isCounted
+            ? Objects.requireNonNullElse(record.amount(sum), BigDecimal.ZERO)
+            : BigDecimal.ZERO;
+    return replaces.stream()
+        .map(old -> old.amount(sum))
+        .filter(Objects::nonNull)
+        .reduce(change, BigDecimal::subtract);
   }
 }

@@ -1,5 +1,7 @@
 package dev.latecomer.story;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.latecomer.columnar.ByteReader;
 import dev.latecomer.columnar.ByteWriter;
 import dev.latecomer.config.JobSpec;
@@ -38,8 +40,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
-import static java.util.Objects.requireNonNull;
-/** Brings together what the folder holds about each key and window, in bounded memory but for the records of one row. */
+
+/**
+ * Brings together what the folder holds about each key and window, in bounded memory but for the
+ * records of one row.
+ */
 public final class Stories {
   // What a sorted line is. Rows come first.
   private static final int ROW = 0;
@@ -74,13 +79,15 @@ public final class Stories {
   }
 
   /**
-   * Visits them by window and then key, or for sessions by key and then window, at whatever time. Working out what pending
-   * amendments would change means reading every version, so that is done only if it is asked for.
+   * Visits them by window and then key, or for sessions by key and then window, at whatever time.
+   * Working out what pending amendments would change means reading every version, so that is done
+   * only if it is asked for.
    */
   public void read(boolean withPendingAmendments, Visitor<Story> visitor) throws IOException {
     try (SpillSorter sorter = new SpillSorter()) {
       addRows(sorter);
-      LateRecords.scan(folder, choice, late -> add(sorter, late.record(), late.window(), LATE, late.record()));
+      LateRecords.scan(
+          folder, choice, late -> add(sorter, late.record(), late.window(), LATE, late.record()));
       addAudit(sorter);
       if (job.amends()) {
         addVersions(sorter);
@@ -95,17 +102,29 @@ public final class Stories {
   private void addRows(SpillSorter sorter) throws IOException {
     JsonMembers members = new JsonMembers(List.of("source", "key", "windowStart", "windowEnd"));
     KeyMembers keys = new KeyMembers(job.columns());
-    for (boolean isProvisional : folder.isFinished() ? new boolean[] {false} : new boolean[] {false, true}) {
-      Lines.Visitor add = line -> {
-        members.scanThrough(line, 3);
-        if (choice.takesStart(members.time(2)) && choice.takesKey(keys.read(members, 1))) {
-          Cell cell = new Cell(members.has(0) ? members.text(0) : "", keys.read(members, 1), new Span(members.time(2), members.time(3)));
-          if (!isProvisional || job.finalAt(cell.scope, cell.window.end()) > requireNonNull(statuses.get(cell.scope)).completeThrough()) {
-            add(sorter, cell, ROW, line);
-          }
-        }
-      };
-      Lines.read(folder.storage(), isProvisional ? FileKind.PROVISIONAL : FileKind.FINAL, choice::mayBeIn, add);
+    for (boolean isProvisional :
+        folder.isFinished() ? new boolean[] {false} : new boolean[] {false, true}) {
+      Lines.Visitor add =
+          line -> {
+            members.scanThrough(line, 3);
+            if (choice.takesStart(members.time(2)) && choice.takesKey(keys.read(members, 1))) {
+              Cell cell =
+                  new Cell(
+                      members.has(0) ? members.text(0) : "",
+                      keys.read(members, 1),
+                      new Span(members.time(2), members.time(3)));
+              if (!isProvisional
+                  || job.finalAt(cell.scope, cell.window.end())
+                      > requireNonNull(statuses.get(cell.scope)).completeThrough()) {
+                add(sorter, cell, ROW, line);
+              }
+            }
+          };
+      Lines.read(
+          folder.storage(),
+          isProvisional ? FileKind.PROVISIONAL : FileKind.FINAL,
+          choice::mayBeIn,
+          add);
       if (!isProvisional) {
         folder.readCommitted(Commit.Kind.ROWS, choice::mayBeIn, add);
       }
@@ -113,47 +132,77 @@ public final class Stories {
     ResultWriter writer = new ResultWriter(job.columns());
     for (Snapshot.Scope scope : Snapshot.latest(folder.storage()).scopes().values()) {
       for (Snapshot.Part part : scope.open()) {
-        part.read(folder.storage(), json, open -> {
-          if (open.end() <= scope.completeThrough() && !sessions && choice.takesStart(open.start()) && choice.takesKey(open.key())) {
-            add(sorter, new Cell(open.source(), open.key(), new Span(open.start(), open.end())), OPEN, writer.stored(open));
-          }
-        });
+        part.read(
+            folder.storage(),
+            json,
+            open -> {
+              if (open.end() <= scope.completeThrough()
+                  && !sessions
+                  && choice.takesStart(open.start())
+                  && choice.takesKey(open.key())) {
+                add(
+                    sorter,
+                    new Cell(open.source(), open.key(), new Span(open.start(), open.end())),
+                    OPEN,
+                    writer.stored(open));
+              }
+            });
       }
     }
   }
 
   private void addAudit(SpillSorter sorter) throws IOException {
-    Audit.read(folder, choice::mayBeIn, record -> record.windowStart() != null && choice.takesStart(record.windowStart().toEpochMilli()), entry -> {
-      Optional<Audited> audited = Audited.of(entry, job);
-      if (audited.isPresent()) {
-        add(sorter, audited.get().record(), audited.get().window(), AUDITED, audited.get());
-      }
-    });
-    folder.readCommitted(Commit.Kind.RESOLUTIONS, choice::mayBeIn, line -> {
-      Resolution resolution = Audit.parseResolution(line);
-      if (resolution.event() != null && (resolution.reason() == Reason.FUTURE || resolution.reason() == Reason.UNREADABLE)) {
-        Audited audited = Audited.of(resolution, job);
-        add(sorter, audited.record(), audited.window(), AUDITED, audited);
-      }
-    });
+    Audit.read(
+        folder,
+        choice::mayBeIn,
+        record ->
+            record.windowStart() != null && choice.takesStart(record.windowStart().toEpochMilli()),
+        entry -> {
+          Optional<Audited> audited = Audited.of(entry, job);
+          if (audited.isPresent()) {
+            add(sorter, audited.get().record(), audited.get().window(), AUDITED, audited.get());
+          }
+        });
+    folder.readCommitted(
+        Commit.Kind.RESOLUTIONS,
+        choice::mayBeIn,
+        line -> {
+          Resolution resolution = Audit.parseResolution(line);
+          if (resolution.event() != null
+              && (resolution.reason() == Reason.FUTURE
+                  || resolution.reason() == Reason.UNREADABLE)) {
+            Audited audited = Audited.of(resolution, job);
+            add(sorter, audited.record(), audited.window(), AUDITED, audited);
+          }
+        });
   }
 
   private void addVersions(SpillSorter sorter) throws IOException {
     Versions versions = new Versions(folder);
-    versions.superseded(choice::mayBeIn, note -> {
-      if (add(sorter, note.record(), note.window(), SUPERSEDED, note) && note.wasCounted() && (note.reconciledAt() != null || requireNonNull(note.by()).stamp() >= note.window().end())) {
-        amended.add(cellOf(note.record(), note.window()));
-      }
-    });
+    versions.superseded(
+        choice::mayBeIn,
+        note -> {
+          if (add(sorter, note.record(), note.window(), SUPERSEDED, note)
+              && note.wasCounted()
+              && (note.reconciledAt() != null
+                  || requireNonNull(note.by()).stamp() >= note.window().end())) {
+            amended.add(cellOf(note.record(), note.window()));
+          }
+        });
     Set<String> keys = amended.stream().map(Cell::key).collect(Collectors.toSet());
     WindowAssigner assigner = job.policy().newAssigner();
-    versions.read(name -> !amended.isEmpty() && choice.mayBeIn(name), (sequence, time, key, id) -> keys.contains(key), (record, missed) -> {
-      for (IntervalWindow window : assigner.windowsOf("", record.time())) {
-        if (!record.withdraws() && record.stamp() < window.end().getMillis() && amended.contains(cellOf(record, Span.of(window)))) {
-          add(sorter, record, Span.of(window), ON_TIME, record);
-        }
-      }
-    });
+    versions.read(
+        name -> !amended.isEmpty() && choice.mayBeIn(name),
+        (sequence, time, key, id) -> keys.contains(key),
+        (record, missed) -> {
+          for (IntervalWindow window : assigner.windowsOf("", record.time())) {
+            if (!record.withdraws()
+                && record.stamp() < window.end().getMillis()
+                && amended.contains(cellOf(record, Span.of(window)))) {
+              add(sorter, record, Span.of(window), ON_TIME, record);
+            }
+          }
+        });
   }
 
   private void addPendingAmendments(SpillSorter sorter) throws IOException {
@@ -161,16 +210,27 @@ public final class Stories {
     for (Resolution resolution : pending.resolutions()) {
       if (resolution.outcome() == Resolution.Outcome.COUNTED) {
         KeptEvent record = KeptEvent.of(resolution, job);
-        add(sorter, record, new Span(resolution.windowStart(), resolution.windowEnd()), PENDING, Difference.of(record, job.columns()));
+        add(
+            sorter,
+            record,
+            new Span(resolution.windowStart(), resolution.windowEnd()),
+            PENDING,
+            Difference.of(record, job.columns()));
       }
     }
     for (Superseded removal : pending.removals()) {
-      add(sorter, removal.record(), removal.window(), PENDING, Difference.none(job.columns()).minus(Difference.of(removal.record(), job.columns())));
+      add(
+          sorter,
+          removal.record(),
+          removal.window(),
+          PENDING,
+          Difference.none(job.columns()).minus(Difference.of(removal.record(), job.columns())));
     }
   }
 
   /** Returns whether the record's key and window are chosen. */
-  private boolean add(SpillSorter sorter, KeptEvent record, Span window, int kind, Object value) throws IOException {
+  private boolean add(SpillSorter sorter, KeptEvent record, Span window, int kind, Object value)
+      throws IOException {
     boolean isChosen = choice.takesStart(window.start()) && choice.takesKey(record.key());
     if (isChosen) {
       add(sorter, cellOf(record, window), kind, Json.bytes(value));
@@ -185,9 +245,16 @@ public final class Stories {
     value.writeWindow(cell.window.toWindow());
     value.put(kind);
     value.put(line);
-    sorter.add(sessions
-        ? new SortKey().add(cell.scope).add(cell.key).add(cell.window.start()).add(kind).addDescending(cell.window.end())
-        : new SortKey().add(cell.window.start()).add(cell.scope).add(cell.key).add(kind), value.toByteArray());
+    sorter.add(
+        sessions
+            ? new SortKey()
+                .add(cell.scope)
+                .add(cell.key)
+                .add(cell.window.start())
+                .add(kind)
+                .addDescending(cell.window.end())
+            : new SortKey().add(cell.window.start()).add(cell.scope).add(cell.key).add(kind),
+        value.toByteArray());
   }
 
   private Cell cellOf(KeptEvent record, Span window) {
@@ -203,8 +270,13 @@ public final class Stories {
       ByteReader in = new ByteReader(item.value);
       Cell cell = new Cell(in.readText(), in.readText(), Span.of(in.readWindow()));
       int kind = in.get();
-      boolean isSame = sources != null && sources.scope.equals(cell.scope) && sources.key.equals(cell.key)
-          && (sessions && hasRow ? cell.window.start() < sources.window.end() : cell.window.equals(sources.window));
+      boolean isSame =
+          sources != null
+              && sources.scope.equals(cell.scope)
+              && sources.key.equals(cell.key)
+              && (sessions && hasRow
+                  ? cell.window.start() < sources.window.end()
+                  : cell.window.equals(sources.window));
       if (sources == null || !isSame) {
         if (sources != null) {
           visitor.visit(new Story(job, closings, sources));

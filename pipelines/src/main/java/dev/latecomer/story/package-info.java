@@ -1,4 +1,6 @@
-/** How each row came to its value: what it was at the close, and the records that moved it since. */
+/**
+ * How each row came to its value: what it was at the close, and the records that moved it since.
+ */
 @Internal
 @NullMarked
 package dev.latecomer.story;

@@ -36,7 +36,14 @@ class AuditWriterTest {
             "AA==",
             true,
             "e",
-            values, 1, 2, Instant.EPOCH, new BigDecimal("1.50"), true, true, true);
+            values,
+            1,
+            2,
+            Instant.EPOCH,
+            new BigDecimal("1.50"),
+            true,
+            true,
+            true);
     for (AuditRecord record : List.of(full, full.removed())) {
       assertThat(
           new String(new AuditWriter().stored(record), UTF_8),

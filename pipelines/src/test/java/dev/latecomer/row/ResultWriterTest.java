@@ -34,7 +34,8 @@ class ResultWriterTest {
       Totals totals =
           new Totals(columns.aggregates())
               .add(
-                  new Resolution.Addition(key, key, Collections.singletonList(value), 0, 0, "", 0)
+                  new Resolution.Addition(
+                          key, key, Collections.singletonList(value), 0, 0, "", 0, null, false)
                       .toBlock(0, 0),
                   0);
       long start =

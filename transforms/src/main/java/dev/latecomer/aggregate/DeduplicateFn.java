@@ -1,11 +1,11 @@
 package dev.latecomer.aggregate;
 
-import dev.latecomer.timer.Timers;
 import dev.latecomer.route.Judged;
 import dev.latecomer.route.internal.VerdictCounters;
 import dev.latecomer.time.Stamped;
 import dev.latecomer.time.TimeRules;
 import dev.latecomer.time.Verdict;
+import dev.latecomer.timer.Timers;
 import dev.latecomer.window.WindowPolicy;
 import java.io.IOException;
 import java.util.ArrayList;

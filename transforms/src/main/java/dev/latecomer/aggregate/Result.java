@@ -34,11 +34,36 @@ public record Result<K, V>(
     long count,
     long lateCount,
     Timing timing,
-    boolean isFinal, Instant finalAt, long revision) {
+    boolean isFinal,
+    Instant finalAt,
+    long revision) {
 
-/** A result from which no event can be taken out. Its revision is four for each event, plus a phase. */
-public Result(K key, IntervalWindow window, V value, @Nullable V onTimeValue, long count, long lateCount, Timing timing, boolean isFinal, Instant finalAt) {
-this(key, window, value, onTimeValue, count, lateCount, timing, isFinal, finalAt, revisionOf(count, timing, isFinal)); }
+  /**
+   * A result from which no event can be taken out. Its revision is four for each event, plus a
+   * phase.
+   */
+  public Result(
+      K key,
+      IntervalWindow window,
+      V value,
+      @Nullable V onTimeValue,
+      long count,
+      long lateCount,
+      Timing timing,
+      boolean isFinal,
+      Instant finalAt) {
+    this(
+        key,
+        window,
+        value,
+        onTimeValue,
+        count,
+        lateCount,
+        timing,
+        isFinal,
+        finalAt,
+        revisionOf(count, timing, isFinal));
+  }
 
   /** The revision of a result with this many events. */
   public static long revisionOf(long count, Timing timing, boolean isFinal) {
@@ -64,7 +89,7 @@ this(key, window, value, onTimeValue, count, lateCount, timing, isFinal, finalAt
 
     private static final int OWN_REVISION = 4;
 
-private final Coder<K> keyCoder;
+    private final Coder<K> keyCoder;
     private final Coder<V> valueCoder;
 
     ResultCoder(Coder<K> keyCoder, Coder<V> valueCoder) {
@@ -84,11 +109,14 @@ private final Coder<K> keyCoder;
       }
       VarInt.encode(result.count(), out);
       VarInt.encode(result.lateCount(), out);
-      boolean hasOwnRevision = result.revision() != revisionOf(result.count(), result.timing(), result.isFinal());
-out.write(TIMINGS.indexOf(result.timing()) | (hasOwnRevision ? OWN_REVISION : 0));
+      boolean hasOwnRevision =
+          result.revision() != revisionOf(result.count(), result.timing(), result.isFinal());
+      out.write(TIMINGS.indexOf(result.timing()) | (hasOwnRevision ? OWN_REVISION : 0));
       BooleanCoder.of().encode(result.isFinal(), out);
       InstantCoder.of().encode(result.finalAt(), out);
-if (hasOwnRevision) { VarInt.encode(result.revision(), out); }
+      if (hasOwnRevision) {
+        VarInt.encode(result.revision(), out);
+      }
     }
 
     @Override
@@ -96,13 +124,24 @@ if (hasOwnRevision) { VarInt.encode(result.revision(), out); }
       K key = keyCoder.decode(in);
       IntervalWindow window = IntervalWindow.getCoder().decode(in);
       V value = valueCoder.decode(in);
-      V onTimeValue = BooleanCoder.of().decode(in) ? value : NullableCoder.of(valueCoder).decode(in);
-long count = VarInt.decodeLong(in);
-long lateCount = VarInt.decodeLong(in);
-int flags = in.read();
-Timing timing = TIMINGS.get(flags & ~OWN_REVISION);
-boolean isFinal = BooleanCoder.of().decode(in);
-return new Result<>(key, window, value, onTimeValue, count, lateCount, timing, isFinal, InstantCoder.of().decode(in), (flags & OWN_REVISION) != 0 ? VarInt.decodeLong(in) : revisionOf(count, timing, isFinal));
+      V onTimeValue =
+          BooleanCoder.of().decode(in) ? value : NullableCoder.of(valueCoder).decode(in);
+      long count = VarInt.decodeLong(in);
+      long lateCount = VarInt.decodeLong(in);
+      int flags = in.read();
+      Timing timing = TIMINGS.get(flags & ~OWN_REVISION);
+      boolean isFinal = BooleanCoder.of().decode(in);
+      return new Result<>(
+          key,
+          window,
+          value,
+          onTimeValue,
+          count,
+          lateCount,
+          timing,
+          isFinal,
+          InstantCoder.of().decode(in),
+          (flags & OWN_REVISION) != 0 ? VarInt.decodeLong(in) : revisionOf(count, timing, isFinal));
     }
   }
 }

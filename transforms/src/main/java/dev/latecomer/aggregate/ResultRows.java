@@ -62,6 +62,7 @@ record ResultRows<K, V>(SchemaField<K> key, SchemaField<V> value, Schema schema)
         requireNonNull(row.getInt64("lateCount")),
         Timing.valueOf(requireNonNull(row.getString("timing"))),
         requireNonNull(row.getBoolean("isFinal")),
-        Instant.ofEpochMilli(RowMapping.millisOr(row, "finalAt", TimeRules.END_OF_TIME)), requireNonNull(row.getInt64("revision")));
+        Instant.ofEpochMilli(RowMapping.millisOr(row, "finalAt", TimeRules.END_OF_TIME)),
+        requireNonNull(row.getInt64("revision")));
   }
 }

@@ -12,8 +12,10 @@ import org.apache.beam.sdk.values.PInput;
 import org.apache.beam.sdk.values.POutput;
 import org.apache.beam.sdk.values.PValue;
 import org.apache.beam.sdk.values.TupleTag;
+
 /**
- * The outputs of {@link CombineLatest}, all in the global window. An element is in them once for each of its windows.
+ * The outputs of {@link CombineLatest}, all in the global window. An element is in them once for
+ * each of its windows.
  *
  * @param results provisional results, and one final result for each key and window that had an
  *     element other than a withdrawal. A count can fall, to 0 if nothing is left
@@ -21,7 +23,12 @@ import org.apache.beam.sdk.values.TupleTag;
  * @param tooLate each element that missed its window, or that would have changed a final one
  * @param replaced each element that another of its id counts in the place of, and each withdrawal
  */
-public record Amended<K, InputT, OutputT>(PCollection<Result<K, OutputT>> results, PCollection<Judged<KV<K, InputT>>> late, PCollection<Judged<KV<K, InputT>>> tooLate, PCollection<Judged<KV<K, InputT>>> replaced) implements POutput {
+public record Amended<K, InputT, OutputT>(
+    PCollection<Result<K, OutputT>> results,
+    PCollection<Judged<KV<K, InputT>>> late,
+    PCollection<Judged<KV<K, InputT>>> tooLate,
+    PCollection<Judged<KV<K, InputT>>> replaced)
+    implements POutput {
   @Override
   public Pipeline getPipeline() {
     return results.getPipeline();

@@ -11,22 +11,24 @@ import org.apache.beam.sdk.transforms.SerializableFunction;
 import org.apache.beam.sdk.transforms.display.DisplayData;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
-import org.jspecify.annotations.Nullable;
-import org.joda.time.Instant;
 import org.joda.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Combines values for each key and window as {@link dev.latecomer.aggregate.CombineInWindows} does, but counts one value
- * of each id: that with the highest version, or of equals the first. The {@code CombineFn} need not be able to subtract.
+ * Combines values for each key and window as {@link dev.latecomer.aggregate.CombineInWindows} does,
+ * but counts one value of each id: that with the highest version, or of equals the first. The
+ * {@code CombineFn} need not be able to subtract.
  *
  * <p>Limits: the input is stamped and in the global window, and has a deterministic key coder. The
- * windows are no sessions, and depend on an element's time alone. Each value is held in state until its window expires.
+ * windows are no sessions, and depend on an element's time alone. Each value is held in state until
+ * its window expires.
  *
  * <pre>{@code
  * var orders = stamped.apply(CombineLatest.<String, Order, Long>perKey(total, policy, Order::id).withVersions(Order::version));
  * }</pre>
  */
-public final class CombineLatest<K, InputT, OutputT> extends PTransform<PCollection<Stamped<KV<K, InputT>>>, Amended<K, InputT, OutputT>> {
+public final class CombineLatest<K, InputT, OutputT>
+    extends PTransform<PCollection<Stamped<KV<K, InputT>>>, Amended<K, InputT, OutputT>> {
   private static final long serialVersionUID = 1L;
   private static final int USUAL_SHARDS = 64;
 
@@ -35,7 +37,11 @@ public final class CombineLatest<K, InputT, OutputT> extends PTransform<PCollect
   private final Identity<InputT> identity;
   private final int shards;
 
-  private CombineLatest(CombineFn<InputT, ?, OutputT> fn, WindowPolicy policy, Identity<InputT> identity, int shards) {
+  private CombineLatest(
+      CombineFn<InputT, ?, OutputT> fn,
+      WindowPolicy policy,
+      Identity<InputT> identity,
+      int shards) {
     this.fn = fn;
     this.policy = policy;
     this.identity = identity;
@@ -43,32 +49,55 @@ public final class CombineLatest<K, InputT, OutputT> extends PTransform<PCollect
   }
 
   /** A value whose id is null or empty is an event of its own. */
-  public static <K, InputT, OutputT> CombineLatest<K, InputT, OutputT> perKey(CombineFn<InputT, ?, OutputT> fn, WindowPolicy policy, SerializableFunction<? super InputT, @Nullable String> idFn) {
+  public static <K, InputT, OutputT> CombineLatest<K, InputT, OutputT> perKey(
+      CombineFn<InputT, ?, OutputT> fn,
+      WindowPolicy policy,
+      SerializableFunction<? super InputT, @Nullable String> idFn) {
     return new CombineLatest<>(fn, policy, new Identity<>(idFn, null, null, null), USUAL_SHARDS);
   }
 
-  /** Lets a higher version replace a lower one. Without versions, the first value of an id counts. */
-  public CombineLatest<K, InputT, OutputT> withVersions(SerializableFunction<? super InputT, Long> versionFn) {
-    return new CombineLatest<>(fn, policy, new Identity<>(identity.idOf(), versionFn, identity.withdraws(), identity.idWithin()), shards);
+  /**
+   * Lets a higher version replace a lower one. Without versions, the first value of an id counts.
+   */
+  public CombineLatest<K, InputT, OutputT> withVersions(
+      SerializableFunction<? super InputT, Long> versionFn) {
+    return new CombineLatest<>(
+        fn,
+        policy,
+        new Identity<>(identity.idOf(), versionFn, identity.withdraws(), identity.idWithin()),
+        shards);
   }
 
   /** Lets the versions that the test takes withdraw their ids. They are not counted themselves. */
-  public CombineLatest<K, InputT, OutputT> withWithdrawals(SerializableFunction<? super InputT, Boolean> isWithdrawal) {
-    return new CombineLatest<>(fn, policy, new Identity<>(identity.idOf(), identity.versionOf(), isWithdrawal, identity.idWithin()), shards);
+  public CombineLatest<K, InputT, OutputT> withWithdrawals(
+      SerializableFunction<? super InputT, Boolean> isWithdrawal) {
+    return new CombineLatest<>(
+        fn,
+        policy,
+        new Identity<>(identity.idOf(), identity.versionOf(), isWithdrawal, identity.idWithin()),
+        shards);
   }
 
   /**
-   * Takes values with one id whose times are within this of each other for the same event, in any key and window. Without it
-   * an id belongs to one key and window. An id is then remembered this much longer.
+   * Takes values with one id whose times are within this of each other for the same event, in any
+   * key and window. Without it an id belongs to one key and window. An id is then remembered this
+   * much longer.
    */
   public CombineLatest<K, InputT, OutputT> withIdWithin(Duration span) {
     if (span.getMillis() < 0) {
       throw new IllegalArgumentException("idWithin is negative: " + span);
     }
-    return new CombineLatest<>(fn, policy, new Identity<>(identity.idOf(), identity.versionOf(), identity.withdraws(), span.getMillis()), shards);
+    return new CombineLatest<>(
+        fn,
+        policy,
+        new Identity<>(
+            identity.idOf(), identity.versionOf(), identity.withdraws(), span.getMillis()),
+        shards);
   }
 
-  /** Keeps state for this many groups of ids. Each is one state value, and by default there are 64. */
+  /**
+   * Keeps state for this many groups of ids. Each is one state value, and by default there are 64.
+   */
   public CombineLatest<K, InputT, OutputT> withShards(int count) {
     if (count < 1) {
       throw new IllegalArgumentException("The number of shards must be at least 1, not " + count);
@@ -81,15 +110,24 @@ public final class CombineLatest<K, InputT, OutputT> extends PTransform<PCollect
     if (identity.withdraws() != null && identity.versionOf() == null) {
       throw new IllegalArgumentException("A withdrawal is a higher version; add withVersions");
     }
-    return new LatestSteps<>(Batches.fromStamped(input), fn, Rules.of(policy, identity.idWithin())).apply(identity, shards);
+    return new LatestSteps<>(Batches.fromStamped(input), fn, Rules.of(policy, identity.idWithin()))
+        .apply(identity, shards);
   }
 
   @Override
   public void populateDisplayData(DisplayData.Builder builder) {
     PolicyDisplay.add(builder, policy, true);
-    builder.add(DisplayData.item("combineFn", fn.getClass()).withLabel("Combiner")).include("combineFn", fn)
+    builder
+        .add(DisplayData.item("combineFn", fn.getClass()).withLabel("Combiner"))
+        .include("combineFn", fn)
         .add(DisplayData.item("shards", shards).withLabel("Shards"))
-        .add(DisplayData.item("versions", identity.versionOf() != null).withLabel("Higher versions replace lower ones"))
-        .addIfNotNull(DisplayData.item("idWithin", identity.idWithin() == null ? null : Duration.millis(identity.idWithin())).withLabel("An id's reach"));
+        .add(
+            DisplayData.item("versions", identity.versionOf() != null)
+                .withLabel("Higher versions replace lower ones"))
+        .addIfNotNull(
+            DisplayData.item(
+                    "idWithin",
+                    identity.idWithin() == null ? null : Duration.millis(identity.idWithin()))
+                .withLabel("An id's reach"));
   }
 }

@@ -11,30 +11,52 @@ import java.util.List;
 import java.util.Objects;
 import org.apache.beam.sdk.values.KV;
 import org.jspecify.annotations.Nullable;
-/** A user's element, as a version of its id. Its key is the encoded one. Values are not compared, so none conflicts. */
-record ElementVersion<K, V>(Stamped<KV<K, V>> element, String key, String id, @Nullable BigDecimal number, boolean withdraws) implements Version {
+
+/**
+ * A user's element, as a version of its id. Its key is the encoded one. Values are not compared, so
+ * none conflicts.
+ */
+record ElementVersion<K, V>(
+    Stamped<KV<K, V>> element,
+    String key,
+    String id,
+    @Nullable BigDecimal number,
+    boolean withdraws)
+    implements Version {
   @Override
-  public long time() { return element.eventMillis(); }
+  public long time() {
+    return element.eventMillis();
+  }
 
   @Override
-  public long stamp() { return element.watermarkMillis(); }
+  public long stamp() {
+    return element.watermarkMillis();
+  }
 
   @Override
-  public long lane() { return element.lane(); }
+  public long lane() {
+    return element.lane();
+  }
 
   @Override
-  public long sequence() { return element.sequence(); }
+  public long sequence() {
+    return element.sequence();
+  }
 
   @Override
-  public int digest() { return 0; }
+  public int digest() {
+    return 0;
+  }
 
-  record Form<K, V>(Encoded<Stamped<KV<K, V>>> elements) implements BinaryCoder.Form<List<ElementVersion<K, V>>> {
+  record Form<K, V>(Encoded<Stamped<KV<K, V>>> elements)
+      implements BinaryCoder.Form<List<ElementVersion<K, V>>> {
     @Override
     public void write(List<ElementVersion<K, V>> versions, ByteWriter out) {
       out.writeLong(versions.size());
       for (ElementVersion<K, V> version : versions) {
         elements.write(version.element, out);
-        List.of(version.key, version.id, Objects.toString(version.number, "")).forEach(out::writeText);
+        List.of(version.key, version.id, Objects.toString(version.number, ""))
+            .forEach(out::writeText);
         out.put(version.withdraws ? 1 : 0);
       }
     }
@@ -43,7 +65,13 @@ record ElementVersion<K, V>(Stamped<KV<K, V>> element, String key, String id, @N
     public List<ElementVersion<K, V>> read(ByteReader in) {
       List<ElementVersion<K, V>> versions = new ArrayList<>();
       for (int left = in.readInt(); left > 0; left--) {
-        versions.add(new ElementVersion<>(elements.read(in), in.readText(), in.readText(), number(in.readText()), in.get() == 1));
+        versions.add(
+            new ElementVersion<>(
+                elements.read(in),
+                in.readText(),
+                in.readText(),
+                number(in.readText()),
+                in.get() == 1));
       }
       return versions;
     }

@@ -5,8 +5,9 @@ import dev.latecomer.columnar.ByteReader;
 import dev.latecomer.columnar.ByteWriter;
 import java.util.Arrays;
 import org.apache.beam.sdk.coders.Coder;
-import org.apache.beam.sdk.util.CoderUtils;
 import org.apache.beam.sdk.coders.CoderException;
+import org.apache.beam.sdk.util.CoderUtils;
+
 /** A user's coder, inside a binary form. */
 record Encoded<T>(Coder<T> coder) implements BinaryCoder.Form<T> {
   @Override

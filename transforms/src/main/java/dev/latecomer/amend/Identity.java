@@ -1,5 +1,7 @@
 package dev.latecomer.amend;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.latecomer.time.Stamped;
 import java.io.Serializable;
 import java.math.BigDecimal;
@@ -7,12 +9,21 @@ import java.util.Objects;
 import org.apache.beam.sdk.transforms.SerializableFunction;
 import org.apache.beam.sdk.values.KV;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 /** How a user's values name their ids and versions. */
-record Identity<V>(SerializableFunction<? super V, @Nullable String> idOf, @Nullable SerializableFunction<? super V, Long> versionOf, @Nullable SerializableFunction<? super V, Boolean> withdraws, @Nullable Long idWithin) implements Serializable {
+record Identity<V>(
+    SerializableFunction<? super V, @Nullable String> idOf,
+    @Nullable SerializableFunction<? super V, Long> versionOf,
+    @Nullable SerializableFunction<? super V, Boolean> withdraws,
+    @Nullable Long idWithin)
+    implements Serializable {
   <K> ElementVersion<K, V> of(Stamped<KV<K, V>> element, Encoded<K> keys) {
     V value = element.value().getValue();
-    return new ElementVersion<>(element, new String(keys.bytesOf(element.value().getKey()), ISO_8859_1), Objects.requireNonNullElse(idOf.apply(value), ""),
-        versionOf == null ? null : BigDecimal.valueOf(versionOf.apply(value)), withdraws != null && withdraws.apply(value));
+    return new ElementVersion<>(
+        element,
+        new String(keys.bytesOf(element.value().getKey()), ISO_8859_1),
+        Objects.requireNonNullElse(idOf.apply(value), ""),
+        versionOf == null ? null : BigDecimal.valueOf(versionOf.apply(value)),
+        withdraws != null && withdraws.apply(value));
   }
 }

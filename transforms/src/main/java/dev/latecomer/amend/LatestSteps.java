@@ -1,5 +1,7 @@
 package dev.latecomer.amend;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.latecomer.aggregate.Result;
 import dev.latecomer.route.Judged;
 import dev.latecomer.route.internal.Batches;
@@ -30,9 +32,8 @@ import org.apache.beam.sdk.values.PCollectionList;
 import org.apache.beam.sdk.values.PCollectionTuple;
 import org.apache.beam.sdk.values.TupleTag;
 import org.apache.beam.sdk.values.TupleTagList;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import org.joda.time.Instant;
 import org.joda.time.Duration;
+import org.joda.time.Instant;
 
 /** The steps of {@link CombineLatest}. Saved state is found by their names, so none may change. */
 final class LatestSteps<K, InputT, AccumT, OutputT> {
@@ -43,7 +44,10 @@ final class LatestSteps<K, InputT, AccumT, OutputT> {
   private final Coder<AccumT> accumulators;
   private final Coder<OutputT> values;
 
-  LatestSteps(PCollection<List<Stamped<KV<K, InputT>>>> batches, CombineFn<InputT, AccumT, OutputT> fn, Rules rules) {
+  LatestSteps(
+      PCollection<List<Stamped<KV<K, InputT>>>> batches,
+      CombineFn<InputT, AccumT, OutputT> fn,
+      Rules rules) {
     Batches.requireGlobalWindow(batches);
     if (!(Batches.valueCoder(batches) instanceof KvCoder<K, InputT> pairs)) {
       throw new IllegalArgumentException("The input's elements need a KvCoder");
@@ -54,31 +58,58 @@ final class LatestSteps<K, InputT, AccumT, OutputT> {
     this.coder = pairs;
     try {
       pairs.getKeyCoder().verifyDeterministic();
-      accumulators = fn.getAccumulatorCoder(batches.getPipeline().getCoderRegistry(), pairs.getValueCoder());
-      values = fn.getDefaultOutputCoder(batches.getPipeline().getCoderRegistry(), pairs.getValueCoder());
+      accumulators =
+          fn.getAccumulatorCoder(batches.getPipeline().getCoderRegistry(), pairs.getValueCoder());
+      values =
+          fn.getDefaultOutputCoder(batches.getPipeline().getCoderRegistry(), pairs.getValueCoder());
     } catch (CannotProvideCoderException | Coder.NonDeterministicException e) {
-      throw new IllegalArgumentException("Keys need a deterministic coder, and the CombineFn needs getAccumulatorCoder and getDefaultOutputCoder: " + e.getMessage(), e);
+      throw new IllegalArgumentException(
+          "Keys need a deterministic coder, and the CombineFn needs getAccumulatorCoder and"
+              + " getDefaultOutputCoder: "
+              + e.getMessage(),
+          e);
     }
   }
 
   Amended<K, InputT, OutputT> apply(Identity<InputT> identity, int shards) {
     Encoded<K> keys = new Encoded<>(coder.getKeyCoder());
-    ElementVersion.Form<K, InputT> records = new ElementVersion.Form<>(new Encoded<>(StampedCoder.of(coder)));
+    ElementVersion.Form<K, InputT> records =
+        new ElementVersion.Form<>(new Encoded<>(StampedCoder.of(coder)));
     Coder<Judged<KV<K, InputT>>> judged = Judged.coder(coder);
     JudgeFn<K, InputT> judge = new JudgeFn<>(rules.policy(), identity, keys);
-    PCollectionTuple routed = batches.apply("Judge", ParDo.of(judge).withOutputTags(judge.held, TupleTagList.of(judge.tooLate)));
+    PCollectionTuple routed =
+        batches.apply(
+            "Judge", ParDo.of(judge).withOutputTags(judge.held, TupleTagList.of(judge.tooLate)));
     CombineVersions.Outputs<ElementVersion<K, InputT>, AccumT> combined =
-        new CombineVersions<>(rules, records, new OfVersionsFn<K, InputT, AccumT>(fn), new Encoded<>(accumulators), shards).applyTo(routed.get(judge.held).setCoder(Held.coder(records)));
+        new CombineVersions<>(
+                rules,
+                records,
+                new OfVersionsFn<K, InputT, AccumT>(fn),
+                new Encoded<>(accumulators),
+                shards)
+            .applyTo(routed.get(judge.held).setCoder(Held.coder(records)));
     PartFn<K, InputT> part = new PartFn<>();
-    PCollectionTuple parted = combined.outcomes().apply("PartOutcomes", ParDo.of(part).withOutputTags(part.late, TupleTagList.of(part.deferred).and(part.replaced)));
+    PCollectionTuple parted =
+        combined
+            .outcomes()
+            .apply(
+                "PartOutcomes",
+                ParDo.of(part)
+                    .withOutputTags(part.late, TupleTagList.of(part.deferred).and(part.replaced)));
     return new Amended<>(
-        combined.standings().apply("MakeResults", ParDo.of(new ResultsFn<>(fn, keys, rules.policy()))).setCoder(Result.coder(coder.getKeyCoder(), values)),
+        combined
+            .standings()
+            .apply("MakeResults", ParDo.of(new ResultsFn<>(fn, keys, rules.policy())))
+            .setCoder(Result.coder(coder.getKeyCoder(), values)),
         parted.get(part.late).setCoder(judged),
-        PCollectionList.of(routed.get(judge.tooLate).setCoder(judged)).and(parted.get(part.deferred).setCoder(judged)).apply("AllTooLate", Flatten.pCollections()),
+        PCollectionList.of(routed.get(judge.tooLate).setCoder(judged))
+            .and(parted.get(part.deferred).setCoder(judged))
+            .apply("AllTooLate", Flatten.pCollections()),
         parted.get(part.replaced).setCoder(judged));
   }
 
-  private static final class JudgeFn<K, V> extends DoFn<List<Stamped<KV<K, V>>>, List<Held<ElementVersion<K, V>>>> {
+  private static final class JudgeFn<K, V>
+      extends DoFn<List<Stamped<KV<K, V>>>, List<Held<ElementVersion<K, V>>>> {
     private static final long serialVersionUID = 1L;
 
     final TupleTag<List<Held<ElementVersion<K, V>>>> held = new TupleTag<>("held");
@@ -103,10 +134,16 @@ final class LatestSteps<K, InputT, AccumT, OutputT> {
     public void judge(@Element List<Stamped<KV<K, V>>> batch, MultiOutputReceiver out) {
       for (Stamped<KV<K, V>> element : batch) {
         List<IntervalWindow> windows = assigner.windowsOf("", element.eventMillis());
-        List<IntervalWindow> missed = windows.stream().filter(window -> policy.finalAt(window) <= element.watermarkMillis()).toList();
+        List<IntervalWindow> missed =
+            windows.stream()
+                .filter(window -> policy.finalAt(window) <= element.watermarkMillis())
+                .toList();
         missed.forEach(window -> out.get(tooLate).output(new Judged<>(element, window)));
         VerdictCounters.add(VerdictCounters.TOO_LATE, missed.size());
-        out.get(held).outputWithTimestamp(List.of(new Held<>(identity.of(element, keys), windows, missed.size())), element.watermark());
+        out.get(held)
+            .outputWithTimestamp(
+                List.of(new Held<>(identity.of(element, keys), windows, missed.size())),
+                element.watermark());
       }
     }
 
@@ -118,7 +155,8 @@ final class LatestSteps<K, InputT, AccumT, OutputT> {
     }
   }
 
-  private static final class PartFn<K, V> extends DoFn<List<Outcome<ElementVersion<K, V>>>, Judged<KV<K, V>>> {
+  private static final class PartFn<K, V>
+      extends DoFn<List<Outcome<ElementVersion<K, V>>>, Judged<KV<K, V>>> {
     private static final long serialVersionUID = 1L;
 
     final TupleTag<Judged<KV<K, V>>> late = new TupleTag<>("late");
@@ -126,17 +164,23 @@ final class LatestSteps<K, InputT, AccumT, OutputT> {
     final TupleTag<Judged<KV<K, V>>> replaced = new TupleTag<>("replaced");
 
     @ProcessElement
-    public void part(@Element List<Outcome<ElementVersion<K, V>>> outcomes, MultiOutputReceiver out) {
+    public void part(
+        @Element List<Outcome<ElementVersion<K, V>>> outcomes, MultiOutputReceiver out) {
       for (Outcome<ElementVersion<K, V>> outcome : outcomes) {
         boolean isLate = outcome.fate() == Fate.COUNTED;
         boolean isDeferred = outcome.fate() == Fate.DEFERRED;
-        out.get(isLate ? late : isDeferred ? deferred : replaced).output(new Judged<>(outcome.record().element(), outcome.window()));
-        (isLate ? VerdictCounters.LATE : isDeferred ? VerdictCounters.TOO_LATE : VerdictCounters.REPLACED).inc();
+        out.get(isLate ? late : isDeferred ? deferred : replaced)
+            .output(new Judged<>(outcome.record().element(), outcome.window()));
+        (isLate
+                ? VerdictCounters.LATE
+                : isDeferred ? VerdictCounters.TOO_LATE : VerdictCounters.REPLACED)
+            .inc();
       }
     }
   }
 
-  private static final class ResultsFn<K, AccumT, OutputT> extends DoFn<List<Standing<AccumT>>, Result<K, OutputT>> {
+  private static final class ResultsFn<K, AccumT, OutputT>
+      extends DoFn<List<Standing<AccumT>>, Result<K, OutputT>> {
     private static final long serialVersionUID = 1L;
 
     private final CombineFn<?, AccumT, OutputT> fn;
@@ -152,18 +196,30 @@ final class LatestSteps<K, InputT, AccumT, OutputT> {
     @ProcessElement
     public void make(@Element List<Standing<AccumT>> rows, OutputReceiver<Result<K, OutputT>> out) {
       for (Standing<AccumT> row : rows) {
-        out.output(new Result<>(keys.valueOf(row.key().getBytes(ISO_8859_1)), row.window(), valueOf(row.now()), row.onTimeCount() == 0 ? null : valueOf(row.onTime()),
-            row.count(), row.lateCount(), row.timing(), row.isFinal(), Instant.ofEpochMilli(policy.finalAt(row.window())), row.revision()));
+        out.output(
+            new Result<>(
+                keys.valueOf(row.key().getBytes(ISO_8859_1)),
+                row.window(),
+                valueOf(row.now()),
+                row.onTimeCount() == 0 ? null : valueOf(row.onTime()),
+                row.count(),
+                row.lateCount(),
+                row.timing(),
+                row.isFinal(),
+                Instant.ofEpochMilli(policy.finalAt(row.window())),
+                row.revision()));
       }
     }
 
     /** Of a copy, because {@code extractOutput} may change its input. */
     private OutputT valueOf(AccumT accumulator) {
-      return fn.extractOutput(fn.mergeAccumulators(Arrays.asList(fn.createAccumulator(), accumulator)));
+      return fn.extractOutput(
+          fn.mergeAccumulators(Arrays.asList(fn.createAccumulator(), accumulator)));
     }
   }
 
-  private static final class OfVersionsFn<K, V, AccumT> extends CombineFn<ElementVersion<K, V>, AccumT, AccumT> {
+  private static final class OfVersionsFn<K, V, AccumT>
+      extends CombineFn<ElementVersion<K, V>, AccumT, AccumT> {
     private static final long serialVersionUID = 1L;
 
     private final CombineFn<V, AccumT, ?> fn;

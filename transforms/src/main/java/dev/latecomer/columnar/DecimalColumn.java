@@ -132,21 +132,27 @@ public final class DecimalColumn {
   }
 
   /** A hash of a row's value, whatever zeros it ends in. */
-long fingerprint(int row) {
-if (isNull(row)) { return 0; }
-if (!isCompact(row)) {
-BigDecimal least = number(row).stripTrailingZeros();
-return fingerprint(least.unscaledValue().longValue(), least.scale());
-}
-long digits = unscaled[row];
-int scale = scale(row);
-for (; digits != 0 && digits % 10 == 0; digits /= 10) { scale--; }
-return fingerprint(digits, scale);
-}
+  long fingerprint(int row) {
+    if (isNull(row)) {
+      return 0;
+    }
+    if (!isCompact(row)) {
+      BigDecimal least = number(row).stripTrailingZeros();
+      return fingerprint(least.unscaledValue().longValue(), least.scale());
+    }
+    long digits = unscaled[row];
+    int scale = scale(row);
+    for (; digits != 0 && digits % 10 == 0; digits /= 10) {
+      scale--;
+    }
+    return fingerprint(digits, scale);
+  }
 
-private static long fingerprint(long digits, int scale) { return Bytes.mix(Bytes.mix(digits) + (digits == 0 ? 0 : scale) + Integer.MAX_VALUE); }
+  private static long fingerprint(long digits, int scale) {
+    return Bytes.mix(Bytes.mix(digits) + (digits == 0 ? 0 : scale) + Integer.MAX_VALUE);
+  }
 
-public void write(int row, ByteWriter out) {
+  public void write(int row, ByteWriter out) {
     out.put(forms[row]);
     if (isCompact(row)) {
       out.writeLong(unscaled[row]);

@@ -1,9 +1,9 @@
 package dev.latecomer.columnar;
 
 import java.math.BigDecimal;
-import java.util.BitSet;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -27,8 +27,8 @@ public final class EventBlock {
   private static final int FILTERED = 8;
   private static final int HAS_TEXTS = 16;
   private static final int HAS_VERSION = 32;
-private static final int WITHDRAWS = 64;
-private static final int NO_KEY = -1;
+  private static final int WITHDRAWS = 64;
+  private static final int NO_KEY = -1;
 
   private final long[] times;
   private final int[] keyCodes;
@@ -40,8 +40,8 @@ private static final int NO_KEY = -1;
   private final TextColumn ids = new TextColumn();
   private TextColumn[] texts = {};
   private long[] arrivals = {};
-private @Nullable DecimalColumn versions;
-private final BitSet withdrawals = new BitSet(0);
+  private @Nullable DecimalColumn versions;
+  private final BitSet withdrawals = new BitSet(0);
   private @Nullable String[] faults = {};
 
   private int size;
@@ -132,31 +132,52 @@ private final BitSet withdrawals = new BitSet(0);
   }
 
   /** The column of versions, to read or to fill. */
-public DecimalColumn versions() { versions = versions == null ? new DecimalColumn(times.length) : versions; return versions; }
+  public DecimalColumn versions() {
+    versions = versions == null ? new DecimalColumn(times.length) : versions;
+    return versions;
+  }
 
-public boolean hasVersions() { return versions != null; }
+  public boolean hasVersions() {
+    return versions != null;
+  }
 
-public @Nullable BigDecimal version(int row) { return versions == null ? null : versions.get(row); }
+  public @Nullable BigDecimal version(int row) {
+    return versions == null ? null : versions.get(row);
+  }
 
-/** Whether it is a version that the job's filter leaves out, and so takes its id out of the results. It has no values. */
-public boolean withdraws(int row) { return withdrawals.get(row); }
+  /**
+   * Whether it is a version that the job's filter leaves out, and so takes its id out of the
+   * results. It has no values.
+   */
+  public boolean withdraws(int row) {
+    return withdrawals.get(row);
+  }
 
-public void setWithdrawal(int row) { withdrawals.set(row); }
+  public void setWithdrawal(int row) {
+    withdrawals.set(row);
+  }
 
-/**
- * A hash of a row's aggregated values, in which 1.0 and 1.00 are the same. It is never 0. Folders
- * store it, so it must not change.
- */
-public int digest(int row) {
-long hash = 0;
-for (int field = 0; field < values.length; field++) {
-hash = Bytes.mix(hash + 1 + (hasText(field, row) ? Bytes.fingerprint(texts[field].bytes(), texts[field].start(row), texts[field].end(row)) : values[field].fingerprint(row)));
-}
-int folded = (int) (hash ^ (hash >>> Integer.SIZE));
-return folded == 0 ? 1 : folded;
-}
+  /**
+   * A hash of a row's aggregated values, in which 1.0 and 1.00 are the same. It is never 0. Folders
+   * store it, so it must not change.
+   */
+  public int digest(int row) {
+    long hash = 0;
+    for (int field = 0; field < values.length; field++) {
+      hash =
+          Bytes.mix(
+              hash
+                  + 1
+                  + (hasText(field, row)
+                      ? Bytes.fingerprint(
+                          texts[field].bytes(), texts[field].start(row), texts[field].end(row))
+                      : values[field].fingerprint(row)));
+    }
+    int folded = (int) (hash ^ (hash >>> Integer.SIZE));
+    return folded == 0 ? 1 : folded;
+  }
 
-public OriginalColumn originals() {
+  public OriginalColumn originals() {
     return originals;
   }
 
@@ -268,7 +289,9 @@ public OriginalColumn originals() {
         (hasArrival ? HAS_ARRIVAL : 0)
             | (hasId(row) ? HAS_ID : 0)
             | (isFiltered(row) ? FILTERED : 0)
-            | (texts.length > 0 ? HAS_TEXTS : 0) | (versions != null ? HAS_VERSION : 0) | (withdraws(row) ? WITHDRAWS : 0));
+            | (texts.length > 0 ? HAS_TEXTS : 0)
+            | (versions != null ? HAS_VERSION : 0)
+            | (withdraws(row) ? WITHDRAWS : 0));
     out.writeLong(times[row]);
     if (hasArrival) {
       out.writeLong(arrival(row) - times[row]);
@@ -280,8 +303,12 @@ public OriginalColumn originals() {
     if (hasId(row)) {
       ids.write(row, out);
     }
-    if (versions != null) { versions.write(row, out); }
-for (DecimalColumn column : values) { column.write(row, out); }
+    if (versions != null) {
+      versions.write(row, out);
+    }
+    for (DecimalColumn column : values) {
+      column.write(row, out);
+    }
     for (int field = 0; field < texts.length; field++) {
       if (hasText(field, row)) {
         texts[field].write(row, out);
@@ -311,9 +338,15 @@ for (DecimalColumn column : values) { column.write(row, out); }
     if ((flags & HAS_ID) != 0) {
       setId(row, in.array(), in.skipBytes(), in.position());
     }
-    if ((flags & HAS_VERSION) != 0) { versions().read(row, in); }
-if ((flags & WITHDRAWS) != 0) { setWithdrawal(row); }
-for (DecimalColumn column : values) { column.read(row, in); }
+    if ((flags & HAS_VERSION) != 0) {
+      versions().read(row, in);
+    }
+    if ((flags & WITHDRAWS) != 0) {
+      setWithdrawal(row);
+    }
+    for (DecimalColumn column : values) {
+      column.read(row, in);
+    }
     for (int field = 0; (flags & HAS_TEXTS) != 0 && field < values.length; field++) {
       setText(field, row, in.array(), in.skipBytes(), in.position());
     }

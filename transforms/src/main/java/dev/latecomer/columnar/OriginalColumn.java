@@ -43,11 +43,15 @@ public final class OriginalColumn {
     return byteCount;
   }
 
-  public String lane(int row) { return lanes[row]; }
+  public String lane(int row) {
+    return lanes[row];
+  }
 
-public long position(int row) { return positions[row]; }
+  public long position(int row) {
+    return positions[row];
+  }
 
-public String place(int row) {
+  public String place(int row) {
     return lanes[row] + ":" + positions[row];
   }
 

@@ -18,9 +18,13 @@ public record Selection(Verdicts verdicts, StampedBlock block, int[] rows) {
   }
 
   /** Its rows that the test takes, if there are any. */
-public Optional<Selection> filter(IntPredicate isKept) { return Optional.of(Rows.filter(rows, isKept)).filter(kept -> kept.length > 0).map(kept -> new Selection(verdicts, block, kept)); }
+  public Optional<Selection> filter(IntPredicate isKept) {
+    return Optional.of(Rows.filter(rows, isKept))
+        .filter(kept -> kept.length > 0)
+        .map(kept -> new Selection(verdicts, block, kept));
+  }
 
-public long lastWatermark() {
+  public long lastWatermark() {
     return block.watermark(rows[rows.length - 1]);
   }
 

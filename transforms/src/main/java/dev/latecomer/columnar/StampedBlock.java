@@ -1,16 +1,15 @@
 package dev.latecomer.columnar;
 
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 
 /** Events, each with its place in its lane and the watermark that the lane had just before it. */
 public final class StampedBlock {
   private static final int WHOLE = 1;
-private static final int HAS_LEADER = 2;
-private static final int READ_LATER = 4;
+  private static final int HAS_LEADER = 2;
+  private static final int READ_LATER = 4;
 
-private final EventBlock events;
+  private final EventBlock events;
   private final long lane;
   private final long firstSequence;
 
@@ -19,8 +18,8 @@ private final EventBlock events;
 
   private final long[] watermarks;
 
-/** When the records were read: one time for all, or one for each. */
-private long[] readTimes = {0};
+  /** When the records were read: one time for all, or one for each. */
+  private long[] readTimes = {0};
 
   private final Map<Integer, String> leaders = new HashMap<>();
 
@@ -61,14 +60,23 @@ private long[] readTimes = {0};
   }
 
   /** The record's arrival time if its log has one, and otherwise when it was read. */
-public long clock(int row) { long arrival = events.arrival(row); return arrival == EventBlock.NO_ARRIVAL ? readAt(row) : arrival; }
+  public long clock(int row) {
+    long arrival = events.arrival(row);
+    return arrival == EventBlock.NO_ARRIVAL ? readAt(row) : arrival;
+  }
 
-/** Notes when the records were read, with one time for all or one for each. */
-public StampedBlock withReadTimes(long... times) { readTimes = times; return this; }
+  /** Notes when the records were read, with one time for all or one for each. */
+  public StampedBlock withReadTimes(long... times) {
+    readTimes = times;
+    return this;
+  }
 
-private long readAt(int row) { return readTimes[readTimes.length == 1 ? 0 : row]; }
+  private long readAt(int row) {
+    return readTimes[readTimes.length == 1 ? 0 : row];
+  }
 
-/** For a too-late event, the place of the record that had set the watermark; empty if none had.
+  /**
+   * For a too-late event, the place of the record that had set the watermark; empty if none had.
    */
   public String leader(int row) {
     return leaders.isEmpty() ? "" : leaders.getOrDefault(row, "");
@@ -82,38 +90,60 @@ private long readAt(int row) { return readTimes[readTimes.length == 1 ? 0 : row]
     leaders.put(row, place);
   }
 
-void write(int[] rows, ByteWriter out) {
-writeHeader(rows.length, out);
-for (int i = 0; i < rows.length; i++) { write(rows[i], i == 0 ? -1 : rows[i - 1], out); }
-}
+  void write(int[] rows, ByteWriter out) {
+    writeHeader(rows.length, out);
+    for (int i = 0; i < rows.length; i++) {
+      write(rows[i], i == 0 ? -1 : rows[i - 1], out);
+    }
+  }
 
-/** Begins a block of this many rows of its lane. */
-void writeHeader(int size, ByteWriter out) { out.writeLong(size); out.writeLong(events.valueFields()); out.writeLong(lane); }
+  /** Begins a block of this many rows of its lane. */
+  void writeHeader(int size, ByteWriter out) {
+    out.writeLong(size);
+    out.writeLong(events.valueFields());
+    out.writeLong(lane);
+  }
 
-/** Writes a row as its difference from the one written before it, or whole if that is -1. */
-void write(int row, int previous, ByteWriter out) {
-String leader = leader(row);
-boolean isReadLater = previous < 0 || readAt(row) != readAt(previous);
-out.put((previous < 0 ? WHOLE : 0) | (leader.isEmpty() ? 0 : HAS_LEADER) | (isReadLater ? READ_LATER : 0));
-events.write(row, previous, out);
-out.writeLong(sequence(row) - (previous < 0 ? 0 : sequence(previous)));
-out.writeLong(watermarks[row] - (previous < 0 ? 0 : watermarks[previous]));
-if (isReadLater) { out.writeLong(readAt(row)); }
-if (!leader.isEmpty()) { out.writeText(leader); }
-}
+  /** Writes a row as its difference from the one written before it, or whole if that is -1. */
+  void write(int row, int previous, ByteWriter out) {
+    String leader = leader(row);
+    boolean isReadLater = previous < 0 || readAt(row) != readAt(previous);
+    out.put(
+        (previous < 0 ? WHOLE : 0)
+            | (leader.isEmpty() ? 0 : HAS_LEADER)
+            | (isReadLater ? READ_LATER : 0));
+    events.write(row, previous, out);
+    out.writeLong(sequence(row) - (previous < 0 ? 0 : sequence(previous)));
+    out.writeLong(watermarks[row] - (previous < 0 ? 0 : watermarks[previous]));
+    if (isReadLater) {
+      out.writeLong(readAt(row));
+    }
+    if (!leader.isEmpty()) {
+      out.writeText(leader);
+    }
+  }
 
-static StampedBlock read(ByteReader in) {
-int size = in.readInt();
-StampedBlock block = new StampedBlock(new EventBlock(size, in.readInt()), in.readLong(), 0, new long[size], new long[size]).withReadTimes(new long[size]);
-for (int row = 0; row < size; row++) {
-int flags = in.get();
-boolean isWhole = (flags & WHOLE) != 0;
-block.events.read(in);
-block.sequences[row] = in.readLong() + (isWhole ? 0 : block.sequences[row - 1]);
-block.watermarks[row] = in.readLong() + (isWhole ? 0 : block.watermarks[row - 1]);
-block.readTimes[row] = (flags & READ_LATER) != 0 ? in.readLong() : block.readTimes[row - 1];
-if ((flags & HAS_LEADER) != 0) { block.setLeader(row, in.readText()); }
-}
-return block;
-}
+  static StampedBlock read(ByteReader in) {
+    int size = in.readInt();
+    StampedBlock block =
+        new StampedBlock(
+                new EventBlock(size, in.readInt()),
+                in.readLong(),
+                0,
+                new long[size],
+                new long[size])
+            .withReadTimes(new long[size]);
+    for (int row = 0; row < size; row++) {
+      int flags = in.get();
+      boolean isWhole = (flags & WHOLE) != 0;
+      block.events.read(in);
+      block.sequences[row] = in.readLong() + (isWhole ? 0 : block.sequences[row - 1]);
+      block.watermarks[row] = in.readLong() + (isWhole ? 0 : block.watermarks[row - 1]);
+      block.readTimes[row] = (flags & READ_LATER) != 0 ? in.readLong() : block.readTimes[row - 1];
+      if ((flags & HAS_LEADER) != 0) {
+        block.setLeader(row, in.readText());
+      }
+    }
+    return block;
+  }
 }

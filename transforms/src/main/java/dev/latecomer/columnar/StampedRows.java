@@ -1,5 +1,7 @@
 package dev.latecomer.columnar;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -9,14 +11,19 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
+
 /** Encodes rows of any blocks. They are read back in their order, in one block for each lane. */
 public final class StampedRows {
   private StampedRows() {}
 
-  public static <T> void write(List<T> items, Function<T, StampedBlock> blockOf, ToIntFunction<T> rowOf, ByteWriter out) {
+  public static <T> void write(
+      List<T> items, Function<T, StampedBlock> blockOf, ToIntFunction<T> rowOf, ByteWriter out) {
     Map<Long, List<T>> byLane = new TreeMap<>();
-    items.forEach(item -> byLane.computeIfAbsent(blockOf.apply(item).lane(), first -> new ArrayList<>()).add(item));
+    items.forEach(
+        item ->
+            byLane
+                .computeIfAbsent(blockOf.apply(item).lane(), first -> new ArrayList<>())
+                .add(item));
     out.writeLong(byLane.size());
     for (List<T> own : byLane.values()) {
       StampedBlock last = blockOf.apply(own.get(0));
@@ -36,14 +43,17 @@ public final class StampedRows {
 
   /** {@code rowsOf} gives an item for each row of a block. */
   public static <T> List<T> read(ByteReader in, Function<StampedBlock, List<T>> rowsOf) {
-    List<StampedBlock> blocks = Stream.generate(() -> StampedBlock.read(in)).limit(in.readInt()).toList();
+    List<StampedBlock> blocks =
+        Stream.generate(() -> StampedBlock.read(in)).limit(in.readInt()).toList();
     if (blocks.size() == 1) {
       return rowsOf.apply(blocks.get(0));
     }
     Map<Long, Iterator<T>> byLane = new HashMap<>();
     blocks.forEach(block -> byLane.put(block.lane(), rowsOf.apply(block).iterator()));
     List<T> items = new ArrayList<>();
-    for (int left = blocks.stream().mapToInt(block -> block.events().size()).sum(); left > 0; left--) {
+    for (int left = blocks.stream().mapToInt(block -> block.events().size()).sum();
+        left > 0;
+        left--) {
       items.add(requireNonNull(byLane.get(in.readLong())).next());
     }
     return items;

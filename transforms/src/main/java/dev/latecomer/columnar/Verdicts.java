@@ -33,8 +33,9 @@ public record Verdicts(Kind worst, List<IntervalWindow> windows, int tooLate, in
     FILTERED,
     /** Filtered, and dated too far ahead to move the watermark. */
     FILTERED_FUTURE,
-/** A duplicate whose values differ from the counted record's. */
-CONFLICT }
+    /** A duplicate whose values differ from the counted record's. */
+    CONFLICT
+  }
 
   private static final Kind[] KINDS = Kind.values();
 
@@ -64,9 +65,11 @@ CONFLICT }
   }
 
   /** Whether some window counts the record as a correction. */
-public boolean isCountedLate() { return late > 0 || worst == Kind.LATE; }
+  public boolean isCountedLate() {
+    return late > 0 || worst == Kind.LATE;
+  }
 
-/** Whether it goes to the audit, which a sliding event can do as well as being counted. */
+  /** Whether it goes to the audit, which a sliding event can do as well as being counted. */
   public boolean isAudited() {
     return worst != Kind.ON_TIME && worst != Kind.LATE && !isFiltered();
   }

@@ -31,11 +31,14 @@ import org.apache.beam.sdk.values.PValue;
 import org.apache.beam.sdk.values.TupleTag;
 import org.apache.beam.sdk.values.TupleTagList;
 import org.apache.beam.sdk.values.TypeDescriptor;
-import org.jspecify.annotations.Nullable;
-import org.joda.time.Instant;
 import org.joda.time.Duration;
+import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
 
-/** What {@link CombineBlocks} does, for a job whose records can be amended or whose ids reach across keys and windows. */
+/**
+ * What {@link CombineBlocks} does, for a job whose records can be amended or whose ids reach across
+ * keys and windows.
+ */
 public final class AmendBlocks extends PTransform<PCollection<JudgedBlock>, PCollectionTuple> {
   private static final long serialVersionUID = 1L;
 
@@ -53,16 +56,24 @@ public final class AmendBlocks extends PTransform<PCollection<JudgedBlock>, PCol
   private final transient @Nullable PCollection<List<Held<BlockVersion>>> carried;
 
   /** Its output also has {@link CombineBlocks#RESULTS} and {@link CombineBlocks#REJECTED}. */
-  public AmendBlocks(List<Measure> measures, Rules rules, int shards, @Nullable PCollection<List<Held<BlockVersion>>> carried) {
+  public AmendBlocks(
+      List<Measure> measures,
+      Rules rules,
+      int shards,
+      @Nullable PCollection<List<Held<BlockVersion>>> carried) {
     this.measures = measures;
     this.rules = rules;
     this.shards = shards;
     this.carried = carried;
   }
 
-  /** Whether a record bears on which of its id's records counts. One that was dismissed before a migration does not. */
+  /**
+   * Whether a record bears on which of its id's records counts. One that was dismissed before a
+   * migration does not.
+   */
   public static boolean isVersion(JudgedBlock block, int row) {
-    return block.verdictsOf(row).isEvent() && !block.stamped().leader(row).equals(JudgedBlock.WITHHELD);
+    return block.verdictsOf(row).isEvent()
+        && !block.stamped().leader(row).equals(JudgedBlock.WITHHELD);
   }
 
   @Override
@@ -72,14 +83,33 @@ public final class AmendBlocks extends PTransform<PCollection<JudgedBlock>, PCol
 
   @Override
   public PCollectionTuple expand(PCollection<JudgedBlock> blocks) {
-    PCollectionTuple routed = blocks.apply("Route", ParDo.of(new RouteVersionsFn()).withOutputTags(CARRIED, TupleTagList.of(CombineBlocks.REJECTED)));
+    PCollectionTuple routed =
+        blocks.apply(
+            "Route",
+            ParDo.of(new RouteVersionsFn())
+                .withOutputTags(CARRIED, TupleTagList.of(CombineBlocks.REJECTED)));
     PCollection<List<Held<BlockVersion>>> fresh = routed.get(CARRIED).setCoder(HELD);
     CombineVersions.Outputs<BlockVersion, Totals> combined =
-        new CombineVersions<>(rules, BlockVersion.FORM, new TotalsFn(measures), new TotalsForm(measures), shards)
-            .applyTo(carried == null ? fresh : PCollectionList.of(fresh).and(carried).apply("WithCarried", Flatten.pCollections()));
+        new CombineVersions<>(
+                rules, BlockVersion.FORM, new TotalsFn(measures), new TotalsForm(measures), shards)
+            .applyTo(
+                carried == null
+                    ? fresh
+                    : PCollectionList.of(fresh)
+                        .and(carried)
+                        .apply("WithCarried", Flatten.pCollections()));
     List<Measure> columns = measures;
-    return PCollectionTuple.of(CombineBlocks.REJECTED, routed.get(CombineBlocks.REJECTED).setCoder(Selection.CODER))
-        .and(CombineBlocks.RESULTS, combined.standings().apply("MakeRows", MapElements.into(TypeDescriptor.of(ResultBlock.class)).via(rows -> ResultBlock.of(columns, rows))).setCoder(ResultBlock.coder(measures)))
+    return PCollectionTuple.of(
+            CombineBlocks.REJECTED, routed.get(CombineBlocks.REJECTED).setCoder(Selection.CODER))
+        .and(
+            CombineBlocks.RESULTS,
+            combined
+                .standings()
+                .apply(
+                    "MakeRows",
+                    MapElements.into(TypeDescriptor.of(ResultBlock.class))
+                        .via(rows -> ResultBlock.of(columns, rows)))
+                .setCoder(ResultBlock.coder(measures)))
         .and(OUTCOMES, combined.outcomes())
         .and(CARRIED, combined.carried());
   }
@@ -90,17 +120,24 @@ public final class AmendBlocks extends PTransform<PCollection<JudgedBlock>, PCol
 
     @ProcessElement
     public void route(@Element JudgedBlock block, MultiOutputReceiver out) {
-      block.selections().stream().filter(selection -> selection.verdicts().isAudited()).forEach(out.get(CombineBlocks.REJECTED)::output);
+      block.selections().stream()
+          .filter(selection -> selection.verdicts().isAudited())
+          .forEach(out.get(CombineBlocks.REJECTED)::output);
       IntFunction<BlockVersion> versions = BlockVersion.of(block.stamped());
       List<Held<BlockVersion>> held = new ArrayList<>(block.size());
       for (int row = 0; row < block.size(); row++) {
         if (isVersion(block, row)) {
-          held.add(new Held<>(versions.apply(row), block.verdictsOf(row).windows(), block.verdictsOf(row).tooLate()));
+          held.add(
+              new Held<>(
+                  versions.apply(row),
+                  block.verdictsOf(row).windows(),
+                  block.verdictsOf(row).tooLate()));
         }
       }
       if (!held.isEmpty()) {
         // On their way, the records must hold the watermark at their stamps.
-        out.get(CARRIED).outputWithTimestamp(held, Instant.ofEpochMilli(held.get(0).record().stamp()));
+        out.get(CARRIED)
+            .outputWithTimestamp(held, Instant.ofEpochMilli(held.get(0).record().stamp()));
       }
     }
 

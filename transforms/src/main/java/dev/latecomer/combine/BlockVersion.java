@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+
 /** A row of a block, as a version of its id. */
 public record BlockVersion(StampedBlock block, int row, String key) implements Version {
   static final BinaryCoder.Form<List<BlockVersion>> FORM = new Form();
@@ -32,28 +33,44 @@ public record BlockVersion(StampedBlock block, int row, String key) implements V
   }
 
   @Override
-  public String id() { return block.events().id(row); }
+  public String id() {
+    return block.events().id(row);
+  }
 
   @Override
-  public long time() { return block.events().time(row); }
+  public long time() {
+    return block.events().time(row);
+  }
 
   @Override
-  public long stamp() { return block.watermark(row); }
+  public long stamp() {
+    return block.watermark(row);
+  }
 
   @Override
-  public long lane() { return block.lane(); }
+  public long lane() {
+    return block.lane();
+  }
 
   @Override
-  public long sequence() { return block.sequence(row); }
+  public long sequence() {
+    return block.sequence(row);
+  }
 
   @Override
-  public @Nullable BigDecimal number() { return block.events().version(row); }
+  public @Nullable BigDecimal number() {
+    return block.events().version(row);
+  }
 
   @Override
-  public boolean withdraws() { return block.events().withdraws(row); }
+  public boolean withdraws() {
+    return block.events().withdraws(row);
+  }
 
   @Override
-  public int digest() { return block.events().digest(row); }
+  public int digest() {
+    return block.events().digest(row);
+  }
 
   private record Form() implements BinaryCoder.Form<List<BlockVersion>> {
     @Override
@@ -63,7 +80,8 @@ public record BlockVersion(StampedBlock block, int row, String key) implements V
 
     @Override
     public List<BlockVersion> read(ByteReader in) {
-      return StampedRows.read(in, block -> IntStream.range(0, block.events().size()).mapToObj(of(block)).toList());
+      return StampedRows.read(
+          in, block -> IntStream.range(0, block.events().size()).mapToObj(of(block)).toList());
     }
   }
 }

@@ -1,11 +1,11 @@
 package dev.latecomer.combine;
 
-import dev.latecomer.timer.Timers;
 import dev.latecomer.columnar.BinaryCoder;
 import dev.latecomer.columnar.ByteReader;
 import dev.latecomer.columnar.ByteWriter;
 import dev.latecomer.columnar.Dictionary;
 import dev.latecomer.columnar.TextColumn;
+import dev.latecomer.timer.Timers;
 import dev.latecomer.window.WindowPolicy;
 import java.util.Arrays;
 import java.util.Objects;

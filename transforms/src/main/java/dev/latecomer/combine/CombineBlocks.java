@@ -1,9 +1,9 @@
 package dev.latecomer.combine;
 
-import dev.latecomer.timer.Cut;
 import dev.latecomer.columnar.JudgedBlock;
 import dev.latecomer.columnar.Selection;
 import dev.latecomer.measure.Measure;
+import dev.latecomer.timer.Cut;
 import dev.latecomer.window.Unwindow;
 import dev.latecomer.window.WindowPolicy;
 import java.util.List;
@@ -40,9 +40,9 @@ public final class CombineBlocks extends PTransform<PCollection<JudgedBlock>, PC
   public static final TupleTag<Selection> REJECTED = new TupleTag<>("rejected");
 
   /** Records that are counted as corrections. */
-public static final TupleTag<Selection> LATE = new TupleTag<>("late");
+  public static final TupleTag<Selection> LATE = new TupleTag<>("late");
 
-/** Retries. It is there only with deduplication. */
+  /** Retries. It is there only with deduplication. */
   public static final TupleTag<Selection> DUPLICATES = new TupleTag<>("duplicates");
 
   /**
@@ -98,8 +98,9 @@ public static final TupleTag<Selection> LATE = new TupleTag<>("late");
         blocks.apply(
             "Route",
             ParDo.of(new RouteFn())
-                .withOutputTags(RouteFn.COUNTED, TupleTagList.of(RouteFn.AUDITED).and(RouteFn.LATE)));
-PCollection<Selection> late = routed.get(RouteFn.LATE).setCoder(Selection.CODER);
+                .withOutputTags(
+                    RouteFn.COUNTED, TupleTagList.of(RouteFn.AUDITED).and(RouteFn.LATE)));
+    PCollection<Selection> late = routed.get(RouteFn.LATE).setCoder(Selection.CODER);
     PCollection<Selection> counted = routed.get(RouteFn.COUNTED).setCoder(Selection.CODER);
     PCollectionTuple outputs =
         PCollectionTuple.of(REJECTED, routed.get(RouteFn.AUDITED).setCoder(Selection.CODER));
@@ -127,12 +128,17 @@ PCollection<Selection> late = routed.get(RouteFn.LATE).setCoder(Selection.CODER)
               .and(DUPLICATES, settled.get(SettleIdsFn.DUPLICATES).setCoder(Selection.CODER))
               .and(WAITING, settled.get(SettleIdsFn.WAITING).setCoder(Selection.CODER));
       late = settled.get(SettleIdsFn.LATE).setCoder(Selection.CODER);
-results = fire(settled.get(SettleIdsFn.TABLES));
+      results = fire(settled.get(SettleIdsFn.TABLES));
     } else {
       results = fire(counted.apply("PreCombine", ParDo.of(new PreCombineFn(measures, shards))));
     }
-    return outputs.and(LATE, late).and(RESULTS,
-        results.size() == 1 ? results.get(0) : results.apply("AllRows", Flatten.pCollections()));
+    return outputs
+        .and(LATE, late)
+        .and(
+            RESULTS,
+            results.size() == 1
+                ? results.get(0)
+                : results.apply("AllRows", Flatten.pCollections()));
   }
 
   private PCollectionTuple settleIds(PCollection<Selection> counted) {
@@ -159,7 +165,9 @@ results = fire(settled.get(SettleIdsFn.TABLES));
         ParDo.of(new SettleIdsFn(measures, policy, cut, carried != null))
             .withOutputTags(
                 SettleIdsFn.TABLES,
-                TupleTagList.of(SettleIdsFn.DUPLICATES).and(SettleIdsFn.LATE).and(SettleIdsFn.WAITING)));
+                TupleTagList.of(SettleIdsFn.DUPLICATES)
+                    .and(SettleIdsFn.LATE)
+                    .and(SettleIdsFn.WAITING)));
   }
 
   private <T> PCollection<T> withCarried(

@@ -1,14 +1,14 @@
 package dev.latecomer.combine;
 
-import dev.latecomer.measure.CountedIds;
-import java.util.EnumMap;
-import java.util.Map;
 import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.columnar.Selection;
 import dev.latecomer.columnar.StampedBlock;
 import dev.latecomer.columnar.Verdicts;
+import dev.latecomer.measure.CountedIds;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -17,21 +17,28 @@ import java.util.stream.IntStream;
 final class FirstCopies {
   private final SeenIds counted;
 
-/** Takes the keys and ids that were picked before. */
+  /** Takes the keys and ids that were picked before. */
   FirstCopies(SeenIds counted) {
     this.counted = counted;
   }
 
-  /** Adds the first copies to the table, and hands over the late ones among them and the duplicates. */
-  void settle(List<Selection> ready, TotalsTable table, Consumer<Selection> late, Consumer<Selection> duplicates) {
+  /**
+   * Adds the first copies to the table, and hands over the late ones among them and the duplicates.
+   */
+  void settle(
+      List<Selection> ready,
+      TotalsTable table,
+      Consumer<Selection> late,
+      Consumer<Selection> duplicates) {
     List<Run> runs = ready.stream().map(Run::new).toList();
     PriorityQueue<Run> queue = new PriorityQueue<>(Math.max(1, runs.size()), FirstCopies::compare);
     queue.addAll(runs);
     for (Run run = queue.poll(); run != null; run = queue.poll()) {
       Run rival = queue.peek();
       do {
-        EventBlock events = run.block.events(); int row = run.rows[run.next];
-run.take(counted.add(events, row, events.digest(row)));
+        EventBlock events = run.block.events();
+        int row = run.rows[run.next];
+        run.take(counted.add(events, row, events.digest(row)));
       } while (run.hasMore() && (rival == null || compare(run, rival) < 0));
       if (run.hasMore()) {
         queue.add(run);
@@ -39,19 +46,46 @@ run.take(counted.add(events, row, events.digest(row)));
     }
     for (Run run : runs) {
       int[] kept = Arrays.copyOf(run.kept, run.keptCount);
-table.add(run.block, kept, run.verdicts.late() > 0, true);
-if (run.verdicts.late() > 0 && kept.length > 0) { late.accept(new Selection(run.verdicts, run.block, kept)); }
-run.passedOver.forEach((kind, rows) -> duplicates.accept(new Selection(Verdicts.inOne(kind, run.verdicts.windows().get(0)), run.block, rows.build().toArray())));
-} }
+      table.add(run.block, kept, run.verdicts.late() > 0, true);
+      if (run.verdicts.late() > 0 && kept.length > 0) {
+        late.accept(new Selection(run.verdicts, run.block, kept));
+      }
+      run.passedOver.forEach(
+          (kind, rows) ->
+              duplicates.accept(
+                  new Selection(
+                      Verdicts.inOne(kind, run.verdicts.windows().get(0)),
+                      run.block,
+                      rows.build().toArray())));
+    }
+  }
 
-/** Adds to the table the events that are neither counted nor shown yet, and notes them as shown. */
-void show(Selection waiting, SeenIds shown, TotalsTable table) { EventBlock events = waiting.block().events();
-table.add(waiting.block(), IntStream.of(waiting.rows()).filter(row -> !counted.has(events, row) && shown.add(events, row, CountedIds.UNKNOWN) == Verdicts.Kind.ON_TIME).toArray(), waiting.verdicts().late() > 0, false); }
+  /**
+   * Adds to the table the events that are neither counted nor shown yet, and notes them as shown.
+   */
+  void show(Selection waiting, SeenIds shown, TotalsTable table) {
+    EventBlock events = waiting.block().events();
+    table.add(
+        waiting.block(),
+        IntStream.of(waiting.rows())
+            .filter(
+                row ->
+                    !counted.has(events, row)
+                        && shown.add(events, row, CountedIds.UNKNOWN) == Verdicts.Kind.ON_TIME)
+            .toArray(),
+        waiting.verdicts().late() > 0,
+        false);
+  }
 
-/** Notes the ids that an earlier run counted, as {@link Reopen.IdsFn} gives them. */
-void remember(Selection ids) { EventBlock events = ids.block().events(); for (int row : ids.rows()) { counted.add(events, row, (int) events.time(row)); } }
+  /** Notes the ids that an earlier run counted, as {@link Reopen.IdsFn} gives them. */
+  void remember(Selection ids) {
+    EventBlock events = ids.block().events();
+    for (int row : ids.rows()) {
+      counted.add(events, row, (int) events.time(row));
+    }
+  }
 
-private static int compare(Run one, Run other) {
+  private static int compare(Run one, Run other) {
     int row = one.rows[one.next];
     int otherRow = other.rows[other.next];
     int order = Long.compare(one.block.watermark(row), other.block.watermark(otherRow));
@@ -82,7 +116,8 @@ private static int compare(Run one, Run other) {
       return next < rows.length;
     }
 
-    void take(Verdicts.Kind kind) { if (kind == Verdicts.Kind.ON_TIME) {
+    void take(Verdicts.Kind kind) {
+      if (kind == Verdicts.Kind.ON_TIME) {
         kept[keptCount++] = rows[next++];
       } else {
         passedOver.computeIfAbsent(kind, first -> IntStream.builder()).add(rows[next++]);

@@ -1,11 +1,13 @@
 package dev.latecomer.combine;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.latecomer.columnar.ByteReader;
 import dev.latecomer.columnar.ByteWriter;
 import dev.latecomer.columnar.TextColumn;
 import dev.latecomer.measure.CountedIds;
 import java.util.Arrays;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** Counted ids, each with the digest of its record's values. */
 final class IdColumn {
   private final TextColumn names = new TextColumn();

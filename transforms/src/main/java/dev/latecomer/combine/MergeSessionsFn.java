@@ -1,7 +1,7 @@
 package dev.latecomer.combine;
 
-import dev.latecomer.timer.Timers;
 import dev.latecomer.measure.Measure;
+import dev.latecomer.timer.Timers;
 import dev.latecomer.window.WindowPolicy;
 import java.util.List;
 import java.util.Objects;

@@ -1,6 +1,5 @@
 package dev.latecomer.combine;
 
-import dev.latecomer.measure.CountedIds;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.latecomer.columnar.Dictionary;
@@ -10,6 +9,7 @@ import dev.latecomer.columnar.Rows;
 import dev.latecomer.columnar.Selection;
 import dev.latecomer.columnar.StampedBlock;
 import dev.latecomer.columnar.Verdicts;
+import dev.latecomer.measure.CountedIds;
 import dev.latecomer.measure.Measure;
 import java.util.HashMap;
 import java.util.List;
@@ -78,7 +78,10 @@ final class Reopen {
     }
   }
 
-  /** Gives the counted ids the form of duplicates, which {@link SettleIdsFn} only remembers. Each has its digest for a time. */
+  /**
+   * Gives the counted ids the form of duplicates, which {@link SettleIdsFn} only remembers. Each
+   * has its digest for a time.
+   */
   static final class IdsFn extends DoFn<ResultBlock, KV<KV<String, IntervalWindow>, Selection>> {
     private static final long serialVersionUID = 1L;
     private final int shards;
@@ -106,18 +109,20 @@ final class Reopen {
               });
     }
 
-private static EventBlock idsOf(ResultBlock rows, List<Integer> own) {
-List<CountedIds> ids = own.stream().map(row -> rows.totals(row).ids()).toList();
-EventBlock events = new EventBlock(ids.stream().mapToInt(CountedIds::size).sum(), 0);
-Original none = new Original();
-for (int i = 0; i < ids.size(); i++) {
-int key = codeOf(events.keys(), rows, own.get(i));
-for (int id = 0; id < ids.get(i).size(); id++) {
-byte[] utf8 = ids.get(i).names().get(id).getBytes(UTF_8);
-events.setId(events.size(), utf8, 0, utf8.length);
-events.addEvent(none, ids.get(i).digest(id), EventBlock.NO_ARRIVAL, key);
-} }
-return events; }
+    private static EventBlock idsOf(ResultBlock rows, List<Integer> own) {
+      List<CountedIds> ids = own.stream().map(row -> rows.totals(row).ids()).toList();
+      EventBlock events = new EventBlock(ids.stream().mapToInt(CountedIds::size).sum(), 0);
+      Original none = new Original();
+      for (int i = 0; i < ids.size(); i++) {
+        int key = codeOf(events.keys(), rows, own.get(i));
+        for (int id = 0; id < ids.get(i).size(); id++) {
+          byte[] utf8 = ids.get(i).names().get(id).getBytes(UTF_8);
+          events.setId(events.size(), utf8, 0, utf8.length);
+          events.addEvent(none, ids.get(i).digest(id), EventBlock.NO_ARRIVAL, key);
+        }
+      }
+      return events;
+    }
   }
 
   /** The code of a row's key. */

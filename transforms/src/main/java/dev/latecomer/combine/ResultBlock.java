@@ -1,7 +1,5 @@
 package dev.latecomer.combine;
 
-import dev.latecomer.measure.CountedIds;
-import dev.latecomer.version.Standing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.latecomer.aggregate.Result;
@@ -11,9 +9,11 @@ import dev.latecomer.columnar.ByteReader;
 import dev.latecomer.columnar.ByteWriter;
 import dev.latecomer.columnar.Rows;
 import dev.latecomer.columnar.TextColumn;
+import dev.latecomer.measure.CountedIds;
 import dev.latecomer.measure.Measure;
 import dev.latecomer.measure.Totals;
 import dev.latecomer.measure.TotalsColumn;
+import dev.latecomer.version.Standing;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -33,7 +33,7 @@ public final class ResultBlock {
 
   private record Label(long lateCount, Timing timing, long revision) {}
 
-private final Phase phase;
+  private final Phase phase;
   private final TextColumn keys = new TextColumn();
 
   /** Each row's start and end. */
@@ -53,8 +53,8 @@ private final Phase phase;
   /** Where each row's ids end; empty if no row has any. */
   private int[] idEnds = {};
 
-/** Where records can be taken out again, the totals do not tell these. Otherwise it is empty. */
-private final List<Label> labels = new ArrayList<>();
+  /** Where records can be taken out again, the totals do not tell these. Otherwise it is empty. */
+  private final List<Label> labels = new ArrayList<>();
 
   ResultBlock(List<Measure> measures, Phase phase, int expectedRows) {
     this.phase = phase;
@@ -69,21 +69,27 @@ private final List<Label> labels = new ArrayList<>();
   }
 
   /** The rows of one pane of a job whose records can be amended. */
-static ResultBlock of(List<Measure> measures, List<Standing<Totals>> rows) {
-ResultBlock block = new ResultBlock(measures, rows.get(0).isFinal() ? Phase.FINAL : Phase.CLOSED, rows.size());
-TextColumn names = new TextColumn();
-for (Standing<Totals> standing : rows) {
-byte[] utf8 = standing.key().getBytes(UTF_8);
-names.add(utf8, 0, utf8.length);
-int row = block.newRow(names, block.size(), standing.window().start().getMillis(), standing.window().end().getMillis());
-standing.now().addTo(block.totals, 2 * row);
-standing.onTime().addTo(block.totals, 2 * row + 1);
-block.labels.add(new Label(standing.lateCount(), standing.timing(), standing.revision()));
-}
-return block;
-}
+  static ResultBlock of(List<Measure> measures, List<Standing<Totals>> rows) {
+    ResultBlock block =
+        new ResultBlock(measures, rows.get(0).isFinal() ? Phase.FINAL : Phase.CLOSED, rows.size());
+    TextColumn names = new TextColumn();
+    for (Standing<Totals> standing : rows) {
+      byte[] utf8 = standing.key().getBytes(UTF_8);
+      names.add(utf8, 0, utf8.length);
+      int row =
+          block.newRow(
+              names,
+              block.size(),
+              standing.window().start().getMillis(),
+              standing.window().end().getMillis());
+      standing.now().addTo(block.totals, 2 * row);
+      standing.onTime().addTo(block.totals, 2 * row + 1);
+      block.labels.add(new Label(standing.lateCount(), standing.timing(), standing.revision()));
+    }
+    return block;
+  }
 
-public static Coder<ResultBlock> coder(List<Measure> measures) {
+  public static Coder<ResultBlock> coder(List<Measure> measures) {
     return new BinaryCoder<>(new Form(measures));
   }
 
@@ -108,19 +114,33 @@ public static Coder<ResultBlock> coder(List<Measure> measures) {
   }
 
   public long lateCount(int row) {
-    return labels.isEmpty() ? totals.count(2 * row) - totals.count(2 * row + 1) : labels.get(row).lateCount();
+    return labels.isEmpty()
+        ? totals.count(2 * row) - totals.count(2 * row + 1)
+        : labels.get(row).lateCount();
   }
 
-  public Timing timing(int row) { if (!labels.isEmpty()) { return labels.get(row).timing(); }
+  public Timing timing(int row) {
+    if (!labels.isEmpty()) {
+      return labels.get(row).timing();
+    }
     return phase == Phase.EARLY ? Timing.EARLY : lateCount(row) > 0 ? Timing.LATE : Timing.ON_TIME;
   }
 
   public long revision(int row) {
-    return labels.isEmpty() ? Result.revisionOf(totals.count(2 * row), timing(row), isFinal()) : labels.get(row).revision();
+    return labels.isEmpty()
+        ? Result.revisionOf(totals.count(2 * row), timing(row), isFinal())
+        : labels.get(row).revision();
   }
 
   /** Only a final row's have its ids. */
-public Totals totals(int row) { return new Totals(totals, 2 * row, idEnds.length == 0 ? new CountedIds() : ids.range(row == 0 ? 0 : idEnds[row - 1], idEnds[row])); }
+  public Totals totals(int row) {
+    return new Totals(
+        totals,
+        2 * row,
+        idEnds.length == 0
+            ? new CountedIds()
+            : ids.range(row == 0 ? 0 : idEnds[row - 1], idEnds[row]));
+  }
 
   public Totals onTime(int row) {
     return new Totals(totals, 2 * row + 1, new CountedIds());
@@ -141,8 +161,10 @@ public Totals totals(int row) { return new Totals(totals, 2 * row, idEnds.length
     onTime.addTo(parts, 0);
     lateOnes.addTo(parts, 1);
     add(name, 0, window.start().getMillis(), window.end().getMillis(), parts, 0, true);
-    for (int id = 0; id < counted.size(); id++) { ids.add(counted, id); }
-if (ids.size() > 0) {
+    for (int id = 0; id < counted.size(); id++) {
+      ids.add(counted, id);
+    }
+    if (ids.size() > 0) {
       idEnds = size() <= idEnds.length ? idEnds : Arrays.copyOf(idEnds, 2 * size());
       idEnds[size() - 1] = ids.size();
     }
@@ -160,8 +182,12 @@ if (ids.size() > 0) {
       int own = kept.newRow(keys, row, start(row), end(row));
       kept.totals.merge(2 * own, totals, 2 * row);
       kept.totals.merge(2 * own + 1, totals, 2 * row + 1);
-      if (row < lateRows) { kept.keepLate(own, late, row); }
-if (!labels.isEmpty()) { kept.labels.add(labels.get(row)); }
+      if (row < lateRows) {
+        kept.keepLate(own, late, row);
+      }
+      if (!labels.isEmpty()) {
+        kept.labels.add(labels.get(row));
+      }
       if (idEnds.length > 0) {
         IntStream.range(row == 0 ? 0 : idEnds[row - 1], idEnds[row])
             .forEach(id -> kept.ids.add(ids, id));
@@ -241,8 +267,12 @@ if (!labels.isEmpty()) { kept.labels.add(labels.get(row)); }
       out.writeLong(block.lateRows);
       block.late.write(block.lateRows, out);
       out.writeLong(block.labels.size());
-for (Label label : block.labels) { out.writeLong(label.lateCount); out.writeText(label.timing.name()); out.writeLong(label.revision); }
-int rowsWithIds = Math.min(block.idEnds.length, block.size());
+      for (Label label : block.labels) {
+        out.writeLong(label.lateCount);
+        out.writeText(label.timing.name());
+        out.writeLong(label.revision);
+      }
+      int rowsWithIds = Math.min(block.idEnds.length, block.size());
       out.writeLong(rowsWithIds);
       Arrays.stream(block.idEnds, 0, rowsWithIds).forEach(out::writeLong);
       IntStream.range(0, block.ids.size()).forEach(id -> block.ids.write(id, out));
@@ -259,8 +289,10 @@ int rowsWithIds = Math.min(block.idEnds.length, block.size());
       block.totals.read(2 * block.size(), in);
       block.lateRows = in.readInt();
       block.late.read(block.lateRows, in);
-      for (int left = in.readInt(); left > 0; left--) { block.labels.add(new Label(in.readLong(), Timing.valueOf(in.readText()), in.readLong())); }
-block.idEnds = new int[in.readInt()];
+      for (int left = in.readInt(); left > 0; left--) {
+        block.labels.add(new Label(in.readLong(), Timing.valueOf(in.readText()), in.readLong()));
+      }
+      block.idEnds = new int[in.readInt()];
       Arrays.setAll(block.idEnds, row -> in.readInt());
       while (block.idEnds.length > 0 && block.ids.size() < block.idEnds[block.size() - 1]) {
         block.ids.read(in);

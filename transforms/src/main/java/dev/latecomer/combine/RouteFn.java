@@ -14,7 +14,7 @@ final class RouteFn extends DoFn<JudgedBlock, Selection> {
 
   static final TupleTag<Selection> COUNTED = new TupleTag<>("counted");
   static final TupleTag<Selection> LATE = new TupleTag<>("late");
-static final TupleTag<Selection> AUDITED = new TupleTag<>("audited");
+  static final TupleTag<Selection> AUDITED = new TupleTag<>("audited");
 
   @ProcessElement
   public void route(@Element JudgedBlock block, MultiOutputReceiver out) {
@@ -22,8 +22,10 @@ static final TupleTag<Selection> AUDITED = new TupleTag<>("audited");
       if (selection.verdicts().isCounted()) {
         out.get(COUNTED).output(selection);
       }
-      if (selection.verdicts().isCountedLate()) { out.get(LATE).output(selection); }
-if (selection.verdicts().isAudited()) {
+      if (selection.verdicts().isCountedLate()) {
+        out.get(LATE).output(selection);
+      }
+      if (selection.verdicts().isAudited()) {
         out.get(AUDITED).output(selection);
       }
     }

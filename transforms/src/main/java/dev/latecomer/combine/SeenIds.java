@@ -10,6 +10,7 @@ import dev.latecomer.columnar.Verdicts;
 import dev.latecomer.measure.CountedIds;
 import java.util.Arrays;
 import org.apache.beam.sdk.coders.Coder;
+
 /** The keys and ids of a window's events, each with the digest of the first event that had it. */
 final class SeenIds {
   static final Coder<SeenIds> CODER = new BinaryCoder<>(new Form());
@@ -29,7 +30,9 @@ final class SeenIds {
     int size = names.size();
     int code = names.codeOf(name.array(), 0, name.size());
     if (code < size) {
-      return CountedIds.conflict(digest, digests[code]) ? Verdicts.Kind.CONFLICT : Verdicts.Kind.DUPLICATE;
+      return CountedIds.conflict(digest, digests[code])
+          ? Verdicts.Kind.CONFLICT
+          : Verdicts.Kind.DUPLICATE;
     }
     digests = code < digests.length ? digests : Arrays.copyOf(digests, 2 * code + 8);
     digests[code] = digest;

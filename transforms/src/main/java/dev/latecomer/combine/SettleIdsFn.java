@@ -1,11 +1,11 @@
 package dev.latecomer.combine;
 
-import dev.latecomer.timer.Cut;
-import dev.latecomer.timer.Timers;
 import dev.latecomer.columnar.Selection;
 import dev.latecomer.columnar.Verdicts;
 import dev.latecomer.measure.Measure;
 import dev.latecomer.time.TimeRules;
+import dev.latecomer.timer.Cut;
+import dev.latecomer.timer.Timers;
 import dev.latecomer.window.WindowPolicy;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -46,7 +46,7 @@ final class SettleIdsFn
   static final TupleTag<Selection> DUPLICATES = new TupleTag<>("duplicates");
 
   static final TupleTag<Selection> LATE = new TupleTag<>("late");
-static final TupleTag<Selection> WAITING = new TupleTag<>("waiting");
+  static final TupleTag<Selection> WAITING = new TupleTag<>("waiting");
   private static final long NEVER = Long.MAX_VALUE;
 
   private final List<Measure> measures;
@@ -209,8 +209,7 @@ static final TupleTag<Selection> WAITING = new TupleTag<>("waiting");
     return !policy.isFinalOnly() && knowsCountedIds && (policy.firesEarly() || passed >= closing);
   }
 
-  private TotalsTable show(
-      List<Selection> waiting, FirstCopies copies, ValueState<SeenIds> shown) {
+  private TotalsTable show(List<Selection> waiting, FirstCopies copies, ValueState<SeenIds> shown) {
     TotalsTable unsettled = new TotalsTable(measures);
     if (!waiting.isEmpty()) {
       SeenIds ids = orEmpty(shown);

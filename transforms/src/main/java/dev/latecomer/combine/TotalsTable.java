@@ -1,14 +1,12 @@
 package dev.latecomer.combine;
 
-import dev.latecomer.measure.CountedIds;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.latecomer.columnar.BinaryCoder;
 import dev.latecomer.columnar.ByteReader;
 import dev.latecomer.columnar.ByteWriter;
 import dev.latecomer.columnar.Dictionary;
 import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.columnar.StampedBlock;
+import dev.latecomer.measure.CountedIds;
 import dev.latecomer.measure.Measure;
 import dev.latecomer.measure.TotalsColumn;
 import java.util.Arrays;
@@ -59,7 +57,8 @@ final class TotalsTable {
     int[] slots = keys.codesOf(events, rows);
     for (int i = 0; keepsIds && i < rows.length; i++) {
       if (events.hasId(rows[i])) {
-        noteKey(slots[i]); ids.add(events.ids(), rows[i], events.digest(rows[i]));
+        noteKey(slots[i]);
+        ids.add(events.ids(), rows[i], events.digest(rows[i]));
       }
     }
     for (int i = 0; i < slots.length; i++) {
@@ -76,9 +75,13 @@ final class TotalsTable {
     carried.onTime(row).addTo(totals, slot(code, false));
     carried.late(row).addTo(totals, slot(code, true));
     CountedIds counted = carried.totals(row).ids();
-for (int id = 0; id < counted.size(); id++) { noteKey(code); ids.add(counted, id); } }
+    for (int id = 0; id < counted.size(); id++) {
+      noteKey(code);
+      ids.add(counted, id);
+    }
+  }
 
-/** The code of another dictionary's key, whose slots exist from then on. */
+  /** The code of another dictionary's key, whose slots exist from then on. */
   int codeOf(Dictionary other, int code) {
     int own = keys.codeOf(other, code);
     totals.reserve(2 * own + 2);
@@ -89,7 +92,8 @@ for (int id = 0; id < counted.size(); id++) { noteKey(code); ids.add(counted, id
   void merge(TotalsTable other) {
     int[] codes = mergeTotals(other);
     for (int id = 0; id < other.ids.size(); id++) {
-      noteKey(codes[other.idKeys[id]]); ids.add(other.ids, id);
+      noteKey(codes[other.idKeys[id]]);
+      ids.add(other.ids, id);
     }
     if (other.generation > generation) {
       generation = other.generation;
@@ -126,8 +130,6 @@ for (int id = 0; id < counted.size(); id++) { noteKey(code); ids.add(counted, id
     }
     return codes;
   }
-
-
 
   private void noteKey(int code) {
     if (ids.size() == idKeys.length) {

@@ -1,12 +1,16 @@
 package dev.latecomer.measure;
 
 import java.nio.ByteBuffer;
+import java.nio.IntBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
-import java.nio.IntBuffer;
-/** The ids that a row has counted, each with the {@linkplain EventBlock#digest digest} of its record's values. */
+
+/**
+ * The ids that a row has counted, each with the {@linkplain EventBlock#digest digest} of its
+ * record's values.
+ */
 public final class CountedIds {
   /** The digest of an id that was stored without one. */
   public static final int UNKNOWN = 0;

@@ -16,9 +16,11 @@ public record Measure(Aggregator aggregator, String field, int valueIndex, boole
   }
 
   /** Whether it is a sum, which the ledger checks and which differences add up in. */
-public boolean isSum() { return aggregator.name().equals("sum"); }
+  public boolean isSum() {
+    return aggregator.name().equals("sum");
+  }
 
-public boolean printsText() {
+  public boolean printsText() {
     return isText && aggregator.printsItsInput();
   }
 

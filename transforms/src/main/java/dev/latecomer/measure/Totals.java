@@ -3,7 +3,6 @@ package dev.latecomer.measure;
 import dev.latecomer.columnar.ByteReader;
 import dev.latecomer.columnar.ByteWriter;
 import dev.latecomer.columnar.StampedBlock;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -65,13 +64,26 @@ public final class Totals {
             .allMatch(i -> Objects.equals(printed(i), other.printed(i)));
   }
 
-/** Adds one event of a block, and its id. */
-public Totals add(StampedBlock block, int row) { if (block.events().hasId(row)) { ids.add(block.events().id(row), block.events().digest(row)); } return addWithoutId(block, row); }
+  /** Adds one event of a block, and its id. */
+  public Totals add(StampedBlock block, int row) {
+    if (block.events().hasId(row)) {
+      ids.add(block.events().id(row), block.events().digest(row));
+    }
+    return addWithoutId(block, row);
+  }
 
-public Totals addWithoutId(StampedBlock block, int row) { column.add(block, new int[] {row}, new int[] {slot}); return this; }
+  public Totals addWithoutId(StampedBlock block, int row) {
+    column.add(block, new int[] {row}, new int[] {slot});
+    return this;
+  }
 
-/** The same events without their ids, to add to. */
-public Totals copy() { Totals copy = new Totals(column.measures()); addTo(copy.column, 0); copy.printedOnly = printedOnly; return copy; }
+  /** The same events without their ids, to add to. */
+  public Totals copy() {
+    Totals copy = new Totals(column.measures());
+    addTo(copy.column, 0);
+    copy.printedOnly = printedOnly;
+    return copy;
+  }
 
   /** Adds the other's events, and leaves the other as it was. */
   public Totals merge(Totals other) {
@@ -107,7 +119,10 @@ public Totals copy() { Totals copy = new Totals(column.measures()); addTo(copy.c
     own.merge(0, column, slot);
     own.write(1, out);
     out.writeLong(ids.size());
-    for (int i = 0; i < ids.size(); i++) { out.writeText(ids.names().get(i)); out.writeLong(ids.digest(i)); }
+    for (int i = 0; i < ids.size(); i++) {
+      out.writeText(ids.names().get(i));
+      out.writeLong(ids.digest(i));
+    }
   }
 
   public static Totals read(List<Measure> measures, ByteReader in) {

@@ -7,8 +7,7 @@ import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
 import org.joda.time.Instant;
 
 /**
- * The times that event-time timers are set for. A timer fires once the watermark is
- * past its time.
+ * The times that event-time timers are set for. A timer fires once the watermark is past its time.
  */
 public final class Timers {
   public static final long LATEST = GlobalWindow.INSTANCE.maxTimestamp().getMillis();
@@ -30,10 +29,12 @@ public final class Timers {
     timer.withNoOutputTimestamp().set(Instant.ofEpochMilli(time));
   }
 
-/**
- * The time that the watermark is known to be past when a timer fires. At the end of the input that
- * is the end of time, so that a step finishes at once and sets no other timer: the Direct runner would
- * then let go of the hold of every key whose timer had the same time.
- */
-public static long passed(Instant firedAt, Timer timer) { return timer.getCurrentRelativeTime().getMillis() >= LATEST ? LATEST : firedAt.getMillis(); }
+  /**
+   * The time that the watermark is known to be past when a timer fires. At the end of the input
+   * that is the end of time, so that a step finishes at once and sets no other timer: the Direct
+   * runner would then let go of the hold of every key whose timer had the same time.
+   */
+  public static long passed(Instant firedAt, Timer timer) {
+    return timer.getCurrentRelativeTime().getMillis() >= LATEST ? LATEST : firedAt.getMillis();
+  }
 }

@@ -22,16 +22,23 @@ import org.apache.beam.sdk.state.ValueState;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 import org.apache.beam.sdk.values.KV;
-/** Lets a provisional result through only if it counts other records than the last, or its window has closed since. */
+
+/**
+ * Lets a provisional result through only if it counts other records than the last, or its window
+ * has closed since.
+ */
 @SuppressWarnings("UnusedVariable") // Beam reads the state and timer fields by their annotations.
-final class ChangedStandingsFn<A> extends DoFn<KV<KV<String, IntervalWindow>, List<Standing<A>>>, List<Standing<A>>> {
+final class ChangedStandingsFn<A>
+    extends DoFn<KV<KV<String, IntervalWindow>, List<Standing<A>>>, List<Standing<A>>> {
   private static final long serialVersionUID = 1L;
 
   private final WindowPolicy policy;
 
   /** For each key, the revision and the signature of the last that went through. */
   @StateId("reported")
-  private final StateSpec<ValueState<Map<String, KV<Long, Long>>>> reportedSpec = StateSpecs.value(MapCoder.of(StringUtf8Coder.of(), KvCoder.of(VarLongCoder.of(), VarLongCoder.of())));
+  private final StateSpec<ValueState<Map<String, KV<Long, Long>>>> reportedSpec =
+      StateSpecs.value(
+          MapCoder.of(StringUtf8Coder.of(), KvCoder.of(VarLongCoder.of(), VarLongCoder.of())));
 
   @TimerId("expiry")
   private final TimerSpec expirySpec = TimerSpecs.timer(TimeDomain.EVENT_TIME);
@@ -41,8 +48,13 @@ final class ChangedStandingsFn<A> extends DoFn<KV<KV<String, IntervalWindow>, Li
   }
 
   @ProcessElement
-  public void filter(@Element KV<KV<String, IntervalWindow>, List<Standing<A>>> pane, @StateId("reported") ValueState<Map<String, KV<Long, Long>>> state, @TimerId("expiry") Timer expiry, OutputReceiver<List<Standing<A>>> out) {
-    Map<String, KV<Long, Long>> reported = new HashMap<>(Objects.requireNonNullElse(state.read(), Map.of()));
+  public void filter(
+      @Element KV<KV<String, IntervalWindow>, List<Standing<A>>> pane,
+      @StateId("reported") ValueState<Map<String, KV<Long, Long>>> state,
+      @TimerId("expiry") Timer expiry,
+      OutputReceiver<List<Standing<A>>> out) {
+    Map<String, KV<Long, Long>> reported =
+        new HashMap<>(Objects.requireNonNullElse(state.read(), Map.of()));
     if (reported.isEmpty()) {
       Timers.cleanUpAt(expiry, Timers.atExpiry(policy, pane.getKey().getValue().end().getMillis()));
     }

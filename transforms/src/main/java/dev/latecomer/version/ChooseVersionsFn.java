@@ -1,8 +1,8 @@
 package dev.latecomer.version;
 
-import dev.latecomer.timer.Timers;
 import dev.latecomer.columnar.BinaryCoder;
 import dev.latecomer.time.TimeRules;
+import dev.latecomer.timer.Timers;
 import dev.latecomer.window.WindowPolicy;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,16 +22,19 @@ import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.TupleTag;
-import org.joda.time.Instant;
 import org.joda.time.Duration;
+import org.joda.time.Instant;
+
 /**
  * Decides which records of a shard of ids count, and sends on each key and window's share of them.
  *
- * <p>Shares go out as soon as a pane could show them, even if a slower lane may still bring a record
- * that changes them. What became of each record is told only once the watermark has passed its stamp.
+ * <p>Shares go out as soon as a pane could show them, even if a slower lane may still bring a
+ * record that changes them. What became of each record is told only once the watermark has passed
+ * its stamp.
  */
 @SuppressWarnings("UnusedVariable") // Beam reads the state and timer fields by their annotations.
-final class ChooseVersionsFn<V extends Version, A> extends DoFn<KV<String, List<Held<V>>>, KV<String, KV<IntervalWindow, List<Share<A>>>>> {
+final class ChooseVersionsFn<V extends Version, A>
+    extends DoFn<KV<String, List<Held<V>>>, KV<String, KV<IntervalWindow, List<Share<A>>>>> {
   private static final long serialVersionUID = 1L;
   private static final int PER_ELEMENT = 4096;
 
@@ -49,7 +52,8 @@ final class ChooseVersionsFn<V extends Version, A> extends DoFn<KV<String, List<
   @TimerId("due")
   private final TimerSpec dueSpec = TimerSpecs.timer(TimeDomain.EVENT_TIME);
 
-  ChooseVersionsFn(Rules rules, BinaryCoder.Form<List<V>> records, CombineFn<V, A, ?> fn, int shards) {
+  ChooseVersionsFn(
+      Rules rules, BinaryCoder.Form<List<V>> records, CombineFn<V, A, ?> fn, int shards) {
     this.rules = rules;
     this.fn = fn;
     this.shards = shards;
@@ -57,12 +61,20 @@ final class ChooseVersionsFn<V extends Version, A> extends DoFn<KV<String, List<
   }
 
   @ProcessElement
-  public void add(@Element KV<String, List<Held<V>>> element, @StateId("shard") ValueState<IdShard<V>> state, @TimerId("due") Timer timer, MultiOutputReceiver out) {
+  public void add(
+      @Element KV<String, List<Held<V>>> element,
+      @StateId("shard") ValueState<IdShard<V>> state,
+      @TimerId("due") Timer timer,
+      MultiOutputReceiver out) {
     IdShard<V> shard = Objects.requireNonNullElseGet(state.read(), () -> new IdShard<>(rules));
     shard.add(element.getValue());
     long passed = Math.max(shard.passed, timer.getCurrentRelativeTime().getMillis() - 1);
     if (!rules.hasCarried() || passed >= TimeRules.START_OF_TIME) {
-      send(element.getKey(), shard, window -> rules.policy().firesEarly() || figuresDue(window) <= passed, out);
+      send(
+          element.getKey(),
+          shard,
+          window -> rules.policy().firesEarly() || figuresDue(window) <= passed,
+          out);
     }
     long due = shard.nextDue(this::figuresDue);
     if (due < shard.due) {
@@ -73,7 +85,12 @@ final class ChooseVersionsFn<V extends Version, A> extends DoFn<KV<String, List<
   }
 
   @OnTimer("due")
-  public void advance(OnTimerContext context, @Key String name, @StateId("shard") ValueState<IdShard<V>> state, @TimerId("due") Timer timer, MultiOutputReceiver out) {
+  public void advance(
+      OnTimerContext context,
+      @Key String name,
+      @StateId("shard") ValueState<IdShard<V>> state,
+      @TimerId("due") Timer timer,
+      MultiOutputReceiver out) {
     IdShard<V> shard = state.read();
     if (shard == null) {
       return;
@@ -101,17 +118,34 @@ final class ChooseVersionsFn<V extends Version, A> extends DoFn<KV<String, List<
 
   /** The last moment before a pane could need them. */
   private long figuresDue(IntervalWindow window) {
-    return rules.policy().isFinalOnly() ? rules.lastMoment(window) : rules.policy().firesEarly() ? TimeRules.START_OF_TIME : window.maxTimestamp().getMillis();
+    return rules.policy().isFinalOnly()
+        ? rules.lastMoment(window)
+        : rules.policy().firesEarly() ? TimeRules.START_OF_TIME : window.maxTimestamp().getMillis();
   }
 
-  private void send(String name, IdShard<V> shard, Predicate<IntervalWindow> isDue, MultiOutputReceiver out) {
+  private void send(
+      String name, IdShard<V> shard, Predicate<IntervalWindow> isDue, MultiOutputReceiver out) {
     for (OpenCells<V> cells : shard.withNews(isDue)) {
       IntervalWindow window = cells.window;
       long generation = ++shard.generation;
       Map<String, List<Share<A>>> byGroup = new HashMap<>();
-      cells.takeNews((key, entries) -> byGroup.computeIfAbsent(CombineVersions.shardOf(key, shards), first -> new ArrayList<>())
-          .add(Share.of(key, name, generation, entries, window.end().getMillis(), rules.finalAt(window), fn)));
-      byGroup.forEach((group, own) -> out.get(shares).outputWithTimestamp(KV.of(group, KV.of(window, own)), window.maxTimestamp()));
+      cells.takeNews(
+          (key, entries) ->
+              byGroup
+                  .computeIfAbsent(CombineVersions.shardOf(key, shards), first -> new ArrayList<>())
+                  .add(
+                      Share.of(
+                          key,
+                          name,
+                          generation,
+                          entries,
+                          window.end().getMillis(),
+                          rules.finalAt(window),
+                          fn)));
+      byGroup.forEach(
+          (group, own) ->
+              out.get(shares)
+                  .outputWithTimestamp(KV.of(group, KV.of(window, own)), window.maxTimestamp()));
     }
   }
 

@@ -10,8 +10,8 @@ import java.util.Map;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.coders.StringUtf8Coder;
-import org.apache.beam.sdk.transforms.Combine.CombineFn;
 import org.apache.beam.sdk.transforms.Combine;
+import org.apache.beam.sdk.transforms.Combine.CombineFn;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.Flatten;
 import org.apache.beam.sdk.transforms.ParDo;
@@ -21,8 +21,6 @@ import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionList;
 import org.apache.beam.sdk.values.PCollectionTuple;
 import org.apache.beam.sdk.values.TupleTagList;
-import org.joda.time.Instant;
-import org.joda.time.Duration;
 
 /**
  * Combines the records that count, for each key and window.
@@ -30,37 +28,66 @@ import org.joda.time.Duration;
  * @param records encodes a list of records, in its order
  * @param shards how many groups of ids, and of keys, share state
  */
-public record CombineVersions<V extends Version, A>(Rules rules, BinaryCoder.Form<List<V>> records, CombineFn<V, A, ?> fn, BinaryCoder.Form<A> accumulators, int shards) {
+public record CombineVersions<V extends Version, A>(
+    Rules rules,
+    BinaryCoder.Form<List<V>> records,
+    CombineFn<V, A, ?> fn,
+    BinaryCoder.Form<A> accumulators,
+    int shards) {
   /**
    * All are in the global window.
    *
    * @param carried what the ids hold at a cut, which is the next run's first input
    */
-  public record Outputs<V extends Version, A>(PCollection<List<Standing<A>>> standings, PCollection<List<Outcome<V>>> outcomes, PCollection<List<Held<V>>> carried) {}
+  public record Outputs<V extends Version, A>(
+      PCollection<List<Standing<A>>> standings,
+      PCollection<List<Outcome<V>>> outcomes,
+      PCollection<List<Held<V>>> carried) {}
 
-  /** Each list's timestamp must be no later than the stamps in it. Saved state is found by these steps' names. */
+  /**
+   * Each list's timestamp must be no later than the stamps in it. Saved state is found by these
+   * steps' names.
+   */
   public Outputs<V, A> applyTo(PCollection<List<Held<V>>> input) {
     WindowPolicy policy = rules.policy();
     Share.Form<A> shares = new Share.Form<>(accumulators);
     Coder<List<Standing<A>>> standings = new BinaryCoder<>(new Standing.Form<>(accumulators));
     ChooseVersionsFn<V, A> choose = new ChooseVersionsFn<>(rules, records, fn, shards);
-    PCollectionTuple chosen = input
-        .apply("ShardIds", ParDo.of(new ShardIdsFn<V>(rules.idWithin() != null, shards)))
-        .setCoder(KvCoder.of(StringUtf8Coder.of(), Held.coder(records)))
-        .apply("ChooseVersions", ParDo.of(choose).withOutputTags(choose.shares, TupleTagList.of(choose.outcomes).and(choose.carried)));
+    PCollectionTuple chosen =
+        input
+            .apply("ShardIds", ParDo.of(new ShardIdsFn<V>(rules.idWithin() != null, shards)))
+            .setCoder(KvCoder.of(StringUtf8Coder.of(), Held.coder(records)))
+            .apply(
+                "ChooseVersions",
+                ParDo.of(choose)
+                    .withOutputTags(
+                        choose.shares, TupleTagList.of(choose.outcomes).and(choose.carried)));
     PaneStandingsFn<A> label = new PaneStandingsFn<>(policy, fn);
-    PCollectionTuple panes = chosen.get(choose.shares)
-        .setCoder(KvCoder.of(StringUtf8Coder.of(), KvCoder.of(IntervalWindow.getCoder(), new BinaryCoder<>(shares))))
-        .apply("Window", policy.into(news -> news.getValue().getKey()))
-        .apply("Combine", Combine.perKey(new NewestSharesFn<>(shares)))
-        .apply("AddUpShares", ParDo.of(label).withOutputTags(label.finals, TupleTagList.of(label.provisional)));
-    PCollection<List<Standing<A>>> changed = panes.get(label.provisional)
-        .setCoder(KvCoder.of(KvCoder.of(StringUtf8Coder.of(), IntervalWindow.getCoder()), standings))
-        .apply("UnwindowProvisional", Unwindow.of())
-        .apply("KeepChanged", ParDo.of(new ChangedStandingsFn<A>(policy)))
-        .setCoder(standings);
+    PCollectionTuple panes =
+        chosen
+            .get(choose.shares)
+            .setCoder(
+                KvCoder.of(
+                    StringUtf8Coder.of(),
+                    KvCoder.of(IntervalWindow.getCoder(), new BinaryCoder<>(shares))))
+            .apply("Window", policy.into(news -> news.getValue().getKey()))
+            .apply("Combine", Combine.perKey(new NewestSharesFn<>(shares)))
+            .apply(
+                "AddUpShares",
+                ParDo.of(label).withOutputTags(label.finals, TupleTagList.of(label.provisional)));
+    PCollection<List<Standing<A>>> changed =
+        panes
+            .get(label.provisional)
+            .setCoder(
+                KvCoder.of(KvCoder.of(StringUtf8Coder.of(), IntervalWindow.getCoder()), standings))
+            .apply("UnwindowProvisional", Unwindow.of())
+            .apply("KeepChanged", ParDo.of(new ChangedStandingsFn<A>(policy)))
+            .setCoder(standings);
     return new Outputs<>(
-        PCollectionList.of(panes.get(label.finals).setCoder(standings).apply("UnwindowFinal", Unwindow.of())).and(changed).apply("AllStandings", Flatten.pCollections()),
+        PCollectionList.of(
+                panes.get(label.finals).setCoder(standings).apply("UnwindowFinal", Unwindow.of()))
+            .and(changed)
+            .apply("AllStandings", Flatten.pCollections()),
         chosen.get(choose.outcomes).setCoder(Outcome.coder(records)),
         chosen.get(choose.carried).setCoder(Held.coder(records)));
   }
@@ -73,8 +100,11 @@ public record CombineVersions<V extends Version, A>(Rules rules, BinaryCoder.For
     return ((text.hashCode() * 0x9E3779B9) >>> 8) % shards;
   }
 
-  /** Where an id belongs to one key, the key alone chooses its shard, and so each key has one share. */
-  private static final class ShardIdsFn<V extends Version> extends DoFn<List<Held<V>>, KV<String, List<Held<V>>>> {
+  /**
+   * Where an id belongs to one key, the key alone chooses its shard, and so each key has one share.
+   */
+  private static final class ShardIdsFn<V extends Version>
+      extends DoFn<List<Held<V>>, KV<String, List<Held<V>>>> {
     private static final long serialVersionUID = 1L;
 
     private final boolean isById;
@@ -86,11 +116,16 @@ public record CombineVersions<V extends Version, A>(Rules rules, BinaryCoder.For
     }
 
     @ProcessElement
-    public void split(@Element List<Held<V>> records, OutputReceiver<KV<String, List<Held<V>>>> out) {
+    public void split(
+        @Element List<Held<V>> records, OutputReceiver<KV<String, List<Held<V>>>> out) {
       Map<Integer, List<Held<V>>> byShard = new HashMap<>();
       for (Held<V> held : records) {
         String id = isById ? held.record().id() : "";
-        byShard.computeIfAbsent(indexOf(id.isEmpty() ? held.record().key() : id, shards), first -> new ArrayList<>()).add(held);
+        byShard
+            .computeIfAbsent(
+                indexOf(id.isEmpty() ? held.record().key() : id, shards),
+                first -> new ArrayList<>())
+            .add(held);
       }
       byShard.forEach((shard, own) -> out.output(KV.of(shard.toString(), own)));
     }

@@ -1,10 +1,10 @@
 package dev.latecomer.version;
 
-import dev.latecomer.job.Summary;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 import org.jspecify.annotations.Nullable;
+
 /** A held record, and what becomes of it if no other takes effect before it. */
 final class Entry<V extends Version> {
   final V record;
@@ -43,10 +43,14 @@ final class Entry<V extends Version> {
 
   /** Whether it counts, going by the records that are stamped before a watermark. */
   boolean countsBefore(long watermark) {
-    return fate == Fate.COUNTED && stamp < watermark && (replacedBy == null || replacedBy.stamp >= watermark);
+    return fate == Fate.COUNTED
+        && stamp < watermark
+        && (replacedBy == null || replacedBy.stamp >= watermark);
   }
 
-  /** A number that rises with each record before the watermark that could change whether it counts. */
+  /**
+   * A number that rises with each record before the watermark that could change whether it counts.
+   */
   long weightBefore(long watermark) {
     return stamp >= watermark ? 0 : history.countBefore(watermark) - index + (isOutranked ? 1 : 0);
   }
@@ -60,7 +64,8 @@ final class Entry<V extends Version> {
       }
     }
     for (Entry<V> old : replaces) {
-      old.windows.forEach(window -> out.accept(new Outcome<>(Fate.REPLACED, old.record, window, record)));
+      old.windows.forEach(
+          window -> out.accept(new Outcome<>(Fate.REPLACED, old.record, window, record)));
     }
   }
 }

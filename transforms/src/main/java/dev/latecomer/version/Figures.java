@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.transforms.Combine.CombineFn;
+
 /**
  * Some counted records, combined.
  *
@@ -15,7 +16,8 @@ import org.apache.beam.sdk.transforms.Combine.CombineFn;
  */
 record Figures<A>(A accumulator, long count, long weight, long signature) {
   /** Those of the records that count, going by the ones that are stamped before a watermark. */
-  static <V extends Version, A> Figures<A> before(long watermark, List<Entry<V>> entries, CombineFn<V, A, ?> fn) {
+  static <V extends Version, A> Figures<A> before(
+      long watermark, List<Entry<V>> entries, CombineFn<V, A, ?> fn) {
     A accumulator = fn.createAccumulator();
     long count = 0;
     long weight = 0;
@@ -25,7 +27,9 @@ record Figures<A>(A accumulator, long count, long weight, long signature) {
       if (entry.countsBefore(watermark)) {
         accumulator = fn.addInput(accumulator, entry.record);
         count++;
-        long place = (entry.record.lane() * 0x9E3779B97F4A7C15L + entry.record.sequence() + 1) * 0xC2B2AE3D27D4EB4FL;
+        long place =
+            (entry.record.lane() * 0x9E3779B97F4A7C15L + entry.record.sequence() + 1)
+                * 0xC2B2AE3D27D4EB4FL;
         signature += place ^ (place >>> 29);
       }
     }
@@ -35,7 +39,10 @@ record Figures<A>(A accumulator, long count, long weight, long signature) {
   /** It shares nothing with its parts. */
   static <A> Figures<A> sum(List<Figures<A>> parts, CombineFn<?, A, ?> fn) {
     return new Figures<>(
-        fn.mergeAccumulators(Stream.concat(Stream.of(fn.createAccumulator()), parts.stream().map(Figures::accumulator)).toList()),
+        fn.mergeAccumulators(
+            Stream.concat(
+                    Stream.of(fn.createAccumulator()), parts.stream().map(Figures::accumulator))
+                .toList()),
         parts.stream().mapToLong(Figures::count).sum(),
         parts.stream().mapToLong(Figures::weight).sum(),
         parts.stream().mapToLong(Figures::signature).sum());

@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 import org.jspecify.annotations.Nullable;
+
 /**
  * A record with what must be remembered of it, on its way or in saved state.
  *
@@ -18,7 +19,13 @@ import org.jspecify.annotations.Nullable;
  * @param summary if it only stands for records whose windows are all final
  * @param untold at a cut, in how many open windows it is counted or has yet to be settled
  */
-public record Held<V extends Version>(V record, List<IntervalWindow> windows, int missed, boolean isSettled, @Nullable Summary summary, int untold) {
+public record Held<V extends Version>(
+    V record,
+    List<IntervalWindow> windows,
+    int missed,
+    boolean isSettled,
+    @Nullable Summary summary,
+    int untold) {
   /**
    * All that still matters of one event's earlier records.
    *
@@ -38,7 +45,8 @@ public record Held<V extends Version>(V record, List<IntervalWindow> windows, in
     return new BinaryCoder<>(new Form<>(records));
   }
 
-  record Form<V extends Version>(BinaryCoder.Form<List<V>> records) implements BinaryCoder.Form<List<Held<V>>> {
+  record Form<V extends Version>(BinaryCoder.Form<List<V>> records)
+      implements BinaryCoder.Form<List<Held<V>>> {
     private static final int NEW_WINDOWS = 1;
     private static final int SETTLED = 2;
     private static final int SUMMARY = 4;
@@ -52,8 +60,12 @@ public record Held<V extends Version>(V record, List<IntervalWindow> windows, in
       for (Held<V> held : all) {
         boolean hasNewWindows = !held.windows.equals(windows);
         Summary summary = held.summary;
-        out.put((hasNewWindows ? NEW_WINDOWS : 0) | (held.isSettled ? SETTLED : 0)
-            | (summary == null ? 0 : SUMMARY | (summary.isBest ? BEST : 0) | (summary.isFrozen ? FROZEN : 0)));
+        out.put(
+            (hasNewWindows ? NEW_WINDOWS : 0)
+                | (held.isSettled ? SETTLED : 0)
+                | (summary == null
+                    ? 0
+                    : SUMMARY | (summary.isBest ? BEST : 0) | (summary.isFrozen ? FROZEN : 0)));
         if (hasNewWindows) {
           windows = held.windows;
           out.writeLong(windows.size());
@@ -84,7 +96,11 @@ public record Held<V extends Version>(V record, List<IntervalWindow> windows, in
         }
         int missed = in.readInt();
         int untold = in.readInt();
-        Summary summary = (flags & SUMMARY) == 0 ? null : new Summary(in.readLong(), in.readLong(), (flags & BEST) != 0, (flags & FROZEN) != 0);
+        Summary summary =
+            (flags & SUMMARY) == 0
+                ? null
+                : new Summary(
+                    in.readLong(), in.readLong(), (flags & BEST) != 0, (flags & FROZEN) != 0);
         all.add(new Held<>(record, windows, missed, (flags & SETTLED) != 0, summary, untold));
       }
       return all;

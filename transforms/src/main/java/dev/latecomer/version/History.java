@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.function.LongUnaryOperator;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+
 /**
  * The records of one id, in the order in which they take effect.
  *
@@ -64,7 +65,10 @@ final class History<V extends Version> {
     return low;
   }
 
-  /** Works out each record's fate. {@code forgetsAt} gives, for a time, the watermark from which no record near it is admitted. */
+  /**
+   * Works out each record's fate. {@code forgetsAt} gives, for a time, the watermark from which no
+   * record near it is admitted.
+   */
   void replay(Rules rules, LongUnaryOperator forgetsAt) {
     Entry<V> only = entries.get(0);
     if (entries.size() == 1 && only.summary == null) {
@@ -78,12 +82,14 @@ final class History<V extends Version> {
    * Puts summaries in the place of the first records, as far as the test takes them, and drops
    * those that no record can meet any more. Returns the watermark at which the next can go.
    */
-  long shorten(Predicate<Entry<V>> isDone, long watermark, Rules rules, LongUnaryOperator forgetsAt) {
+  long shorten(
+      Predicate<Entry<V>> isDone, long watermark, Rules rules, LongUnaryOperator forgetsAt) {
     int count = 0;
     while (count < entries.size() && isDone.test(entries.get(count))) {
       count++;
     }
-    long horizon = count < entries.size() ? Math.min(watermark, entries.get(count).stamp) : watermark;
+    long horizon =
+        count < entries.size() ? Math.min(watermark, entries.get(count).stamp) : watermark;
     long next = Long.MAX_VALUE;
     List<Event<V>> events = eventsAfter(count, rules, forgetsAt);
     entries.subList(0, count).clear();
@@ -91,7 +97,16 @@ final class History<V extends Version> {
       long forgotten = forgetsAt.applyAsLong(event.last);
       if (forgotten > horizon) {
         Entry<V> kept = Objects.requireNonNullElse(event.best, event.newest);
-        insert(new Entry<>(new Held<>(kept.record, kept.windows, kept.missed, true, new Held.Summary(event.first, event.last, event.best != null, event.isFrozen), 0), this));
+        insert(
+            new Entry<>(
+                new Held<>(
+                    kept.record,
+                    kept.windows,
+                    kept.missed,
+                    true,
+                    new Held.Summary(event.first, event.last, event.best != null, event.isFrozen),
+                    0),
+                this));
         next = forgotten > watermark ? Math.min(next, forgotten) : next;
       }
     }
@@ -121,7 +136,10 @@ final class History<V extends Version> {
     return events;
   }
 
-  /** Takes the events that a new record is near to out of the list and into its own, and decides its fate. */
+  /**
+   * Takes the events that a new record is near to out of the list and into its own, and decides its
+   * fate.
+   */
   private void join(Event<V> own, List<Event<V>> events, Rules rules) {
     Entry<V> entry = own.newest;
     long time = entry.record.time();
@@ -138,13 +156,25 @@ final class History<V extends Version> {
         Optional.ofNullable(event.best).ifPresent(rivals::add);
       }
     }
-    rivals.sort(Comparator.comparing(rival -> rival.record, Version.LOWEST_FIRST.reversed().thenComparing(Version.EARLIEST_FIRST)));
+    rivals.sort(
+        Comparator.comparing(
+            rival -> rival.record,
+            Version.LOWEST_FIRST.reversed().thenComparing(Version.EARLIEST_FIRST)));
     own.best = rivals.isEmpty() ? null : rivals.get(0);
     entry.rival = own.best;
-    entry.isOutranked = own.best != null && Version.LOWEST_FIRST.compare(entry.record, own.best.record) <= 0;
-    List<Entry<V>> replaced = rivals.stream().skip(entry.isOutranked ? 1 : 0).filter(rival -> rival.fate == Fate.COUNTED).toList();
+    entry.isOutranked =
+        own.best != null && Version.LOWEST_FIRST.compare(entry.record, own.best.record) <= 0;
+    List<Entry<V>> replaced =
+        rivals.stream()
+            .skip(entry.isOutranked ? 1 : 0)
+            .filter(rival -> rival.fate == Fate.COUNTED)
+            .toList();
     boolean changesAnything = !entry.isOutranked || rivals.size() > 1;
-    if (isTooLate(entry, rules) || (changesAnything && (own.isFrozen || replaced.stream().anyMatch(rival -> rules.finalAt(rival.windows.get(0)) <= entry.stamp)))) {
+    if (isTooLate(entry, rules)
+        || (changesAnything
+            && (own.isFrozen
+                || replaced.stream()
+                    .anyMatch(rival -> rules.finalAt(rival.windows.get(0)) <= entry.stamp)))) {
       entry.fate = Fate.DEFERRED;
       own.isFrozen |= changesAnything;
       return;
@@ -162,7 +192,10 @@ final class History<V extends Version> {
     return entry.record.withdraws() ? Fate.WITHDRAWAL : Fate.COUNTED;
   }
 
-  /** A window that admitted it can have expired before its stamp, if the allowed lateness has been shortened since. */
+  /**
+   * A window that admitted it can have expired before its stamp, if the allowed lateness has been
+   * shortened since.
+   */
   private static boolean isTooLate(Entry<?> entry, Rules rules) {
     return entry.missed > 0 || rules.finalAt(entry.windows.get(0)) <= entry.stamp;
   }

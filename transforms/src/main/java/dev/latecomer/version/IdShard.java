@@ -22,6 +22,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+
 /** All that one shard of ids remembers. */
 final class IdShard<V extends Version> {
   static final long NEVER = Long.MAX_VALUE;
@@ -56,7 +57,8 @@ final class IdShard<V extends Version> {
     this.assigner = rules.policy().newAssigner();
   }
 
-  static <V extends Version> Coder<IdShard<V>> coder(Rules rules, BinaryCoder.Form<List<V>> records) {
+  static <V extends Version> Coder<IdShard<V>> coder(
+      Rules rules, BinaryCoder.Form<List<V>> records) {
     return new BinaryCoder<>(new Form<>(rules, new Held.Form<>(records)));
   }
 
@@ -70,7 +72,8 @@ final class IdShard<V extends Version> {
       for (IntervalWindow window : held.windows().subList(held.missed(), held.windows().size())) {
         if (isOpen(window)) {
           OpenCells.Cell<V> cell = cellsOf(window).touch(held.record().key());
-          Held<V> inOne = held.windows().size() == 1 ? held : new Held<>(held.record(), List.of(window), 0);
+          Held<V> inOne =
+              held.windows().size() == 1 ? held : new Held<>(held.record(), List.of(window), 0);
           cell.entries.add(enter(inOne, cell.histories, contested));
         }
       }
@@ -78,7 +81,9 @@ final class IdShard<V extends Version> {
     for (History<V> history : contested) {
       history.replay(rules, forgetsAt);
       for (Entry<V> entry : history.entries) {
-        entry.admitted().stream().filter(this::isOpen).forEach(window -> cellsOf(window).touch(entry.record.key()));
+        entry.admitted().stream()
+            .filter(this::isOpen)
+            .forEach(window -> cellsOf(window).touch(entry.record.key()));
       }
     }
   }
@@ -90,14 +95,18 @@ final class IdShard<V extends Version> {
         cellsOf(window).touch(entry.record.key()).entries.add(entry);
       }
     }
-    sweepAt(Math.max(entry.stamp, rules.lastMoment(entry.windows.get(entry.windows.size() - 1))), entry.history);
+    sweepAt(
+        Math.max(entry.stamp, rules.lastMoment(entry.windows.get(entry.windows.size() - 1))),
+        entry.history);
   }
 
   private Entry<V> enter(Held<V> held, Map<String, History<V>> byId, Set<History<V>> contested) {
     V record = held.record();
     String id = record.id();
     // No id that is read from UTF-8 has half of a surrogate pair.
-    History<V> history = byId.computeIfAbsent(id.isEmpty() ? "\ud800" + record.lane() + ":" + record.sequence() : id, History::new);
+    History<V> history =
+        byId.computeIfAbsent(
+            id.isEmpty() ? "\ud800" + record.lane() + ":" + record.sequence() : id, History::new);
     Entry<V> entry = new Entry<>(held, history);
     history.insert(entry);
     if (history.entries.size() == 1) {
@@ -115,7 +124,8 @@ final class IdShard<V extends Version> {
   /** Tells what became of the records that are stamped up to a time. */
   void settleThrough(long time, Consumer<Outcome<V>> out) {
     for (Entry<V> entry : unsettled) {
-      if (entry.stamp <= time || (entry.missed == 0 && rules.lastMoment(entry.windows.get(0)) <= passed)) {
+      if (entry.stamp <= time
+          || (entry.missed == 0 && rules.lastMoment(entry.windows.get(0)) <= passed)) {
         entry.settle(out);
       }
     }
@@ -124,19 +134,25 @@ final class IdShard<V extends Version> {
 
   /** The windows with figures to send, among those that the test takes. */
   List<OpenCells<V>> withNews(Predicate<IntervalWindow> isDue) {
-    return windows.values().stream().filter(cells -> !cells.news.isEmpty() && isDue.test(cells.window)).toList();
+    return windows.values().stream()
+        .filter(cells -> !cells.news.isEmpty() && isDue.test(cells.window))
+        .toList();
   }
 
   /** Forgets what the watermark has left behind. Its figures must have been sent. */
   void sweep() {
     windows.values().removeIf(cells -> !isOpen(cells.window));
-    Predicate<Entry<V>> isDone = entry -> entry.isSettled && !isOpen(entry.windows.get(entry.windows.size() - 1));
+    Predicate<Entry<V>> isDone =
+        entry -> entry.isSettled && !isOpen(entry.windows.get(entry.windows.size() - 1));
     long watermark = passed >= Timers.LATEST ? TimeRules.END_OF_TIME : passed + 1;
     while (!sweeps.isEmpty() && sweeps.firstKey() <= passed) {
       for (History<V> history : sweeps.pollFirstEntry().getValue()) {
-        long next = history.entries.size() == 1 && history.entries.get(0).summary == null && isDone.test(history.entries.get(0))
-            ? forgetsAt(history.entries.get(0).record.time())
-            : history.shorten(isDone, watermark, rules, forgetsAt);
+        long next =
+            history.entries.size() == 1
+                    && history.entries.get(0).summary == null
+                    && isDone.test(history.entries.get(0))
+                ? forgetsAt(history.entries.get(0).record.time())
+                : history.shorten(isDone, watermark, rules, forgetsAt);
         if (next <= watermark || history.entries.isEmpty()) {
           history.entries.clear();
           histories.remove(history.id, history);
@@ -151,7 +167,12 @@ final class IdShard<V extends Version> {
   long nextDue(ToLongFunction<IntervalWindow> figuresDue) {
     long next = unsettled.isEmpty() ? NEVER : latestStamp;
     for (OpenCells<V> cells : windows.values()) {
-      next = Math.min(next, cells.news.isEmpty() ? rules.lastMoment(cells.window) : figuresDue.applyAsLong(cells.window));
+      next =
+          Math.min(
+              next,
+              cells.news.isEmpty()
+                  ? rules.lastMoment(cells.window)
+                  : figuresDue.applyAsLong(cells.window));
     }
     next = next == NEVER && !sweeps.isEmpty() ? sweeps.firstKey() : next;
     return next == NEVER ? NEVER : Math.min(next, Timers.LATEST);
@@ -159,16 +180,29 @@ final class IdShard<V extends Version> {
 
   /** All that the next run needs, after a cut at this watermark. */
   List<Held<V>> carriedOver(long cut) {
-    return entries().map(entry -> {
-      boolean counts = entry.fate == Fate.COUNTED && (entry.replacedBy == null || !entry.replacedBy.isSettled);
-      return entry.held(entry.isSettled && !counts ? 0 : (int) entry.admitted().stream().filter(window -> rules.finalAt(window) > cut).count());
-    }).toList();
+    return entries()
+        .map(
+            entry -> {
+              boolean counts =
+                  entry.fate == Fate.COUNTED
+                      && (entry.replacedBy == null || !entry.replacedBy.isSettled);
+              return entry.held(
+                  entry.isSettled && !counts
+                      ? 0
+                      : (int)
+                          entry.admitted().stream()
+                              .filter(window -> rules.finalAt(window) > cut)
+                              .count());
+            })
+        .toList();
   }
 
   private Stream<Entry<V>> entries() {
     return rules.idWithin() != null
         ? histories.values().stream().flatMap(history -> history.entries.stream())
-        : windows.values().stream().flatMap(cells -> cells.byKey.values().stream()).flatMap(cell -> cell.entries.stream());
+        : windows.values().stream()
+            .flatMap(cells -> cells.byKey.values().stream())
+            .flatMap(cell -> cell.entries.stream());
   }
 
   private boolean isOpen(IntervalWindow window) {
@@ -184,12 +218,14 @@ final class IdShard<V extends Version> {
   }
 
   private long forgetsAt(long time) {
-    List<IntervalWindow> furthest = assigner.windowsOf("", time + Objects.requireNonNullElse(rules.idWithin(), 0L));
+    List<IntervalWindow> furthest =
+        assigner.windowsOf("", time + Objects.requireNonNullElse(rules.idWithin(), 0L));
     return rules.finalAt(furthest.get(furthest.size() - 1));
   }
 
   /** Its equality leaves out the rules, which hold functions. */
-  private record Form<V extends Version>(Rules rules, Held.Form<V> records) implements BinaryCoder.Form<IdShard<V>> {
+  private record Form<V extends Version>(Rules rules, Held.Form<V> records)
+      implements BinaryCoder.Form<IdShard<V>> {
     @Override
     public void write(IdShard<V> shard, ByteWriter out) {
       LongStream.of(shard.passed, shard.due, shard.generation).forEach(out::writeLong);

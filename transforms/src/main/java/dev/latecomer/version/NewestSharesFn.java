@@ -13,8 +13,13 @@ import org.apache.beam.sdk.coders.CoderRegistry;
 import org.apache.beam.sdk.transforms.Combine.CombineFn;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 import org.apache.beam.sdk.values.KV;
+
 /** Keeps the newest share of each key and shard of ids. Shares never change, so it copies none. */
-final class NewestSharesFn<A> extends CombineFn<KV<IntervalWindow, List<Share<A>>>, Map<String, List<Share<A>>>, Map<String, List<Share<A>>>> {
+final class NewestSharesFn<A>
+    extends CombineFn<
+        KV<IntervalWindow, List<Share<A>>>,
+        Map<String, List<Share<A>>>,
+        Map<String, List<Share<A>>>> {
   private static final long serialVersionUID = 1L;
 
   private final Share.Form<A> shares;
@@ -29,7 +34,8 @@ final class NewestSharesFn<A> extends CombineFn<KV<IntervalWindow, List<Share<A>
   }
 
   @Override
-  public Map<String, List<Share<A>>> addInput(Map<String, List<Share<A>>> byKey, KV<IntervalWindow, List<Share<A>>> news) {
+  public Map<String, List<Share<A>>> addInput(
+      Map<String, List<Share<A>>> byKey, KV<IntervalWindow, List<Share<A>>> news) {
     news.getValue().forEach(share -> add(share, byKey));
     return byKey;
   }
@@ -38,7 +44,8 @@ final class NewestSharesFn<A> extends CombineFn<KV<IntervalWindow, List<Share<A>
   public Map<String, List<Share<A>>> mergeAccumulators(Iterable<Map<String, List<Share<A>>>> all) {
     Iterator<Map<String, List<Share<A>>>> rest = all.iterator();
     Map<String, List<Share<A>>> merged = rest.hasNext() ? rest.next() : createAccumulator();
-    rest.forEachRemaining(other -> other.values().forEach(own -> own.forEach(share -> add(share, merged))));
+    rest.forEachRemaining(
+        other -> other.values().forEach(own -> own.forEach(share -> add(share, merged))));
     return merged;
   }
 
@@ -48,24 +55,28 @@ final class NewestSharesFn<A> extends CombineFn<KV<IntervalWindow, List<Share<A>
   }
 
   @Override
-  public Coder<Map<String, List<Share<A>>>> getAccumulatorCoder(CoderRegistry registry, Coder<KV<IntervalWindow, List<Share<A>>>> input) {
+  public Coder<Map<String, List<Share<A>>>> getAccumulatorCoder(
+      CoderRegistry registry, Coder<KV<IntervalWindow, List<Share<A>>>> input) {
     return new BinaryCoder<>(new Form<>(shares));
   }
 
   @Override
-  public Coder<Map<String, List<Share<A>>>> getDefaultOutputCoder(CoderRegistry registry, Coder<KV<IntervalWindow, List<Share<A>>>> input) {
+  public Coder<Map<String, List<Share<A>>>> getDefaultOutputCoder(
+      CoderRegistry registry, Coder<KV<IntervalWindow, List<Share<A>>>> input) {
     return new BinaryCoder<>(new Form<>(shares));
   }
 
   private static <A> void add(Share<A> share, Map<String, List<Share<A>>> byKey) {
     List<Share<A>> own = byKey.computeIfAbsent(share.key(), first -> new ArrayList<>(1));
-    own.removeIf(old -> old.shard().equals(share.shard()) && old.generation() <= share.generation());
+    own.removeIf(
+        old -> old.shard().equals(share.shard()) && old.generation() <= share.generation());
     if (own.stream().noneMatch(newer -> newer.shard().equals(share.shard()))) {
       own.add(share);
     }
   }
 
-  private record Form<A>(Share.Form<A> shares) implements BinaryCoder.Form<Map<String, List<Share<A>>>> {
+  private record Form<A>(Share.Form<A> shares)
+      implements BinaryCoder.Form<Map<String, List<Share<A>>>> {
     @Override
     public void write(Map<String, List<Share<A>>> byKey, ByteWriter out) {
       shares.write(byKey.values().stream().flatMap(List::stream).toList(), out);

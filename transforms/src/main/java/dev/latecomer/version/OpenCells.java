@@ -1,12 +1,14 @@
 package dev.latecomer.version;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
-import static java.util.Objects.requireNonNull;
+
 /** The records that one window has admitted from one shard of ids, by key. */
 final class OpenCells<V extends Version> {
   /** Those of one key. */

@@ -10,18 +10,22 @@ import java.util.Objects;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 import org.jspecify.annotations.Nullable;
+
 /**
  * What became of a record in one window, once no earlier record can still come. Of those that are
  * counted, only the late ones have one, and each has another if it is replaced afterwards.
  *
  * @param rival the record that counts in its place, or that it would replace
  */
-public record Outcome<V extends Version>(Fate fate, V record, IntervalWindow window, @Nullable V rival) {
-  public static <V extends Version> Coder<List<Outcome<V>>> coder(BinaryCoder.Form<List<V>> records) {
+public record Outcome<V extends Version>(
+    Fate fate, V record, IntervalWindow window, @Nullable V rival) {
+  public static <V extends Version> Coder<List<Outcome<V>>> coder(
+      BinaryCoder.Form<List<V>> records) {
     return new BinaryCoder<>(new Form<>(records));
   }
 
-  private record Form<V extends Version>(BinaryCoder.Form<List<V>> records) implements BinaryCoder.Form<List<Outcome<V>>> {
+  private record Form<V extends Version>(BinaryCoder.Form<List<V>> records)
+      implements BinaryCoder.Form<List<Outcome<V>>> {
     @Override
     public void write(List<Outcome<V>> all, ByteWriter out) {
       records.write(all.stream().map(Outcome::record).toList(), out);
@@ -39,7 +43,12 @@ public record Outcome<V extends Version>(Fate fate, V record, IntervalWindow win
       Iterator<V> rivals = records.read(in).iterator();
       List<Outcome<V>> all = new ArrayList<>();
       for (V record : own) {
-        all.add(new Outcome<>(Fate.valueOf(in.readText()), record, in.readWindow(), in.get() == 0 ? null : rivals.next()));
+        all.add(
+            new Outcome<>(
+                Fate.valueOf(in.readText()),
+                record,
+                in.readWindow(),
+                in.get() == 0 ? null : rivals.next()));
       }
       return all;
     }

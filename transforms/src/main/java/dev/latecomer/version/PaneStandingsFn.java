@@ -14,16 +14,17 @@ import org.apache.beam.sdk.transforms.windowing.PaneInfo;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.TupleTag;
 import org.joda.time.Instant;
-import org.joda.time.Duration;
 
 /** Adds up each key's shares in a pane, and labels the result from the {@code PaneInfo}. */
-final class PaneStandingsFn<A> extends DoFn<KV<String, Map<String, List<Share<A>>>>, List<Standing<A>>> {
+final class PaneStandingsFn<A>
+    extends DoFn<KV<String, Map<String, List<Share<A>>>>, List<Standing<A>>> {
   private static final long serialVersionUID = 1L;
 
   final TupleTag<List<Standing<A>>> finals = new TupleTag<>("finals");
 
   /** A shard fires for all its keys when one changes, so these may hold nothing new. */
-  final TupleTag<KV<KV<String, IntervalWindow>, List<Standing<A>>>> provisional = new TupleTag<>("provisional");
+  final TupleTag<KV<KV<String, IntervalWindow>, List<Standing<A>>>> provisional =
+      new TupleTag<>("provisional");
 
   private final WindowPolicy policy;
   private final CombineFn<?, A, ?> fn;
@@ -34,7 +35,11 @@ final class PaneStandingsFn<A> extends DoFn<KV<String, Map<String, List<Share<A>
   }
 
   @ProcessElement
-  public void label(@Element KV<String, Map<String, List<Share<A>>>> element, IntervalWindow window, PaneInfo pane, MultiOutputReceiver out) {
+  public void label(
+      @Element KV<String, Map<String, List<Share<A>>>> element,
+      IntervalWindow window,
+      PaneInfo pane,
+      MultiOutputReceiver out) {
     List<Standing<A>> rows = new ArrayList<>();
     for (List<Share<A>> shares : element.getValue().values()) {
       if (shares.stream().noneMatch(Share::hasEvents)) {
@@ -42,11 +47,13 @@ final class PaneStandingsFn<A> extends DoFn<KV<String, Map<String, List<Share<A>
       }
       Timing closed = shares.stream().anyMatch(Share::isCorrected) ? Timing.LATE : Timing.ON_TIME;
       if (pane.isLast() || pane.getTiming() == PaneInfo.Timing.EARLY) {
-        rows.add(standing(shares, window, pane.isLast() ? closed : Timing.EARLY, pane.isLast(), false));
+        rows.add(
+            standing(shares, window, pane.isLast() ? closed : Timing.EARLY, pane.isLast(), false));
         continue;
       }
       // The runner's watermark trails the stamps, so an on-time pane may already hold late records.
-      if (pane.getTiming() == PaneInfo.Timing.ON_TIME && shares.stream().anyMatch(share -> share.atClose().weight() > 0)) {
+      if (pane.getTiming() == PaneInfo.Timing.ON_TIME
+          && shares.stream().anyMatch(share -> share.atClose().weight() > 0)) {
         rows.add(standing(shares, window, Timing.ON_TIME, false, true));
       }
       if (shares.stream().anyMatch(share -> share.now().weight() > share.atClose().weight())) {
@@ -57,14 +64,34 @@ final class PaneStandingsFn<A> extends DoFn<KV<String, Map<String, List<Share<A>
       out.get(finals).output(rows);
     } else if (!rows.isEmpty()) {
       // On their way, the rows must keep what was reported for this window from being forgotten.
-      out.get(provisional).outputWithTimestamp(KV.of(KV.of(element.getKey(), window), rows), Instant.ofEpochMilli(Timers.atExpiry(policy, window.end().getMillis())));
+      out.get(provisional)
+          .outputWithTimestamp(
+              KV.of(KV.of(element.getKey(), window), rows),
+              Instant.ofEpochMilli(Timers.atExpiry(policy, window.end().getMillis())));
     }
   }
 
-  private Standing<A> standing(List<Share<A>> shares, IntervalWindow window, Timing timing, boolean isFinal, boolean isAtClose) {
+  private Standing<A> standing(
+      List<Share<A>> shares,
+      IntervalWindow window,
+      Timing timing,
+      boolean isFinal,
+      boolean isAtClose) {
     Figures<A> atClose = Figures.sum(shares.stream().map(Share::atClose).toList(), fn);
-    Figures<A> now = Figures.sum(shares.stream().map(share -> isAtClose ? share.atClose() : share.now()).toList(), fn);
-    return new Standing<>(shares.get(0).key(), window, now.accumulator(), now.count(), atClose.accumulator(), atClose.count(),
-        isAtClose ? 0 : shares.stream().mapToLong(Share::lateCount).sum(), timing, isFinal, Result.revisionOf(now.weight(), timing, isFinal), now.signature());
+    Figures<A> now =
+        Figures.sum(
+            shares.stream().map(share -> isAtClose ? share.atClose() : share.now()).toList(), fn);
+    return new Standing<>(
+        shares.get(0).key(),
+        window,
+        now.accumulator(),
+        now.count(),
+        atClose.accumulator(),
+        atClose.count(),
+        isAtClose ? 0 : shares.stream().mapToLong(Share::lateCount).sum(),
+        timing,
+        isFinal,
+        Result.revisionOf(now.weight(), timing, isFinal),
+        now.signature());
   }
 }

@@ -6,27 +6,53 @@ import dev.latecomer.columnar.ByteWriter;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.beam.sdk.transforms.Combine.CombineFn;
+
 /**
- * What one shard of ids counts for a key and window. It replaces those of earlier generations, which
- * is how a record is taken out of an aggregate that cannot subtract.
+ * What one shard of ids counts for a key and window. It replaces those of earlier generations,
+ * which is how a record is taken out of an aggregate that cannot subtract.
  *
  * @param isCorrected whether a record came or went after the window closed
  * @param hasEvents whether it has any record but withdrawals
  */
-record Share<A>(String key, String shard, long generation, Figures<A> now, Figures<A> atClose, long lateCount, boolean isCorrected, boolean hasEvents) {
-  static <V extends Version, A> Share<A> of(String key, String shard, long generation, List<Entry<V>> entries, long end, long finalAt, CombineFn<V, A, ?> fn) {
+record Share<A>(
+    String key,
+    String shard,
+    long generation,
+    Figures<A> now,
+    Figures<A> atClose,
+    long lateCount,
+    boolean isCorrected,
+    boolean hasEvents) {
+  static <V extends Version, A> Share<A> of(
+      String key,
+      String shard,
+      long generation,
+      List<Entry<V>> entries,
+      long end,
+      long finalAt,
+      CombineFn<V, A, ?> fn) {
     long lateCount = 0;
     boolean isCorrected = false;
     boolean hasEvents = false;
     boolean hasLateNews = false;
     for (Entry<V> entry : entries) {
       lateCount += entry.stamp >= end && entry.countsBefore(finalAt) ? 1 : 0;
-      isCorrected |= entry.fate == Fate.COUNTED && (entry.stamp >= end || !entry.countsBefore(finalAt) && entry.countsBefore(end));
+      isCorrected |=
+          entry.fate == Fate.COUNTED
+              && (entry.stamp >= end || !entry.countsBefore(finalAt) && entry.countsBefore(end));
       hasEvents |= !entry.record.withdraws();
       hasLateNews |= entry.weightBefore(end) != entry.weightBefore(finalAt);
     }
     Figures<A> now = Figures.before(finalAt, entries, fn);
-    return new Share<>(key, shard, generation, now, hasLateNews ? Figures.before(end, entries, fn) : now, lateCount, isCorrected, hasEvents);
+    return new Share<>(
+        key,
+        shard,
+        generation,
+        now,
+        hasLateNews ? Figures.before(end, entries, fn) : now,
+        lateCount,
+        isCorrected,
+        hasEvents);
   }
 
   record Form<A>(BinaryCoder.Form<A> accumulators) implements BinaryCoder.Form<List<Share<A>>> {
@@ -57,7 +83,16 @@ record Share<A>(String key, String shard, long generation, Figures<A> now, Figur
         String shard = in.readText();
         long generation = in.readLong();
         Figures<A> now = Figures.read(accumulators, in);
-        shares.add(new Share<>(key, shard, generation, now, in.get() == 1 ? now : Figures.read(accumulators, in), in.readLong(), in.get() == 1, in.get() == 1));
+        shares.add(
+            new Share<>(
+                key,
+                shard,
+                generation,
+                now,
+                in.get() == 1 ? now : Figures.read(accumulators, in),
+                in.readLong(),
+                in.get() == 1,
+                in.get() == 1));
       }
       return shares;
     }

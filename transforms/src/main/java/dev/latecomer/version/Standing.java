@@ -7,13 +7,25 @@ import dev.latecomer.columnar.ByteWriter;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+
 /**
  * The result for a key and window, as of one pane.
  *
  * @param onTime the records that counted when the window closed
  * @param lateCount how many of those that count now came after that
  */
-public record Standing<A>(String key, IntervalWindow window, A now, long count, A onTime, long onTimeCount, long lateCount, Timing timing, boolean isFinal, long revision, long signature) {
+public record Standing<A>(
+    String key,
+    IntervalWindow window,
+    A now,
+    long count,
+    A onTime,
+    long onTimeCount,
+    long lateCount,
+    Timing timing,
+    boolean isFinal,
+    long revision,
+    long signature) {
   record Form<A>(BinaryCoder.Form<A> accumulators) implements BinaryCoder.Form<List<Standing<A>>> {
     @Override
     public void write(List<Standing<A>> rows, ByteWriter out) {
@@ -37,7 +49,19 @@ public record Standing<A>(String key, IntervalWindow window, A now, long count, 
     public List<Standing<A>> read(ByteReader in) {
       List<Standing<A>> rows = new ArrayList<>();
       for (int left = in.readInt(); left > 0; left--) {
-        rows.add(new Standing<>(in.readText(), in.readWindow(), accumulators.read(in), in.readLong(), accumulators.read(in), in.readLong(), in.readLong(), Timing.valueOf(in.readText()), in.get() == 1, in.readLong(), in.readLong()));
+        rows.add(
+            new Standing<>(
+                in.readText(),
+                in.readWindow(),
+                accumulators.read(in),
+                in.readLong(),
+                accumulators.read(in),
+                in.readLong(),
+                in.readLong(),
+                Timing.valueOf(in.readText()),
+                in.get() == 1,
+                in.readLong(),
+                in.readLong()));
       }
       return rows;
     }

@@ -26,29 +26,34 @@ final class PartWriter implements Closeable {
   private @Nullable InProgressFile file;
   private String scope = "";
   private String kind = "";
-private int files;
+  private int files;
   private long lines;
   private long bytes;
 
   PartWriter(Stage stage, Columns columns) {
     this.storage = Storage.at(stage.root());
     // Under an id of its own, because on a storage with no locks two may be sealing one stage.
-    this.prefix =
-        Stage.SNAPSHOTS + "/" + Stage.next(stage.root(), stage.number()).name();
+    this.prefix = Stage.SNAPSHOTS + "/" + Stage.next(stage.root(), stage.number()).name();
     this.json = new ResultWriter(columns);
   }
 
-  void add(OpenWindow window) throws IOException { add(window.source(), ".open.", json.stored(window)); }
+  void add(OpenWindow window) throws IOException {
+    add(window.source(), ".open.", json.stored(window));
+  }
 
-/** Takes the line of a {@link HeldRecord}. */
-void addHeld(String ofScope, byte[] line) throws IOException { add(ofScope, ".held.", line); }
+  /** Takes the line of a {@link HeldRecord}. */
+  void addHeld(String ofScope, byte[] line) throws IOException {
+    add(ofScope, ".held.", line);
+  }
 
-private void add(String ofScope, String ofKind, byte[] line) throws IOException {
-if (bytes >= MOST_BYTES || !ofScope.equals(scope) || !ofKind.equals(kind)) { endPart(); }
-scope = ofScope;
-kind = ofKind;
-file = file == null ? new InProgressFile(storage) : file;
-file.addLine(line);
+  private void add(String ofScope, String ofKind, byte[] line) throws IOException {
+    if (bytes >= MOST_BYTES || !ofScope.equals(scope) || !ofKind.equals(kind)) {
+      endPart();
+    }
+    scope = ofScope;
+    kind = ofKind;
+    file = file == null ? new InProgressFile(storage) : file;
+    file.addLine(line);
     lines++;
     bytes += line.length;
   }

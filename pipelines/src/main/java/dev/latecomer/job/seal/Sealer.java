@@ -1,14 +1,10 @@
 package dev.latecomer.job.seal;
 
-import dev.latecomer.row.HeldRecord;
-import dev.latecomer.store.files.Lines;
-import dev.latecomer.store.sort.SortKey;
-import dev.latecomer.store.sort.SpillSorter;
-import java.util.Arrays;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.measure.Totals;
+import dev.latecomer.row.HeldRecord;
 import dev.latecomer.row.OpenWindow;
 import dev.latecomer.row.ResultRow;
 import dev.latecomer.row.ResultWriter;
@@ -16,10 +12,14 @@ import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Stage;
 import dev.latecomer.store.files.FileKind;
 import dev.latecomer.store.files.InProgressFile;
+import dev.latecomer.store.files.Lines;
 import dev.latecomer.store.snapshot.CutFiles;
 import dev.latecomer.store.snapshot.Snapshot;
+import dev.latecomer.store.sort.SortKey;
+import dev.latecomer.store.sort.SpillSorter;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -92,7 +92,7 @@ public final class Sealer {
         rows.commit(FileKind.PROVISIONAL, true);
       }
       carryIds(stage, parts);
-Map<String, List<Snapshot.Part>> open = parts.finish();
+      Map<String, List<Snapshot.Part>> open = parts.finish();
       Instant now = Instant.now();
       Map<String, Snapshot.Scope> whole = new LinkedHashMap<>();
       for (Map.Entry<String, Snapshot.Scope> scope : scopes.entrySet()) {
@@ -110,18 +110,33 @@ Map<String, List<Snapshot.Part>> open = parts.finish();
   }
 
   /** A line that a retried step stored twice counts once. */
-private void carryIds(Stage stage, PartWriter parts) throws IOException {
-try (SpillSorter sorter = new SpillSorter()) {
-Lines.read(stage.storage(), FileKind.HELD, line -> { HeldRecord held = HeldRecord.parse(line);
-sorter.add(new SortKey().add(held.record().laneRank()).add(held.record().sequence()).add(held.windows().get(0).start()), line); });
-byte[] last = null;
-for (SpillSorter.Item item = sorter.next(); item != null; item = sorter.next()) {
-if (!Arrays.equals(item.key, last)) { HeldRecord held = HeldRecord.parse(item.value);
-parts.addHeld(job.scopeOf(held.record().sourceIn(job)), item.value);
-carriedOn += held.untold(); }
-last = item.key; } } }
+  private void carryIds(Stage stage, PartWriter parts) throws IOException {
+    try (SpillSorter sorter = new SpillSorter()) {
+      Lines.read(
+          stage.storage(),
+          FileKind.HELD,
+          line -> {
+            HeldRecord held = HeldRecord.parse(line);
+            sorter.add(
+                new SortKey()
+                    .add(held.record().laneRank())
+                    .add(held.record().sequence())
+                    .add(held.windows().get(0).start()),
+                line);
+          });
+      byte[] last = null;
+      for (SpillSorter.Item item = sorter.next(); item != null; item = sorter.next()) {
+        if (!Arrays.equals(item.key, last)) {
+          HeldRecord held = HeldRecord.parse(item.value);
+          parts.addHeld(job.scopeOf(held.record().sourceIn(job)), item.value);
+          carriedOn += held.untold();
+        }
+        last = item.key;
+      }
+    }
+  }
 
-/** Notes how the window's row has changed, and returns the row if a reader has not had it. */
+  /** Notes how the window's row has changed, and returns the row if a reader has not had it. */
   private Optional<ResultRow> compare(Successions.Succession window) {
     OpenWindow open = window.open();
     Optional<ResultRow> now =

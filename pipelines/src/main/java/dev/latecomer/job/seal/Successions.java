@@ -53,7 +53,11 @@ final class Successions implements Closeable {
 
   void add(Snapshot earlier, Stage stage) throws IOException {
     for (Snapshot.Scope scope : earlier.scopes().values()) {
-      for (Snapshot.Part part : scope.open()) { if (part.holdsIds()) { part.readHeld(Storage.at(stage.root()), held -> carriedIn += held.untold()); continue; }
+      for (Snapshot.Part part : scope.open()) {
+        if (part.holdsIds()) {
+          part.readHeld(Storage.at(stage.root()), held -> carriedIn += held.untold());
+          continue;
+        }
         Lines.readExactly(
             Storage.at(stage.root()),
             part.name(),

@@ -1,9 +1,5 @@
 package dev.latecomer.store.audit;
 
-import dev.latecomer.measure.Measure;
-import dev.latecomer.time.TimeRules;
-import java.util.ArrayList;
-import java.util.Objects;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.ObjectReader;
@@ -11,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.latecomer.columnar.ByteWriter;
 import dev.latecomer.columnar.Keys;
 import dev.latecomer.config.Columns;
+import dev.latecomer.measure.Measure;
 import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Json;
 import dev.latecomer.row.Reason;
@@ -24,10 +21,13 @@ import dev.latecomer.store.sort.Distinct;
 import dev.latecomer.store.sort.SortKey;
 import dev.latecomer.store.sort.SpillSorter;
 import dev.latecomer.store.storage.Storage;
+import dev.latecomer.time.TimeRules;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -46,8 +46,10 @@ public final class Audit {
         return Json.bytes(record);
       }
       ObjectNode json = Json.MAPPER.valueToTree(record);
-      if (resolution.outcome() == Resolution.Outcome.CONFLICT) { return Json.bytes(json.put("conflict", true)); }
-json.putObject("resolution")
+      if (resolution.outcome() == Resolution.Outcome.CONFLICT) {
+        return Json.bytes(json.put("conflict", true));
+      }
+      json.putObject("resolution")
           .put("outcome", resolution.outcome().toString())
           .put("at", resolution.at().toString())
           .put("note", resolution.note());
@@ -55,15 +57,24 @@ json.putObject("resolution")
     }
 
     /** A duplicate needs nothing done about it, unless it conflicts. */
-public boolean isPending() { return isConflict() || (resolution == null && record.reason() != Reason.DUPLICATE); }
+    public boolean isPending() {
+      return isConflict() || (resolution == null && record.reason() != Reason.DUPLICATE);
+    }
 
-/** Whether it repeats a counted record with other values, and nobody has chosen between them. */
-public boolean isConflict() { return Audit.isConflict(record.conflict() != null, resolution); }
-}
+    /**
+     * Whether it repeats a counted record with other values, and nobody has chosen between them.
+     */
+    public boolean isConflict() {
+      return Audit.isConflict(record.conflict() != null, resolution);
+    }
+  }
 
-/** The same with only the brief form of the record. */
+  /** The same with only the brief form of the record. */
   public record BriefEntry(BriefAuditRecord record, @Nullable Resolution resolution) {
-public boolean isConflict() { return Audit.isConflict(record.conflict(), resolution); } }
+    public boolean isConflict() {
+      return Audit.isConflict(record.conflict(), resolution);
+    }
+  }
 
   private interface SortedVisitor {
     void visit(byte[] record, boolean isRemoved, @Nullable Resolution resolution)
@@ -76,19 +87,30 @@ public boolean isConflict() { return Audit.isConflict(record.conflict(), resolut
   private static final int COUNTED = 0;
   private static final int OTHERWISE_RESOLVED = 1;
   private static final int IN_CONFLICT = 2;
-private static final int REMOVED = 3;
-private static final int WHOLE = 4;
+  private static final int REMOVED = 3;
+  private static final int WHOLE = 4;
 
   private static final ObjectReader RECORDS = Json.MAPPER.readerFor(AuditRecord.class);
 
   private Audit() {}
 
   /** Visits each record once, by source, lane, place in the lane and window. */
-  public static void read(JobFolder folder, Visitor<Entry> visitor) throws IOException { read(folder, name -> true, record -> true, visitor); }
+  public static void read(JobFolder folder, Visitor<Entry> visitor) throws IOException {
+    read(folder, name -> true, record -> true, visitor);
+  }
 
-/** The same, of the files and then the records that are wanted. */
-public static void read(JobFolder folder, Predicate<String> byName, Predicate<BriefAuditRecord> isWanted, Visitor<Entry> visitor) throws IOException { sort(folder, byName,
-        (record, line) -> isWanted.test(record) ? line : null, (line, isRemoved, resolution) -> visitor.visit(new Entry(parse(line), resolution)));
+  /** The same, of the files and then the records that are wanted. */
+  public static void read(
+      JobFolder folder,
+      Predicate<String> byName,
+      Predicate<BriefAuditRecord> isWanted,
+      Visitor<Entry> visitor)
+      throws IOException {
+    sort(
+        folder,
+        byName,
+        (record, line) -> isWanted.test(record) ? line : null,
+        (line, isRemoved, resolution) -> visitor.visit(new Entry(parse(line), resolution)));
   }
 
   /**
@@ -105,7 +127,8 @@ public static void read(JobFolder folder, Predicate<String> byName, Predicate<Br
         folder,
         name -> true,
         (record, line) ->
-            isWanted.test(record) && !(pendingOnly && record.reason() == Reason.DUPLICATE && !record.conflict())
+            isWanted.test(record)
+                    && !(pendingOnly && record.reason() == Reason.DUPLICATE && !record.conflict())
                 ? line
                 : null,
         (line, isRemoved, resolution) -> {
@@ -157,9 +180,13 @@ public static void read(JobFolder folder, Predicate<String> byName, Predicate<Br
             visitor.visit(new BriefEntry(BriefAuditRecord.decode(bytes), resolution)));
   }
 
-  private static boolean isConflict(boolean wasFoundByTheJob, @Nullable Resolution resolution) { return resolution == null ? wasFoundByTheJob : resolution.outcome() == Resolution.Outcome.CONFLICT; }
+  private static boolean isConflict(boolean wasFoundByTheJob, @Nullable Resolution resolution) {
+    return resolution == null
+        ? wasFoundByTheJob
+        : resolution.outcome() == Resolution.Outcome.CONFLICT;
+  }
 
-/** Says what to sort for a stored line, if anything. */
+  /** Says what to sort for a stored line, if anything. */
   private interface Sorted {
     byte @Nullable [] of(BriefAuditRecord record, byte[] line) throws IOException;
   }
@@ -199,11 +226,16 @@ public static void read(JobFolder folder, Predicate<String> byName, Predicate<Br
                     .add(resolution.source())
                     .add(resolution.laneIndex())
                     .add(resolution.sequence())
-                    .add(resolution.reason() == Reason.TOO_LATE || resolution.reason() == Reason.DUPLICATE ? resolution.windowStart() : 0)
+                    .add(
+                        resolution.reason() == Reason.TOO_LATE
+                                || resolution.reason() == Reason.DUPLICATE
+                            ? resolution.windowStart()
+                            : 0)
                     .add(resolution.id())
                     .add(
                         resolution.outcome() == Resolution.Outcome.COUNTED
-                            ? COUNTED : isConflict(false, resolution) ? IN_CONFLICT : OTHERWISE_RESOLVED),
+                            ? COUNTED
+                            : isConflict(false, resolution) ? IN_CONFLICT : OTHERWISE_RESOLVED),
                 line);
           });
       byte[] last = new byte[Long.BYTES];
@@ -234,15 +266,26 @@ public static void read(JobFolder folder, Predicate<String> byName, Predicate<Br
   }
 
   /** The event of a record that has a key. */
-public static Resolution.Addition eventIn(Columns columns, AuditRecord record) {
-List<@Nullable Object> values = new ArrayList<>();
-Measure.fieldsOf(columns.aggregates()).forEach(field -> values.add(requireNonNull(record.values()).get(field)));
-// A record that was admitted with no watermark came before its lane had one.
-long unstamped = record.wasAdmitted() ? TimeRules.START_OF_TIME : TimeRules.END_OF_TIME;
-return new Resolution.Addition(keyIn(columns, record), Objects.requireNonNullElse(record.eventId(), ""), values, record.watermark() == null ? unstamped : record.watermark().toEpochMilli(),
-requireNonNull(record.eventTime() == null ? record.windowStart() : record.eventTime()).toEpochMilli(), record.lane(), record.position(), record.version(), record.withdraws() != null); }
+  public static Resolution.Addition eventIn(Columns columns, AuditRecord record) {
+    List<@Nullable Object> values = new ArrayList<>();
+    Measure.fieldsOf(columns.aggregates())
+        .forEach(field -> values.add(requireNonNull(record.values()).get(field)));
+    // A record that was admitted with no watermark came before its lane had one.
+    long unstamped = record.wasAdmitted() ? TimeRules.START_OF_TIME : TimeRules.END_OF_TIME;
+    return new Resolution.Addition(
+        keyIn(columns, record),
+        Objects.requireNonNullElse(record.eventId(), ""),
+        values,
+        record.watermark() == null ? unstamped : record.watermark().toEpochMilli(),
+        requireNonNull(record.eventTime() == null ? record.windowStart() : record.eventTime())
+            .toEpochMilli(),
+        record.lane(),
+        record.position(),
+        record.version(),
+        record.withdraws() != null);
+  }
 
-/** The audit's files, with their sizes. */
+  /** The audit's files, with their sizes. */
   public static List<Storage.Entry> files(JobFolder folder) throws IOException {
     Set<String> added =
         folder.commits().stream()

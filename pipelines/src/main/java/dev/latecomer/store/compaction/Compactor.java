@@ -1,7 +1,5 @@
 package dev.latecomer.store.compaction;
 
-import java.util.ArrayList;
-import java.util.Comparator;
 import dev.latecomer.store.files.FileKind;
 import dev.latecomer.store.files.InProgressFile;
 import dev.latecomer.store.files.Lines;
@@ -11,7 +9,9 @@ import dev.latecomer.store.progress.Receipts;
 import dev.latecomer.store.storage.Storage;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -28,7 +28,7 @@ public final class Compactor {
 
   private static final long FINISHED_BYTES = 2 << 20;
 
-private Compactor() {}
+  private Compactor() {}
 
   /** Leaves fewer than {@value #FAN_IN} files of each kind in each size class under 16 MiB. */
   public static void tidy(Storage storage, boolean isStream) throws IOException {
@@ -56,18 +56,29 @@ private Compactor() {}
     }
   }
 
-/** Merges all that is small, when no more will be written. Neighbours in time go together, so that readers can still pass over most. */
-public static void finish(Storage storage) throws IOException {
-for (FileKind kind : FileKind.values()) {
-List<Storage.Entry> parts = new ArrayList<>();
-long bytes = 0;
-for (Storage.Entry file : within(kind.list(storage), 0, SIZE_CLASSES[1]).stream().sorted(Comparator.comparingLong(file -> TimeSpan.of(file.name()).last())).toList()) {
-parts.add(file);
-bytes += file.size();
-if (bytes >= FINISHED_BYTES) { merge(storage, kind, parts, 2); parts.clear(); bytes = 0; }
-}
-merge(storage, kind, parts, 2);
-} }
+  /**
+   * Merges all that is small, when no more will be written. Neighbours in time go together, so that
+   * readers can still pass over most.
+   */
+  public static void finish(Storage storage) throws IOException {
+    for (FileKind kind : FileKind.values()) {
+      List<Storage.Entry> parts = new ArrayList<>();
+      long bytes = 0;
+      for (Storage.Entry file :
+          within(kind.list(storage), 0, SIZE_CLASSES[1]).stream()
+              .sorted(Comparator.comparingLong(file -> TimeSpan.of(file.name()).last()))
+              .toList()) {
+        parts.add(file);
+        bytes += file.size();
+        if (bytes >= FINISHED_BYTES) {
+          merge(storage, kind, parts, 2);
+          parts.clear();
+          bytes = 0;
+        }
+      }
+      merge(storage, kind, parts, 2);
+    }
+  }
 
   private static List<Storage.Entry> within(List<Storage.Entry> files, long floor, long ceiling) {
     return files.stream().filter(file -> file.size() >= floor && file.size() < ceiling).toList();

@@ -17,6 +17,7 @@ import dev.latecomer.store.sort.SpillSorter;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+
 /** Reads the records that were counted late. */
 public final class LateRecords {
   /** A record, and a window that counted it late. */
@@ -30,14 +31,29 @@ public final class LateRecords {
   private LateRecords() {}
 
   /** Visits the chosen ones in no order, and perhaps more than once. */
-  public static void scan(JobFolder folder, RowChoice choice, Visitor<Late> visitor) throws IOException {
-    Lines.read(folder.storage(), FileKind.LATE, choice::mayBeIn, line -> read(line, folder.job(), choice, visitor));
+  public static void scan(JobFolder folder, RowChoice choice, Visitor<Late> visitor)
+      throws IOException {
+    Lines.read(
+        folder.storage(),
+        FileKind.LATE,
+        choice::mayBeIn,
+        line -> read(line, folder.job(), choice, visitor));
   }
 
   /** Visits each chosen one once, by source, lane, place in the lane and window. */
-  public static void read(JobFolder folder, RowChoice choice, Visitor<Late> visitor) throws IOException {
+  public static void read(JobFolder folder, RowChoice choice, Visitor<Late> visitor)
+      throws IOException {
     try (SpillSorter sorter = new SpillSorter()) {
-      scan(folder, choice, late -> sorter.add(new SortKey().add(late.record.laneRank()).add(late.record.sequence()).add(late.window.start()), Json.bytes(late)));
+      scan(
+          folder,
+          choice,
+          late ->
+              sorter.add(
+                  new SortKey()
+                      .add(late.record.laneRank())
+                      .add(late.record.sequence())
+                      .add(late.window.start()),
+                  Json.bytes(late)));
       byte[] last = null;
       for (SpillSorter.Item item = sorter.next(); item != null; item = sorter.next()) {
         if (!Arrays.equals(item.key, last)) {
@@ -49,16 +65,28 @@ public final class LateRecords {
   }
 
   /** Visits the chosen ones of a stored line. */
-  public static void read(byte[] line, JobSpec job, RowChoice choice, Visitor<Late> visitor) throws IOException {
+  public static void read(byte[] line, JobSpec job, RowChoice choice, Visitor<Late> visitor)
+      throws IOException {
     boolean isSessions = job.policy().isSessions();
-    List<Span> windows = EventLines.header(line).windows().stream().filter(window -> choice.takesStart(window.start())).toList();
+    List<Span> windows =
+        EventLines.header(line).windows().stream()
+            .filter(window -> choice.takesStart(window.start()))
+            .toList();
     if (windows.isEmpty() && !isSessions) {
       return;
     }
-    EventLines.read(line, Measure.fieldsOf(job.columns().aggregates()).size(), (sequence, time, key, id) -> choice.takesKey(key) && (!isSessions || choice.takesStart(time)), (event, missed) -> {
-      for (Span window : isSessions ? List.of(new Span(event.time(), job.policy().sessionEnd(event.time()))) : windows) {
-        visitor.visit(new Late(event, window));
-      }
-    });
+    EventLines.read(
+        line,
+        Measure.fieldsOf(job.columns().aggregates()).size(),
+        (sequence, time, key, id) ->
+            choice.takesKey(key) && (!isSessions || choice.takesStart(time)),
+        (event, missed) -> {
+          for (Span window :
+              isSessions
+                  ? List.of(new Span(event.time(), job.policy().sessionEnd(event.time())))
+                  : windows) {
+            visitor.visit(new Late(event, window));
+          }
+        });
   }
 }

@@ -1,5 +1,10 @@
 package dev.latecomer.store.event;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
+import com.google.common.collect.TreeRangeSet;
 import dev.latecomer.measure.Measure;
 import dev.latecomer.row.EventLines;
 import dev.latecomer.row.Json;
@@ -22,11 +27,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import static java.util.Objects.requireNonNull;
-import com.google.common.collect.Range;
-import com.google.common.collect.RangeSet;
-import com.google.common.collect.TreeRangeSet;
-/** Reads what a job whose records can be amended keeps of each: its id, version, key and values, and whether it was superseded. */
+
+/**
+ * Reads what a job whose records can be amended keeps of each: its id, version, key and values, and
+ * whether it was superseded.
+ */
 public final class Versions {
   private final JobFolder folder;
 
@@ -35,45 +40,96 @@ public final class Versions {
   }
 
   /** Visits each chosen record once, in no order. */
-  public void read(Predicate<String> byName, EventLines.Choice choice, EventLines.Visitor visitor) throws IOException {
+  public void read(Predicate<String> byName, EventLines.Choice choice, EventLines.Visitor visitor)
+      throws IOException {
     int valueFields = Measure.fieldsOf(folder.job().columns().aggregates()).size();
     Map<Long, RangeSet<Long>> seen = new HashMap<>();
-    Lines.read(folder.storage(), FileKind.VERSIONS, byName, line -> {
-      EventLines.Header header = EventLines.header(line);
-      Range<Long> own = Range.closedOpen(header.from(), header.to());
-      RangeSet<Long> lane = seen.computeIfAbsent(header.laneRank(), first -> TreeRangeSet.create());
-      boolean repeatsSome = lane.intersects(own);
-      EventLines.read(line, valueFields, (sequence, time, key, id) -> !(repeatsSome && lane.contains(sequence)) && choice.takes(sequence, time, key, id), visitor);
-      lane.add(own);
-    });
+    Lines.read(
+        folder.storage(),
+        FileKind.VERSIONS,
+        byName,
+        line -> {
+          EventLines.Header header = EventLines.header(line);
+          Range<Long> own = Range.closedOpen(header.from(), header.to());
+          RangeSet<Long> lane =
+              seen.computeIfAbsent(header.laneRank(), first -> TreeRangeSet.create());
+          boolean repeatsSome = lane.intersects(own);
+          EventLines.read(
+              line,
+              valueFields,
+              (sequence, time, key, id) ->
+                  !(repeatsSome && lane.contains(sequence))
+                      && choice.takes(sequence, time, key, id),
+              visitor);
+          lane.add(own);
+        });
   }
 
-  /** The pages that the markers vouch for and whose records are not all here, in words. The markers must have been read first. */
+  /**
+   * The pages that the markers vouch for and whose records are not all here, in words. The markers
+   * must have been read first.
+   */
   public List<String> missing(Map<String, Status> statuses) throws IOException {
     List<Receipt> settled = new ArrayList<>();
-    Receipts.read(folder, page -> {
-      if (page.laneIndex() < Commit.FIRST_ADDED_LANE && page.watermark() < requireNonNull(statuses.get(folder.job().scopeOf(page.source()))).completeThrough()) {
-        settled.add(page);
-      }
-    });
+    Receipts.read(
+        folder,
+        page -> {
+          if (page.laneIndex() < Commit.FIRST_ADDED_LANE
+              && page.watermark()
+                  < requireNonNull(statuses.get(folder.job().scopeOf(page.source())))
+                      .completeThrough()) {
+            settled.add(page);
+          }
+        });
     Map<Long, RangeSet<Long>> stored = new HashMap<>();
-    Lines.read(folder.storage(), FileKind.VERSIONS, line -> {
-      EventLines.Header header = EventLines.header(line);
-      stored.computeIfAbsent(header.laneRank(), first -> TreeRangeSet.create()).add(Range.closedOpen(header.from(), header.to()));
-    });
+    Lines.read(
+        folder.storage(),
+        FileKind.VERSIONS,
+        line -> {
+          EventLines.Header header = EventLines.header(line);
+          stored
+              .computeIfAbsent(header.laneRank(), first -> TreeRangeSet.create())
+              .add(Range.closedOpen(header.from(), header.to()));
+        });
     return settled.stream()
-        .filter(page -> page.to() > page.from() && !stored.getOrDefault(new LaneId(folder.job().indexOf(page.source()), page.laneIndex()).rank(), TreeRangeSet.create()).encloses(Range.closedOpen(page.from(), page.to())))
-        .map(page -> "source " + page.source() + ", " + page.first() + " to " + page.last() + ": records are missing from versions/")
+        .filter(
+            page ->
+                page.to() > page.from()
+                    && !stored
+                        .getOrDefault(
+                            new LaneId(folder.job().indexOf(page.source()), page.laneIndex())
+                                .rank(),
+                            TreeRangeSet.create())
+                        .encloses(Range.closedOpen(page.from(), page.to())))
+        .map(
+            page ->
+                "source "
+                    + page.source()
+                    + ", "
+                    + page.first()
+                    + " to "
+                    + page.last()
+                    + ": records are missing from versions/")
         .toList();
   }
 
   /** Visits once each, and in no order, those that the job itself superseded. */
-  public void supersededByJob(Predicate<String> byName, Visitor<Superseded> visitor) throws IOException {
+  public void supersededByJob(Predicate<String> byName, Visitor<Superseded> visitor)
+      throws IOException {
     try (SpillSorter sorter = new SpillSorter()) {
-      Lines.read(folder.storage(), FileKind.SUPERSEDED, byName, line -> {
-        Superseded note = parse(line);
-        sorter.add(new SortKey().add(note.record().laneRank()).add(note.record().sequence()).add(note.window().start()), line);
-      });
+      Lines.read(
+          folder.storage(),
+          FileKind.SUPERSEDED,
+          byName,
+          line -> {
+            Superseded note = parse(line);
+            sorter.add(
+                new SortKey()
+                    .add(note.record().laneRank())
+                    .add(note.record().sequence())
+                    .add(note.window().start()),
+                line);
+          });
       byte[] last = null;
       for (SpillSorter.Item item = sorter.next(); item != null; item = sorter.next()) {
         if (!Arrays.equals(item.key, last)) {

@@ -1,10 +1,10 @@
 package dev.latecomer.store.files;
 
-import java.util.EnumSet;
-import java.util.Set;
 import dev.latecomer.store.storage.Storage;
 import java.io.IOException;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Pattern;
 
@@ -20,12 +20,12 @@ public enum FileKind {
   JOURNAL("journal", "journal"),
   REFUSED("refused", "refused"),
   LATE("late", "late"),
-CROSSINGS("crossings", "crossings"),
-VERSIONS("versions", "versions"),
-SUPERSEDED("superseded", "superseded"),
-/** What a cut left of the ids, in a job whose records can be amended. Only a stage has these. */
-HELD("open", "held"),
-/** What a cut left of the open windows. Only a stage has these. */
+  CROSSINGS("crossings", "crossings"),
+  VERSIONS("versions", "versions"),
+  SUPERSEDED("superseded", "superseded"),
+  /** What a cut left of the ids, in a job whose records can be amended. Only a stage has these. */
+  HELD("open", "held"),
+  /** What a cut left of the open windows. Only a stage has these. */
   OPEN("open", "open");
 
   private static final Pattern UNIQUE_PART =
@@ -40,9 +40,11 @@ HELD("open", "held"),
   }
 
   /** Those that a job's own folder has. */
-public static Set<FileKind> lasting() { return EnumSet.complementOf(EnumSet.of(HELD, OPEN)); }
+  public static Set<FileKind> lasting() {
+    return EnumSet.complementOf(EnumSet.of(HELD, OPEN));
+  }
 
-public String newName(String suffix) {
+  public String newName(String suffix) {
     return prefix
         + System.currentTimeMillis()
         + "-"

@@ -211,8 +211,7 @@ public final class Results {
    * A session may be replaced by one that starts any time earlier, so for those every file is read.
    */
   private boolean mayHaveChosen(String file) {
-    return sessions
-        || choice.mayBeIn(file);
+    return sessions || choice.mayBeIn(file);
   }
 
   private void addByRevision(ResultRow row, byte[] line, SpillSorter rows) throws IOException {

@@ -44,9 +44,11 @@ public final class RollUp {
   private static final byte PENDING = 1;
 
   /** Gives the rows to be merged. */
-public interface RowSource { void read(RowChoice choice, Visitor<ResultRow> visitor) throws IOException; }
+  public interface RowSource {
+    void read(RowChoice choice, Visitor<ResultRow> visitor) throws IOException;
+  }
 
-private final JobFolder folder;
+  private final JobFolder folder;
   private final JobSpec job;
   private final WindowAssigner own;
   private final @Nullable WindowAssigner coarser;
@@ -94,18 +96,32 @@ private final JobFolder folder;
    * pending events belong to no row.
    */
   public long read(RowChoice choice, Visitor<Results.Answer> visitor) throws IOException {
-return read(choice, (parts, rows) -> new Results(folder, parts).newest(rows), true, visitor); }
+    return read(choice, (parts, rows) -> new Results(folder, parts).newest(rows), true, visitor);
+  }
 
-/** The same for other rows than the current ones. Nothing is pending for them, and none is final. */
-public void read(RowChoice choice, RowSource rows, Visitor<Results.Answer> visitor) throws IOException { read(choice, rows, false, visitor); }
+  /**
+   * The same for other rows than the current ones. Nothing is pending for them, and none is final.
+   */
+  public void read(RowChoice choice, RowSource rows, Visitor<Results.Answer> visitor)
+      throws IOException {
+    read(choice, rows, false, visitor);
+  }
 
-private long read(RowChoice choice, RowSource rows, boolean isCurrent, Visitor<Results.Answer> visitor) throws IOException {
-// The markers are read first: all that they vouch for is then sure to be found.
-Map<String, Status> statuses = folder.statuses();
+  private long read(
+      RowChoice choice, RowSource rows, boolean isCurrent, Visitor<Results.Answer> visitor)
+      throws IOException {
+    // The markers are read first: all that they vouch for is then sure to be found.
+    Map<String, Status> statuses = folder.statuses();
     RowChoice parts = choice.between(boundaryFrom(choice.from()), boundaryFrom(choice.to()));
     try (SpillSorter sorter = new SpillSorter()) {
       rows.read(parts, row -> addRow(row, sorter));
-      Audit.readBriefly(folder, name -> isCurrent, entry -> { BriefAuditRecord record = entry.record(); if (isCurrent && entry.resolution() == null
+      Audit.readBriefly(
+          folder,
+          name -> isCurrent,
+          entry -> {
+            BriefAuditRecord record = entry.record();
+            if (isCurrent
+                && entry.resolution() == null
                 && record.reason() == Reason.TOO_LATE
                 && parts.takes(record)) {
               sorter.add(
@@ -118,7 +134,12 @@ Map<String, Status> statuses = folder.statuses();
                   new byte[] {PENDING});
             }
           });
-      return merge(sorter, statuses, isCurrent ? visitor : answer -> visitor.visit(new Results.Answer(answer.row().asProvisional(), 0)));
+      return merge(
+          sorter,
+          statuses,
+          isCurrent
+              ? visitor
+              : answer -> visitor.visit(new Results.Answer(answer.row().asProvisional(), 0)));
     }
   }
 

@@ -1,9 +1,9 @@
 package dev.latecomer.store.result;
 
-import dev.latecomer.store.Commit;
-import dev.latecomer.store.files.TimeSpan;
 import dev.latecomer.columnar.Keys;
+import dev.latecomer.store.Commit;
 import dev.latecomer.store.audit.BriefAuditRecord;
+import dev.latecomer.store.files.TimeSpan;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -32,9 +32,12 @@ public record RowChoice(long from, long to, Map<Integer, Set<String>> keys, int 
   }
 
   /** Whether a file's name leaves it possible that it has a chosen line. */
-public boolean mayBeIn(String file) { return Commit.spanOf(file).orElseGet(() -> TimeSpan.of(file)).overlaps(from, to); }
+  public boolean mayBeIn(String file) {
+    return Commit.spanOf(file).orElseGet(() -> TimeSpan.of(file)).overlaps(from, to);
+  }
 
-/** A future record has no window, so its own time stands in. An unreadable one has no time and no
+  /**
+   * A future record has no window, so its own time stands in. An unreadable one has no time and no
    * key.
    */
   public boolean takes(BriefAuditRecord record) {

@@ -1,8 +1,8 @@
 package dev.latecomer.store.snapshot;
 
-import dev.latecomer.row.HeldRecord;
 import static java.util.Objects.requireNonNull;
 
+import dev.latecomer.row.HeldRecord;
 import dev.latecomer.row.OpenWindow;
 import dev.latecomer.row.ResultReader;
 import dev.latecomer.store.JobFolder;
@@ -56,14 +56,22 @@ public record Snapshot(int number, Instant at, Map<String, Scope> scopes, List<S
 
   /** A file of open windows, with its number of lines so that a lost one is noticed. */
   public record Part(String name, long lines) implements Serializable {
-/** Whether its lines are {@link HeldRecord}s instead. */
-public boolean holdsIds() { return name.contains(".held."); }
+    /** Whether its lines are {@link HeldRecord}s instead. */
+    public boolean holdsIds() {
+      return name.contains(".held.");
+    }
 
-public void readHeld(Storage storage, Visitor<HeldRecord> visitor) throws IOException { if (holdsIds()) { Lines.readExactly(storage, name, lines, line -> visitor.visit(HeldRecord.parse(line))); } }
+    public void readHeld(Storage storage, Visitor<HeldRecord> visitor) throws IOException {
+      if (holdsIds()) {
+        Lines.readExactly(storage, name, lines, line -> visitor.visit(HeldRecord.parse(line)));
+      }
+    }
 
     public void read(Storage storage, ResultReader json, Visitor<OpenWindow> visitor)
         throws IOException {
-      if (!holdsIds()) { Lines.readExactly(storage, name, lines, line -> visitor.visit(json.readOpen(line))); }
+      if (!holdsIds()) {
+        Lines.readExactly(storage, name, lines, line -> visitor.visit(json.readOpen(line)));
+      }
     }
   }
 

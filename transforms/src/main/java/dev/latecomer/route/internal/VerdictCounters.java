@@ -16,7 +16,7 @@ public final class VerdictCounters {
 
   public static final Counter REPLACED = Metrics.counter(NAMESPACE, "replaced");
 
-private VerdictCounters() {}
+  private VerdictCounters() {}
 
   public static void add(Counter counter, long count) {
     if (count > 0) {

@@ -1,0 +1,77 @@
+package dev.latecomer.benchmark;
+
+import java.io.BufferedReader;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** What amending records, storing late ones and explaining a row cost. */
+final class MonthEndBenchmarks {
+  private static final int TEN_MILLION = 10_000_000;
+
+  private MonthEndBenchmarks() {}
+
+  static void versions() throws Exception {
+    List<String> job = Bench.job(amended());
+    Bench.compare(
+        "10 million events with ids, 1% of them amendments",
+        Bench.latecomer("idField", "1g", job, Bench.FLINK, "--idField=id"),
+        Bench.latecomer(
+            "with versionField", "1g", job, Bench.FLINK, "--idField=id", "--versionField=version"));
+  }
+
+  /**
+   * Storing cannot be switched off, so the first side waits until nothing is late. Both audit the
+   * same events.
+   */
+  static void late() throws Exception {
+    List<String> job = Bench.job(Bench.input("sales.csv", 5 * TEN_MILLION, "--epochMillis"));
+    Bench.compare(
+        "50 million CSV events",
+        Bench.latecomer(
+            "none late", "1g", job, Bench.FLINK, "--watermarkDelay=130s", "--allowedLateness=0"),
+        Bench.latecomer("1% late, each corrected and stored", "1g", job, Bench.FLINK));
+  }
+
+  static void explain() throws Exception {
+    Path small = folder("example", List.of("run", "--config=examples/sales.yaml"));
+    Path large = folder("large", Bench.job(Bench.input("sales.csv", TEN_MILLION, "--epochMillis")));
+    String at = "--at=2024-01-01T10:15:00Z";
+    Bench.compare(
+        "explain",
+        Bench.latecomer(
+            "the README's example",
+            "1g",
+            List.of("explain", small.toString(), "--key.shop=oslo", at)),
+        Bench.latecomer(
+            "10 million events",
+            "1g",
+            List.of("explain", large.toString(), "--key.shop=shop7", at)));
+  }
+
+  private static Path folder(String name, List<String> job) throws Exception {
+    Path folder = Bench.WORK.resolve("explained-" + name);
+    Bench.run(Bench.latecomer(name, "1g", job, "--output=" + folder, "--overwrite"));
+    return folder;
+  }
+
+  /** The input of the ids benchmark, in which each retry has become a higher version. */
+  private static Path amended() throws Exception {
+    Path retries =
+        Bench.input("ids.csv", TEN_MILLION, "--epochMillis", "--withId", "--retryShare=1%");
+    Path amended = Bench.WORK.resolve("amended.csv");
+    try (BufferedReader in = Files.newBufferedReader(retries);
+        Writer out = Files.newBufferedWriter(amended)) {
+      String last = in.readLine();
+      out.write(last + ",version\n");
+      int version = 1;
+      for (String line = in.readLine(); line != null; line = in.readLine()) {
+        version = line.equals(last) ? version + 1 : 1;
+        out.write(line + "," + version + "\n");
+        last = line;
+      }
+    }
+    return amended;
+  }
+}
