@@ -42,9 +42,9 @@ class AmendmentProperties extends JobTest {
   private record Case(List<String> lines, boolean hasVersions, int within, boolean slides) {
     String options() {
       return "--timeField=time --timeFormat=epochMillis --arrivalField=arrived --maxFutureSkew=1h"
-                 + " --keyField=shop --idField=id --where=state<>'void'"
-                 + " --aggregate=sum:amount,min:amount,max:amount,distinct:amount --window=10s"
-                 + " --watermarkDelay=2s --allowedLateness=12s"
+          + " --keyField=shop --idField=id --where=state<>'void'"
+          + " --aggregate=sum:amount,min:amount,max:amount,distinct:amount --window=10s"
+          + " --watermarkDelay=2s --allowedLateness=12s"
           + (hasVersions ? " --versionField=version" : "")
           + (within < 0 ? "" : " --idWithin=" + within + "s")
           + (slides ? " --slide=5s" : "");

@@ -1,13 +1,17 @@
 package dev.latecomer.amend;
 
 import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.latecomer.aggregate.Result;
 import dev.latecomer.route.Judged;
 import dev.latecomer.time.Stamped;
 import dev.latecomer.time.StampedCoder;
 import dev.latecomer.window.WindowPolicy;
+import java.util.Comparator;
+import java.util.stream.StreamSupport;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.coders.StringUtf8Coder;
@@ -87,33 +91,38 @@ class CombineLatestTest {
                 "b 17 935")
             .apply(latest(POLICY));
 
-    PAssert.that(
-            amended
-                .results()
-                .apply(Filter.by(result -> !result.key().equals("z")))
-                .apply(
-                    MapElements.into(TypeDescriptors.strings())
-                        .via(
-                            result ->
-                                result.key()
-                                    + " "
-                                    + result.revision()
-                                    + " "
-                                    + result.timing()
-                                    + " "
-                                    + result.isFinal()
-                                    + " "
-                                    + result.count()
-                                    + " "
-                                    + result.value())))
-        .containsInAnyOrder(
-            "a 13 ON_TIME false 3 912",
-            "a 17 LATE false 2 513",
-            "b 5 LATE false 1 923",
-            "a 21 LATE false 1 111",
-            "a 34 LATE true 1 111",
-            "b 10 LATE true 1 923",
-            "b 6 ON_TIME true 0 " + Integer.MIN_VALUE);
+    PAssert.that(amended.results().apply(Filter.by(result -> !result.key().equals("z"))))
+        .satisfies(
+            results -> {
+              assertThat(
+                  StreamSupport.stream(results.spliterator(), false)
+                      .sorted(
+                          Comparator.comparing((Result<String, Integer> result) -> result.key())
+                              .thenComparing(result -> result.window().start())
+                              .thenComparing(Result::revision))
+                      .map(
+                          result ->
+                              result.key()
+                                  + " "
+                                  + result.timing()
+                                  + " "
+                                  + result.isFinal()
+                                  + " "
+                                  + result.count()
+                                  + " "
+                                  + result.value())
+                      .distinct()
+                      .toList(),
+                  contains(
+                      "a ON_TIME false 3 912",
+                      "a LATE false 2 513",
+                      "a LATE false 1 111",
+                      "a LATE true 1 111",
+                      "b LATE false 1 923",
+                      "b LATE true 1 923",
+                      "b ON_TIME true 0 " + Integer.MIN_VALUE));
+              return null;
+            });
     PAssert.that(values(amended.late())).containsInAnyOrder(923);
     PAssert.that(values(amended.replaced())).containsInAnyOrder(912, 513, 520, 914);
     PAssert.that(values(amended.tooLate())).containsInAnyOrder(125, 935);

@@ -99,7 +99,7 @@ class ConflictsTest extends Orders {
     edit(
         "results",
         lines -> {
-          assertThat(lines.get(lines.size() - 1), containsString("\"digests\":\"DIGEST\""));
+          assertThat(lines.get(lines.size() - 1), containsString("\"digests\":\"0iQmKg==\""));
           return lines;
         });
   }

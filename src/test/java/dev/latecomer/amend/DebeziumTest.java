@@ -55,6 +55,15 @@ class DebeziumTest extends JobTest {
         created,
         change("c", null, order(3, "04", "lima", "1.00")),
         change("c", null, order(4, "05", "kyiv", "2.00")));
+    assertThat(
+        Cli.run(
+                "run --incremental --config=" + RECIPE,
+                "--input=" + topic.url(),
+                "--output=" + out(),
+                "--fields.shop=coalesce(after.shop,before.shpo)")
+            .exits(2)
+            .err(),
+        containsString("has no field \"before.shpo\""));
     assertThat(night(topic, ""), contains("lima 1 1.00", "oslo 2 15.50"));
 
     topic.send(

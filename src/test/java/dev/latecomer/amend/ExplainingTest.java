@@ -95,7 +95,9 @@ class ExplainingTest extends Orders {
     assertThat(
         Cli.pick(Cli.rows("changes --since=" + between, out()), "difference/sum_amount"),
         contains("4"));
-    assertThat(story("a", "00:11"), contains("open - its window has not closed 0 -"));
+    assertThat(
+        Cli.run("explain --key.shop=a --at=2024-01-01T00:00:11Z", out()).exits(2).err(),
+        containsString("has not closed yet"));
   }
 
   @Test
@@ -218,7 +220,9 @@ class ExplainingTest extends Orders {
     Path sent = dir.resolve("sent.jsonl");
     runByArrival("--lateTo=lines:" + sent);
     assertThat(
-        Files.readAllLines(sent).stream().map(Cli::parse).toList(),
+        Files.readAllLines(sent).stream()
+            .map(line -> Cli.parse(line.replace(",\"label\":\"\"", "")))
+            .toList(),
         containsInAnyOrder(Cli.rows("late", out()).toArray()));
 
     Files.delete(sent);

@@ -225,7 +225,7 @@ class VersionsTest extends Orders {
       value = {
         "--versionField=version | --versionField needs --idField",
         "--idWithin=1m | --idWithin needs --idField",
-        "--idField=id --versionField=versoin | did you mean version",
+        "--idField=id --versionField=versoin | has no field \"versoin\"",
         "--idField=id --idWithin=1m --window= --sessionGap=1m | cannot go with --sessionGap"
       })
   void mistakeIsRefused(String options, String message) throws IOException {

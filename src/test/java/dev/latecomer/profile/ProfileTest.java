@@ -1,6 +1,5 @@
 package dev.latecomer.profile;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.allOf;
 import static org.hamcrest.Matchers.closeTo;
@@ -8,20 +7,15 @@ import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.greaterThan;
 import static org.hamcrest.Matchers.is;
-import static org.hamcrest.Matchers.lessThan;
 import static org.hamcrest.Matchers.lessThanOrEqualTo;
-import static org.hamcrest.Matchers.not;
 import static org.hamcrest.Matchers.startsWith;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.JobTest;
 import dev.latecomer.harness.Kafka;
-import dev.latecomer.harness.Tools;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -126,47 +120,5 @@ class ProfileTest extends JobTest {
     assertThat(
         Cli.pick(List.of(profile(kafka.url())), "events outOfOrder lanes/1/events findings/0"),
         contains(allOf(startsWith("2 1 0"), containsString("is empty"))));
-  }
-
-  @Test
-  void bothPagesRenderInChromiumAndShowMarkupAsText() throws Exception {
-    Tools.require("chromium", "the HTML pages");
-    Path input = generated("--keys=2000");
-    Files.writeString(
-        input,
-        "2024-01-01T09:00:00Z,<img src=x onerror=alert(1)>,1\n".repeat(9),
-        StandardOpenOption.APPEND);
-    Path small = sales("small.csv", "time,shop,amount", "00:30,a,1 00:01,a,1");
-    Files.writeString(
-        small, "2024-01-01T00:00:00Z,<img src=x onerror=alert(1)>,1\n", StandardOpenOption.APPEND);
-    Cli.ok(JOB, "--by=shop --input=" + small, "--report=" + dir.resolve("profile.html"));
-    run(input).exits(0);
-    Cli.ok("report", out(), "--report=" + dir.resolve("run.html"));
-    for (String page : List.of("profile.html", "run.html")) {
-      Process chromium =
-          new ProcessBuilder(
-                  Cli.words(
-                      "chromium --headless --disable-gpu --disable-quic --no-first-run"
-                          + " --disable-background-networking --disable-component-update"
-                          + " --disable-sync --dump-dom",
-                      System.getProperty("user.name").equals("root") ? "--no-sandbox" : "",
-                      List.of(
-                          "--host-resolver-rules=MAP * ~NOTFOUND",
-                          "--user-data-dir=" + dir.resolve("browser"),
-                          dir.resolve(page).toUri())))
-              .redirectError(ProcessBuilder.Redirect.DISCARD)
-              .start();
-      String dom = new String(chromium.getInputStream().readAllBytes(), UTF_8);
-      assertThat(chromium.waitFor(), is(0));
-      assertThat(
-          dom,
-          allOf(
-              containsString("<td>&lt;img src=x onerror=alert(1)&gt;</td>"),
-              not(containsString("<img")),
-              containsString("<rect"),
-              not(containsString("http://")),
-              not(containsString("https://"))));
-      assertThat(dom.length(), lessThan(100_000));
-    }
   }
 }

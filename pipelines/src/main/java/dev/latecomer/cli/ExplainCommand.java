@@ -135,6 +135,7 @@ final class ExplainCommand implements Callable<Integer> {
       throw new UserError(
           "no row and no record has that key in a window that holds "
               + Instant.ofEpochMilli(time)
+              + (folder.isFinished() ? "" : ", or that window has not closed yet")
               + "; latecomer results shows the rows that there are");
     }
     return stories;

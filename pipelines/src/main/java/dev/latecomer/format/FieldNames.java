@@ -34,6 +34,16 @@ public final class FieldNames {
         .toLowerCase(Locale.ROOT);
   }
 
+  /**
+   * Whether an object that is null would have the wanted field, going by another object that has
+   * it. A change event's {@code before} is null until the first update, and then has the fields of
+   * {@code after}.
+   */
+  static boolean wouldBeIn(String object, String wanted, Collection<String> names) {
+    return wanted.startsWith(object + ".")
+        && names.stream().anyMatch(name -> name.endsWith(wanted.substring(object.length())));
+  }
+
   public static String missing(
       String where, FieldSpec fields, int index, Collection<String> names) {
     String wanted = fields.all().get(index);

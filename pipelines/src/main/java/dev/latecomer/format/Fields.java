@@ -47,4 +47,9 @@ public interface Fields {
 
   /** The names of all the fields of the current record. */
   List<String> names();
+
+  /** Those of them whose value is null, where another record may have an object. */
+  default List<String> namesOfNulls() {
+    return List.of();
+  }
 }

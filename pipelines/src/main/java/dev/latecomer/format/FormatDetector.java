@@ -105,6 +105,11 @@ public final class FormatDetector {
       doubts.observe(fields, record);
       if (loaded++ < NAMED_RECORDS) {
         names.addAll(fields.names());
+        for (String absent : fields.namesOfNulls()) {
+          IntStream.range(0, spec.all().size())
+              .filter(i -> FieldNames.wouldBeIn(absent, spec.all().get(i), names))
+              .forEach(present::set);
+        }
       }
       IntStream.range(0, spec.all().size()).filter(fields::has).forEach(present::set);
       cells.clear();

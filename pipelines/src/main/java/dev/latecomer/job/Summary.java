@@ -104,12 +104,7 @@ public final class Summary {
 
   private static Optional<String> cutShort(JobFolder folder, List<LaneStatus> lanes)
       throws IOException {
-    long watermark =
-        lanes.stream()
-            .mapToLong(LaneStatus::watermark)
-            .filter(time -> time > TimeRules.START_OF_TIME)
-            .min()
-            .orElse(TimeRules.END_OF_TIME);
+    long watermark = LaneStatus.slowest(lanes);
     if (folder.job().policy().isSessions()) {
       return watermark == TimeRules.END_OF_TIME
           ? Optional.empty()

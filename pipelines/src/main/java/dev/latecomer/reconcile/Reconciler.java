@@ -178,7 +178,7 @@ public final class Reconciler {
             planner.replacedThrough.isEmpty() && !request.accept()
                 ? "--strategy=fold needs no input"
                 : "a window that a record comes out of is worked out from every file that it holds"
-                      + " records of, so put those back"));
+                    + " records of, so put those back"));
     return planner;
   }
 

@@ -22,11 +22,16 @@ final class HtmlPage {
       .note{color:#566270;font-size:13px}.part{font-size:21px;margin-top:48px;break-before:page}.text{text-align:left;overflow-wrap:anywhere}
       .figure{white-space:nowrap}.total td{font-weight:700;border-top:2px solid #1d2733}h1,p{overflow-wrap:anywhere}
       .sign{display:flex;gap:24px;margin-top:56px;break-inside:avoid}.sign div{flex:1;border-top:1px solid #1d2733;color:#566270;font-size:13px}
-      @media(max-width:600px){body{margin:16px auto;padding:0 12px}th,td{padding:4px}table{font-size:12px}.text{min-width:6.5em}.tiles div{flex-basis:35%}}
-      @media print{body{margin:0;max-width:none;font-size:13px;print-color-adjust:exact}.scroll{overflow:visible}h2{break-after:avoid;margin-top:18px}tr,svg,.tiles{break-inside:avoid}}
+      @media screen and (max-width:600px){body{margin:16px auto;padding:0 12px}th,td{padding:4px}table{font-size:12px}.text{min-width:6.5em}.tiles div{flex-basis:35%}
+      .few tr{display:flex;flex-wrap:wrap;border-bottom:1px solid #e6eaef}.few td,.few th{flex:1;border:0;padding:2px}
+      .few .text{flex-basis:100%;box-sizing:border-box}.few .text:has(+.text),.few .text+.text{flex-basis:50%}.few .total{border-top:2px solid #1d2733}}
+      @media print{body{margin:0;max-width:none;font-size:12px;print-color-adjust:exact}.scroll{overflow:visible}h2{break-after:avoid;font-size:14px;margin:12px 0 2px}
+      h1{font-size:22px;margin:0}.lead{font-size:14px;padding:6px 12px}.tiles{margin:8px 0}.tiles div{padding:4px 8px;font-size:11px}.tiles b{font-size:16px}
+      table{font-size:11px}th,td{padding:1px 6px}.sign{margin-top:44px}.part{margin-top:0}tr,svg,.tiles{break-inside:avoid}}
       svg{width:100%;height:auto}svg text{font-size:12px;fill:#566270}
       """;
   private static final int LONGEST_CELL = 300;
+  private static final int FEW_FIGURES = 4;
 
   private final StringBuilder html = new StringBuilder();
 
@@ -96,7 +101,11 @@ final class HtmlPage {
       return;
     }
     element("h2", "", table.title());
-    html.append("<div class=\"scroll\"><table><thead><tr>");
+    // On a phone, a few figures fit if they have a line of their own under the text.
+    boolean hasFew = table.headings().size() - textColumns <= FEW_FIGURES;
+    html.append("<div class=\"scroll\"><table")
+        .append(hasFew ? " class=\"few\"" : "")
+        .append("><thead><tr>");
     IntStream.range(0, table.headings().size())
         .forEach(i -> element("th", i < textColumns ? "text" : "", table.headings().get(i)));
     html.append("</thead>");

@@ -3,11 +3,14 @@ package dev.latecomer.report;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.measure.Measure;
 import dev.latecomer.problem.Words;
+import dev.latecomer.row.LaneStatus;
 import dev.latecomer.row.Resolution;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.story.Difference;
 import dev.latecomer.story.Step;
 import dev.latecomer.story.Story;
+import dev.latecomer.time.TimeRules;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -27,18 +30,32 @@ final class Statement {
 
   /** A row that moved, with the few records that moved it most. */
   private record Move(
-      String name, Periods.Figures figures, BigDecimal size, List<Step> steps, long otherSteps) {}
+      String name, Periods.Figures figures, BigDecimal size, List<Cause> causes, long otherSteps) {}
+
+  /**
+   * What a pending retry or amendment would do depends on the others, so they may only have an
+   * effect together.
+   */
+  private record Cause(Step step, BigDecimal effect, boolean isItsOwn) {}
 
   private final JobSpec job;
   private final List<Measure> sums;
   private final Typeset typeset;
   private final Periods periods;
   private final PriorityQueue<Move> largest = new PriorityQueue<>(Comparator.comparing(Move::size));
+
+  /**
+   * The slowest lane's last watermark. A closed window that ends after it was closed by the input's
+   * end.
+   */
+  private final long watermark;
+
   private long openRows;
   private long rowsWithoutRecords;
   private int places;
 
-  Statement(JobFolder folder) {
+  Statement(JobFolder folder) throws IOException {
+    watermark = folder.isFinished() ? LaneStatus.slowest(folder.lanes()) : TimeRules.END_OF_TIME;
     job = folder.job();
     sums = job.columns().sums();
     typeset = new Typeset(folder.zone());
@@ -63,15 +80,21 @@ final class Statement {
             story.pending(),
             story.hasExpired());
     periods.add(figures);
-    places = Math.max(places, lead(figures.now()).scale());
+    places = Math.max(places, lead(figures.now().plus(figures.atClose())).scale());
     BigDecimal size =
         lead(figures.now().minus(figures.atClose())).abs().add(lead(figures.pending()).abs());
     if (size.signum() > 0) {
       rowsWithoutRecords += story.isWhole() ? 0 : 1;
-      List<Step> steps =
+      long waiting = story.steps().stream().filter(Step::isPending).count();
+      List<Cause> causes =
           story.steps().stream()
               .filter(step -> step.changesRow() || step.isPending())
-              .sorted(Comparator.comparing((Step step) -> sizeOf(step).abs()).reversed())
+              .map(
+                  step ->
+                      step.isPending() && job.columns().keepsIds()
+                          ? new Cause(step, lead(figures.pending()), waiting == 1)
+                          : new Cause(step, sizeOf(step), true))
+              .sorted(Comparator.comparing((Cause cause) -> cause.effect.abs()).reversed())
               .toList();
       largest.add(
           new Move(
@@ -79,8 +102,8 @@ final class Statement {
                   + job.columns().nameOf(story.key()),
               figures,
               size,
-              List.copyOf(steps.subList(0, Math.min(RECORDS_OF_A_MOVE, steps.size()))),
-              Math.max(0, steps.size() - RECORDS_OF_A_MOVE)));
+              List.copyOf(causes.subList(0, Math.min(RECORDS_OF_A_MOVE, causes.size()))),
+              Math.max(0, causes.size() - RECORDS_OF_A_MOVE)));
       if (largest.size() > MOVES) {
         largest.remove();
       }
@@ -187,11 +210,7 @@ final class Statement {
     List<List<String>> rows = new ArrayList<>();
     periods
         .all()
-        .forEach(
-            period ->
-                rows.add(
-                    cells(
-                        period, sum, periodOf(period) + (period.isFinal() ? "" : " (not final)"))));
+        .forEach(period -> rows.add(cells(period, sum, periodOf(period) + caveat(period))));
     periods.total().ifPresent(total -> rows.add(cells(total, sum, "Total")));
     page.table(
         new Table(
@@ -200,6 +219,12 @@ final class Statement {
             rows),
         1,
         periods.total().isPresent());
+  }
+
+  private String caveat(Periods.Figures period) {
+    return !period.isFinal()
+        ? " (not final)"
+        : period.end() > watermark ? " (cut short by the input's end)" : "";
   }
 
   private List<String> cells(Periods.Figures figures, int sum, String label) {
@@ -215,9 +240,10 @@ final class Statement {
   private Stream<List<String>> recordsOf(Move move) {
     String row = move.name + ", " + periodOf(move.figures);
     return Stream.concat(
-        move.steps.stream()
+        move.causes.stream()
             .map(
-                step -> {
+                cause -> {
+                  Step step = cause.step;
                   Resolution.Addition event = step.record().event();
                   return List.of(
                       row,
@@ -227,7 +253,7 @@ final class Statement {
                           + (event.id().isEmpty() ? "" : " (" + event.id() + ")"),
                       step.kind().replace('_', ' ') + ", " + step.outcome(),
                       step.at() == null ? "" : typeset.moment(step.at()),
-                      step.isPending() && job.columns().keepsIds() ? "" : signed(sizeOf(step)));
+                      cause.isItsOwn ? signed(cause.effect) : "");
                 }),
         move.otherSteps == 0
             ? Stream.empty()

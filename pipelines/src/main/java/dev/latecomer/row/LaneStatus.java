@@ -2,6 +2,7 @@ package dev.latecomer.row;
 
 import dev.latecomer.time.TimeRules;
 import java.io.Serializable;
+import java.util.List;
 
 /**
  * How far a lane has come, by its reader's count. An event with several windows counts once here,
@@ -115,5 +116,14 @@ public record LaneStatus(
         worstJump,
         worstJumpVictims,
         caughtUpAt);
+  }
+
+  /** The lowest watermark of the lanes that have one, or else the end of time. */
+  public static long slowest(List<LaneStatus> lanes) {
+    return lanes.stream()
+        .mapToLong(LaneStatus::watermark)
+        .filter(time -> time > TimeRules.START_OF_TIME)
+        .min()
+        .orElse(TimeRules.END_OF_TIME);
   }
 }

@@ -42,34 +42,27 @@ public record Deliveries(JobSpec job, String folder) {
   }
 
   public void sendAudit(String step, PCollection<String> records) {
-    send(step, records, recordSinks(job, job.sinks().audit()));
+    send(step, records, sinks(job.sinks().audit(), Shape.ofAudit(job.columns())));
   }
 
   public void sendLate(String step, PCollection<String> records) {
-    send(step, records, recordSinks(job, job.sinks().late()));
+    send(step, records, sinks(job.sinks().late(), Shape.ofLate(job.columns())));
   }
 
   private static Stream<WriteRows> all(JobSpec job) {
     return Stream.of(
             resultSinks(job),
-            recordSinks(job, job.sinks().audit()),
-            recordSinks(job, job.sinks().late()))
+            sinks(job.sinks().audit(), Shape.ofAudit(job.columns())),
+            sinks(job.sinks().late(), Shape.ofLate(job.columns())))
         .flatMap(List::stream);
   }
 
   private static List<WriteRows> resultSinks(JobSpec job) {
-    return job.sinks().results().stream()
-        .map(
-            destination ->
-                WriteRows.to(
-                    destination, Shape.ofResults(job.columns(), job.policy().isSessions())))
-        .toList();
+    return sinks(job.sinks().results(), Shape.ofResults(job.columns(), job.policy().isSessions()));
   }
 
-  private static List<WriteRows> recordSinks(JobSpec job, List<Endpoint> destinations) {
-    return destinations.stream()
-        .map(destination -> WriteRows.to(destination, Shape.ofAudit(job.columns())))
-        .toList();
+  private static List<WriteRows> sinks(List<Endpoint> destinations, Shape shape) {
+    return destinations.stream().map(destination -> WriteRows.to(destination, shape)).toList();
   }
 
   private void send(String step, PCollection<String> rows, List<WriteRows> sinks) {

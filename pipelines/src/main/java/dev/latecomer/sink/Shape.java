@@ -20,12 +20,18 @@ import org.jspecify.annotations.Nullable;
 
 /** The columns of a table of results or audit records, and where in a row's JSON each value is. */
 @Internal
-public record Shape(boolean isAudit, boolean hasSessions, List<Column> columns)
-    implements Serializable {
+public record Shape(Kind kind, boolean hasSessions, List<Column> columns) implements Serializable {
   /** The identity of a result's source and key, whatever a database makes of their characters. */
   public static final String KEY_ID = "keyId";
 
   private static final int LONGEST_NAME = 50;
+
+  /** What a table's rows are. */
+  public enum Kind {
+    RESULTS,
+    AUDIT,
+    LATE
+  }
 
   /** The types that tables need. */
   public enum Type {
@@ -70,10 +76,23 @@ public record Shape(boolean isAudit, boolean hasSessions, List<Column> columns)
               List.of("previous", aggregate.column()))
           .forEach(path -> add(columns, aggregate.printsText() ? Type.TEXT : Type.DECIMAL, path));
     }
-    return new Shape(false, hasSessions, columns);
+    return new Shape(Kind.RESULTS, hasSessions, columns);
+  }
+
+  /** Whether its rows are shaped like audit records, as late records are too. */
+  public boolean isAudit() {
+    return kind != Kind.RESULTS;
   }
 
   static Shape ofAudit(Columns job) {
+    return ofRecords(Kind.AUDIT, job);
+  }
+
+  static Shape ofLate(Columns job) {
+    return ofRecords(Kind.LATE, job);
+  }
+
+  private static Shape ofRecords(Kind kind, Columns job) {
     List<Column> columns = new ArrayList<>();
     add(
         columns,
@@ -91,7 +110,7 @@ public record Shape(boolean isAudit, boolean hasSessions, List<Column> columns)
     add(columns, Type.TIME, "eventTime", "windowStart", "windowEnd", "watermark", "resolution/at");
     add(columns, Type.INTEGER, "position", "missedByMs");
     add(columns, Type.BOOLEAN, "recordCut");
-    return new Shape(true, false, columns);
+    return new Shape(kind, false, columns);
   }
 
   /** What a table lacks, given its columns' types by name and the type that each should have. */

@@ -274,7 +274,7 @@ public final class Stories {
           sources != null
               && sources.scope.equals(cell.scope)
               && sources.key.equals(cell.key)
-              && (sessions && hasRow
+              && ((sessions && hasRow)
                   ? cell.window.start() < sources.window.end()
                   : cell.window.equals(sources.window));
       if (sources == null || !isSame) {

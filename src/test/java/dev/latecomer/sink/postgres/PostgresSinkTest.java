@@ -166,6 +166,17 @@ class PostgresSinkTest extends SinkTest {
   }
 
   @Test
+  void lateRecordsHaveATableOfTheirOwn() throws Exception {
+    run(sales("00:01,a,1 00:11,a,2 00:02,a,4 00:30,a,8 00:03,a,16"), options(), "--lateTo=" + url())
+        .exits(0);
+    assertThat(
+        sql("SELECT concat_ws(' ', reason, position) FROM latecomer_late"), contains("late 4"));
+    assertThat(
+        sql("SELECT concat_ws(' ', reason, position) FROM latecomer_audit"),
+        contains("too_late 6"));
+  }
+
+  @Test
   void fieldNamesAndZeroBytesStayData() throws Exception {
     run(
             write("in.jsonl", "{\"time\":1704067201,\"x\\\";--\":\"a\\u0000\",\"amount\":1}\n"),

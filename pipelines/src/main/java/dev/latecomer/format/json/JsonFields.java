@@ -297,6 +297,15 @@ final class JsonFields implements Fields {
 
   @Override
   public List<String> names() {
+    return namesOf(JsonToken::isScalarValue);
+  }
+
+  @Override
+  public List<String> namesOfNulls() {
+    return namesOf(token -> token == JsonToken.VALUE_NULL);
+  }
+
+  private List<String> namesOf(Predicate<JsonToken> isListed) {
     List<String> names = new ArrayList<>();
     try (JsonParser json = open(current)) {
       for (JsonToken token = json.nextToken();
@@ -306,7 +315,7 @@ final class JsonFields implements Fields {
         JsonStreamContext outer = token.isStructStart() ? context.getParent() : context;
         if (outer.inArray() && outer.getCurrentIndex() > 0) {
           json.skipChildren(); // An array's first item speaks for the rest.
-        } else if (token.isScalarValue()) {
+        } else if (isListed.test(token)) {
           names.add(
               json.getParsingContext()
                   .pathAsPointer()

@@ -7,6 +7,7 @@ import dev.latecomer.sink.Shape;
 import dev.latecomer.sink.Sink;
 import dev.latecomer.sink.WriteRows;
 import java.util.List;
+import java.util.Locale;
 
 /** Keeps a PostgreSQL table up to date. */
 @AutoService(Plugin.class)
@@ -30,7 +31,7 @@ public final class PostgresSink implements Sink {
   public WriteRows write(Endpoint destination, Shape shape) {
     return new WriteToPostgres(
         PostgresUrl.parse(
-            destination.url(), shape.isAudit() ? "latecomer_audit" : "latecomer_results"),
+            destination.url(), "latecomer_" + shape.kind().name().toLowerCase(Locale.ROOT)),
         shape);
   }
 }
