@@ -126,7 +126,7 @@ public final class Bytes {
   }
 
   /** A hash that is the same in every process. For under eight bytes it is the text itself. */
-  static long fingerprint(byte[] bytes, int from, int to) {
+  public static long fingerprint(byte[] bytes, int from, int to) {
     if (to - from < Long.BYTES) {
       return (long) (to - from) << (Long.SIZE - Byte.SIZE) | lastWord(bytes, from, to);
     }
@@ -137,7 +137,7 @@ public final class Bytes {
     return mix(hash + (long) WORDS.get(bytes, to - Long.BYTES)) | Long.MIN_VALUE;
   }
 
-  static long mix(long word) {
+  public static long mix(long word) {
     long product = word * 0x9E3779B97F4A7C15L;
     return product ^ (product >>> 29);
   }

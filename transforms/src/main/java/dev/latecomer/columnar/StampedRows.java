@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Encodes rows of any blocks. They are read back in their order, in one block for each lane. */
@@ -18,12 +19,14 @@ public final class StampedRows {
 
   public static <T> void write(
       List<T> items, Function<T, StampedBlock> blockOf, ToIntFunction<T> rowOf, ByteWriter out) {
-    Map<Long, List<T>> byLane = new TreeMap<>();
-    items.forEach(
-        item ->
-            byLane
-                .computeIfAbsent(blockOf.apply(item).lane(), first -> new ArrayList<>())
-                .add(item));
+    long firstLane = items.isEmpty() ? 0 : blockOf.apply(items.get(0)).lane();
+    Map<Long, List<T>> byLane =
+        !items.isEmpty() && items.stream().allMatch(item -> blockOf.apply(item).lane() == firstLane)
+            ? Map.of(firstLane, items)
+            : items.stream()
+                .collect(
+                    Collectors.groupingBy(
+                        item -> blockOf.apply(item).lane(), TreeMap::new, Collectors.toList()));
     out.writeLong(byLane.size());
     for (List<T> own : byLane.values()) {
       StampedBlock last = blockOf.apply(own.get(0));

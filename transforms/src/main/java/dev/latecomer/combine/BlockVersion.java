@@ -3,9 +3,11 @@ package dev.latecomer.combine;
 import dev.latecomer.columnar.BinaryCoder;
 import dev.latecomer.columnar.ByteReader;
 import dev.latecomer.columnar.ByteWriter;
+import dev.latecomer.columnar.Bytes;
 import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.columnar.StampedBlock;
 import dev.latecomer.columnar.StampedRows;
+import dev.latecomer.columnar.TextColumn;
 import dev.latecomer.version.Version;
 import java.math.BigDecimal;
 import java.util.List;
@@ -35,6 +37,14 @@ public record BlockVersion(StampedBlock block, int row, String key) implements V
   @Override
   public String id() {
     return block.events().id(row);
+  }
+
+  @Override
+  public int idHash() {
+    TextColumn ids = block.events().ids();
+    return block.events().hasId(row)
+        ? Long.hashCode(Bytes.mix(Bytes.fingerprint(ids.bytes(), ids.start(row), ids.end(row))))
+        : 0;
   }
 
   @Override

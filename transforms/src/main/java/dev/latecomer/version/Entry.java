@@ -12,7 +12,10 @@ final class Entry<V extends Version> {
   final List<IntervalWindow> windows;
   final int missed;
   final Held.@Nullable Summary summary;
-  final History<V> history;
+
+  /** Null while it is the only record of its id in its key and window. */
+  @Nullable History<V> history;
+
   boolean isSettled;
 
   // A replay of its history sets the rest.
@@ -23,14 +26,13 @@ final class Entry<V extends Version> {
   @Nullable Entry<V> replacedBy;
   List<Entry<V>> replaces = List.of();
 
-  Entry(Held<V> held, History<V> history) {
+  Entry(Held<V> held) {
     this.record = held.record();
     this.stamp = record.stamp();
     this.windows = held.windows();
     this.missed = held.missed();
     this.summary = held.summary();
     this.isSettled = held.isSettled();
-    this.history = history;
   }
 
   Held<V> held(int untold) {
@@ -52,12 +54,18 @@ final class Entry<V extends Version> {
    * A number that rises with each record before the watermark that could change whether it counts.
    */
   long weightBefore(long watermark) {
-    return stamp >= watermark ? 0 : history.countBefore(watermark) - index + (isOutranked ? 1 : 0);
+    if (stamp >= watermark) {
+      return 0;
+    }
+    return history == null ? 1 : history.countBefore(watermark) - index + (isOutranked ? 1 : 0);
   }
 
   /** Tells what became of it, and of the records that it replaces. */
   void settle(Consumer<Outcome<V>> out) {
     isSettled = true;
+    if (history == null && fate == Fate.COUNTED && stamp < windows.get(0).end().getMillis()) {
+      return;
+    }
     for (IntervalWindow window : admitted()) {
       if (fate != Fate.COUNTED || stamp >= window.end().getMillis()) {
         out.accept(new Outcome<>(fate, record, window, rival == null ? null : rival.record));

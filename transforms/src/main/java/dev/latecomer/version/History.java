@@ -49,6 +49,7 @@ final class History<V extends Version> {
       at--;
     }
     entries.add(at, entry);
+    entry.history = this;
   }
 
   /** How many of its records are stamped before a watermark. */
@@ -72,7 +73,7 @@ final class History<V extends Version> {
   void replay(Rules rules, LongUnaryOperator forgetsAt) {
     Entry<V> only = entries.get(0);
     if (entries.size() == 1 && only.summary == null) {
-      only.fate = isTooLate(only, rules) ? Fate.DEFERRED : ownFate(only);
+      decideAlone(only, rules);
     } else {
       eventsAfter(entries.size(), rules, forgetsAt);
     }
@@ -105,8 +106,7 @@ final class History<V extends Version> {
                     kept.missed,
                     true,
                     new Held.Summary(event.first, event.last, event.best != null, event.isFrozen),
-                    0),
-                this));
+                    0)));
         next = forgotten > watermark ? Math.min(next, forgotten) : next;
       }
     }
@@ -186,6 +186,11 @@ final class History<V extends Version> {
     } else {
       own.best = entry;
     }
+  }
+
+  /** Works out the fate of a record that no other shares an id with. */
+  static void decideAlone(Entry<?> entry, Rules rules) {
+    entry.fate = isTooLate(entry, rules) ? Fate.DEFERRED : ownFate(entry);
   }
 
   private static Fate ownFate(Entry<?> entry) {

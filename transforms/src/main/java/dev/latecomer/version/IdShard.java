@@ -64,17 +64,26 @@ final class IdShard<V extends Version> {
 
   void add(List<Held<V>> records) {
     Set<History<V>> contested = new HashSet<>();
+    IntervalWindow lastWindow = null;
+    OpenCells<V> cells = null;
     for (Held<V> held : records) {
       if (rules.idWithin() != null) {
         addAcrossWindows(held, contested);
         continue;
       }
-      for (IntervalWindow window : held.windows().subList(held.missed(), held.windows().size())) {
-        if (isOpen(window)) {
-          OpenCells.Cell<V> cell = cellsOf(window).touch(held.record().key());
-          Held<V> inOne =
-              held.windows().size() == 1 ? held : new Held<>(held.record(), List.of(window), 0);
-          cell.entries.add(enter(inOne, cell.histories, contested));
+      for (IntervalWindow window :
+          held.missed() == 0
+              ? held.windows()
+              : held.windows().subList(held.missed(), held.windows().size())) {
+        if (!window.equals(lastWindow)) {
+          lastWindow = window;
+          cells = isOpen(window) ? cellsOf(window) : null;
+        }
+        if (cells != null) {
+          addToCell(
+              held.windows().size() == 1 ? held : new Held<>(held.record(), List.of(window), 0),
+              cells,
+              contested);
         }
       }
     }
@@ -88,8 +97,36 @@ final class IdShard<V extends Version> {
     }
   }
 
+  private void addToCell(Held<V> held, OpenCells<V> cells, Set<History<V>> contested) {
+    Entry<V> entry = enter(held);
+    Entry<V> first = cells.touch(entry.record.key()).addById(entry);
+    if (first == null) {
+      History.decideAlone(entry, rules);
+      return;
+    }
+    History<V> history = first.history;
+    if (history == null) {
+      history = new History<>(first.record.id());
+      history.insert(first);
+    }
+    history.insert(entry);
+    contested.add(history);
+  }
+
   private void addAcrossWindows(Held<V> held, Set<History<V>> contested) {
-    Entry<V> entry = enter(held, histories, contested);
+    Entry<V> entry = enter(held);
+    String id = entry.record.id();
+    // No id that is read from UTF-8 has half of a surrogate pair.
+    History<V> history =
+        histories.computeIfAbsent(
+            id.isEmpty() ? "\ud800" + entry.record.lane() + ":" + entry.record.sequence() : id,
+            History::new);
+    history.insert(entry);
+    if (history.entries.size() == 1) {
+      history.replay(rules, forgetsAt);
+    } else {
+      contested.add(history);
+    }
     for (IntervalWindow window : entry.admitted()) {
       if (isOpen(window)) {
         cellsOf(window).touch(entry.record.key()).entries.add(entry);
@@ -97,23 +134,11 @@ final class IdShard<V extends Version> {
     }
     sweepAt(
         Math.max(entry.stamp, rules.lastMoment(entry.windows.get(entry.windows.size() - 1))),
-        entry.history);
+        history);
   }
 
-  private Entry<V> enter(Held<V> held, Map<String, History<V>> byId, Set<History<V>> contested) {
-    V record = held.record();
-    String id = record.id();
-    // No id that is read from UTF-8 has half of a surrogate pair.
-    History<V> history =
-        byId.computeIfAbsent(
-            id.isEmpty() ? "\ud800" + record.lane() + ":" + record.sequence() : id, History::new);
-    Entry<V> entry = new Entry<>(held, history);
-    history.insert(entry);
-    if (history.entries.size() == 1) {
-      history.replay(rules, forgetsAt);
-    } else {
-      contested.add(history);
-    }
+  private Entry<V> enter(Held<V> held) {
+    Entry<V> entry = new Entry<>(held);
     if (!entry.isSettled) {
       unsettled.add(entry);
       latestStamp = Math.max(latestStamp, entry.stamp);
@@ -123,13 +148,16 @@ final class IdShard<V extends Version> {
 
   /** Tells what became of the records that are stamped up to a time. */
   void settleThrough(long time, Consumer<Outcome<V>> out) {
+    int left = 0;
     for (Entry<V> entry : unsettled) {
       if (entry.stamp <= time
           || (entry.missed == 0 && rules.lastMoment(entry.windows.get(0)) <= passed)) {
         entry.settle(out);
+      } else {
+        unsettled.set(left++, entry);
       }
     }
-    unsettled.removeIf(entry -> entry.isSettled);
+    unsettled.subList(left, unsettled.size()).clear();
   }
 
   /** The windows with figures to send, among those that the test takes. */

@@ -40,7 +40,7 @@ record Share<A>(
       isCorrected |=
           entry.fate == Fate.COUNTED
               && (entry.stamp >= end || !entry.countsBefore(finalAt) && entry.countsBefore(end));
-      hasEvents |= !entry.record.withdraws();
+      hasEvents = hasEvents || !entry.record.withdraws();
       hasLateNews |= entry.weightBefore(end) != entry.weightBefore(finalAt);
     }
     Figures<A> now = Figures.before(finalAt, entries, fn);

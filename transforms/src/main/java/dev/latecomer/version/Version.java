@@ -19,6 +19,11 @@ public interface Version {
   /** Empty for a record that no other can be a version of. */
   String id();
 
+  /** It is 0 for an empty id. */
+  default int idHash() {
+    return id().hashCode();
+  }
+
   String key();
 
   long time();
