@@ -12,9 +12,11 @@
   <modules>
     <module>transforms</module>
     <module>pipelines</module>
+    <module>modules</module>
     <module>dist</module>
     <module>broker</module>
     <module>benchmarks</module>
+    <module>src/test/spark</module>
     <module>src/test</module>
   </modules>
 
@@ -26,6 +28,9 @@
     <flink.version>1.20.3</flink.version>
     <kafka.version>3.9.1</kafka.version>
     <jackson.version>2.18.2</jackson.version>
+    <hadoop.version>3.4.3</hadoop.version>
+    <iceberg.version>1.12.0</iceberg.version>
+    <delta.version>4.4.1</delta.version>
     <slf4j.version>2.0.16</slf4j.version>
     <auto-service.version>1.1.1</auto-service.version>
     <faults.long>false</faults.long>
@@ -46,6 +51,65 @@
         <version>5.13.4</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>software.amazon.awssdk</groupId>
+        <artifactId>bom</artifactId>
+        <version>2.59.7</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <!-- A module's jars follow the job's on one class path, so what they share has one version. -->
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-compress</artifactId>
+        <version>1.28.0</version>
+      </dependency>
+      <dependency>
+        <groupId>commons-io</groupId>
+        <artifactId>commons-io</artifactId>
+        <version>2.20.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-lang3</artifactId>
+        <version>3.18.0</version>
+      </dependency>
+      <dependency>
+        <groupId>commons-codec</groupId>
+        <artifactId>commons-codec</artifactId>
+        <version>1.19.0</version>
+      </dependency>
+      <dependency>
+        <groupId>com.github.luben</groupId>
+        <artifactId>zstd-jni</artifactId>
+        <version>1.5.7-3</version>
+      </dependency>
+      <dependency>
+        <groupId>org.xerial.snappy</groupId>
+        <artifactId>snappy-java</artifactId>
+        <version>1.1.10.7</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.parquet</groupId>
+        <artifactId>parquet-hadoop</artifactId>
+        <version>1.17.1</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.hadoop</groupId>
+        <artifactId>hadoop-client-api</artifactId>
+        <version>${hadoop.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.hadoop</groupId>
+        <artifactId>hadoop-client-runtime</artifactId>
+        <version>${hadoop.version}</version>
+      </dependency>
+      <!-- Iceberg fails on 1.11, and 1.12.2 breaks the checkpoints of Beam's KafkaIO. -->
+      <dependency>
+        <groupId>org.apache.avro</groupId>
+        <artifactId>avro</artifactId>
+        <version>1.12.1</version>
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>
@@ -127,6 +191,12 @@
             <argLine>-Xmx3g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</argLine>
             <environmentVariables>
               <NO_GCE_CHECK>true</NO_GCE_CHECK>
+              <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+              <AWS_ACCESS_KEY_ID>test</AWS_ACCESS_KEY_ID>
+              <AWS_SECRET_ACCESS_KEY>test-secret</AWS_SECRET_ACCESS_KEY>
+              <AWS_REGION>us-east-1</AWS_REGION>
+              <!-- A test that names no server must not reach AWS. -->
+              <AWS_ENDPOINT_URL>http://127.0.0.1:9</AWS_ENDPOINT_URL>
             </environmentVariables>
             <systemPropertyVariables>
               <faults.long>${faults.long}</faults.long>

@@ -28,6 +28,15 @@
       </includes>
     </fileSet>
     <fileSet>
+      <directory>../modules</directory>
+      <outputDirectory>modules</outputDirectory>
+      <includes>
+        <include>*/target/module.jar</include>
+        <include>*/target/classpath</include>
+        <include>*/target/lib/*.jar</include>
+      </includes>
+    </fileSet>
+    <fileSet>
       <directory>../examples</directory>
       <outputDirectory>examples</outputDirectory>
       <includes>

@@ -16,6 +16,31 @@
       <artifactId>latecomer-pipelines</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- So that they are built first. They are in the archive, and not in the jar. -->
+    <dependency>
+      <groupId>dev.latecomer</groupId>
+      <artifactId>latecomer-parquet</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.latecomer</groupId>
+      <artifactId>latecomer-aws</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.latecomer</groupId>
+      <artifactId>latecomer-iceberg</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.latecomer</groupId>
+      <artifactId>latecomer-delta</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>

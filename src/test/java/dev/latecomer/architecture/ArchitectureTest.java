@@ -39,6 +39,8 @@ class ArchitectureTest {
           "aggregator",
           "expression",
           "config",
+          "aws",
+          "storage",
           "format",
           "row",
           "store",

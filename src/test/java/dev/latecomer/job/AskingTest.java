@@ -15,8 +15,8 @@ import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.JobTest;
 import dev.latecomer.harness.Kafka;
 import dev.latecomer.row.Decision;
+import dev.latecomer.storage.Storage;
 import dev.latecomer.store.progress.Journal;
-import dev.latecomer.store.storage.Storage;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -225,7 +225,9 @@ class AskingTest extends JobTest {
     assertThat(rows("first_status last_status"), contains("first third"));
     assertThat(ledger(), is("5 2 0 1 0 0 2"));
     Cli.ok("report", out(), "--report=" + dir.resolve("r.html"));
-    assertThat(Files.readString(dir.resolve("r.html")), containsString("<td>second</td>"));
+    assertThat(
+        Files.readString(dir.resolve("r.html")),
+        containsString("The count stands at 3. That is 1 more"));
   }
 
   @Test
@@ -277,8 +279,8 @@ class AskingTest extends JobTest {
               containsString("verdict=\"filtered\"} 1"), containsString("verdict=\"on_time\"} 2")));
     }
     assertThat(
-        Cli.run("results --window=1m", out()).exits(2).err(),
-        containsString("is not final, and only a final row keeps what distinct_who"));
+        Cli.pick(Cli.rows("results --window=1m", out()), "final distinct_who"),
+        contains("false 1"));
     assertThat(
         Cli.run(
                 "run",
@@ -292,6 +294,9 @@ class AskingTest extends JobTest {
     try (Background second = follow(topic.url(), job)) {
       topic.send(0, Kafka.sale("00:01", 1), Kafka.sale("00:02", 2));
       second.until(() -> rows(paths), contains("false 4 3 k1 2"));
+      assertThat(
+          Cli.run("results --window=1m", out()).exits(2).err(),
+          containsString("is not final, and only a final row keeps what distinct_who"));
       topic.send(0, Kafka.sale("00:30", 0));
       second.until(() -> rows(paths), contains("true 4 3 k1 2"));
       second.until(this::ledger, is("6 2 2 0 0 0 2"));

@@ -9,7 +9,7 @@ import static org.hamcrest.Matchers.startsWith;
 
 import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.JobTest;
-import dev.latecomer.store.storage.Storage;
+import dev.latecomer.storage.Storage;
 import dev.latecomer.store.transaction.LastReconcile;
 import java.io.IOException;
 import java.nio.file.Files;

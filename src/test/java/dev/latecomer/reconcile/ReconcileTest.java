@@ -67,7 +67,7 @@ class ReconcileTest extends JobTest {
                     + " 00:07,a,6.10,w 00:07,a,7.10,w"),
             "--allowedLateness=10s --idField=id")
         .exits(0);
-    assertThat(reconcile().exits(0).err(), containsString("1 counted, 2 duplicate"));
+    assertThat(reconcile().exits(0).err(), containsString("1 counted, 2 conflict"));
     assertThat(results(), contains("a 00:00 3 0 10.30", "a 00:20 1 0 4.10"));
   }
 

@@ -12,7 +12,7 @@ import dev.latecomer.harness.Background;
 import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.JobTest;
 import dev.latecomer.harness.Kafka;
-import dev.latecomer.store.storage.Storage;
+import dev.latecomer.storage.Storage;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;

@@ -19,9 +19,9 @@ import dev.latecomer.harness.Kafka;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.row.Json;
 import dev.latecomer.runner.RunnerOptions;
+import dev.latecomer.storage.Storage;
 import dev.latecomer.store.files.FileKind;
 import dev.latecomer.store.files.Lines;
-import dev.latecomer.store.storage.Storage;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -60,6 +60,11 @@ public abstract class SinkTest extends JobTest {
   /** What every pipeline that writes to the sink must be given. */
   protected String beamOptions() {
     return "";
+  }
+
+  /** Adds the sink's own options to the public transform. */
+  protected SendRows configured(SendRows sink) {
+    return sink;
   }
 
   protected final String options() throws Exception {
@@ -155,12 +160,12 @@ public abstract class SinkTest extends JobTest {
     List<String> broken = List.of("{", "[]");
     Pipeline pipeline = Pipeline.create(pipelineOptions());
     Map.of(
-            SendRows.results(urls.results())
+            configured(SendRows.results(urls.results()))
                 .withKeyFields("shop")
                 .withAggregates("sum:amount")
                 .withSessions(),
             results,
-            SendRows.audit(urls.audit()).withKeyFields("shop"),
+            configured(SendRows.audit(urls.audit())).withKeyFields("shop"),
             audit)
         .forEach(
             (sink, rows) ->

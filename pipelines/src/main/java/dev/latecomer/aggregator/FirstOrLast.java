@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.latecomer.columnar.ByteReader;
 import dev.latecomer.columnar.ByteWriter;
 import dev.latecomer.columnar.NaturalOrder;
-import dev.latecomer.columnar.Original;
+import dev.latecomer.columnar.OriginalColumn;
 import dev.latecomer.columnar.StampedBlock;
 import dev.latecomer.measure.Accumulators;
 import dev.latecomer.measure.Values;
@@ -60,14 +60,14 @@ final class FirstOrLast implements Accumulators {
       long time = block.events().time(row);
       Event kept = events[slots[i]];
       if (!values.isNull(row) && (kept == null || direction * Long.compare(time, kept.time) >= 0)) {
-        Original record = block.events().originals().get(row);
+        OriginalColumn originals = block.events().originals();
         offer(
             slots[i],
             new Event(
                 time,
                 block.lane() >> Integer.SIZE,
-                record.lane(),
-                record.position(),
+                originals.lane(row),
+                originals.position(row),
                 block.sequence(row),
                 requireNonNull(values.get(row))));
       }

@@ -1,11 +1,18 @@
 package dev.latecomer.cli;
 
+import dev.latecomer.config.AwsAddress;
+import dev.latecomer.config.JobOption;
+import dev.latecomer.config.Settings;
 import dev.latecomer.problem.UserError;
+import dev.latecomer.storage.Storage;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Replacements;
-import dev.latecomer.store.storage.Storage;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The job's folder that a command works on. */
@@ -13,10 +20,38 @@ final class FolderOptions {
   @Parameters(paramLabel = "DIR", description = "The --output of latecomer run.")
   private String root;
 
+  @Option(
+      names = "--aws.endpoint",
+      paramLabel = "URL",
+      description = "For a folder on s3://: a server to use in the place of AWS.")
+  private @Nullable String awsEndpoint;
+
+  @Option(
+      names = "--aws.region",
+      paramLabel = "NAME",
+      description = "For a folder on s3://: the region.")
+  private @Nullable String awsRegion;
+
   JobFolder open() throws IOException {
+    return open(
+        new Settings(Map.of(), Map.of())
+            .with(JobOption.AWS_ENDPOINT, Objects.requireNonNullElse(awsEndpoint, ""))
+            .with(JobOption.AWS_REGION, Objects.requireNonNullElse(awsRegion, "")));
+  }
+
+  /**
+   * For a command whose settings include these options. The job's own say where its input and sinks
+   * are.
+   */
+  JobFolder open(Settings given) throws IOException {
+    AwsAddress.in(given).use();
     Storage.at(root).useDefaultOptions();
     try {
-      return JobFolder.open(root);
+      JobFolder folder = JobFolder.open(root);
+      if (!Storage.isRemote(root)) {
+        AwsAddress.in(given).or(AwsAddress.in(folder.manifest().options())).use();
+      }
+      return folder;
     } catch (IllegalArgumentException e) {
       throw new UserError(root + " cannot be opened: " + e.getMessage(), e);
     }
@@ -25,6 +60,11 @@ final class FolderOptions {
   /** Opens it, and warns if what it holds is not the whole answer. */
   JobFolder openToRead(PrintStream err) throws IOException {
     JobFolder folder = open();
+    warnIfPartial(folder, err);
+    return folder;
+  }
+
+  static void warnIfPartial(JobFolder folder, PrintStream err) throws IOException {
     if (!folder.isFinished()) {
       err.println(
           folder.job().isIncremental()
@@ -34,6 +74,5 @@ final class FolderOptions {
     new Replacements(folder)
         .warning()
         .ifPresent(warning -> err.println("Warning: " + warning + "."));
-    return folder;
   }
 }

@@ -25,6 +25,12 @@ final class FormatOption {
       description = "json is one object a line. Default: table.")
   private Format format = Format.TABLE;
 
+  FormatOption() {}
+
+  FormatOption(Format format) {
+    this.format = format;
+  }
+
   boolean isJson() {
     return format == Format.JSON;
   }

@@ -1,5 +1,6 @@
 package dev.latecomer.cli;
 
+import dev.latecomer.config.Destinations;
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.Settings;
 import dev.latecomer.problem.UserError;
@@ -31,6 +32,9 @@ final class JobOptions {
     @Override
     public CommandLine.Model.CommandSpec transform(CommandLine.Model.CommandSpec command) {
       for (JobOption option : JobOption.values()) {
+        if (command.findOption(option.flag()) != null) {
+          continue;
+        }
         CommandLine.Model.OptionSpec.Builder spec =
             CommandLine.Model.OptionSpec.builder(option.flag())
                 .type(String.class)
@@ -82,7 +86,7 @@ final class JobOptions {
               }
               flags.put(name, value);
             });
-    return Settings.merge(configFiles, flags);
+    return Destinations.withAbsolutePaths(Settings.merge(configFiles, flags));
   }
 
   static Map<String, String> flagsIn(List<String> words) {

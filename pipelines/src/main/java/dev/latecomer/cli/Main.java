@@ -39,6 +39,7 @@ import picocli.CommandLine.Option;
       LateCommand.class,
       ChangesCommand.class,
       ExplainCommand.class,
+      ExportCommand.class,
       VerifyCommand.class,
       ReconcileCommand.class,
       MigrateCommand.class,

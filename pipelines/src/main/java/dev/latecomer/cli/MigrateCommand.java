@@ -39,7 +39,7 @@ final class MigrateCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    JobFolder old = folderOptions.open();
+    JobFolder old = folderOptions.open(options.settings());
     Settings settings = MigrationSettings.of(old, options.settings(), main.err::println);
     RunRequest request = RunRequest.of(settings);
     UnusedRunnerOptions.ofRun(request.settings(), request.runner(), request.job())

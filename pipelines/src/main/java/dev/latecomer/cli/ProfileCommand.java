@@ -1,6 +1,7 @@
 package dev.latecomer.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.latecomer.config.AwsAddress;
 import dev.latecomer.config.InputScheme;
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.Settings;
@@ -15,7 +16,7 @@ import dev.latecomer.report.Table;
 import dev.latecomer.row.Json;
 import dev.latecomer.runner.RunnerOptions;
 import dev.latecomer.runner.UnusedRunnerOptions;
-import dev.latecomer.store.storage.Storage;
+import dev.latecomer.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -109,6 +110,7 @@ final class ProfileCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     Optional.ofNullable(page).ifPresent(ReportCommand::check);
     Settings settings = options.settings();
+    AwsAddress.in(settings).use();
     if (!settings.forRunner().isEmpty()
         || settings.bySource().values().stream()
             .anyMatch(

@@ -136,7 +136,7 @@ final class ReconcileCommand implements Callable<Integer> {
     PipelineOptions runner = RunnerOptions.read(settings, problems);
     problems.throwIfAny();
     FileSystems.setDefaultPipelineOptions(runner);
-    JobFolder folder = folderOptions.open();
+    JobFolder folder = folderOptions.open(settings);
     checkRunner(settings, runner, folder);
     if (!folder.job().isStream() && !folder.isFinished()) {
       throw new UserError(

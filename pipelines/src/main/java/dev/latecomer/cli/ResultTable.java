@@ -28,7 +28,12 @@ final class ResultTable implements Closeable {
       FormatOption format,
       PrintStream out,
       String lastColumn) {
+    this.rows = new ResultWriter(columns, zone);
+    this.printer = printer(job, columns, format, out, lastColumn);
+  }
 
+  static Printer printer(
+      JobSpec job, Columns columns, FormatOption format, PrintStream out, String lastColumn) {
     List<String> values =
         Stream.concat(Stream.of("count"), columns.aggregates().stream().map(Measure::column))
             .toList();
@@ -47,8 +52,7 @@ final class ResultTable implements Closeable {
         lastColumn.equals("previous")
             ? Printer.Column.inside("previous", "previous.", values)
             : Printer.Column.named(lastColumn));
-    this.rows = new ResultWriter(columns, zone);
-    this.printer = format.printer(out, brief, full);
+    return format.printer(out, brief, full);
   }
 
   void print(ResultRow row, OptionalLong pendingCount) throws IOException {

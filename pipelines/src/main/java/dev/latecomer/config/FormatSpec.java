@@ -1,6 +1,7 @@
 package dev.latecomer.config;
 
 import dev.latecomer.plugin.Plugins;
+import dev.latecomer.problem.OptionalModule;
 import dev.latecomer.problem.Words;
 import java.io.Serializable;
 import java.nio.charset.Charset;
@@ -10,6 +11,8 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,19 +27,22 @@ public record FormatSpec(
     @Nullable String timeFormat,
     @Nullable String arrivalFormat,
     @Nullable String decimalMark,
-    ZoneId zone)
+    ZoneId zone,
+    @Nullable String schemaRegistry)
     implements Serializable {
 
   public static final String CSV = "csv";
   public static final String JSON = "json";
+  public static final String AVRO = "avro";
+  public static final String PARQUET = "parquet";
+
+  /** A registry's URL, with any user and password as its second group. */
+  public static final Pattern REGISTRY =
+      Pattern.compile("(https?://)(?:([^:@/]*:.*)@)?([\\w.-]+(?::\\d{1,5})?(?:/[\\w./-]*)?)");
 
   static FormatSpec read(OptionReader options) {
-    Optional<String> format =
-        options.choice(
-            JobOption.INPUT_FORMAT,
-            Plugins.of(FormatName.class).stream()
-                .flatMap(known -> known.names().stream())
-                .toArray(String[]::new));
+    Optional<String> registry = registry(options);
+    Optional<String> format = name(options).or(() -> registry.map(url -> AVRO));
     Optional<Character> delimiter =
         options
             .parsed(JobOption.DELIMITER, FormatSpec::delimiter)
@@ -78,7 +84,51 @@ public record FormatSpec(
         options.text(JobOption.TIME_FORMAT).orElse(null),
         options.text(JobOption.ARRIVAL_FORMAT).orElse(null),
         options.choice(JobOption.DECIMAL_MARK, "point", "comma").orElse(null),
-        zone(options));
+        zone(options),
+        registry.orElse(null));
+  }
+
+  private static Optional<String> name(OptionReader options) {
+    String[] names =
+        Plugins.of(FormatName.class).stream()
+            .flatMap(known -> known.names().stream())
+            .toArray(String[]::new);
+    if (options.text(JobOption.INPUT_FORMAT).filter(PARQUET::equalsIgnoreCase).isPresent()
+        && !List.of(names).contains(PARQUET)) {
+      options.problem("--inputFormat=parquet " + OptionalModule.PARQUET.isNeeded());
+      return Optional.empty();
+    }
+    return options.choice(JobOption.INPUT_FORMAT, names);
+  }
+
+  /** No message quotes it, in case it has a password in it. */
+  private static Optional<String> registry(OptionReader options) {
+    Optional<String> url = options.text(JobOption.SCHEMA_REGISTRY);
+    if (url.isEmpty()) {
+      return url;
+    }
+    Matcher parts = REGISTRY.matcher(url.get());
+    if (!parts.matches()
+        || (parts.group(2) != null
+            && !Secrets.isOnlyReferenced(parts.group(2).replaceFirst("^[^:]*:", "")))) {
+      options.problem(
+          "--schemaRegistry takes http://host:port, or https://USER:${env:NAME}@host with the"
+              + " password as a reference");
+    }
+    if (options.text(JobOption.INPUT).filter(InputScheme::isLog).isEmpty()) {
+      options.problem("--schemaRegistry is for a topic; an Avro file has its own schema");
+    }
+    if (options
+            .text(JobOption.INPUT_FORMAT)
+            .filter(name -> !name.equalsIgnoreCase(AVRO))
+            .isPresent()
+        || Stream.of(JobOption.ENCODING, JobOption.COLUMNS, JobOption.DELIMITER)
+            .anyMatch(options::has)) {
+      options.problem(
+          "--schemaRegistry says that the values are Avro; leave out --inputFormat, --encoding,"
+              + " --columns and --delimiter");
+    }
+    return url;
   }
 
   public boolean hasBackslashEscapes() {

@@ -9,8 +9,8 @@ public enum JobOption {
       "input",
       "PATH",
       Scope.SOURCE,
-      "File, glob or folder of CSV, TSV or JSON, gzipped or not; or kafka://host:port/topic."
-          + " Required."),
+      "File, glob or folder of CSV, TSV, JSON, Avro or Parquet, here or on s3://; or"
+          + " kafka://host:port/topic. Required."),
   WATCH("watch", "", Scope.SOURCE, "Keep reading files as they appear in the input's folder."),
   INCREMENTAL(
       "incremental",
@@ -44,7 +44,13 @@ public enum JobOption {
       "For Kafka: latest or a time, which makes the input bounded. Default: never."),
   OUTPUT("output", "DIR", Scope.RUN, "The job's folder. Required."),
   OVERWRITE("overwrite", "", Scope.RUN, "Replace an earlier run in the job's folder."),
-  INPUT_FORMAT("inputFormat", "FORMAT", Scope.SOURCE, "csv, tsv or json. Default: detected."),
+  INPUT_FORMAT(
+      "inputFormat", "FORMAT", Scope.SOURCE, "csv, tsv, json, avro or parquet. Default: detected."),
+  SCHEMA_REGISTRY(
+      "schemaRegistry",
+      "URL",
+      Scope.SOURCE,
+      "For a topic of Avro: the registry that has its schemas."),
   DELIMITER("delimiter", "CHAR", Scope.SOURCE, "One character, or tab. Default: detected."),
   ENCODING(
       "encoding", "CHARSET", Scope.SOURCE, "Such as UTF-8 or windows-1252. Default: detected."),
@@ -198,11 +204,17 @@ public enum JobOption {
       "resultsTo",
       "URLS",
       Scope.JOB,
-      "Also send results to bigquery://project.dataset.table, kafka://host:port/topic or"
-          + " jdbc:postgresql://host/database."),
+      "Also send results to bigquery://project.dataset.table, kafka://host:port/topic,"
+          + " jdbc:postgresql://host/database, iceberg://namespace.table or delta:PATH."),
   AUDIT_TO("auditTo", "URLS", Scope.JOB, "Also send audit records to such places."),
   LATE_TO(
       "lateTo", "URLS", Scope.JOB, "Also send the records that are counted late to such places."),
+  AWS_ENDPOINT(
+      "aws.endpoint",
+      "URL",
+      Scope.RUN,
+      "A server to use in the place of AWS. Default: AWS's own settings."),
+  AWS_REGION("aws.region", "NAME", Scope.RUN, "The region of AWS. Default: AWS's own settings."),
   STOP_TIMEOUT(
       "stopTimeout",
       "DURATION",

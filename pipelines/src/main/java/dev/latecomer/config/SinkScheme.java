@@ -15,6 +15,11 @@ public interface SinkScheme extends Scheme {
     return List.of();
   }
 
+  /** The URL, with any path on this machine made absolute. */
+  default String absolute(String url) {
+    return url;
+  }
+
   @Override
   default void checkSyntax(Endpoint endpoint) {}
 

@@ -1,9 +1,9 @@
 package dev.latecomer.connector;
 
 import dev.latecomer.config.SourceSpec;
+import dev.latecomer.storage.Storage;
 import dev.latecomer.store.SourcePlan;
 import dev.latecomer.store.progress.Journal;
-import dev.latecomer.store.storage.Storage;
 
 /**
  * A source, with what was found when it was first looked at.

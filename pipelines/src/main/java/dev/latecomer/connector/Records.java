@@ -4,6 +4,7 @@ import dev.latecomer.columnar.ByteReader;
 import dev.latecomer.columnar.ByteWriter;
 import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.columnar.LineRun;
+import dev.latecomer.columnar.RowRun;
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.row.Cursor;
 import java.util.Arrays;
@@ -44,6 +45,16 @@ public final class Records {
     for (int i = 0; i < run.size; i++) {
       offsets[first + i] = run.bufferOffset + run.starts[i + 1];
       lines[first + i] = run.firstLine + i + 1;
+    }
+  }
+
+  /** The same for rows of a columnar file, whose offset is the number of rows before. */
+  public void mark(int file, RowRun run) {
+    int first = events.size() - run.size();
+    Arrays.fill(files, first, first + run.size(), file);
+    for (int i = 0; i < run.size(); i++) {
+      offsets[first + i] = run.firstPosition() + i;
+      lines[first + i] = run.firstPosition() + i + 1;
     }
   }
 

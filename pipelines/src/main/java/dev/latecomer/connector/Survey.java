@@ -85,7 +85,7 @@ public record Survey(SourcePlan plan, String detected, long distinctKeys) {
       String what,
       List<Original> messages,
       Consumer<String> say) {
-    Fields fields = log.layout().fields(source.fields().all());
+    Fields fields = log.layout().fields(source);
     FormatDetector detector = new FormatDetector(source);
     messages.forEach(record -> detector.observe(log.layout(), fields, record));
     SourcePlan plan =

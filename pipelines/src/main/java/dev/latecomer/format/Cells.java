@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.latecomer.columnar.ByteWriter;
 import dev.latecomer.columnar.Bytes;
 import dev.latecomer.columnar.DecimalColumn;
+import dev.latecomer.columnar.Dictionary;
 import dev.latecomer.columnar.Original;
 import dev.latecomer.columnar.TextSlices;
 import dev.latecomer.config.FieldSpec;
@@ -16,6 +17,7 @@ import dev.latecomer.format.value.NumberStyle;
 import dev.latecomer.format.value.Numbers;
 import dev.latecomer.format.value.Utf8View;
 import dev.latecomer.problem.Words;
+import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -37,9 +39,15 @@ final class Cells implements Batch {
   private final TextSlices[] columns;
   private final @Nullable String[] faults = new String[ROWS];
 
-  // By cell. Only the long way adds to these two.
+  // By cell. Only the long way adds to these three.
   private final Map<Integer, String> unusable = new HashMap<>();
   private final BitSet typedNumbers = new BitSet();
+  private final BitSet typedTimes = new BitSet();
+
+  // A batch of a columnar file has these in the place of records.
+  private List<TypedColumn> typed = List.of();
+  private int typedFirst;
+  private final Map<Integer, TextSlices> typedTexts = new HashMap<>();
 
   private final int[] bounds;
   private final ByteWriter copy = new ByteWriter();
@@ -80,6 +88,8 @@ final class Cells implements Batch {
     Arrays.fill(records, 0, size, null);
     unusable.clear();
     typedNumbers.clear();
+    typedTimes.clear();
+    typed = List.of();
     size = 0;
   }
 
@@ -114,6 +124,32 @@ final class Cells implements Batch {
     size += count;
   }
 
+  /** Makes an empty batch that of some rows of these columns. */
+  void set(List<TypedColumn> byField, int first, int count) {
+    typed = byField;
+    typedFirst = first;
+    size = count;
+  }
+
+  /** Sets the times that need no text, and returns the other rows. */
+  int[] times(int field, int[] rows, ZoneId zone, long[] into) {
+    return typed.isEmpty() ? rows : typed.get(field).times(typedFirst, rows, zone, into);
+  }
+
+  boolean codes(int field, int[] rows, Dictionary dictionary, int[] into) {
+    return !typed.isEmpty()
+        && !hasFaults
+        && typed.get(field).codes(typedFirst, rows, dictionary, into);
+  }
+
+  boolean hasTypedTimes(int field) {
+    return typed.isEmpty() ? !typedTimes.isEmpty() : typed.get(field).isTime();
+  }
+
+  boolean isTypedTime(int row, int field) {
+    return typed.isEmpty() ? typedTimes.get(cell(row, field)) : typed.get(field).isTime();
+  }
+
   /** Adds any record, the long way. */
   void add(Fields fields, Original record) {
     copy.clear();
@@ -139,6 +175,7 @@ final class Cells implements Batch {
     try {
       CharSequence text = fields.text(field);
       typedNumbers.set(cell(size, field), fields.isTypedNumber(field));
+      typedTimes.set(cell(size, field), fields.isTypedTime(field));
       if (text instanceof Utf8View ascii) {
         copy.put(ascii.bytes(), ascii.from(), ascii.to());
         return;
@@ -177,6 +214,9 @@ final class Cells implements Batch {
   /** A field's texts. Those of these rows that have none that can be used fail. */
   @Override
   public TextSlices texts(int field, int[] rows) {
+    if (!typed.isEmpty()) {
+      return typedTexts(field, rows);
+    }
     for (int i = 0; !unusable.isEmpty() && i < rows.length; i++) {
       String cause = unusable.get(cell(rows[i], field));
       if (cause != null) {
@@ -186,8 +226,27 @@ final class Cells implements Batch {
     return columns[field];
   }
 
+  private TextSlices typedTexts(int field, int[] rows) {
+    TextSlices texts =
+        typedTexts.computeIfAbsent(
+            field, first -> TextSlices.ofCells(new byte[ROWS][], new int[2 * ROWS], 0));
+    TypedColumn column = typed.get(field);
+    for (int row : rows) {
+      try {
+        column.text(typedFirst + row, texts, row);
+      } catch (BadValue e) {
+        texts.setNull(row);
+        fail(row, names.get(field) + " " + e.reason());
+      }
+    }
+    return texts;
+  }
+
   @Override
   public void numbers(int field, int[] rows, DecimalColumn into, int offset) {
+    if (!typed.isEmpty() && typed.get(field).numbers(typedFirst, rows, into, offset)) {
+      return;
+    }
     read(texts(field, rows), field, styles[field], names.get(field), rows, into, offset);
   }
 
@@ -223,9 +282,11 @@ final class Cells implements Batch {
       DecimalColumn into,
       int offset) {
     boolean mayBeTyped = field >= 0 && !typedNumbers.isEmpty();
+    NumberStyle usual =
+        field >= 0 && !typed.isEmpty() && typed.get(field).isNumber() ? NumberStyle.POINT : style;
     for (int row : rows) {
       NumberStyle own =
-          mayBeTyped && typedNumbers.get(cell(row, field)) ? NumberStyle.POINT : style;
+          mayBeTyped && typedNumbers.get(cell(row, field)) ? NumberStyle.POINT : usual;
       if (!Numbers.setIfPlain(
           texts.buffer(row), texts.start(row), texts.end(row), own, into, offset + row)) {
         readUnusual(texts.get(row), name, own, row, into, offset);

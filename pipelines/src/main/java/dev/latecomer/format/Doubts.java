@@ -10,7 +10,9 @@ import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** What a user should be warned of about how a source is read, although it can be read. */
 final class Doubts {
@@ -19,6 +21,8 @@ final class Doubts {
   private final BitSet exact = new BitSet();
   private final Map<Integer, String> standIns = new TreeMap<>();
   private final Map<Integer, String> passedOver = new TreeMap<>();
+  private final Map<Integer, String> outsideSchema = new TreeMap<>();
+  private boolean hasTyped;
   private boolean hasCsv;
   private boolean hasJson;
   private boolean hasOneRecordToAFile = true;
@@ -31,7 +35,8 @@ final class Doubts {
 
   void observe(Layout layout) {
     hasCsv |= layout.kind().equals(Layout.CSV);
-    hasJson |= !layout.kind().equals(Layout.CSV);
+    hasTyped |= layout.isTyped();
+    hasJson |= !layout.kind().equals(Layout.CSV) && !layout.isTyped();
     hasOneRecordToAFile &= layout.wrapper() == null;
   }
 
@@ -44,7 +49,11 @@ final class Doubts {
         case EXACT -> exact.set(i);
         case STAND_IN -> standIns.putIfAbsent(i, record.lane());
         case PASSED_OVER -> passedOver.putIfAbsent(i, record.place());
-        case NONE -> {}
+        case NONE -> {
+          if (fields.isOutsideSchema(i)) {
+            outsideSchema.putIfAbsent(i, record.place());
+          }
+        }
       }
     }
   }
@@ -70,6 +79,15 @@ final class Doubts {
                     + Words.quote(wanted.get(field))
                     + " only in another letter case. Other records have the exact name, so these"
                     + " are two fields, and this one is empty there"));
+    outsideSchema.forEach(
+        (field, place) ->
+            warnings.add(
+                "the schema of "
+                    + place
+                    + " has no field "
+                    + Words.quote(wanted.get(field))
+                    + ", so it is empty there; if it was renamed, use coalesce in a computed"
+                    + " field"));
     String inArray = ".0." + wanted.get(0);
     if (hasOneRecordToAFile && source.log().isEmpty()) {
       names.stream()
@@ -94,6 +112,18 @@ final class Doubts {
       for (JobOption option : format.csvOptions()) {
         unused.add(option.flag() + " has no effect: it is for CSV, and the input is JSON");
       }
+    }
+    if (hasTyped && !hasCsv && !hasJson) {
+      Stream.of(
+              format.escape() == null ? null : JobOption.ESCAPE,
+              format.encoding() == null ? null : JobOption.ENCODING,
+              format.recordsAt() == null ? null : JobOption.RECORDS_AT)
+          .filter(Objects::nonNull)
+          .forEach(
+              option ->
+                  unused.add(
+                      option.flag()
+                          + " has no effect: it is for text, and the input is Avro or Parquet"));
     }
     return unused;
   }

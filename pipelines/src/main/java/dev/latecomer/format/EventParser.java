@@ -6,6 +6,7 @@ import dev.latecomer.columnar.DecimalColumn;
 import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.columnar.LineRun;
 import dev.latecomer.columnar.Original;
+import dev.latecomer.columnar.RowRun;
 import dev.latecomer.columnar.Rows;
 import dev.latecomer.config.FieldSpec;
 import dev.latecomer.config.SourceSpec;
@@ -89,7 +90,7 @@ public final class EventParser {
   void add(Fields fields, Original record, Original kept, long transportArrival, EventBlock to) {
     turnTo(to);
     cells.add(fields, record);
-    reserve(kept, transportArrival);
+    reserve(fields.toKeep(kept), transportArrival);
   }
 
   /** Adds a whole message the quick way, or returns false if it is not ordinary. */
@@ -129,6 +130,16 @@ public final class EventParser {
     Arrays.fill(arrivalTimes, cells.size(), cells.size() + count, EventBlock.NO_ARRIVAL);
     cells.addPlain(bytes, count);
     to.reserve(run);
+  }
+
+  /** Adds rows whose fields are typed columns, and fills them at once. */
+  void addColumns(RowRun rows, List<TypedColumn> typed, EventBlock to) {
+    finish();
+    turnTo(to);
+    Arrays.fill(arrivalTimes, 0, rows.size(), EventBlock.NO_ARRIVAL);
+    cells.set(typed, rows.firstIndex(), rows.size());
+    to.reserve(rows);
+    finish();
   }
 
   private void turnTo(EventBlock to) {
@@ -216,8 +227,10 @@ public final class EventParser {
   }
 
   private void readKeys(int[] rows) {
-    keys.read(rows);
-    keys.encode(rows, block.keys(), keyCodes);
+    if (!keys.encodeTyped(rows, block.keys(), keyCodes)) {
+      keys.read(rows);
+      keys.encode(rows, block.keys(), keyCodes);
+    }
   }
 
   private Consumer<int[]> ids(List<FieldSpec.Named> fields) {

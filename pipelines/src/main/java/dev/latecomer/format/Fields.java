@@ -52,4 +52,19 @@ public interface Fields {
   default List<String> namesOfNulls() {
     return List.of();
   }
+
+  /** Whether the field is a time by the format's own types, and so has ISO-8601 as its text. */
+  default boolean isTypedTime(int field) {
+    return false;
+  }
+
+  /** Whether the current record's schema has nothing of that name. */
+  default boolean isOutsideSchema(int field) {
+    return false;
+  }
+
+  /** The record that was last loaded, in the form that the audit is to keep. */
+  default Original toKeep(Original record) {
+    return record;
+  }
 }

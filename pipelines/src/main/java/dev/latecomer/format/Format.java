@@ -38,6 +38,10 @@ public interface Format extends FormatName {
   /** A reader of fields, for records that come one at a time. */
   Fields fields(Layout layout, List<String> wanted);
 
+  default Fields fields(Layout layout, SourceSpec source) {
+    return fields(layout, source.fields().all());
+  }
+
   /** The layout in words, without its encoding. */
   String describe(Layout layout);
 }

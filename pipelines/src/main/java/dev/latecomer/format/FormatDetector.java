@@ -18,13 +18,16 @@ import dev.latecomer.format.value.TimeDetector;
 import dev.latecomer.format.value.TimeFormat;
 import dev.latecomer.format.value.ValueFormats;
 import dev.latecomer.problem.Problems;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -118,9 +121,10 @@ public final class FormatDetector {
           where == null
               || Truth.passing(ONLY_ROW, where.evaluate(ONLY_ROW)).length > 0
               || cells.fault(0) != null;
-      observe(times, timeText, record, isKept);
+      observe(times, spec.time(), timeText, record, isKept);
       if (arrivals != null) {
-        observe(arrivals, requireNonNull(arrivalText), record, isKept);
+        observe(
+            arrivals, requireNonNull(spec.arrival()), requireNonNull(arrivalText), record, isKept);
       }
       for (int i = 0; i < numbers.size(); i++) {
         int field = spec.all().indexOf(spec.numeric().get(i));
@@ -133,9 +137,21 @@ public final class FormatDetector {
     }
   }
 
-  private static void observe(
-      TimeDetector detector, Node<TextSlices> text, Original record, boolean isKept) {
-    detector.observe(TimeColumn.stripped(text.evaluate(ONLY_ROW).get(0)), record, isKept);
+  private void observe(
+      TimeDetector detector,
+      FieldSpec.Named field,
+      Node<TextSlices> text,
+      Original record,
+      boolean isKept) {
+    if (field
+        .term()
+        .asField()
+        .filter(name -> cells.isTypedTime(0, cells.indexOf(name)))
+        .isPresent()) {
+      detector.observeTyped();
+    } else {
+      detector.observe(TimeColumn.stripped(text.evaluate(ONLY_ROW).get(0)), record, isKept);
+    }
   }
 
   /** Whether arrivals are bare dates or hours, which say little about the order of records. */
@@ -145,7 +161,11 @@ public final class FormatDetector {
 
   /** Options that do nothing for this input, and readings that the user may not have meant. */
   public List<String> warnings() {
-    return doubts.warnings(names);
+    List<String> warnings = new ArrayList<>(doubts.warnings(names));
+    Stream.of(times, arrivals)
+        .filter(Objects::nonNull)
+        .forEach(detector -> detector.unusedFormat().ifPresent(warnings::add));
+    return warnings;
   }
 
   /** Throws {@link UserError} for a field that no record has, or a format that is ambiguous. */

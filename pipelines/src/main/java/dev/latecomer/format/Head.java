@@ -2,6 +2,8 @@ package dev.latecomer.format;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.latecomer.plugin.Plugins;
+import dev.latecomer.problem.OptionalModule;
 import dev.latecomer.problem.UserError;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -13,7 +15,13 @@ import org.jspecify.annotations.Nullable;
 public final class Head {
   public static final int BYTES = 1 << 20;
 
+  /** How files of these formats start. */
+  public static final String PARQUET = "PAR1";
+
+  public static final String AVRO = "Obj\1";
+
   private final String name;
+  private final String magic;
   private final Charset charset;
   private final boolean isWhole;
   private final byte[] text;
@@ -21,6 +29,7 @@ public final class Head {
 
   public Head(String name, byte[] bytes, @Nullable String encoding) throws IOException {
     this.name = name;
+    this.magic = new String(bytes, 0, Math.min(bytes.length, PARQUET.length()), ISO_8859_1);
     this.charset = encoding == null ? Encodings.detect(bytes) : Charset.forName(encoding);
     this.isWhole = bytes.length < BYTES;
     this.text = Encodings.asUtf8(new ByteArrayInputStream(bytes), charset).readAllBytes();
@@ -45,12 +54,16 @@ public final class Head {
     return start;
   }
 
+  public boolean startsWith(String format) {
+    return magic.equals(format);
+  }
+
   public boolean isBlank() {
     return isWhole && new String(text, ISO_8859_1).isBlank();
   }
 
   public boolean isText() {
-    return Stream.of("PK\3\4", "PAR1", "Obj\1", "%PDF", "BZh9").noneMatch(start::startsWith)
+    return Stream.of("PK\3\4", PARQUET, AVRO, "%PDF").noneMatch(start::startsWith)
         && start.chars().filter(c -> c < '\t').count() * 50 <= start.length();
   }
 
@@ -61,6 +74,15 @@ public final class Head {
   }
 
   UserError notText() {
-    return new UserError(name + " is not text; export it as CSV or JSON Lines, plain or gzipped");
+    if (startsWith(PARQUET)
+        && Plugins.of(Format.class).stream()
+            .noneMatch(format -> format.fit(this) != Format.Fit.NONE)) {
+      return new UserError(name + " is Parquet, and " + OptionalModule.PARQUET.isNeeded());
+    }
+    return new UserError(
+        name
+            + (startsWith(PARQUET) || startsWith(AVRO)
+                ? " is not text; leave out --inputFormat and the options for CSV"
+                : " is not text; export it as CSV, JSON Lines, Avro or Parquet"));
   }
 }

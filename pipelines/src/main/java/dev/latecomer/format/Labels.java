@@ -17,6 +17,7 @@ final class Labels {
   private final List<FieldSpec.Named> fields;
   private final List<Node<TextSlices>> nodes;
   private final Cells cells;
+  private final int onlyField;
   private final TextSlices[] parts;
   private final ByteWriter scratch = new ByteWriter();
   private final Utf8View joined = new Utf8View();
@@ -25,6 +26,8 @@ final class Labels {
     this.fields = fields;
     this.nodes = fields.stream().map(field -> new Evaluator(cells).text(field.term())).toList();
     this.cells = cells;
+    this.onlyField =
+        fields.size() == 1 ? fields.get(0).term().asField().map(cells::indexOf).orElse(-1) : -1;
     this.parts = new TextSlices[fields.size()];
   }
 
@@ -45,6 +48,13 @@ final class Labels {
         }
       }
     }
+  }
+
+  /**
+   * Does what {@link #read} and {@link #encode} do, if the one field is a typed column that can.
+   */
+  boolean encodeTyped(int[] rows, Dictionary dictionary, int[] codes) {
+    return onlyField >= 0 && cells.codes(onlyField, rows, dictionary, codes);
   }
 
   /** Gives each row that was read, and has not failed, the dictionary's code for its texts. */

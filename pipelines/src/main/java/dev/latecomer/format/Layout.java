@@ -1,5 +1,6 @@
 package dev.latecomer.format;
 
+import dev.latecomer.config.SourceSpec;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,8 @@ public record Layout(
     implements Serializable {
   public static final String CSV = "CSV";
   public static final String JSON_LINES = "JSON_LINES";
+  public static final String AVRO = "AVRO";
+  public static final String PARQUET = "PARQUET";
 
   /**
    * The array that holds the records.
@@ -62,10 +65,19 @@ public record Layout(
     return Formats.of(this).fields(this, wanted);
   }
 
+  /** The same for a source's messages, which may need its schema registry. */
+  public Fields fields(SourceSpec source) {
+    return Formats.of(this).fields(this, source);
+  }
+
+  /** Whether it has a schema, and is no text. */
+  public boolean isTyped() {
+    return kind.equals(AVRO) || kind.equals(PARQUET);
+  }
+
   public String describe() {
     return Formats.of(this).describe(this)
-        + ", "
-        + encoding
+        + (isTyped() ? "" : ", " + encoding)
         + (kind.equals(CSV) && dataLine > 2 ? ", header ending on line " + (dataLine - 1) : "");
   }
 }

@@ -29,7 +29,7 @@ public final class MessageParser {
 
   public MessageParser(SourceSpec source, Layout layout, ValueFormats formats) {
     this.charset = Charset.forName(layout.encoding());
-    this.fields = layout.fields(source.fields().all());
+    this.fields = layout.fields(source);
     this.parser = new EventParser(source, formats);
     this.hasVersions = source.fields().version() != null;
   }
@@ -47,7 +47,7 @@ public final class MessageParser {
     return new UserError(
         place
             + " does not hold JSON objects; for CSV values, name their fields with"
-            + " --columns=time,shop,amount");
+            + " --columns=time,shop,amount, and for Avro give --schemaRegistry");
   }
 
   /** Points a record at a message, as UTF-8 and within the size limit. */

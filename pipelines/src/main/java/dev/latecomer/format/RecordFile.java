@@ -3,6 +3,7 @@ package dev.latecomer.format;
 import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.columnar.LineRun;
 import dev.latecomer.columnar.Original;
+import dev.latecomer.columnar.RowRun;
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.format.file.InputFile;
 import dev.latecomer.format.value.BadValue;
@@ -20,11 +21,15 @@ public final class RecordFile implements Closeable {
   private final InputFile file;
   private final Layout layout;
   private final RecordReader reader;
+  private final FolderFields folders;
+  private final Fields fields;
 
-  private RecordFile(InputFile file, Layout layout, RecordReader reader) {
+  private RecordFile(InputFile file, Layout layout, RecordReader reader, FolderFields folders) {
     this.file = file;
     this.layout = layout;
     this.reader = reader;
+    this.folders = folders;
+    this.fields = folders.addTo(reader.fields());
   }
 
   public static RecordFile open(InputFile file, SourceSpec source) {
@@ -50,7 +55,8 @@ public final class RecordFile implements Closeable {
                   layout,
                   source.fields(),
                   Math.max(offset, layout.dataOffset()),
-                  offset == 0 ? layout.dataLine() : line));
+                  offset == 0 ? layout.dataLine() : line),
+          new FolderFields(file.name(), source));
     } catch (IOException e) {
       throw file.unusable(e);
     }
@@ -69,7 +75,27 @@ public final class RecordFile implements Closeable {
 
   /** See {@link RecordReader#addPlain}. */
   public @Nullable LineRun addPlain(EventParser parser, EventBlock block) {
-    return reader.addPlain(parser, block);
+    // The quick way would leave empty a field that a JSON record lacks.
+    return folders.values().isEmpty() || layout.kind().equals(Layout.CSV)
+        ? reader.addPlain(parser, block)
+        : null;
+  }
+
+  /**
+   * Adds the next rows to the block as columns, and returns them; or null if the next must be read
+   * by itself.
+   */
+  public @Nullable RowRun addColumns(EventParser parser, EventBlock block) {
+    try {
+      TypedColumn.Batch batch = reader.columns(Math.min(Cells.ROWS, block.room()));
+      if (batch == null) {
+        return null;
+      }
+      parser.addColumns(batch.rows(), folders.addTo(batch.columns()), block);
+      return batch.rows();
+    } catch (IOException e) {
+      throw file.unusable(e);
+    }
   }
 
   private UserError damaged(BadValue e) {
@@ -81,7 +107,7 @@ public final class RecordFile implements Closeable {
   }
 
   public Fields fields() {
-    return reader.fields();
+    return fields;
   }
 
   public long offset() {

@@ -24,6 +24,11 @@ public interface RecordReader extends Closeable {
     return null;
   }
 
+  /** Takes up to this many rows as columns; or null if the next must be read by itself. */
+  default TypedColumn.@Nullable Batch columns(int most) throws IOException {
+    return null;
+  }
+
   Fields fields();
 
   /** With {@link #line}, where the next record is. */

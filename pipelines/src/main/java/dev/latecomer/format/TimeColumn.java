@@ -10,6 +10,7 @@ import dev.latecomer.format.value.TimeFormat;
 import dev.latecomer.format.value.TimeParser;
 import dev.latecomer.problem.Words;
 import java.time.ZoneId;
+import java.util.function.Function;
 
 /** Reads one field of a batch as times. Not thread-safe. */
 final class TimeColumn {
@@ -20,22 +21,30 @@ final class TimeColumn {
   private final Node<TextSlices> node;
   private final Cells cells;
 
+  private final int index;
+  private final ZoneId zone;
+  private final TimeParser iso;
+
   private TimeColumn(
-      FieldSpec.Named field, TimeFormat format, TimeParser parser, JobOption option, Cells cells) {
+      FieldSpec.Named field, TimeFormat format, ZoneId zone, JobOption option, Cells cells) {
+    Function<TimeFormat, TimeParser> parsers =
+        one -> option == JobOption.ARRIVAL_FORMAT ? one.arrivalParser(zone) : one.parser(zone);
+    this.index = field.term().asField().map(cells::indexOf).orElse(-1);
+    this.zone = zone;
+    this.iso = parsers.apply(new TimeFormat("iso", false, false));
     this.name = field.name();
     this.node = new Evaluator(cells).text(field.term());
     this.cells = cells;
-    this.parser = parser;
+    this.parser = parsers.apply(format);
     this.fix = (format.isGuessed() ? " (the format was guessed); set " : "; see ") + option.flag();
   }
 
   static TimeColumn ofEvents(FieldSpec.Named field, TimeFormat format, ZoneId zone, Cells cells) {
-    return new TimeColumn(field, format, format.parser(zone), JobOption.TIME_FORMAT, cells);
+    return new TimeColumn(field, format, zone, JobOption.TIME_FORMAT, cells);
   }
 
   static TimeColumn ofArrivals(FieldSpec.Named field, TimeFormat format, ZoneId zone, Cells cells) {
-    return new TimeColumn(
-        field, format, format.arrivalParser(zone), JobOption.ARRIVAL_FORMAT, cells);
+    return new TimeColumn(field, format, zone, JobOption.ARRIVAL_FORMAT, cells);
   }
 
   static CharSequence stripped(CharSequence text) {
@@ -44,21 +53,24 @@ final class TimeColumn {
         : text;
   }
 
-  void read(int[] rows, long[] into) {
+  void read(int[] all, long[] into) {
+    int[] rows = index < 0 ? all : cells.times(index, all, zone, into);
     TextSlices texts = node.evaluate(rows);
+    boolean mayBeTyped = index >= 0 && cells.hasTypedTimes(index);
     for (int row : rows) {
-      long time = parser.parseUsual(texts.buffer(row), texts.start(row), texts.end(row));
-      into[row] = time != TimeParser.UNUSUAL ? time : readDecoded(texts.get(row), row);
+      TimeParser own = mayBeTyped && cells.isTypedTime(row, index) ? iso : parser;
+      long time = own.parseUsual(texts.buffer(row), texts.start(row), texts.end(row));
+      into[row] = time != TimeParser.UNUSUAL ? time : readDecoded(own, texts.get(row), row);
     }
   }
 
-  private long readDecoded(String text, int row) {
+  private long readDecoded(TimeParser own, String text, int row) {
     if (text.isEmpty()) {
       cells.fail(row, "it has no time in " + name);
       return 0;
     }
     try {
-      return parser.parse(stripped(text));
+      return own.parse(stripped(text));
     } catch (BadValue e) {
       cells.fail(
           row,

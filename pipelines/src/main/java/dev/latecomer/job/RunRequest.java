@@ -2,6 +2,7 @@ package dev.latecomer.job;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.latecomer.config.AwsAddress;
 import dev.latecomer.config.Canary;
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.JobSpec;
@@ -20,10 +21,10 @@ import dev.latecomer.problem.Words;
 import dev.latecomer.runner.RunnerOptions;
 import dev.latecomer.runner.RunnerProfile;
 import dev.latecomer.runner.WorkerPaths;
+import dev.latecomer.storage.Storage;
 import dev.latecomer.store.Manifest;
 import dev.latecomer.store.Stage;
 import dev.latecomer.store.snapshot.Snapshot;
-import dev.latecomer.store.storage.Storage;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.Instant;
@@ -60,6 +61,7 @@ public record RunRequest(
   /** Throws one {@link UserError} that lists every mistake. */
   public static RunRequest of(Settings given) {
     Problems problems = new Problems();
+    problems.attempt(() -> AwsAddress.in(given)).ifPresent(AwsAddress::use);
     Optional<JobSpec> job = JobSpec.read(given, problems);
     PipelineOptions runner =
         RunnerOptions.read(
@@ -177,6 +179,8 @@ public record RunRequest(
     Predicate<String> isOfSink =
         name ->
             Scheme.isProperty(name)
+                || name.equals(JobOption.AWS_ENDPOINT.key())
+                || name.equals(JobOption.AWS_REGION.key())
                 || name.equals(JobOption.RESULTS_TO.key())
                 || name.equals(JobOption.AUDIT_TO.key())
                 || name.equals(JobOption.LATE_TO.key());

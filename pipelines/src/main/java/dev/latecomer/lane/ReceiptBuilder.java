@@ -2,6 +2,7 @@ package dev.latecomer.lane;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.latecomer.columnar.Bytes;
 import dev.latecomer.columnar.JudgedBlock;
 import dev.latecomer.columnar.OriginalColumn;
 import dev.latecomer.columnar.Verdicts;
@@ -228,12 +229,13 @@ final class ReceiptBuilder {
       OriginalColumn originals, int firstRow, int end, long firstSequence) {
     long sum = 0;
     for (int row = firstRow; row < end; row++) {
+      long sequence = firstSequence + row - firstRow;
+      long digest = originals.digest(row);
       sum +=
-          HASH.hash(
-              originals.buffer(row),
-              originals.start(row),
-              originals.length(row),
-              firstSequence + row - firstRow);
+          digest != 0
+              ? Bytes.mix(Bytes.mix(digest) + sequence)
+              : HASH.hash(
+                  originals.buffer(row), originals.start(row), originals.length(row), sequence);
     }
     return sum;
   }

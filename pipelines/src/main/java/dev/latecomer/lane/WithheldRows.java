@@ -1,7 +1,6 @@
 package dev.latecomer.lane;
 
 import dev.latecomer.columnar.EventBlock;
-import dev.latecomer.columnar.Original;
 import dev.latecomer.store.Withheld;
 import java.util.List;
 import java.util.Map;
@@ -36,13 +35,15 @@ final class WithheldRows {
   private int[] find(EventBlock events, BiPredicate<Withheld, Integer> isWanted) {
     return IntStream.range(0, byPlace.isEmpty() ? 0 : events.size())
         .filter(
-            row -> {
-              Original original = events.originals().get(row);
-              return byPlace
-                  .getOrDefault(Map.entry(original.lane(), original.position()), List.of())
-                  .stream()
-                  .anyMatch(record -> isWanted.test(record, row) && record.is(original));
-            })
+            row ->
+                byPlace
+                    .getOrDefault(
+                        Map.entry(events.originals().lane(row), events.originals().position(row)),
+                        List.of())
+                    .stream()
+                    .anyMatch(
+                        record ->
+                            isWanted.test(record, row) && record.is(events.originals().get(row))))
         .toArray();
   }
 }

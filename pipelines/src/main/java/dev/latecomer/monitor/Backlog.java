@@ -2,10 +2,10 @@ package dev.latecomer.monitor;
 
 import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Reason;
+import dev.latecomer.storage.Storage;
 import dev.latecomer.store.Commit;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.audit.Audit;
-import dev.latecomer.store.storage.Storage;
 import dev.latecomer.store.transaction.LastReconcile;
 import java.io.IOException;
 import java.time.Instant;

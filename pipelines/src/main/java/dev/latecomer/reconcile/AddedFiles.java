@@ -76,7 +76,7 @@ final class AddedFiles {
         requireUnchanged(file, versions.get(file.name()), source.plan().files());
         continue;
       }
-      KnownFiles.repeatedBy(file, known)
+      KnownFiles.repeatedBy(file, known, source.source())
           .ifPresentOrElse(
               repeated ->
                   warn.accept(

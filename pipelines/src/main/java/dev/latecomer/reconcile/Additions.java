@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.columnar.Original;
 import dev.latecomer.format.EventParser;
+import dev.latecomer.format.FolderFields;
 import dev.latecomer.format.Layout;
 import dev.latecomer.format.RecordFile;
 import dev.latecomer.format.file.InputFile;
@@ -129,7 +130,8 @@ final class Additions {
     EventBlock event = new EventBlock(1, context.source().fields().values().size());
     EventParser parser = new EventParser(context.source(), context.plan().formats());
     parser.add(
-        layout.fields(context.source().fields().all()),
+        new FolderFields(record.lane(), context.source())
+            .addTo(layout.fields(context.source().fields().all())),
         Original.whole(record.lane(), record.position(), text.getBytes(UTF_8)),
         EventBlock.NO_ARRIVAL,
         event);

@@ -2,11 +2,11 @@ package dev.latecomer.reconcile;
 
 import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.Json;
+import dev.latecomer.storage.Storage;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.audit.Audit;
 import dev.latecomer.store.files.InProgressFile;
 import dev.latecomer.store.files.Lines;
-import dev.latecomer.store.storage.Storage;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.time.Instant;

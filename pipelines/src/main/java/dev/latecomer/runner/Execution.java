@@ -1,11 +1,12 @@
 package dev.latecomer.runner;
 
+import dev.latecomer.config.AwsAddress;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
 import dev.latecomer.route.DroppedForLateness;
+import dev.latecomer.storage.Storage;
 import dev.latecomer.store.Stage;
 import dev.latecomer.store.snapshot.CutFiles;
-import dev.latecomer.store.storage.Storage;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -101,6 +102,7 @@ public final class Execution implements Closeable {
   }
 
   public void start(Pipeline pipeline) {
+    AwsAddress.current().addTo(pipeline.getOptions());
     Thread thread =
         new Thread(
             new FutureTask<>(() -> run(pipeline)) {

@@ -7,7 +7,7 @@ import dev.latecomer.config.SourceSpec;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.problem.Words;
 import dev.latecomer.sink.Deliveries;
-import dev.latecomer.store.storage.Storage;
+import dev.latecomer.storage.Storage;
 import java.util.regex.Pattern;
 import org.apache.beam.sdk.options.PipelineOptions;
 

@@ -42,23 +42,23 @@ public record Deliveries(JobSpec job, String folder) {
   }
 
   public void sendAudit(String step, PCollection<String> records) {
-    send(step, records, sinks(job.sinks().audit(), Shape.ofAudit(job.columns())));
+    send(step, records, sinks(job.sinks().audit(), Shape.of(Shape.Kind.AUDIT, job)));
   }
 
   public void sendLate(String step, PCollection<String> records) {
-    send(step, records, sinks(job.sinks().late(), Shape.ofLate(job.columns())));
+    send(step, records, sinks(job.sinks().late(), Shape.of(Shape.Kind.LATE, job)));
   }
 
   private static Stream<WriteRows> all(JobSpec job) {
     return Stream.of(
             resultSinks(job),
-            sinks(job.sinks().audit(), Shape.ofAudit(job.columns())),
-            sinks(job.sinks().late(), Shape.ofLate(job.columns())))
+            sinks(job.sinks().audit(), Shape.of(Shape.Kind.AUDIT, job)),
+            sinks(job.sinks().late(), Shape.of(Shape.Kind.LATE, job)))
         .flatMap(List::stream);
   }
 
   private static List<WriteRows> resultSinks(JobSpec job) {
-    return sinks(job.sinks().results(), Shape.ofResults(job.columns(), job.policy().isSessions()));
+    return sinks(job.sinks().results(), Shape.of(Shape.Kind.RESULTS, job));
   }
 
   private static List<WriteRows> sinks(List<Endpoint> destinations, Shape shape) {

@@ -3,9 +3,9 @@ package dev.latecomer.sink;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.latecomer.config.JobSpec;
+import dev.latecomer.storage.Storage;
 import dev.latecomer.store.files.InProgressFile;
 import dev.latecomer.store.files.Lines;
-import dev.latecomer.store.storage.Storage;
 import java.io.Closeable;
 import java.io.IOException;
 import org.apache.beam.sdk.Pipeline;

@@ -2,6 +2,7 @@ package dev.latecomer.sink;
 
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.Json;
+import dev.latecomer.storage.Storage;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.files.FileKind;
 import dev.latecomer.store.files.Lines;
@@ -19,10 +20,15 @@ public final class Refusals {
 
   /** A sentence for each destination that refused any. */
   public static List<String> describe(JobFolder folder) throws IOException {
+    return describe(folder.storage(), ", kept in " + folder.root() + "/refused");
+  }
+
+  /** The words follow the number of those that were refused. */
+  public static List<String> describe(Storage storage, String whereKept) throws IOException {
     Map<String, Long> counts = new TreeMap<>();
     Map<String, String> causes = new HashMap<>();
     Lines.read(
-        folder.storage(),
+        storage,
         FileKind.REFUSED,
         line -> {
           Refusal refusal = Json.MAPPER.readValue(line, Refusal.class);
@@ -36,9 +42,8 @@ public final class Refusals {
                     count.getKey()
                         + " refused "
                         + Words.count(count.getValue(), "write")
-                        + ", kept in "
-                        + folder.root()
-                        + "/refused. The first cause: "
+                        + whereKept
+                        + ". The first cause: "
                         + causes.get(count.getKey())))
         .toList();
   }

@@ -8,6 +8,7 @@ import dev.latecomer.config.Endpoint;
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.Measures;
 import dev.latecomer.config.OptionReader;
+import dev.latecomer.config.Scheme;
 import dev.latecomer.config.Settings;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.window.Unwindow;
@@ -85,8 +86,16 @@ public final class SendRows extends PTransform<PCollection<String>, PCollectionL
 
   /** A client property. A secret must be a reference, such as <code>${env:NAME}</code>. */
   public SendRows withKafkaProperty(String name, String value) {
+    return withOption("kafka." + name, value);
+  }
+
+  /** Any sink's own option, such as {@code iceberg.uri}. */
+  public SendRows withOption(String name, String value) {
+    if (!Scheme.isProperty(name)) {
+      throw new IllegalArgumentException(name + " is not an option of any sink on the class path");
+    }
     Map<String, String> more = new HashMap<>(options);
-    more.put("kafka." + name, value);
+    more.put(name, value);
     return new SendRows(isAudit, more, columns, hasSessions);
   }
 

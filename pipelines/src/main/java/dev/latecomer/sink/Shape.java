@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.latecomer.config.Columns;
+import dev.latecomer.config.JobSpec;
 import dev.latecomer.measure.Measure;
 import java.io.Serializable;
 import java.time.Instant;
@@ -61,6 +62,12 @@ public record Shape(Kind kind, boolean hasSessions, List<Column> columns) implem
     }
   }
 
+  public static Shape of(Kind kind, JobSpec job) {
+    return kind == Kind.RESULTS
+        ? ofResults(job.columns(), job.policy().isSessions())
+        : ofRecords(kind, job.columns());
+  }
+
   static Shape ofResults(Columns job, boolean hasSessions) {
     List<Column> columns = new ArrayList<>();
     add(columns, Type.TEXT, KEY_ID, "source");
@@ -86,10 +93,6 @@ public record Shape(Kind kind, boolean hasSessions, List<Column> columns) implem
 
   static Shape ofAudit(Columns job) {
     return ofRecords(Kind.AUDIT, job);
-  }
-
-  static Shape ofLate(Columns job) {
-    return ofRecords(Kind.LATE, job);
   }
 
   private static Shape ofRecords(Kind kind, Columns job) {

@@ -3,8 +3,8 @@ package dev.latecomer.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.format.file.InputFile;
+import dev.latecomer.storage.Storage;
 import dev.latecomer.store.files.TimeSpan;
-import dev.latecomer.store.storage.Storage;
 import java.io.IOException;
 import java.io.Serializable;
 import java.time.Instant;

@@ -1,6 +1,6 @@
 package dev.latecomer.store;
 
-import dev.latecomer.store.storage.Storage;
+import dev.latecomer.storage.Storage;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;

@@ -1,8 +1,8 @@
 package dev.latecomer.store;
 
+import dev.latecomer.storage.Storage;
 import dev.latecomer.store.files.FileKind;
 import dev.latecomer.store.files.InProgressFile;
-import dev.latecomer.store.storage.Storage;
 import java.io.IOException;
 import java.util.List;
 import java.util.regex.Pattern;

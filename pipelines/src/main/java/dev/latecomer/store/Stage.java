@@ -1,8 +1,8 @@
 package dev.latecomer.store;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.latecomer.storage.Storage;
 import dev.latecomer.store.files.FileKind;
-import dev.latecomer.store.storage.Storage;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.Serializable;

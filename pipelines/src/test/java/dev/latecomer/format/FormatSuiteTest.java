@@ -50,7 +50,9 @@ class FormatSuiteTest extends InputTest {
 
   @Test
   void everyFormatHasASample() {
-    for (Format format : Plugins.of(Format.class)) {
+    // TypedFormatSuiteTest makes the same demands of the formats that are not text.
+    for (Format format :
+        Plugins.of(Format.class).stream().filter(one -> !one.names().contains("avro")).toList()) {
       assertThat(
           format.names().get(0),
           samples().stream().anyMatch(sample -> format.names().contains(sample.get()[0])),

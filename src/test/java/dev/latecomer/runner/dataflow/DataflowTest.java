@@ -201,6 +201,7 @@ public class DataflowTest extends JobTest {
         Cli.pick(StreamSupport.stream(parameters.spliterator(), false).toList(), "name helpText"),
         is(
             Stream.of(JobOption.values())
+                .filter(option -> !option.key().contains("."))
                 .map(option -> option.key() + " " + option.help())
                 .toList()));
   }

@@ -39,8 +39,9 @@ class LinesSinkTest extends JobTest {
     assertThat(
         run(input, "--auditTo=nowhere").exits(2).err(),
         containsString(
-            "--auditTo takes bigquery://project.dataset.table, kafka://host:port/topic, lines:PATH"
-                + " or jdbc:postgresql:"));
+            "--auditTo takes bigquery://project.dataset.table, delta:PATH,"
+                + " iceberg://namespace.table, kafka://host:port/topic, lines:PATH or"
+                + " jdbc:postgresql:"));
     assertThat(
         Cli.ok("validate", SUMS, "--lines.label=x --input=" + input).err(),
         containsString("--lines.label has no effect without lines:PATH"));

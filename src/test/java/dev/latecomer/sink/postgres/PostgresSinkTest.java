@@ -1,7 +1,6 @@
 package dev.latecomer.sink.postgres;
 
 import static dev.latecomer.harness.Kafka.sale;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.allOf;
 import static org.hamcrest.Matchers.contains;
@@ -10,11 +9,10 @@ import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.not;
 
-import dev.latecomer.broker.LocalBroker;
 import dev.latecomer.harness.Background;
 import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.Kafka;
-import dev.latecomer.harness.Tools;
+import dev.latecomer.harness.Postgres;
 import dev.latecomer.sink.Refusal;
 import dev.latecomer.sink.SendRows;
 import dev.latecomer.sink.SinkTest;
@@ -37,71 +35,21 @@ import org.apache.beam.sdk.transforms.Create;
 import org.apache.beam.sdk.transforms.Flatten;
 import org.apache.beam.sdk.transforms.MapElements;
 import org.apache.beam.sdk.values.TypeDescriptors;
-import org.apache.commons.io.FileUtils;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PostgresSinkTest extends SinkTest {
-  private static Path home;
-  private static Path bin;
-  private static int port;
+  private static Postgres server;
 
   @BeforeAll
   static void startServer() throws Exception {
-    bin = Tools.require("pg_ctl", "the PostgreSQL sink").getParent();
-    port = LocalBroker.freePort();
-    home = Files.createTempDirectory("latecomer-postgres");
-    home.toFile().setWritable(true, false);
-    home.toFile().setExecutable(true, false);
-    postgres("initdb", "-U", "test", "-A", "trust", "-E", "UTF8", "--no-sync");
-    control("start");
-  }
-
-  @AfterAll
-  static void stopServer() throws Exception {
-    if (home != null) {
-      control("stop");
-      FileUtils.deleteDirectory(home.toFile());
-    }
-  }
-
-  private static void control(String action) throws Exception {
-    postgres(
-        "pg_ctl",
-        action,
-        "-w",
-        "-m",
-        "fast",
-        "-l",
-        home + "/log",
-        "-o",
-        "-p " + port + " -h 127.0.0.1 -k " + home);
-  }
-
-  /** PostgreSQL will not run as root. */
-  private static void postgres(String program, String... arguments) throws Exception {
-    Process process =
-        new ProcessBuilder(
-                Cli.words(
-                    System.getProperty("user.name").equals("root")
-                        ? "setpriv --reuid=65534 --regid=65534 --clear-groups"
-                        : "",
-                    bin.resolve(program),
-                    "-D",
-                    home.resolve("data"),
-                    List.of(arguments)))
-            .directory(home.toFile())
-            .redirectErrorStream(true)
-            .start();
-    assertThat(
-        new String(process.getInputStream().readAllBytes(), UTF_8), process.waitFor(), is(0));
+    server = Postgres.shared();
   }
 
   private static String url() {
-    return "jdbc:postgresql://127.0.0.1:" + port + "/postgres?user=test";
+    return server.url();
   }
 
   private static List<String> sql(String statement) throws SQLException {
@@ -195,13 +143,13 @@ class PostgresSinkTest extends SinkTest {
     try (var first = new Background(job)) {
       first.until(
           () -> Cli.run("reconcile --dryRun", out()).err(), containsString("restate 1 row"));
-      control("stop");
+      server.control("stop");
       input.send(0, sale("02:00", 8));
       assertThat(first.exitCode(), is(1));
       assertThat(first.said(), containsString("failed 6 times"));
       assertThat(Cli.run("reconcile", out()).exit(), is(not(0)));
     } finally {
-      control("start");
+      server.control("start");
     }
     Cli.ok("reconcile", out());
     try (var second = new Background(job)) {

@@ -200,6 +200,12 @@ public final class EventBlock {
     size += run.size;
   }
 
+  public void reserve(RowRun run) {
+    originals.set(size, run);
+    unfilled += run.size();
+    size += run.size();
+  }
+
   /** How many more rows there is room for. */
   public int room() {
     return times.length - size;

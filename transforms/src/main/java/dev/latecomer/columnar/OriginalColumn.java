@@ -2,12 +2,14 @@ package dev.latecomer.columnar;
 
 import java.util.Arrays;
 import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
 
 /** Where each record of a block came from, and where its bytes are. No bytes are copied. */
 public final class OriginalColumn {
   private static final int NEW_LANE = 1;
   private static final int HAS_TIEBREAK = 2;
   private static final int IS_CUT = 4;
+  private static final int HAS_DIGEST = 8;
 
   private final String[] lanes;
   private final long[] positions;
@@ -18,12 +20,30 @@ public final class OriginalColumn {
   private long[] tiebreaks = {};
   private long byteCount;
 
+  // Of a row that has a source, the start is its index there. It keeps its digest once it has
+  // bytes.
+  private @Nullable RowSource[] sources = {};
+  private long[] digests = {};
+
   OriginalColumn(int rows) {
     lanes = new String[rows];
     positions = new long[rows];
     buffers = new byte[rows][];
     starts = new int[rows];
     ends = new int[rows];
+  }
+
+  /**
+   * The digest of a row of a columnar file. For any other it is 0, and its bytes are to be had in
+   * place.
+   */
+  public long digest(int row) {
+    RowSource source = source(row);
+    return source != null ? source.digest(starts[row]) : digests.length == 0 ? 0 : digests[row];
+  }
+
+  private @Nullable RowSource source(int row) {
+    return sources.length == 0 ? null : sources[row];
   }
 
   public byte[] buffer(int row) {
@@ -56,9 +76,22 @@ public final class OriginalColumn {
   }
 
   public Original get(int row) {
-    return new Original()
-        .at(lanes[row], positions[row], tiebreak(row))
-        .of(buffers[row], starts[row], ends[row], cut.get(row));
+    Original record = new Original().at(lanes[row], positions[row], tiebreak(row));
+    RowSource source = source(row);
+    return source != null
+        ? source.original(starts[row], record)
+        : record.of(buffers[row], starts[row], ends[row], cut.get(row));
+  }
+
+  void set(int firstRow, RowRun run) {
+    sources = sources.length == 0 ? new RowSource[lanes.length] : sources;
+    Arrays.fill(lanes, firstRow, firstRow + run.size(), run.lane());
+    Arrays.fill(sources, firstRow, firstRow + run.size(), run.source());
+    for (int i = 0; i < run.size(); i++) {
+      positions[firstRow + i] = run.firstPosition() + i;
+      starts[firstRow + i] = run.firstIndex() + i;
+    }
+    byteCount += (long) run.size() * run.bytesPerRow();
   }
 
   void set(int row, Original record) {
@@ -87,11 +120,14 @@ public final class OriginalColumn {
 
   /** Writes a row as its difference from the one written before it, or whole if that is -1. */
   void write(int row, int previous, ByteWriter out) {
+    Original made = source(row) == null ? null : get(row);
+    long digest = digest(row);
     boolean isNewLane = previous < 0 || !lanes[row].equals(lanes[previous]);
     out.put(
         (isNewLane ? NEW_LANE : 0)
             | (tiebreak(row) != 0 ? HAS_TIEBREAK : 0)
-            | (cut.get(row) ? IS_CUT : 0));
+            | ((made == null ? cut.get(row) : made.isCut()) ? IS_CUT : 0)
+            | (digest != 0 ? HAS_DIGEST : 0));
     if (isNewLane) {
       out.writeText(lanes[row]);
     }
@@ -99,7 +135,14 @@ public final class OriginalColumn {
     if (tiebreak(row) != 0) {
       out.writeLong(tiebreak(row));
     }
-    out.writeBytes(buffers[row], starts[row], ends[row]);
+    if (digest != 0) {
+      out.writeLong(digest);
+    }
+    if (made == null) {
+      out.writeBytes(buffers[row], starts[row], ends[row]);
+    } else {
+      out.writeBytes(made.buffer(), made.from(), made.to());
+    }
   }
 
   void read(int row, ByteReader in) {
@@ -109,6 +152,10 @@ public final class OriginalColumn {
     positions[row] = in.readLong() + (isNewLane ? 0 : positions[row - 1]);
     if ((flags & HAS_TIEBREAK) != 0) {
       setTiebreak(row, in.readLong());
+    }
+    if ((flags & HAS_DIGEST) != 0) {
+      digests = digests.length == 0 ? new long[lanes.length] : digests;
+      digests[row] = in.readLong();
     }
     if ((flags & IS_CUT) != 0) {
       cut.set(row);

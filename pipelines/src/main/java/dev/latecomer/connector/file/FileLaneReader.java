@@ -3,6 +3,7 @@ package dev.latecomer.connector.file;
 import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.columnar.LineRun;
 import dev.latecomer.columnar.Original;
+import dev.latecomer.columnar.RowRun;
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.connector.LaneReader;
 import dev.latecomer.connector.Records;
@@ -68,6 +69,11 @@ public final class FileLaneReader implements LaneReader {
       LineRun run = file.addPlain(parser, events);
       if (run != null) {
         records.mark(index, run);
+        continue;
+      }
+      RowRun rows = file.addColumns(parser, events);
+      if (rows != null) {
+        records.mark(index, rows);
         continue;
       }
       Original record = file.next();

@@ -94,7 +94,7 @@ final class FileSurvey {
     if (!guessed.isEmpty() && source.stream() == null) {
       Survey.warn(guessedEncoding(guessed), say);
     }
-    KnownFiles.identical(withRecords)
+    KnownFiles.identical(withRecords, source)
         .forEach(
             names ->
                 Survey.warn(

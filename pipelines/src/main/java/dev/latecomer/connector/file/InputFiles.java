@@ -7,7 +7,8 @@ import dev.latecomer.format.file.FileVersion;
 import dev.latecomer.format.file.InputFile;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
-import dev.latecomer.store.storage.Storage;
+import dev.latecomer.storage.Storage;
+import dev.latecomer.storage.StorageProvider;
 import java.io.IOException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.FileVisitResult;
@@ -28,8 +29,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import org.apache.beam.sdk.io.FileSystems;
-import org.apache.beam.sdk.io.fs.EmptyMatchTreatment;
-import org.apache.beam.sdk.io.fs.MatchResult;
 
 /** Finds the files of a source. */
 public final class InputFiles {
@@ -177,15 +176,16 @@ public final class InputFiles {
     int base = glob.lastIndexOf('/', glob.replaceFirst("[*?\\[{].*", "").length()) + 1;
     Map<String, InputFile> found = new HashMap<>();
     for (String one : readings(glob)) {
-      for (MatchResult.Metadata file :
-          FileSystems.match(one, EmptyMatchTreatment.ALLOW).metadata()) {
-        String path = file.resourceId().toString();
-        if (!file.resourceId().isDirectory()) {
-          found.put(
-              path,
-              new InputFile(
-                  path, path.substring(base), file.sizeBytes(), FileVersion.of(file), null, null));
-        }
+      for (StorageProvider.Match file : StorageProvider.of(one).match(one)) {
+        found.put(
+            file.path(),
+            new InputFile(
+                file.path(),
+                file.path().substring(base),
+                file.size(),
+                FileVersion.of(file),
+                null,
+                null));
       }
     }
     if (FileSystems.hasGlobWildcard(glob)) {

@@ -2,12 +2,15 @@ package dev.latecomer.connector.file;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.latecomer.config.SourceSpec;
+import dev.latecomer.format.FolderFields;
 import dev.latecomer.format.file.Fingerprint;
 import dev.latecomer.format.file.InputFile;
 import dev.latecomer.problem.UserError;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -40,7 +43,9 @@ public final class KnownFiles {
   /**
    * The file that the job took and that this one repeats, as far as what is left of it can tell.
    */
-  public static Optional<InputFile> repeatedBy(InputFile file, Collection<InputFile> taken) {
+  public static Optional<InputFile> repeatedBy(
+      InputFile file, Collection<InputFile> taken, SourceSpec source) {
+    Map<Integer, String> folders = new FolderFields(file.name(), source).values();
     InputFile head = file.fingerprinted(Fingerprint.HEAD_BYTES);
     Fingerprint whole = whole(file);
     return taken.stream()
@@ -56,19 +61,25 @@ public final class KnownFiles {
               }
               return known.isIntact() ? whole.equals(whole(known)) : stored != null;
             })
+        .filter(known -> new FolderFields(known.name(), source).values().equals(folders))
         .findFirst();
   }
 
   /** The names in each group of identical files. Each file has a fingerprint of its head. */
-  static List<List<String>> identical(List<InputFile> files) {
-    return repeated(files, file -> requireNonNull(file.fingerprint()))
+  static List<List<String>> identical(List<InputFile> files, SourceSpec source) {
+    return repeated(
+            files,
+            file ->
+                List.of(
+                    requireNonNull(file.fingerprint()),
+                    new FolderFields(file.name(), source).values()))
         .flatMap(alike -> repeated(alike, KnownFiles::whole))
         .map(same -> same.stream().map(InputFile::name).toList())
         .toList();
   }
 
   private static Stream<List<InputFile>> repeated(
-      List<InputFile> files, Function<InputFile, Fingerprint> by) {
+      List<InputFile> files, Function<InputFile, ?> by) {
     return files.stream()
         .collect(Collectors.groupingBy(by, LinkedHashMap::new, Collectors.toList()))
         .values()

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.latecomer.columnar.Original;
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.config.StreamSpec;
+import dev.latecomer.format.FolderFields;
 import dev.latecomer.format.RecordFile;
-import dev.latecomer.format.file.Fingerprint;
 import dev.latecomer.format.file.InputFile;
 import dev.latecomer.row.Decision;
 import dev.latecomer.store.JobFolder;
@@ -34,7 +34,7 @@ final class TakenFiles {
   private final Visitor<List<Decision>> journal;
   private final List<InputFile> inOrder = new ArrayList<>();
   private final Map<String, List<InputFile>> byPath = new HashMap<>();
-  private final Map<Fingerprint, InputFile> byContent = new HashMap<>();
+  private final Map<List<?>, InputFile> byContent = new HashMap<>();
 
   /** {@code journal} is given each decision before it takes effect. */
   TakenFiles(
@@ -87,7 +87,7 @@ final class TakenFiles {
 
   /** Why a file with a fingerprint is not to be read, if it is not. */
   Optional<FileNotices.Notice> objectionTo(InputFile file) {
-    InputFile same = byContent.get(file.fingerprint());
+    InputFile same = byContent.get(contentOf(file));
     if (same != null && !rules.countsRepeatedFiles()) {
       return Optional.of(
           new FileNotices.Notice(
@@ -163,7 +163,12 @@ final class TakenFiles {
   private void index(InputFile file) {
     byPath.computeIfAbsent(file.path(), added -> new ArrayList<>()).add(file);
     if (file.fingerprint() != null) {
-      byContent.putIfAbsent(file.fingerprint(), file);
+      byContent.putIfAbsent(contentOf(file), file);
     }
+  }
+
+  private List<?> contentOf(InputFile file) {
+    return List.of(
+        requireNonNull(file.fingerprint()), new FolderFields(file.name(), source).values());
   }
 }

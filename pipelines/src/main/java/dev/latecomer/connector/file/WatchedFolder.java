@@ -8,10 +8,10 @@ import dev.latecomer.connector.Survey;
 import dev.latecomer.format.file.Fingerprint;
 import dev.latecomer.format.file.InputFile;
 import dev.latecomer.format.value.Limits;
+import dev.latecomer.storage.Storage;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.progress.FileNotices;
 import dev.latecomer.store.progress.Journal;
-import dev.latecomer.store.storage.Storage;
 import java.io.EOFException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -173,7 +173,8 @@ final class WatchedFolder {
       sighting.isDecided =
           now - sighting.seenAt >= TURN_MILLIS
               && (e instanceof EOFException
-                  || String.valueOf(e.getMessage()).matches("(?i).*(gzip|\\.gz |truncated).*"));
+                  || String.valueOf(e.getMessage())
+                      .matches("(?i).*(gzip|\\.gz |truncated|corrupt|stream|crc|xz ).*"));
       isTurnHeld |= now - sighting.seenAt < TURN_MILLIS;
       return false;
     }

@@ -9,10 +9,14 @@ import dev.latecomer.format.value.BadValue;
 import dev.latecomer.format.value.Limits;
 import dev.latecomer.problem.Words;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The wanted cells of CSV records. */
 final class CsvFields implements Fields {
+  /** The column of a field that one of the file's folders gives. */
+  private static final int ABSENT = -1;
+
   private final CsvRow row;
   private final List<String> header;
   private final List<String> wanted;
@@ -27,9 +31,11 @@ final class CsvFields implements Fields {
     this.row = row;
     this.header = header;
     this.columns =
-        wanted.stream().mapToInt(name -> FieldNames.matches(header, name).get(0)).toArray();
+        wanted.stream()
+            .mapToInt(name -> FieldNames.matches(header, name).stream().findFirst().orElse(ABSENT))
+            .toArray();
     this.plain =
-        row.hasBackslashEscapes()
+        row.hasBackslashEscapes() || IntStream.of(columns).anyMatch(column -> column == ABSENT)
             ? null
             : new PlainRow(row.delimiter(), header.size(), columns, text);
     row.expect(header.size(), this::hasTimeInPlace);
@@ -64,7 +70,7 @@ final class CsvFields implements Fields {
 
   @Override
   public CharSequence text(int field) {
-    return row.cell(columns[field], isAscii);
+    return columns[field] == ABSENT ? "" : row.cell(columns[field], isAscii);
   }
 
   @Override
@@ -74,6 +80,9 @@ final class CsvFields implements Fields {
 
   @Override
   public Match match(int field) {
+    if (columns[field] == ABSENT) {
+      return Match.NONE;
+    }
     return header.get(columns[field]).equals(wanted.get(field)) ? Match.EXACT : Match.STAND_IN;
   }
 
@@ -84,7 +93,7 @@ final class CsvFields implements Fields {
 
   /** Every way of writing a time has at least six digits, and prose in its column would not. */
   private boolean hasTimeInPlace(CsvRow line) {
-    String cell = line.cells().get(columns[0]);
+    String cell = columns[0] == ABSENT ? "" : line.cells().get(columns[0]);
     return cell.length() <= Limits.TIME_CHARS
         && cell.chars().filter(Character::isDigit).count() * 2 >= Math.max(12, cell.length());
   }

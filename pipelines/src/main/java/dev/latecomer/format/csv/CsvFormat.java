@@ -50,8 +50,7 @@ public final class CsvFormat implements Format {
               + " for CSV");
     }
     try {
-      return HeaderDetector.detect(
-          head.name(), head.text(), head.start(), head.encoding(), format, source.fields());
+      return HeaderDetector.detect(head.name(), head.text(), head.start(), head.encoding(), source);
     } catch (UserError e) {
       boolean hasEscapedHeader =
           !format.hasBackslashEscapes()

@@ -3,7 +3,9 @@ package dev.latecomer.format.csv;
 import dev.latecomer.columnar.Original;
 import dev.latecomer.config.FieldSpec;
 import dev.latecomer.config.FormatSpec;
+import dev.latecomer.config.SourceSpec;
 import dev.latecomer.format.FieldNames;
+import dev.latecomer.format.FolderFields;
 import dev.latecomer.format.Layout;
 import dev.latecomer.format.text.RecordScanner;
 import dev.latecomer.format.value.BadValue;
@@ -34,9 +36,10 @@ final class HeaderDetector {
   private HeaderDetector() {}
 
   /** Throws {@link UserError} if the text has no header, or that lacks a wanted field. */
-  static Layout detect(
-      String name, byte[] head, String start, String encoding, FormatSpec format, FieldSpec fields)
+  static Layout detect(String name, byte[] head, String start, String encoding, SourceSpec source)
       throws IOException {
+    FormatSpec format = source.format();
+    FieldSpec fields = source.fields();
     Matcher sep = SEP_LINE.matcher(start);
     List<Character> delimiters =
         format.delimiter() != null
@@ -65,7 +68,7 @@ final class HeaderDetector {
           Layout.csv(
               encoding, layout.delimiter(), format.hasBackslashEscapes(), format.columns(), 0, 1);
     }
-    checkHeader(name, layout.header(), fields);
+    checkHeader(name, layout.header(), fields, new FolderFields(name, source).values().keySet());
     return layout;
   }
 
@@ -119,11 +122,12 @@ final class HeaderDetector {
     }
   }
 
-  private static void checkHeader(String name, List<String> header, FieldSpec fields) {
+  private static void checkHeader(
+      String name, List<String> header, FieldSpec fields, Set<Integer> inFolders) {
     Problems problems = new Problems();
     for (int i = 0; i < fields.all().size(); i++) {
       int found = FieldNames.matches(header, fields.all().get(i)).size();
-      if (found == 0) {
+      if (found == 0 && !inFolders.contains(i)) {
         problems.add(FieldNames.missing(name, fields, i, header));
       } else if (found > 1) {
         problems.add(

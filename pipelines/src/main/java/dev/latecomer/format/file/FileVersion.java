@@ -1,13 +1,12 @@
 package dev.latecomer.format.file;
 
+import dev.latecomer.storage.StorageProvider;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.Objects;
 import java.util.TreeMap;
-import org.apache.beam.sdk.io.FileSystems;
-import org.apache.beam.sdk.io.fs.MatchResult;
 
 /**
  * What a file system says of a file's last change. While it stays the same, so does the content.
@@ -15,10 +14,8 @@ import org.apache.beam.sdk.io.fs.MatchResult;
  * @param tag the size and, on a local disk, the inode and its change time, which no copy can keep
  */
 public record FileVersion(long modifiedMillis, String tag) implements Serializable {
-  public static FileVersion of(MatchResult.Metadata file) {
-    return new FileVersion(
-        file.lastModifiedMillis(),
-        file.sizeBytes() + " " + Objects.requireNonNullElse(file.checksum(), ""));
+  public static FileVersion of(StorageProvider.Match file) {
+    return new FileVersion(file.modifiedMillis(), file.size() + " " + file.checksum());
   }
 
   public static FileVersion of(Path file) throws IOException {
@@ -33,6 +30,10 @@ public record FileVersion(long modifiedMillis, String tag) implements Serializab
   static FileVersion at(String path) throws IOException {
     return Path.of(path).isAbsolute()
         ? of(Path.of(path))
-        : of(FileSystems.matchSingleFileSpec(path));
+        : of(
+            StorageProvider.of(path).match(path).stream()
+                .filter(file -> file.path().equals(path))
+                .findFirst()
+                .orElseThrow(() -> new NoSuchFileException(path)));
   }
 }

@@ -3,6 +3,7 @@ package dev.latecomer.format.file;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
+import dev.latecomer.storage.StorageProvider;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.FileNotFoundException;
@@ -11,14 +12,13 @@ import java.io.InputStream;
 import java.io.Serializable;
 import java.nio.channels.Channels;
 import java.nio.file.NoSuchFileException;
-import org.apache.beam.sdk.io.FileSystems;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One file of a source.
  *
- * @param path where Beam's file systems find it
+ * @param path where it is
  * @param name what audit records call it: its path below the input's folder
  * @param fingerprint what it held when the job took it; a folder may have been stored without one
  * @param start where its new records begin, if it is a longer version of a file that was read
@@ -90,23 +90,23 @@ public record InputFile(
         : openAll();
   }
 
-  /** The contents, unpacked if they are gzipped, whatever the file is called. */
+  /** The contents, unpacked if they are compressed, whatever the file is called. */
   InputStream openAll() throws IOException {
-    // A channel's stream says that nothing is available on some file systems, and Java's own gzip
-    // stream then stops after the first of several members.
     InputStream in =
         new BufferedInputStream(
-            Channels.newInputStream(FileSystems.open(FileSystems.matchNewResource(path, false))),
-            1 << 16);
+            Channels.newInputStream(StorageProvider.of(path).read(path)), 1 << 16);
     try {
-      in.mark(2);
-      boolean isGzip = in.read() == 0x1F && in.read() == 0x8B;
-      in.reset();
-      return isGzip ? new GzipMembers(in) : in;
+      return Compression.unpacked(in);
     } catch (IOException e) {
       in.close();
       throw e;
     }
+  }
+
+  /** Says that its content is not what its format requires. */
+  public UserError damaged(String cause) {
+    return new UserError(
+        path + " is damaged: " + Words.harmless(cause) + "; get a whole copy, or write it again");
   }
 
   public UserError unusable(IOException e) {

@@ -36,6 +36,7 @@ public final class TimeDetector {
   private final @Nullable TimeFormat given;
   private final @Nullable String preferred;
   private long seen;
+  private boolean hasTyped;
   private String contested = "";
   private String firstValue = "";
   private String example = "";
@@ -116,9 +117,21 @@ public final class TimeDetector {
     }
   }
 
+  /** Takes note of a value that is a time by its type, and so needs no format. */
+  public void observeTyped() {
+    hasTyped = true;
+  }
+
+  /** A warning, if a format was given and only typed times were seen. */
+  public Optional<String> unusedFormat() {
+    return Optional.of(
+            option.flag() + " has no effect: " + Words.harmless(field) + " is a time by its type")
+        .filter(warning -> given != null && !given.name().equals("iso") && hasTyped && seen == 0);
+  }
+
   /** Whether more values could still change the answer. */
   public boolean isUndecided() {
-    return given == null && (seen == 0 || tied().size() > 1);
+    return given == null && ((seen == 0 && !hasTyped) || tied().size() > 1);
   }
 
   public TimeFormat result() {

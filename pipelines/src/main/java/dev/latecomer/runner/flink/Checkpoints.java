@@ -1,8 +1,8 @@
 package dev.latecomer.runner.flink;
 
 import dev.latecomer.problem.UserError;
+import dev.latecomer.storage.Storage;
 import dev.latecomer.store.Stage;
-import dev.latecomer.store.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

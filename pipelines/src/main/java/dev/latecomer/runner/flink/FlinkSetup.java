@@ -4,8 +4,8 @@ import dev.latecomer.config.Secrets;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.row.Json;
 import dev.latecomer.runner.TempFolder;
+import dev.latecomer.storage.Storage;
 import dev.latecomer.store.Stage;
-import dev.latecomer.store.storage.Storage;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -145,9 +145,13 @@ final class FlinkSetup {
   /** Returns whether the job will restore a checkpoint, as far as this process can tell. */
   boolean checkpointIn(Stage stage, Consumer<String> say) throws IOException {
     STREAM_DEFAULTS.forEach(conf::putIfAbsent);
+    // Embedded Flink cannot write to an object store. Its checkpoints then serve only its own
+    // restarts.
+    boolean checkpointsHere = mode == FlinkMode.EMBEDDED && Storage.at(stage.root()).isShared();
     String base =
         Objects.requireNonNullElse(
-                options.getStateBackendStoragePath(), stage.root() + "/checkpoints")
+                options.getStateBackendStoragePath(),
+                (checkpointsHere ? scratch().folder().toString() : stage.root()) + "/checkpoints")
             .replaceFirst("^file:(//)?", "");
     Checkpoints saved =
         new Checkpoints(Storage.at(base).location() + "/" + options.getJobName(), stage.name());
@@ -218,8 +222,7 @@ final class FlinkSetup {
 
   /** Beam takes Flink's settings only from a file. Its folder is private. */
   void writeConf() throws IOException {
-    temporary = new TempFolder();
-    String folder = temporary.folder().toString();
+    String folder = scratch().folder().toString();
     if (mode == FlinkMode.EMBEDDED) {
       Stream.of("io.tmp.dirs", "web.tmpdir").forEach(key -> conf.putIfAbsent(key, folder));
       System.getProperties().putIfAbsent(SNAPPY_FOLDER, folder);
@@ -233,16 +236,23 @@ final class FlinkSetup {
     options.setFlinkConfDir(folder);
   }
 
+  private TempFolder scratch() throws IOException {
+    temporary = temporary == null ? new TempFolder() : temporary;
+    return temporary;
+  }
+
   /** Undoes {@link #writeConf}, so that the options can serve another pipeline. */
   void deleteConf() throws IOException {
     options.setFlinkConfDir(givenFolder);
     if (temporary != null) {
       String folder = temporary.folder().toString();
-      if (Checkpoints.uri(folder).equals(options.getStateBackendStoragePath())) {
+      if (String.valueOf(options.getStateBackendStoragePath())
+          .startsWith(Checkpoints.uri(folder))) {
         options.setStateBackendStoragePath(null);
       }
       System.getProperties().remove(SNAPPY_FOLDER, folder);
       temporary.close();
+      temporary = null;
     }
   }
 }

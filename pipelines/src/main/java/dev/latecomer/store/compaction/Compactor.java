@@ -1,12 +1,12 @@
 package dev.latecomer.store.compaction;
 
+import dev.latecomer.storage.Storage;
 import dev.latecomer.store.files.FileKind;
 import dev.latecomer.store.files.InProgressFile;
 import dev.latecomer.store.files.Lines;
 import dev.latecomer.store.files.TimeSpan;
 import dev.latecomer.store.progress.Journal;
 import dev.latecomer.store.progress.Receipts;
-import dev.latecomer.store.storage.Storage;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;

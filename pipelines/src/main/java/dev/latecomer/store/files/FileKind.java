@@ -1,6 +1,6 @@
 package dev.latecomer.store.files;
 
-import dev.latecomer.store.storage.Storage;
+import dev.latecomer.storage.Storage;
 import java.io.IOException;
 import java.util.EnumSet;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.latecomer.store.files;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.latecomer.row.Json;
-import dev.latecomer.store.storage.Storage;
+import dev.latecomer.storage.Storage;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
@@ -67,6 +67,14 @@ public final class InProgressFile implements Closeable {
   public void commit(String target, boolean survivesPowerLoss) throws IOException {
     json.close();
     storage.publish(name, target, survivesPowerLoss);
+  }
+
+  /** Commits it durably under a name that nobody else may have taken. */
+  public void commitFirst(String target, String ifTaken) throws IOException {
+    json.close();
+    if (!storage.publishIfAbsent(name, target)) {
+      throw new IOException(ifTaken);
+    }
   }
 
   @Override

@@ -2,7 +2,7 @@ package dev.latecomer.store.files;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.latecomer.columnar.Bytes;
-import dev.latecomer.store.storage.Storage;
+import dev.latecomer.storage.Storage;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;

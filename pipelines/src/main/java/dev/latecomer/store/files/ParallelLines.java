@@ -1,7 +1,7 @@
 package dev.latecomer.store.files;
 
 import dev.latecomer.problem.Futures;
-import dev.latecomer.store.storage.Storage;
+import dev.latecomer.storage.Storage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.latecomer.store.progress;
 
+import dev.latecomer.storage.Storage;
 import dev.latecomer.store.JobFolder;
-import dev.latecomer.store.storage.Storage;
 import java.io.IOException;
 import java.util.List;
 

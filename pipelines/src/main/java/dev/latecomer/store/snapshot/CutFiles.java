@@ -1,10 +1,10 @@
 package dev.latecomer.store.snapshot;
 
 import dev.latecomer.row.LaneStatus;
+import dev.latecomer.storage.Storage;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Stage;
 import dev.latecomer.store.Status;
-import dev.latecomer.store.storage.Storage;
 import dev.latecomer.time.TimeRules;
 import dev.latecomer.timer.Cut;
 import java.io.IOException;

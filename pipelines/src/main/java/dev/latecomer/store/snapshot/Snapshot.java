@@ -5,13 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.latecomer.row.HeldRecord;
 import dev.latecomer.row.OpenWindow;
 import dev.latecomer.row.ResultReader;
+import dev.latecomer.storage.Storage;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.OwnFiles;
 import dev.latecomer.store.Stage;
 import dev.latecomer.store.Status;
 import dev.latecomer.store.Visitor;
+import dev.latecomer.store.files.InProgressFile;
 import dev.latecomer.store.files.Lines;
-import dev.latecomer.store.storage.Storage;
 import dev.latecomer.time.TimeRules;
 import java.io.IOException;
 import java.io.Serializable;
@@ -119,11 +120,14 @@ public record Snapshot(int number, Instant at, Map<String, Scope> scopes, List<S
   /** Makes it, and all in its stage, the job's by one rename. */
   public void commit(Stage stage) throws IOException {
     Storage storage = Storage.at(stage.root());
+    String overtaken = "another run finished first, so this one changed nothing; run it again";
     if (names(storage).stream().anyMatch(name -> numberIn(name) >= number)) {
-      throw new IOException(
-          "another run finished first, so this one changed nothing; run it again");
+      throw new IOException(overtaken);
     }
-    JobFolder.write(storage, stage.snapshotName(), this);
+    try (InProgressFile file = new InProgressFile(storage)) {
+      file.add(this);
+      file.commitFirst(stage.snapshotName(), overtaken);
+    }
     stage.install();
     stage.discard();
     removeOtherParts(storage);

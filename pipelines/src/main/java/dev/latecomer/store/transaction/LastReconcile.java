@@ -1,7 +1,7 @@
 package dev.latecomer.store.transaction;
 
+import dev.latecomer.storage.Storage;
 import dev.latecomer.store.JobFolder;
-import dev.latecomer.store.storage.Storage;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Optional;

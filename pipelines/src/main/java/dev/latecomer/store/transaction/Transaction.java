@@ -1,11 +1,11 @@
 package dev.latecomer.store.transaction;
 
+import dev.latecomer.storage.Storage;
 import dev.latecomer.store.Commit;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.OwnFiles;
 import dev.latecomer.store.files.InProgressFile;
 import dev.latecomer.store.files.Lines;
-import dev.latecomer.store.storage.Storage;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -68,13 +68,14 @@ public record Transaction(String root, String id) implements Serializable {
   }
 
   public void commit(Commit commit) throws IOException {
+    String overtaken =
+        "another reconcile finished first, so this one changed nothing; run it again";
     if (Commit.readAll(storage()).stream().anyMatch(other -> other.number() >= commit.number())) {
-      throw new IOException(
-          "another reconcile finished first, so this one changed nothing; run it again");
+      throw new IOException(overtaken);
     }
     try (InProgressFile file = new InProgressFile(storage())) {
       file.add(commit);
-      file.commit(commit.name(), true);
+      file.commitFirst(commit.name(), overtaken);
     }
   }
 

@@ -1,0 +1,336 @@
+package dev.latecomer.sink.delta;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Throwables;
+import dev.latecomer.problem.Patience;
+import dev.latecomer.problem.UserError;
+import dev.latecomer.row.Json;
+import dev.latecomer.sink.Shape;
+import dev.latecomer.sink.table.LakeTable;
+import dev.latecomer.sink.table.TableFiles;
+import dev.latecomer.sink.table.TableRows;
+import dev.latecomer.sink.table.WriteToTable;
+import dev.latecomer.storage.Storage;
+import io.delta.kernel.Operation;
+import io.delta.kernel.Snapshot;
+import io.delta.kernel.Table;
+import io.delta.kernel.Transaction;
+import io.delta.kernel.TransactionCommitResult;
+import io.delta.kernel.data.Row;
+import io.delta.kernel.defaults.engine.DefaultEngine;
+import io.delta.kernel.engine.Engine;
+import io.delta.kernel.exceptions.ConcurrentWriteException;
+import io.delta.kernel.exceptions.MaxCommitRetryLimitReachedException;
+import io.delta.kernel.exceptions.TableNotFoundException;
+import io.delta.kernel.expressions.Column;
+import io.delta.kernel.expressions.Literal;
+import io.delta.kernel.hook.PostCommitHook;
+import io.delta.kernel.internal.InternalScanFileUtils;
+import io.delta.kernel.internal.actions.AddFile;
+import io.delta.kernel.internal.actions.SingleAction;
+import io.delta.kernel.internal.util.Utils;
+import io.delta.kernel.statistics.DataFileStatistics;
+import io.delta.kernel.types.BooleanType;
+import io.delta.kernel.types.DataType;
+import io.delta.kernel.types.DateType;
+import io.delta.kernel.types.DecimalType;
+import io.delta.kernel.types.LongType;
+import io.delta.kernel.types.StringType;
+import io.delta.kernel.types.StructField;
+import io.delta.kernel.types.StructType;
+import io.delta.kernel.types.TimestampType;
+import io.delta.kernel.utils.CloseableIterable;
+import io.delta.kernel.utils.CloseableIterator;
+import io.delta.kernel.utils.DataFileStatus;
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.YearMonth;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Delta table that is partitioned by a column for the month. Delta Kernel has no public way to
+ * remove a file, so two of its internal classes make that action. It is not let to retry a commit,
+ * because it would take one for a blind append.
+ */
+final class DeltaTable implements LakeTable {
+  private static final String MONTH = "month";
+  private static final String WRITER = "Latecomer";
+
+  private final Engine engine = DefaultEngine.create(new StorageFileIo());
+  private final String path;
+  private final String name;
+  private final TableRows rows;
+  private final Table table;
+
+  DeltaTable(String path, String name, TableRows rows, boolean mayCreate) throws IOException {
+    this.path = path;
+    this.name = name;
+    this.rows = rows;
+    this.table = Table.forPath(engine, path);
+    if (mayCreate
+        && TableFiles.list(path + "/_delta_log").stream()
+            .allMatch(file -> file.path().endsWith(".tmp"))) {
+      if (Storage.at(path).isFile() || Storage.at(path).holdsAny(file -> !file.startsWith("_"))) {
+        throw new UserError(
+            name + " holds files and is no Delta table; name a new or empty folder");
+      }
+      calling(this::create);
+    }
+  }
+
+  private boolean create() {
+    StructType schema =
+        new StructType(
+                rows.shape().columns().stream()
+                    .map(column -> new StructField(column.name(), typeOf(column.type()), true))
+                    .toList())
+            .add(MONTH, DateType.DATE);
+    table
+        .createTransactionBuilder(engine, WRITER, Operation.CREATE_TABLE)
+        .withSchema(engine, schema)
+        .withPartitionColumns(engine, List.of(MONTH))
+        .build(engine)
+        .commit(engine, CloseableIterable.emptyIterable());
+    return true;
+  }
+
+  private static DataType typeOf(Shape.Type type) {
+    return switch (type) {
+      case TEXT -> StringType.STRING;
+      case INTEGER -> LongType.LONG;
+      case BOOLEAN -> BooleanType.BOOLEAN;
+      case TIME -> TimestampType.TIMESTAMP;
+      case DECIMAL -> new DecimalType(TableRows.PRECISION, TableRows.SCALE);
+    };
+  }
+
+  private <T> T calling(Patience.Call<T> call) throws IOException {
+    try {
+      return call.make();
+    } catch (UserError e) {
+      throw e;
+    } catch (TableNotFoundException e) {
+      throw new UserError(
+          name + " was removed while the job was writing to it; latecomer export fills a new one",
+          e);
+    } catch (RuntimeException e) {
+      Optional<UserError> refusal =
+          Throwables.getCausalChain(e).stream()
+              .filter(UserError.class::isInstance)
+              .map(UserError.class::cast)
+              .findFirst();
+      if (refusal.isPresent()) {
+        throw refusal.get();
+      }
+      throw new IOException(Throwables.getRootCause(e).getMessage(), e);
+    }
+  }
+
+  @Override
+  public String location() {
+    return path;
+  }
+
+  @Override
+  public Version current() throws IOException {
+    return calling(
+        () -> {
+          Snapshot snapshot = table.getLatestSnapshot(engine);
+          WriteToTable.requireShape(
+              name,
+              rows.shape(),
+              snapshot.getSchema().fields().stream()
+                  .filter(field -> !field.getName().equals(MONTH))
+                  .collect(
+                      Collectors.toMap(
+                          StructField::getName, field -> field.getDataType().toString())),
+              type -> typeOf(type).toString());
+          if (!snapshot.getPartitionColumnNames().equals(List.of(MONTH))
+              || !snapshot.getSchema().get(MONTH).getDataType().equals(DateType.DATE)) {
+            throw new UserError(
+                name
+                    + " is not partitioned by a date column named "
+                    + MONTH
+                    + " alone; name a new table");
+          }
+          Map.of(
+                  "delta.columnMapping.mode",
+                  "none",
+                  "delta.appendOnly",
+                  "false",
+                  "delta.enableChangeDataFeed",
+                  "false")
+              .forEach(
+                  (property, usual) -> {
+                    if (!snapshot
+                        .getTableProperties()
+                        .getOrDefault(property, usual)
+                        .equalsIgnoreCase(usual)) {
+                      throw new UserError(
+                          name
+                              + " has "
+                              + property
+                              + " set, with which its rows cannot be replaced here; name a new"
+                              + " table");
+                    }
+                  });
+          return new AtSnapshot(snapshot);
+        });
+  }
+
+  @Override
+  public void close() {}
+
+  private final class AtSnapshot implements Version {
+    private final Snapshot snapshot;
+    private final Map<DataFile, AddFile> files = new LinkedHashMap<>();
+
+    AtSnapshot(Snapshot snapshot) throws IOException {
+      this.snapshot = snapshot;
+      try (CloseableIterator<Row> found =
+          Utils.intoRows(snapshot.getScanBuilder().build().getScanFiles(engine, true))) {
+        while (found.hasNext()) {
+          Row row = found.next();
+          AddFile file = new AddFile(row.getStruct(InternalScanFileUtils.ADD_FILE_ORDINAL));
+          if (file.getDeletionVector().isPresent()) {
+            throw new UserError(
+                name
+                    + " has deletion vectors from another writer; run REORG TABLE with APPLY"
+                    + " (PURGE) first");
+          }
+          String day = InternalScanFileUtils.getPartitionValues(row).get(MONTH);
+          files.put(
+              new DataFile(
+                  InternalScanFileUtils.getAddFileStatus(row).getPath(),
+                  file.getSize(),
+                  file.getNumRecords().orElse(0L),
+                  day == null || day.isEmpty() ? null : YearMonth.from(LocalDate.parse(day)),
+                  boundsOf(file)),
+              file);
+        }
+      }
+    }
+
+    private Map<String, Bounds> boundsOf(AddFile file) throws IOException {
+      JsonNode stats = Json.MAPPER.readTree(file.getStatsJson().orElse("{}"));
+      Map<String, Bounds> bounds = new HashMap<>();
+      for (String column : rows.boundedColumns()) {
+        JsonNode least = stats.path("minValues").path(column);
+        JsonNode greatest = stats.path("maxValues").path(column);
+        if (least.isTextual() && greatest.isTextual()) {
+          bounds.put(
+              column, new Bounds(Instant.parse(least.asText()), Instant.parse(greatest.asText())));
+        }
+      }
+      return bounds;
+    }
+
+    @Override
+    public List<DataFile> files() {
+      return List.copyOf(files.keySet());
+    }
+
+    @Override
+    public Map<String, Integer> columnIds() {
+      return Map.of();
+    }
+
+    @Override
+    public String folderOf(@Nullable YearMonth month) {
+      return path
+          + "/"
+          + MONTH
+          + "="
+          + (month == null ? "__HIVE_DEFAULT_PARTITION__" : month.atDay(1).toString());
+    }
+
+    @Override
+    public boolean commit(List<DataFile> removed, List<DataFile> added) throws IOException {
+      return calling(
+          () -> {
+            Transaction transaction =
+                snapshot
+                    .buildUpdateTableTransaction(WRITER, Operation.WRITE)
+                    .withMaxRetries(0)
+                    .build(engine);
+            List<Row> actions = new ArrayList<>();
+            removed.forEach(
+                file ->
+                    actions.add(
+                        SingleAction.createRemoveFileSingleAction(
+                            requireNonNull(files.get(file))
+                                .toRemoveFileRow(true, Optional.empty()))));
+            added.forEach(
+                file -> actions.add(addition(file, transaction.getTransactionState(engine))));
+            TransactionCommitResult result;
+            try {
+              result =
+                  transaction.commit(
+                      engine,
+                      CloseableIterable.inMemoryIterable(
+                          Utils.toCloseableIterator(actions.iterator())));
+            } catch (ConcurrentWriteException | MaxCommitRetryLimitReachedException e) {
+              // Any other cause leaves it unknown whether the commit was made.
+              if (e instanceof ConcurrentWriteException
+                  || Throwables.getRootCause(e) instanceof FileAlreadyExistsException) {
+                return false;
+              }
+              throw e;
+            }
+            for (PostCommitHook hook : result.getPostCommitHooks()) {
+              if (hook.getType() == PostCommitHook.PostCommitHookType.CHECKPOINT) {
+                hook.threadSafeInvoke(engine);
+              }
+            }
+            return true;
+          });
+    }
+
+    private Row addition(DataFile file, Row state) {
+      Literal month =
+          file.month() == null
+              ? Literal.ofNull(DateType.DATE)
+              : Literal.ofDate(Math.toIntExact(file.month().atDay(1).toEpochDay()));
+      DataFileStatistics stats =
+          new DataFileStatistics(
+              file.rows(),
+              literals(file, Bounds::least),
+              literals(file, Bounds::greatest),
+              Map.of(),
+              Optional.empty());
+      DataFileStatus status =
+          new DataFileStatus(
+              StorageFileIo.qualified(file.path()),
+              file.size(),
+              System.currentTimeMillis(),
+              Optional.of(stats));
+      return Transaction.generateAppendActions(
+              engine,
+              state,
+              Utils.singletonCloseableIterator(status),
+              Transaction.getWriteContext(engine, state, Map.of(MONTH, month)))
+          .next();
+    }
+
+    private Map<Column, Literal> literals(DataFile file, Function<Bounds, Instant> end) {
+      return file.bounds().entrySet().stream()
+          .collect(
+              Collectors.toMap(
+                  column -> new Column(column.getKey()),
+                  column ->
+                      Literal.ofTimestamp(end.apply(column.getValue()).toEpochMilli() * 1000)));
+    }
+  }
+}

@@ -1,0 +1,116 @@
+package dev.latecomer.sink.iceberg;
+
+import dev.latecomer.config.AwsAddress;
+import dev.latecomer.config.Endpoint;
+import dev.latecomer.config.Secrets;
+import dev.latecomer.problem.Problems;
+import dev.latecomer.problem.UserError;
+import dev.latecomer.problem.Words;
+import dev.latecomer.sink.table.LakeTable;
+import dev.latecomer.sink.table.TableRows;
+import dev.latecomer.sink.table.WriteToTable;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.catalog.Catalog;
+
+/** A table's name, and the properties of its catalog. */
+record IcebergAddress(Endpoint endpoint) implements LakeTable.Address {
+  private static final List<String> TYPES = List.of("rest", "jdbc", "glue");
+  private static final Pattern SECRET_NAME =
+      Pattern.compile(
+          "(?i).*(password|secret.*|token|credential|access-key-id|header\\.authorization)");
+  private static final Pattern LITERAL_PASSWORD =
+      Pattern.compile("(?i)(password=|//[^/@]*:(?=[^/@]*@))(?!\\$\\{)");
+
+  void check() {
+    Problems problems = new Problems();
+    if (!TYPES.contains(type())) {
+      problems.add(
+          "an Iceberg table needs its catalog: give --iceberg.uri for a REST or JDBC one, or"
+              + " --iceberg.type=glue");
+    } else if (!type().equals("rest")
+        && !endpoint.properties().getOrDefault("warehouse", "").matches("(/|\\w+:/).*")) {
+      problems.add(
+          "--iceberg.warehouse is required: the absolute path or s3:// URL in which a "
+              + type()
+              + " catalog puts new tables");
+    }
+    endpoint
+        .properties()
+        .forEach(
+            (name, value) -> {
+              if (SECRET_NAME.matcher(name).matches()
+                  ? !Secrets.isOnlyReferenced(value)
+                  : LITERAL_PASSWORD.matcher(value.replaceAll("\\$\\{[^}]*}", "\\${}")).find()) {
+                problems.add(
+                    "--iceberg."
+                        + Words.harmless(name)
+                        + " has a secret in it, and options are stored; write ${env:NAME} or"
+                        + " ${file:PATH} in its place");
+              }
+              if (name.equals("io-impl") || name.startsWith("s3.")) {
+                problems.add(
+                    "--iceberg."
+                        + Words.harmless(name)
+                        + " is not used: a table's files are reached as the job's own are, with"
+                        + " --aws.endpoint and AWS's usual credentials");
+              }
+            });
+    problems.throwIfAny();
+  }
+
+  private String type() {
+    String uri = endpoint.properties().getOrDefault("uri", "");
+    return endpoint
+        .properties()
+        .getOrDefault(
+            "type", uri.startsWith("jdbc:") ? "jdbc" : uri.startsWith("http") ? "rest" : "");
+  }
+
+  @Override
+  public String name() {
+    return WriteToTable.place(endpoint.url());
+  }
+
+  @Override
+  public Optional<String> host() {
+    return Optional.ofNullable(endpoint.properties().get("uri"))
+        .map(uri -> uri.replaceFirst("[?;].*", "").replaceFirst("//.*@", "//") + "/");
+  }
+
+  @Override
+  public LakeTable open(TableRows rows, boolean mayCreate) throws IOException {
+    Map<String, String> properties = new HashMap<>();
+    if (type().equals("glue")) {
+      AwsAddress aws = AwsAddress.current();
+      properties.putAll(
+          Map.of(
+              "http-client.type",
+              "urlconnection",
+              "glue.endpoint",
+              aws.endpoint(),
+              "client.region",
+              aws.region()));
+      properties.values().removeIf(String::isEmpty);
+    }
+    endpoint.properties().forEach((name, value) -> properties.put(name, Secrets.resolve(value)));
+    properties.put("type", type());
+    properties.put("io-impl", StorageFileIo.class.getName());
+    Catalog catalog =
+        IcebergTable.calling(
+            () ->
+                CatalogUtil.buildIcebergCatalog(
+                    properties.getOrDefault("name", "latecomer"), properties, null));
+    try {
+      return new IcebergTable(catalog, name(), rows, mayCreate);
+    } catch (IOException | UserError e) {
+      IcebergTable.close(catalog);
+      throw e;
+    }
+  }
+}

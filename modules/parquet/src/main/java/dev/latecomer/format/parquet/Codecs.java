@@ -1,0 +1,103 @@
+package dev.latecomer.format.parquet;
+
+import com.github.luben.zstd.Zstd;
+import dev.latecomer.format.file.Compression;
+import dev.latecomer.problem.UserError;
+import io.airlift.compress.lz4.Lz4Decompressor;
+import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.util.zip.GZIPInputStream;
+import org.apache.parquet.bytes.BytesInput;
+import org.apache.parquet.compression.CompressionCodecFactory;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.xerial.snappy.Snappy;
+
+/**
+ * Packs and unpacks pages. Parquet's own codecs need all of Hadoop, and have no limit on a page's
+ * size.
+ */
+public record Codecs(String path) implements CompressionCodecFactory {
+  @Override
+  public BytesInputCompressor getCompressor(CompressionCodecName codec) {
+    return new BytesInputCompressor() {
+      @Override
+      public BytesInput compress(BytesInput page) throws IOException {
+        return BytesInput.from(Zstd.compress(bytesOf(page), 1));
+      }
+
+      @Override
+      public CompressionCodecName getCodecName() {
+        return CompressionCodecName.ZSTD;
+      }
+
+      @Override
+      public void release() {}
+    };
+  }
+
+  @Override
+  public BytesInputDecompressor getDecompressor(CompressionCodecName codec) {
+    return new BytesInputDecompressor() {
+      @Override
+      public BytesInput decompress(BytesInput page, int size) throws IOException {
+        return codec == CompressionCodecName.UNCOMPRESSED
+            ? page
+            : BytesInput.from(unpacked(codec, bytesOf(page), size));
+      }
+
+      @Override
+      public void decompress(ByteBuffer page, int packedSize, ByteBuffer into, int size)
+          throws IOException {
+        byte[] packed = new byte[packedSize];
+        page.get(packed);
+        into.put(bytesOf(decompress(BytesInput.from(packed), size)));
+      }
+
+      @Override
+      public void release() {}
+    };
+  }
+
+  @Override
+  public void release() {}
+
+  private byte[] unpacked(CompressionCodecName codec, byte[] packed, int size) throws IOException {
+    if (size > Compression.MOST_BYTES) {
+      throw new UserError(path + ": a page" + Compression.TOO_LARGE);
+    }
+    byte[] page = new byte[size];
+    long found =
+        switch (codec) {
+          case SNAPPY ->
+              Snappy.uncompressedLength(packed) == size
+                  ? Snappy.uncompress(packed, 0, packed.length, page, 0)
+                  : -1;
+          case ZSTD -> Zstd.decompress(page, packed);
+          case LZ4_RAW -> new Lz4Decompressor().decompress(packed, 0, packed.length, page, 0, size);
+          case GZIP -> gunzip(packed, page);
+          default ->
+              throw new UserError(
+                  path + " is packed with " + codec + "; use snappy, zstd, gzip or lz4_raw");
+        };
+    if (found != size) {
+      throw new IOException("a page does not unpack to the size that it states");
+    }
+    return page;
+  }
+
+  private static int gunzip(byte[] packed, byte[] page) throws IOException {
+    try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(packed), 1 << 16)) {
+      int count = in.readNBytes(page, 0, page.length);
+      return in.read() < 0 ? count : -1;
+    }
+  }
+
+  private static byte[] bytesOf(BytesInput page) throws IOException {
+    byte[] bytes = new byte[Math.toIntExact(page.size())];
+    new DataInputStream(page.toInputStream()).readFully(bytes);
+    return bytes;
+  }
+}

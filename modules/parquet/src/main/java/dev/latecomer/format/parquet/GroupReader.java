@@ -1,0 +1,56 @@
+package dev.latecomer.format.parquet;
+
+import java.util.List;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.page.PageReadStore;
+
+/**
+ * Decodes some columns of one row group, a stretch of rows at a time. It reads nothing until it is
+ * asked, and is quickest going forward.
+ */
+final class GroupReader {
+  private static final int SKIPPED_AT_ONCE = 1 << 14;
+
+  private final ParquetFile file;
+  private final int group;
+  private final List<ColumnDescriptor> columns;
+  private List<ColumnDecoder> decoders = List.of();
+  private long next = Long.MAX_VALUE;
+
+  GroupReader(ParquetFile file, int group, List<ColumnDescriptor> columns) {
+    this.file = file;
+    this.group = group;
+    this.columns = columns;
+  }
+
+  /** A vector for each column. */
+  synchronized List<Vector> read(long firstRow, int rows) {
+    if (columns.isEmpty()) {
+      return List.of();
+    }
+    return file.decoding(
+        "row group " + (group + 1),
+        () -> {
+          if (firstRow < next) {
+            PageReadStore pages = file.pages(group, columns);
+            decoders =
+                columns.stream()
+                    .map(
+                        column ->
+                            new ColumnDecoder(
+                                column, pages.getPageReader(column), file.createdBy()))
+                    .toList();
+            next = 0;
+          }
+          while (next < firstRow) {
+            take((int) Math.min(SKIPPED_AT_ONCE, firstRow - next));
+          }
+          return take(rows);
+        });
+  }
+
+  private List<Vector> take(int rows) {
+    next += rows;
+    return decoders.stream().map(decoder -> decoder.read(rows)).toList();
+  }
+}

@@ -1,0 +1,195 @@
+package dev.latecomer.format.parquet;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import com.google.common.base.Throwables;
+import dev.latecomer.format.Head;
+import dev.latecomer.format.file.InputFile;
+import dev.latecomer.format.value.Limits;
+import dev.latecomer.problem.Patience;
+import dev.latecomer.problem.UserError;
+import dev.latecomer.problem.Words;
+import dev.latecomer.storage.StorageProvider;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.SeekableByteChannel;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.apache.commons.io.input.ProxyInputStream;
+import org.apache.parquet.ParquetReadOptions;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.page.PageReadStore;
+import org.apache.parquet.conf.PlainParquetConfiguration;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ParquetMetadata;
+import org.apache.parquet.io.DelegatingSeekableInputStream;
+import org.apache.parquet.io.SeekableInputStream;
+import org.apache.parquet.schema.MessageType;
+import org.jspecify.annotations.Nullable;
+
+/** A file's footer, and its row groups on demand. It holds nothing open between calls. */
+public final class ParquetFile {
+  private static final int TAIL_BYTES = 8;
+
+  private final InputFile file;
+  private final ParquetReadOptions options;
+  private final ParquetMetadata footer;
+  private final org.apache.parquet.io.InputFile access = new Access();
+
+  public ParquetFile(InputFile file) throws IOException {
+    this.file = file;
+    this.options =
+        ParquetReadOptions.builder(new PlainParquetConfiguration())
+            .withCodecFactory(new Codecs(file.path()))
+            .withPageChecksumVerification(true)
+            .withUseHadoopVectoredIo(false)
+            .build();
+    try (SeekableInputStream in = access.newStream()) {
+      requireWhole(in);
+      this.footer = decoding("its footer", () -> ParquetFileReader.readFooter(access, options, in));
+    }
+    if (schema().getColumns().size() > Limits.COLUMNS
+        || schema().getColumns().stream()
+            .anyMatch(column -> column.getPath().length > Byte.MAX_VALUE)) {
+      throw new UserError(
+          file.path()
+              + " has over "
+              + Words.number(Limits.COLUMNS)
+              + " columns, or is nested over "
+              + Byte.MAX_VALUE
+              + " deep, which is the limit");
+    }
+  }
+
+  /**
+   * Gives each row of a file whose columns are not nested, with the values of those that are named.
+   */
+  public void readRows(List<String> names, Consumer<@Nullable Object[]> rows) {
+    List<ColumnDescriptor> columns =
+        names.stream()
+            .map(
+                name ->
+                    decoding(
+                        "its column " + name,
+                        () -> schema().getColumnDescription(new String[] {name})))
+            .toList();
+    for (int group = 0; group < groups().size(); group++) {
+      int count = Math.toIntExact(groups().get(group).getRowCount());
+      List<Vector> vectors = new GroupReader(this, group, columns).read(0, count);
+      for (int row = 0; row < count; row++) {
+        @Nullable Object[] values = new Object[names.size()];
+        for (int i = 0; i < values.length; i++) {
+          values[i] = vectors.get(i).value(row);
+        }
+        rows.accept(values);
+      }
+    }
+  }
+
+  MessageType schema() {
+    return footer.getFileMetaData().getSchema();
+  }
+
+  String createdBy() {
+    return footer.getFileMetaData().getCreatedBy();
+  }
+
+  List<BlockMetaData> groups() {
+    return footer.getBlocks();
+  }
+
+  /** Reads these columns of a row group into memory, still packed. */
+  PageReadStore pages(int group, List<ColumnDescriptor> columns) {
+    if (!file.isIntact()) {
+      throw new UserError(
+          file.path()
+              + " was changed or removed while it was being read; put it back, and run the same"
+              + " command again");
+    }
+    try (ParquetFileReader reader =
+        new ParquetFileReader(access, footer, options, access.newStream())) {
+      reader.setRequestedSchema(columns);
+      return decoding("row group " + (group + 1), () -> reader.readRowGroup(group));
+    } catch (IOException e) {
+      throw file.unusable(e);
+    }
+  }
+
+  /** Parquet reports damage by all kinds of exception. */
+  <T> T decoding(String part, Patience.Call<T> step) {
+    try {
+      return step.make();
+    } catch (IOException | RuntimeException e) {
+      for (Throwable cause : Throwables.getCausalChain(e)) {
+        if (cause instanceof UserError error) {
+          throw error;
+        } else if (cause instanceof Unreachable unreachable) {
+          throw file.unusable(unreachable);
+        }
+      }
+      Throwable root = Throwables.getRootCause(e);
+      throw file.damaged(
+          part
+              + " cannot be decoded ("
+              + Words.quote(
+                  Objects.requireNonNullElse(root.getMessage(), root.getClass().getSimpleName()))
+              + ")");
+    }
+  }
+
+  private void requireWhole(SeekableInputStream in) throws IOException {
+    if (!new String(in.readNBytes(Head.PARQUET.length()), ISO_8859_1).equals(Head.PARQUET)) {
+      throw new UserError(
+          file.path()
+              + " is Parquet inside a compressed file, which cannot be read by column; unpack it");
+    }
+    in.seek(Math.max(0, file.size() - TAIL_BYTES));
+    if (file.size() <= TAIL_BYTES
+        || !new String(in.readNBytes(TAIL_BYTES), ISO_8859_1).endsWith(Head.PARQUET)) {
+      throw new EOFException();
+    }
+  }
+
+  /** A failure of the store, and not of the file. */
+  private static final class Unreachable extends IOException {
+    private static final long serialVersionUID = 1;
+
+    Unreachable(IOException cause) {
+      super(Words.cause(cause), cause);
+    }
+  }
+
+  private final class Access implements org.apache.parquet.io.InputFile {
+    @Override
+    public long getLength() {
+      return file.size();
+    }
+
+    @Override
+    public SeekableInputStream newStream() throws IOException {
+      SeekableByteChannel channel = StorageProvider.seekable(file.path());
+      InputStream bytes =
+          new ProxyInputStream(Channels.newInputStream(channel)) {
+            @Override
+            protected void handleIOException(IOException e) throws IOException {
+              throw new Unreachable(e);
+            }
+          };
+      return new DelegatingSeekableInputStream(bytes) {
+        @Override
+        public long getPos() throws IOException {
+          return channel.position();
+        }
+
+        @Override
+        public void seek(long position) throws IOException {
+          channel.position(position);
+        }
+      };
+    }
+  }
+}

@@ -1,0 +1,178 @@
+package dev.latecomer.format.parquet;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.latecomer.columnar.EventBlock;
+import dev.latecomer.columnar.Original;
+import dev.latecomer.columnar.RowRun;
+import dev.latecomer.format.FieldNames;
+import dev.latecomer.format.Fields;
+import dev.latecomer.format.RecordReader;
+import dev.latecomer.format.TypedColumn;
+import dev.latecomer.format.typed.TypedFields;
+import java.io.EOFException;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a file's rows as columns if each wanted field is a column of its exact name outside any
+ * list, or is not there at all. Otherwise it reads each row as JSON. An offset here is a number of
+ * rows.
+ */
+final class ParquetRowReader implements RecordReader {
+  private static final int MOST_ROWS = 1 << 14;
+
+  private final ParquetFile file;
+  private final String lane;
+  private final FieldTree tree;
+  private final TypedFields fields;
+  private final Original record = new Original();
+
+  /** The column of each wanted field, or -1. */
+  private final int[] columnOf;
+
+  private final boolean isByColumn;
+  private final List<Integer> needed;
+  private final List<Integer> others;
+
+  private int group = -1;
+  private long groupStart;
+  private long groupEnd;
+  private int bytesPerRow = 1;
+  private @Nullable GroupReader neededReader;
+  private @Nullable GroupReader otherReader;
+  private @Nullable RowBatch batch;
+  private List<@Nullable TypedColumn> batchColumns = List.of();
+  private long batchStart;
+  private long read;
+
+  ParquetRowReader(ParquetFile file, String lane, List<String> wanted, long offset)
+      throws EOFException {
+    this.file = file;
+    this.lane = lane;
+    this.tree = FieldTree.of(file.schema());
+    this.fields = new TypedFields(wanted);
+    this.read = offset;
+    List<String> paths = tree.paths().toList();
+    fields.setSchema(paths);
+    List<String> plain =
+        file.schema().getColumns().stream()
+            .map(
+                column ->
+                    column.getMaxRepetitionLevel() == 0 ? String.join(".", column.getPath()) : "")
+            .toList();
+    this.columnOf =
+        wanted.stream()
+            .mapToInt(
+                name -> plain.indexOf(name) == plain.lastIndexOf(name) ? plain.indexOf(name) : -1)
+            .toArray();
+    this.isByColumn =
+        IntStream.range(0, wanted.size())
+            .allMatch(field -> columnOf[field] >= 0 || isAbsent(wanted.get(field), paths));
+    this.needed = IntStream.of(columnOf).filter(column -> column >= 0).distinct().boxed().toList();
+    this.others =
+        IntStream.range(0, plain.size())
+            .boxed()
+            .filter(column -> !needed.contains(column))
+            .toList();
+    if (offset > file.groups().stream().mapToLong(BlockMetaData::getRowCount).sum()) {
+      throw new EOFException();
+    }
+  }
+
+  private static boolean isAbsent(String wanted, List<String> paths) {
+    String name = FieldNames.folded(wanted) + ".";
+    return paths.stream()
+        .map(path -> FieldNames.folded(path) + ".")
+        .noneMatch(path -> path.startsWith(name) || name.startsWith(path));
+  }
+
+  @Override
+  public TypedColumn.@Nullable Batch columns(int most) {
+    RowBatch rows = isByColumn ? current() : null;
+    if (rows == null) {
+      return null;
+    }
+    int first = (int) (read - batchStart);
+    RowRun run =
+        new RowRun(lane, read + 1, rows, first, Math.min(most, rows.size() - first), bytesPerRow);
+    read += run.size();
+    return new TypedColumn.Batch(run, batchColumns);
+  }
+
+  @Override
+  public @Nullable Original next() {
+    RowBatch rows = current();
+    return rows == null
+        ? null
+        : rows.write((int) (read - batchStart), fields.row(), record.at(lane, ++read, 0));
+  }
+
+  /** The batch that has the next row, or null at the file's end. */
+  private @Nullable RowBatch current() {
+    if (batch != null && read < batchStart + batch.size()) {
+      return batch;
+    }
+    while (read >= groupEnd) {
+      if (group + 1 == file.groups().size()) {
+        return null;
+      }
+      BlockMetaData next = file.groups().get(++group);
+      groupStart = groupEnd;
+      groupEnd += next.getRowCount();
+      bytesPerRow =
+          (int)
+              Math.min(
+                  EventBlock.MOST_BYTES,
+                  Math.max(0, next.getTotalByteSize()) / Math.max(1, next.getRowCount()) + 1);
+      neededReader = readerOf(needed);
+      otherReader = readerOf(others);
+    }
+    long first = read - groupStart;
+    int rows =
+        (int) Math.min(groupEnd - read, Math.min(MOST_ROWS, EventBlock.MOST_BYTES / bytesPerRow));
+    List<Vector> vectors = requireNonNull(neededReader).read(first, rows);
+    GroupReader rest = requireNonNull(otherReader);
+    batchStart = read;
+    batchColumns =
+        IntStream.of(columnOf)
+            .<@Nullable TypedColumn>mapToObj(
+                column -> column < 0 ? null : vectors.get(needed.indexOf(column)))
+            .toList();
+    batch = new RowBatch(file, tree, rows, vectors, () -> joined(vectors, rest.read(first, rows)));
+    return batch;
+  }
+
+  private GroupReader readerOf(List<Integer> columns) {
+    List<ColumnDescriptor> all = file.schema().getColumns();
+    return new GroupReader(file, group, columns.stream().map(all::get).toList());
+  }
+
+  private Vector[] joined(List<Vector> ofNeeded, List<Vector> ofOthers) {
+    Vector[] all = new Vector[needed.size() + others.size()];
+    IntStream.range(0, needed.size()).forEach(i -> all[needed.get(i)] = ofNeeded.get(i));
+    IntStream.range(0, others.size()).forEach(i -> all[others.get(i)] = ofOthers.get(i));
+    return all;
+  }
+
+  @Override
+  public Fields fields() {
+    return fields;
+  }
+
+  @Override
+  public long offset() {
+    return read;
+  }
+
+  @Override
+  public long line() {
+    return read + 1;
+  }
+
+  @Override
+  public void close() {}
+}

@@ -1,0 +1,179 @@
+package dev.latecomer.sink.table;
+
+import dev.latecomer.problem.Patience;
+import dev.latecomer.problem.UserError;
+import dev.latecomer.row.Json;
+import dev.latecomer.sink.Unfit;
+import dev.latecomer.storage.Storage;
+import dev.latecomer.store.files.InProgressFile;
+import dev.latecomer.store.files.Lines;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
+
+/**
+ * Merges the rows that wait in a table's folder into the table, whoever left them there. A file of
+ * them is deleted only after its commit, and merging a row twice changes nothing. So a crash loses
+ * and repeats nothing, and several may commit at once.
+ *
+ * <p>A withdrawn row leaves the table, and is remembered beside it so that a lower revision cannot
+ * come back.
+ */
+final class Committer {
+  private static final String WAITING = "waiting";
+  private static final String WITHDRAWN = "withdrawn";
+  private static final int MOST_CONFLICTS = 50;
+  private static final int MOST_WITHDRAWN_FILES = 16;
+
+  private final LakeTable lake;
+  private final TableRows table;
+  private final Revisions revisions;
+  private final Storage side;
+
+  Committer(LakeTable lake, TableRows table) {
+    this.lake = lake;
+    this.table = table;
+    this.revisions = new Revisions(table);
+    this.side = sideOf(lake);
+  }
+
+  /** Tools that tidy a table leave alone a folder whose name starts with an underscore. */
+  static Storage sideOf(LakeTable lake) {
+    return Storage.at(TableFiles.plain(lake.location()).replaceFirst("/*$", "") + "/_latecomer");
+  }
+
+  static String newWaitingName() {
+    return newName(WAITING);
+  }
+
+  private static String newName(String folder) {
+    return folder + "/" + System.currentTimeMillis() + "-" + UUID.randomUUID() + ".jsonl";
+  }
+
+  void commitAll() throws IOException {
+    Map<Revisions.Row, byte[]> withdrawals = new HashMap<>();
+    List<Revisions.Row> rows = new ArrayList<>();
+    List<String> finished = new ArrayList<>();
+    long[] bytes = {0};
+    for (Storage.Entry file : side.list(WAITING)) {
+      read(
+          file.name(),
+          line -> {
+            Revisions.Row row = parse(line);
+            rows.add(row);
+            if (row.isWithdrawn) {
+              withdrawals.put(row, line);
+            }
+            bytes[0] += row.bytes;
+            if (rows.size() >= Merge.MOST_ROWS || bytes[0] >= Merge.MOST_BYTES) {
+              commit(rows, withdrawals, finished);
+              bytes[0] = 0;
+            }
+          });
+      finished.add(file.name());
+    }
+    commit(rows, withdrawals, finished);
+  }
+
+  /** Empties all three. */
+  private void commit(
+      List<Revisions.Row> rows, Map<Revisions.Row, byte[]> withdrawals, List<String> finished)
+      throws IOException {
+    if (!rows.isEmpty()) {
+      remember(withdrawals.values());
+      Set<String> seen = new HashSet<>();
+      Set<Revisions.Row> withdrawn = unseenWithdrawals(seen).keySet();
+      Set<Revisions.Row> news =
+          revisions.current(Stream.concat(rows.stream(), withdrawn.stream()).toList());
+      news.removeAll(withdrawn);
+      merge(news);
+      // Another writer that withdrew one of them meanwhile may have found nothing to remove.
+      merge(revisions.current(List.copyOf(unseenWithdrawals(seen).keySet())));
+      if (seen.size() > MOST_WITHDRAWN_FILES) {
+        gatherWithdrawals();
+      }
+    }
+    for (String name : finished) {
+      side.delete(name);
+    }
+    rows.clear();
+    withdrawals.clear();
+    finished.clear();
+  }
+
+  private void merge(Set<Revisions.Row> rows) throws IOException {
+    for (int conflicts = 0;
+        !rows.isEmpty() && !new Merge(table, revisions, lake.current()).commit(rows);
+        conflicts++) {
+      if (conflicts == MOST_CONFLICTS) {
+        throw new IOException("other writers kept changing it");
+      }
+      Patience.pause(ThreadLocalRandom.current().nextLong(100L * (conflicts + 1)));
+    }
+  }
+
+  private void remember(Collection<byte[]> lines) throws IOException {
+    if (!lines.isEmpty()) {
+      try (InProgressFile file = new InProgressFile(side)) {
+        for (byte[] line : lines) {
+          file.addLine(line);
+        }
+        file.commit(newName(WITHDRAWN), true);
+      }
+    }
+  }
+
+  private Map<Revisions.Row, byte[]> unseenWithdrawals(Set<String> seen) throws IOException {
+    Map<Revisions.Row, byte[]> rows = new HashMap<>();
+    for (boolean isWhole = table.shape().isAudit(); !isWhole; ) {
+      isWhole = true;
+      for (Storage.Entry file : side.list(WITHDRAWN)) {
+        isWhole &= !seen.add(file.name()) || read(file.name(), line -> rows.put(parse(line), line));
+      }
+    }
+    return rows;
+  }
+
+  private void gatherWithdrawals() throws IOException {
+    Set<String> names = new HashSet<>();
+    Map<Revisions.Row, byte[]> all = unseenWithdrawals(names);
+    all.keySet().retainAll(revisions.current(List.copyOf(all.keySet())));
+    remember(all.values());
+    for (String name : names) {
+      side.delete(name);
+    }
+  }
+
+  /** Returns false if another writer has dealt with it. */
+  private boolean read(String name, Lines.Visitor visitor) throws IOException {
+    try {
+      Lines.read(side, name, visitor);
+      return true;
+    } catch (NoSuchFileException e) {
+      if (side.list(name.substring(0, name.indexOf('/'))).stream()
+          .anyMatch(file -> file.name().equals(name))) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  private Revisions.Row parse(byte[] line) throws IOException {
+    try {
+      return revisions.of(table.valuesOf(Json.MAPPER.readTree(line)));
+    } catch (Unfit e) {
+      throw new UserError(
+          "a row that waits in " + side.location() + " does not fit the table: " + e.getMessage(),
+          e);
+    }
+  }
+}

@@ -1,0 +1,63 @@
+package dev.latecomer.sink.table;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.Serializable;
+import java.time.Instant;
+import java.time.YearMonth;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What Iceberg and Delta both are here: a list of Parquet files, each of one month, that is
+ * replaced by one commit.
+ */
+public interface LakeTable extends Closeable {
+  /** Finds a table. It is sent to workers, and holds secrets only as references. */
+  interface Address extends Serializable {
+    /**
+     * Creates the table if it is told to and there is none. Throws {@link UserError} if it is not
+     * fit for these rows.
+     */
+    LakeTable open(TableRows rows, boolean mayCreate) throws IOException;
+
+    /** The table in words, with no secret. */
+    String name();
+
+    /** A URL with the host that workers must reach, if there is one. */
+    Optional<String> host();
+  }
+
+  /** The least and the greatest of a column's times. */
+  record Bounds(Instant least, Instant greatest) {}
+
+  /**
+   * One of its files.
+   *
+   * @param month null for rows that have no time
+   * @param bounds of those time columns for which they are known
+   */
+  record DataFile(
+      String path, long size, long rows, @Nullable YearMonth month, Map<String, Bounds> bounds) {}
+
+  /** The table at one moment. */
+  interface Version {
+    List<DataFile> files();
+
+    /** The id of each column, if the table knows its columns by id. */
+    Map<String, Integer> columnIds();
+
+    /** The folder for a month's files. */
+    String folderOf(@Nullable YearMonth month);
+
+    /** Returns false, and changes nothing, if the table has changed since this version. */
+    boolean commit(List<DataFile> removed, List<DataFile> added) throws IOException;
+  }
+
+  /** Its folder, as a path or a URL. */
+  String location();
+
+  Version current() throws IOException;
+}

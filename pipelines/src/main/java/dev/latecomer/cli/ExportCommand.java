@@ -1,0 +1,197 @@
+package dev.latecomer.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.latecomer.config.Scheme;
+import dev.latecomer.config.Settings;
+import dev.latecomer.config.SinkScheme;
+import dev.latecomer.connector.file.InputFiles;
+import dev.latecomer.job.SinkExport;
+import dev.latecomer.plugin.Plugins;
+import dev.latecomer.problem.OptionalModule;
+import dev.latecomer.problem.UserError;
+import dev.latecomer.problem.Words;
+import dev.latecomer.row.Auditor;
+import dev.latecomer.row.ResultWriter;
+import dev.latecomer.sink.FileExport;
+import dev.latecomer.sink.Shape;
+import dev.latecomer.storage.Storage;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.audit.Audit;
+import dev.latecomer.store.event.LateRecords;
+import dev.latecomer.store.files.Lines;
+import dev.latecomer.store.result.Results;
+import dev.latecomer.store.result.RowChoice;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import org.apache.commons.io.output.CloseShieldOutputStream;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "export",
+    description = "Write the current results, the audit or the late records to a file or a sink.",
+    modelTransformer = JobOptions.PassThrough.class,
+    footer = {
+      "",
+      "It also takes a sink's own options, such as --iceberg.uri. The job's are used if none is"
+          + " given."
+    })
+final class ExportCommand implements Callable<Integer> {
+  @CommandLine.ParentCommand private Main main;
+  @Mixin private FolderOptions folderOptions;
+  @Mixin private JobOptions options;
+
+  @Option(
+      names = "--to",
+      required = true,
+      paramLabel = "PLACE",
+      description =
+          "A .parquet, .csv or .jsonl file, here or on s3://; or a sink, as for --resultsTo.")
+  private String to;
+
+  @Option(names = "--audit", description = "Write the audit records in the place of the results.")
+  private boolean audit;
+
+  @Option(names = "--late", description = "Write the records that were counted late.")
+  private boolean late;
+
+  @Option(names = "--replace", description = "Replace the file if there is one.")
+  private boolean replace;
+
+  private long count;
+
+  @Override
+  public Integer call() throws IOException {
+    if (audit && late) {
+      throw new UserError("--audit and --late are two tables; export one at a time");
+    }
+    Settings given = options.settings();
+    JobFolder folder = folderOptions.open(given);
+    FolderOptions.warnIfPartial(folder, main.err);
+    Shape.Kind kind = audit ? Shape.Kind.AUDIT : late ? Shape.Kind.LATE : Shape.Kind.RESULTS;
+    boolean isSink =
+        Scheme.find(SinkScheme.class, to).isPresent()
+            || (OptionalModule.of(to).isPresent() && !to.startsWith("s3:"));
+    List<String> refusals = List.of();
+    if (isSink) {
+      if (replace) {
+        throw new UserError(
+            "--replace is for a file; a sink keeps its rows, and takes higher revisions");
+      }
+      refusals =
+          new SinkExport(folder, kind, to, given)
+              .send(visitor -> read(folder, true, visitor), main.err::println);
+    } else {
+      if (!given.forRunner().isEmpty()
+          || given.values().keySet().stream().anyMatch(Scheme::isProperty)) {
+        main.err.println(
+            "Warning: a runner's and a sink's options have no effect on an export to a file.");
+      }
+      toFile(folder, kind);
+    }
+    refusals.forEach(refusal -> main.err.println("latecomer: " + refusal));
+    main.err.println(
+        "Exported "
+            + Words.count(count, audit || late ? "record" : "row")
+            + (refusals.isEmpty() ? "." : ", but for those."));
+    return refusals.isEmpty() ? 0 : Main.FAILED;
+  }
+
+  /** A sink is also sent the rows that have been withdrawn, so that it drops them. */
+  private void read(JobFolder folder, boolean isForSink, Lines.Visitor visitor) throws IOException {
+    count = 0;
+    Lines.Visitor counting =
+        line -> {
+          count++;
+          visitor.visit(line);
+        };
+    ResultWriter json = new ResultWriter(folder.job().columns());
+    if (audit) {
+      Audit.print(folder, record -> true, false, counting::visit);
+    } else if (late) {
+      Auditor auditor = new Auditor(folder.job());
+      LateRecords.read(folder, RowChoice.ALL, record -> counting.visit(record.printed(auditor)));
+    } else if (isForSink) {
+      new Results(folder)
+          .newest(
+              row ->
+                  (row.totals().count() == 0 ? visitor : counting)
+                      .visit(json.printed(row, OptionalLong.empty())));
+    } else {
+      new Results(folder)
+          .current(
+              answer ->
+                  counting.visit(
+                      json.printed(answer.row(), OptionalLong.of(answer.pendingCount()))));
+    }
+  }
+
+  private void toFile(JobFolder folder, Shape.Kind kind) throws IOException {
+    String suffix = to.replaceFirst("(?s).*\\.", ".").toLowerCase(Locale.ROOT);
+    Optional<FileExport> typed =
+        Plugins.of(FileExport.class).stream()
+            .filter(export -> export.suffix().equals(suffix))
+            .findFirst();
+    if (typed.isEmpty() && !suffix.matches("\\.(csv|jsonl)")) {
+      throw new UserError(
+          "--to "
+              + (suffix.equals(".parquet")
+                  ? OptionalModule.PARQUET.isNeeded()
+                  : SinkScheme.usage() + "; or a .parquet, .csv or .jsonl file"));
+    }
+    String path = InputFiles.absolute(to);
+    Storage storage = Storage.at(path.substring(0, path.lastIndexOf('/') + 1));
+    storage.useDefaultOptions();
+    String name = path.substring(path.lastIndexOf('/') + 1);
+    if (!replace && storage.list("").stream().anyMatch(file -> file.name().equals(name))) {
+      throw new UserError("--to=" + to + " exists; add --replace, or choose another name");
+    }
+    String scratch = "." + UUID.randomUUID() + ".tmp";
+    try {
+      try (OutputStream file = new BufferedOutputStream(storage.create(scratch), 1 << 16)) {
+        if (typed.isPresent()) {
+          typed
+              .get()
+              .write(
+                  Shape.of(kind, folder.job()),
+                  visitor -> read(folder, false, visitor),
+                  CloseShieldOutputStream.wrap(file));
+        } else {
+          writeText(
+              folder,
+              suffix.equals(".csv") ? FormatOption.Format.CSV : FormatOption.Format.JSON,
+              file);
+        }
+      }
+      storage.publish(scratch, name, true);
+    } catch (Printer.OutputClosed e) {
+      throw new IOException(to + " could not be written; check that its disk has room", e);
+    } finally {
+      storage.delete(scratch);
+    }
+  }
+
+  private void writeText(JobFolder folder, FormatOption.Format format, OutputStream file)
+      throws IOException {
+    PrintStream out = new PrintStream(file, false, UTF_8);
+    FormatOption chosen = new FormatOption(format);
+    try (Printer printer =
+        audit || late
+            ? RecordTable.printer(folder.job(), chosen, out)
+            : ResultTable.printer(
+                folder.job(), folder.job().columns(), chosen, out, "pendingCount")) {
+      read(folder, false, printer::print);
+    }
+  }
+}

@@ -1,7 +1,0 @@
-/** Storage on Beam's file systems, such as gs://. */
-@Internal
-@NullMarked
-package dev.latecomer.store.storage.beam;
-
-import org.apache.beam.sdk.annotations.Internal;
-import org.jspecify.annotations.NullMarked;

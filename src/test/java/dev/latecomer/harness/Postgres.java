@@ -1,0 +1,77 @@
+package dev.latecomer.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.is;
+
+import dev.latecomer.broker.LocalBroker;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.FutureTask;
+import org.apache.commons.io.FileUtils;
+
+/** One real PostgreSQL server for all tests. */
+public final class Postgres {
+  private static Postgres shared;
+
+  private final Path bin = Tools.require("pg_ctl", "PostgreSQL").getParent();
+  private final Path home = Files.createTempDirectory("latecomer-postgres");
+  private final int port = LocalBroker.freePort();
+
+  private Postgres() throws Exception {
+    home.toFile().setWritable(true, false);
+    home.toFile().setExecutable(true, false);
+    postgres("initdb", "-U", "test", "-A", "trust", "-E", "UTF8", "--no-sync");
+    control("start");
+    Runtime.getRuntime()
+        .addShutdownHook(
+            new Thread(
+                new FutureTask<>(
+                    () -> {
+                      control("stop");
+                      return FileUtils.deleteQuietly(home.toFile());
+                    })));
+  }
+
+  public static synchronized Postgres shared() throws Exception {
+    shared = shared == null ? new Postgres() : shared;
+    return shared;
+  }
+
+  public String url() {
+    return "jdbc:postgresql://127.0.0.1:" + port + "/postgres?user=test";
+  }
+
+  public void control(String action) throws Exception {
+    postgres(
+        "pg_ctl",
+        action,
+        "-w",
+        "-m",
+        "fast",
+        "-l",
+        home + "/log",
+        "-o",
+        "-p " + port + " -h 127.0.0.1 -k " + home);
+  }
+
+  /** PostgreSQL will not run as root. */
+  private void postgres(String program, String... arguments) throws Exception {
+    Process process =
+        new ProcessBuilder(
+                Cli.words(
+                    System.getProperty("user.name").equals("root")
+                        ? "setpriv --reuid=65534 --regid=65534 --clear-groups"
+                        : "",
+                    bin.resolve(program),
+                    "-D",
+                    home.resolve("data"),
+                    List.of(arguments)))
+            .directory(home.toFile())
+            .redirectErrorStream(true)
+            .start();
+    assertThat(
+        new String(process.getInputStream().readAllBytes(), UTF_8), process.waitFor(), is(0));
+  }
+}

@@ -1,0 +1,73 @@
+package dev.latecomer.sink.delta;
+
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.containsInAnyOrder;
+import static org.hamcrest.Matchers.containsString;
+
+import dev.latecomer.harness.Cli;
+import dev.latecomer.harness.S3;
+import dev.latecomer.harness.Spark;
+import dev.latecomer.sink.table.LakeSinkTest;
+import dev.latecomer.storage.StorageProvider;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class DeltaSinkTest extends LakeSinkTest {
+  @Override
+  protected String url(String table) {
+    return "delta:" + dir.resolve(table);
+  }
+
+  @Override
+  protected String sql(String table) {
+    return "delta.`" + dir.resolve(table) + "`";
+  }
+
+  @Override
+  protected int commits(String table) {
+    return dir.resolve(table + "/_delta_log")
+        .toFile()
+        .list((folder, name) -> name.endsWith(".json"))
+        .length;
+  }
+
+  @Test
+  void tableOnS3IsTheSameAsALocalOne() throws Exception {
+    S3 s3 = S3.newFolder();
+    run(
+            sales("00:01,a,1 00:30,a,2 00:02,a,4"),
+            S3.option(),
+            "--resultsTo=delta:" + s3.url("t/results"),
+            "--auditTo=delta:" + s3.url("t/audit"))
+        .exits(0);
+    Cli.ok("reconcile", out());
+
+    for (StorageProvider.Match file : StorageProvider.of(s3.url("")).match(s3.url("t/**"))) {
+      String name = file.path().substring(s3.url("t/").length());
+      write(name, s3.get("t/" + name));
+    }
+    assertTablesAreWhatTheCommandsPrint();
+  }
+
+  @Test
+  void relativePathIsStoredWholeAndAFolderOfOtherFilesIsRefused() throws Exception {
+    Path table = dir.resolve("my results%");
+    Path input = sales("00:01,a,1 00:30,a,2 00:02,a,4");
+    run(input, List.of("--resultsTo=delta:" + Path.of("").toAbsolutePath().relativize(table)))
+        .exits(0);
+    Cli.ok("reconcile", out());
+
+    assertThat(Files.readString(out().resolve("job.json")), containsString("delta:" + table));
+    assertThat(
+        Cli.pick(Spark.sql("SELECT count FROM " + sql("my results%")), "count"),
+        containsInAnyOrder("1", "2"));
+    assertThat(
+        run(input, "--overwrite --resultsTo=delta:" + dir).exits(2).err(),
+        containsString("is no Delta table"));
+    assertThat(
+        run(input, "--overwrite --resultsTo=delta:gs://bucket/t").exits(2).err(),
+        containsString("in a local folder or on s3://"));
+  }
+}

@@ -1,0 +1,198 @@
+package dev.latecomer.sink.iceberg;
+
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.allOf;
+import static org.hamcrest.Matchers.containsInAnyOrder;
+import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.greaterThan;
+import static org.hamcrest.Matchers.hasSize;
+import static org.hamcrest.Matchers.is;
+import static org.hamcrest.Matchers.not;
+
+import dev.latecomer.harness.Background;
+import dev.latecomer.harness.Cli;
+import dev.latecomer.harness.Duck;
+import dev.latecomer.harness.Gate;
+import dev.latecomer.harness.Moto;
+import dev.latecomer.harness.Postgres;
+import dev.latecomer.harness.S3;
+import dev.latecomer.harness.Spark;
+import dev.latecomer.sink.SendRows;
+import dev.latecomer.sink.table.LakeSinkTest;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Function;
+import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.rest.RESTCatalogAdapter;
+import org.apache.iceberg.rest.RESTCatalogServlet;
+import org.eclipse.jetty.ee10.servlet.ServletContextHandler;
+import org.eclipse.jetty.ee10.servlet.ServletHolder;
+import org.eclipse.jetty.server.Server;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** The suite runs on a JDBC catalog in PostgreSQL. */
+class IcebergSinkTest extends LakeSinkTest {
+  private static String database;
+  private final String namespace = "n" + UUID.randomUUID().toString().substring(0, 8);
+
+  @BeforeAll
+  static void nameTheCatalogToSpark() throws Exception {
+    database = Postgres.shared().url();
+    for (String setting :
+        List.of(
+            "=org.apache.iceberg.spark.SparkCatalog",
+            ".type=jdbc",
+            ".uri=" + database,
+            ".warehouse=/unused",
+            ".cache-enabled=false")) {
+      Spark.sql("SET spark.sql.catalog.latecomer" + setting);
+    }
+  }
+
+  @Override
+  protected String beamOptions() {
+    return "--iceberg.uri=" + database + " --iceberg.warehouse=" + dir.resolve("warehouse");
+  }
+
+  @Override
+  protected SendRows configured(SendRows sink) {
+    return sink.withOption("iceberg.uri", database)
+        .withOption("iceberg.warehouse", dir.resolve("warehouse").toString());
+  }
+
+  @Override
+  protected String url(String table) {
+    return "iceberg://" + namespace + "." + table;
+  }
+
+  @Override
+  protected String sql(String table) {
+    return "latecomer." + namespace + "." + table;
+  }
+
+  @Override
+  protected int commits(String table) throws IOException {
+    return Spark.sql("SELECT snapshot_id FROM " + sql(table) + ".snapshots").size();
+  }
+
+  private Path input() throws IOException {
+    return sales("00:01,a,1 00:30,a,2 00:02,a,4");
+  }
+
+  @Test
+  void restCatalogThatGoesAwayForAWhileLosesNothing() throws Exception {
+    Catalog behind =
+        CatalogUtil.buildIcebergCatalog(
+            "latecomer",
+            Map.of(
+                "type",
+                "jdbc",
+                "uri",
+                database,
+                "warehouse",
+                dir.resolve("warehouse").toString(),
+                "io-impl",
+                StorageFileIo.class.getName()),
+            null);
+    ServletContextHandler handler = new ServletContextHandler();
+    handler.addServlet(
+        new ServletHolder(new RESTCatalogServlet(new RESTCatalogAdapter(behind))), "/*");
+    Server server = new Server(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+    server.setHandler(handler);
+    server.start();
+    sales("in/1.csv", "time,shop,amount", "00:01,a,1 00:30,a,2");
+    try (Gate gate = new Gate(server.getURI().getPort())) {
+      try (Background job =
+          follow(
+              dir.resolve("in"),
+              "--watch --iceberg.uri=" + gate.url(),
+              "--resultsTo=" + create().results(),
+              "--auditTo=" + create().audit())) {
+        job.until(this::resultsSeen, hasSize(1));
+        gate.shut();
+        sales("in/2.csv", "time,shop,amount", "00:02,a,4 00:50,a,8");
+        job.until(gate::turnedAway, greaterThan(1));
+        gate.reopen();
+        job.until(this::resultsSeen, hasSize(2));
+      }
+      Cli.ok("reconcile", out());
+    } finally {
+      server.stop();
+    }
+    assertTablesAreWhatTheCommandsPrint();
+  }
+
+  @Test
+  void glueCatalogKeepsATableOnS3() throws Exception {
+    S3 s3 = S3.newFolder();
+    run(
+            input(),
+            S3.option(),
+            "--iceberg.type=glue --iceberg.glue.endpoint=" + Moto.endpoint(),
+            "--iceberg.warehouse=" + s3.url("warehouse"),
+            "--resultsTo=" + url("results"))
+        .exits(0);
+    Cli.ok("reconcile", out());
+
+    Catalog glue =
+        CatalogUtil.buildIcebergCatalog(
+            "glue",
+            Map.of(
+                "type",
+                "glue",
+                "glue.endpoint",
+                Moto.endpoint(),
+                "http-client.type",
+                "urlconnection",
+                "io-impl",
+                StorageFileIo.class.getName()),
+            null);
+    List<String> rows = new ArrayList<>();
+    for (var task :
+        glue.loadTable(TableIdentifier.of(namespace, "results")).newScan().planFiles()) {
+      rows.addAll(
+          Duck.sql(
+              "SELECT count, timing FROM '"
+                  + write(
+                      "file.parquet", s3.get(task.file().location().substring(s3.url("").length())))
+                  + "'"));
+    }
+    assertThat(rows, containsInAnyOrder("2 RECONCILED", "1 ON_TIME"));
+  }
+
+  @Test
+  void mistakesAreNamedBeforeAnyDataIsRead() throws Exception {
+    Path input = input();
+    Function<String, String> refusal =
+        options -> run(input, "--resultsTo=" + url("results"), options).exits(2).err();
+
+    assertThat(
+        refusal.apply(beamOptions() + " --iceberg.jdbc.password=hunter2"),
+        allOf(containsString("${env:NAME}"), not(containsString("hunter2"))));
+    assertThat(
+        refusal.apply("--iceberg.warehouse=/w --iceberg.uri=" + database + "&password=hunter2"),
+        allOf(containsString("${env:NAME}"), not(containsString("hunter2"))));
+    assertThat(
+        refusal.apply("--iceberg.uri=" + database),
+        containsString("--iceberg.warehouse is required"));
+    assertThat(
+        refusal.apply(
+            "--iceberg.warehouse=/w --iceberg.uri=" + database.replace("/postgres?", "/none?")),
+        allOf(
+            containsString(url("results") + " cannot be used"), containsString("does not exist")));
+    assertThat(Files.exists(out()), is(false));
+    assertThat(
+        run(input, beamOptions()).exits(0).err(),
+        containsString("--iceberg.uri has no effect without an Iceberg table"));
+  }
+}
