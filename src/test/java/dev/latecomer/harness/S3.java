@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
+import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 import software.amazon.awssdk.services.s3.S3Client;
@@ -74,6 +75,7 @@ public record S3(String folder) {
         S3Client.builder()
             .endpointOverride(URI.create(endpoint()))
             .forcePathStyle(true)
+            .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
             .httpClient(UrlConnectionHttpClient.create())
             .build();
     server.until(() -> made.createBucket(request -> request.bucket(BUCKET)) != null, is(true));

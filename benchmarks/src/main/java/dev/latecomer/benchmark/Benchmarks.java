@@ -19,6 +19,7 @@ public final class Benchmarks {
     Map<String, Benchmark> all = new LinkedHashMap<>();
     all.put("main", SpeedBenchmarks::main);
     all.put("csv", SpeedBenchmarks::csv);
+    all.put("parquet", SpeedBenchmarks::parquet);
     all.put("json", SpeedBenchmarks::json);
     all.put("kafka", SpeedBenchmarks::kafka);
     all.put("keys", SpeedBenchmarks::manyKeys);

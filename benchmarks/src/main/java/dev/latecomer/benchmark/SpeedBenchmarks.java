@@ -6,6 +6,9 @@ import dev.latecomer.benchmark.NativeFlinkJob.Shape;
 import dev.latecomer.broker.LocalBroker;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -47,6 +50,25 @@ final class SpeedBenchmarks {
             "--aggregate=count,sum:net"),
         Bench.latecomer("Latecomer with no runner named", "1g", Bench.job(input)),
         Bench.java("DuckDB", "1g", DuckDbJob.class, input, Bench.OUT));
+  }
+
+  /** DuckDB writes the same events, with its usual settings. */
+  static void parquet() throws Exception {
+    Path csv = Bench.input("sales.csv", 5 * TEN_MILLION, "--epochMillis");
+    Path parquet = Bench.WORK.resolve("sales.parquet");
+    if (!Files.exists(parquet)) {
+      try (Connection duck = DriverManager.getConnection("jdbc:duckdb:");
+          Statement sql = duck.createStatement()) {
+        sql.execute(
+            "COPY (SELECT epoch_ms(time) AS time, shop, amount FROM read_csv('%s', types = {'amount': 'decimal(12, 2)'})) TO '%s'"
+                .formatted(
+                    csv.toString().replace("'", "''"), parquet.toString().replace("'", "''")));
+      }
+    }
+    Bench.compare(
+        "50 million events",
+        Bench.latecomer("from CSV", "1g", Bench.job(csv), Bench.FLINK),
+        Bench.latecomer("from Parquet", "1g", Bench.job(parquet), Bench.FLINK));
   }
 
   /** Each aggregate in the place of the sum. An amount has about 10,000 different values. */

@@ -50,12 +50,12 @@ class IcebergSinkTest extends LakeSinkTest {
     database = Postgres.shared().url();
     for (String setting :
         List.of(
-            "=org.apache.iceberg.spark.SparkCatalog",
-            ".type=jdbc",
-            ".uri=" + database,
-            ".warehouse=/unused",
-            ".cache-enabled=false")) {
-      Spark.sql("SET spark.sql.catalog.latecomer" + setting);
+            "`=org.apache.iceberg.spark.SparkCatalog",
+            ".type`=jdbc",
+            ".uri`=" + database,
+            ".warehouse`=/unused",
+            ".cache-enabled`=false")) {
+      Spark.sql("SET `spark.sql.catalog.latecomer" + setting);
     }
   }
 
