@@ -206,7 +206,7 @@
               <includeScope>runtime</includeScope>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
               <silent>true</silent>
-              <!-- The launcher reads this list, so jars of an earlier build are never loaded. -->
+              <!-- The launcher reads this list, and removes the jars of an earlier build. -->
               <outputFile>${project.build.directory}/classpath</outputFile>
               <prefix>lib</prefix>
               <regenerateFile>true</regenerateFile>

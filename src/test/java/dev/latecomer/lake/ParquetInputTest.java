@@ -9,15 +9,19 @@ import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.startsWith;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.latecomer.connector.file.InputFiles;
+import dev.latecomer.format.parquet.ParquetFile;
 import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.Duck;
 import dev.latecomer.harness.JobTest;
 import java.io.ByteArrayOutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Random;
 import java.util.zip.GZIPOutputStream;
 import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.example.data.Group;
@@ -170,6 +174,59 @@ class ParquetInputTest extends JobTest {
     assertThat(
         onlyAudited().get("record").asText().replace('"', '\''),
         is("{'time':'2024-01-01T00:00:01Z','shop':'a','amounts':[1,2],'tags':['x','y']}"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"PARQUET_1_0,true", "PARQUET_1_0,false", "PARQUET_2_0,true"})
+  void randomColumnsWithNullsInManyPagesAreReadAsTheyWereWritten(
+      ParquetProperties.WriterVersion version, boolean hasDictionary) throws Exception {
+    MessageType schema =
+        MessageTypeParser.parseMessageType(
+            "message m { optional int32 a; required int64 b; optional binary c (UTF8); optional"
+                + " double d; optional float e; optional boolean f; }");
+    Random random = new Random(18);
+    List<List<Object>> written = new ArrayList<>();
+    try (var writer =
+        ExampleParquetWriter.builder(new LocalOutputFile(dir.resolve("in")))
+            .withType(schema)
+            .withWriterVersion(version)
+            .withDictionaryEncoding(hasDictionary)
+            .withPageRowCountLimit(300)
+            .withDictionaryPageSize(3000)
+            .withRowGroupRowCountLimit(2500)
+            .build()) {
+      for (int row = 0; row < 9000; row++) {
+        // Stretches differ in how many values they have, and in how many are null.
+        int value = random.nextInt(1 << (row / 450)) - 1;
+        boolean isNull = random.nextInt(3) < row / 700 % 4;
+        Group group = new SimpleGroup(schema).append("b", (long) value << 20);
+        writer.write(
+            isNull
+                ? group
+                : group
+                    .append("a", value)
+                    .append("c", "é" + value)
+                    .append("d", value / 8.0)
+                    .append("e", value / 4f)
+                    .append("f", value > 0));
+        written.add(
+            isNull
+                ? Arrays.asList(null, (long) value << 20, null, null, null, null)
+                : List.of(
+                    (long) value,
+                    (long) value << 20,
+                    "é" + value,
+                    value / 8.0,
+                    value / 4f,
+                    value > 0));
+      }
+    }
+
+    List<List<Object>> read = new ArrayList<>();
+    new ParquetFile(InputFiles.match(dir.resolve("in").toString()).get(0))
+        .readRows(List.of("a", "b", "c", "d", "e", "f"), row -> read.add(Arrays.asList(row)));
+
+    assertThat(read, is(written));
   }
 
   @Test

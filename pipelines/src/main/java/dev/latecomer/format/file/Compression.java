@@ -47,7 +47,7 @@ public final class Compression {
     try {
       return STREAMS.createCompressorInputStream(codec, in);
     } catch (CompressorException e) {
-      throw e.getCause() instanceof IOException cause ? cause : e;
+      throw e.getCause() instanceof IOException cause ? cause : new IOException(e.getMessage(), e);
     }
   }
 

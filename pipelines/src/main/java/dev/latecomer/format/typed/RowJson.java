@@ -104,8 +104,14 @@ public final class RowJson {
     } else if (value instanceof Float number) {
       return NumberOutput.toString(number, true);
     }
-    return value instanceof LocalDateTime local
-        ? DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(local)
+    if (value instanceof Instant instant) {
+      return text(
+              LocalDateTime.ofEpochSecond(
+                  instant.getEpochSecond(), instant.getNano(), ZoneOffset.UTC))
+          + "Z";
+    }
+    return value instanceof LocalDateTime local && local.getSecond() == 0 && local.getNano() == 0
+        ? local + ":00"
         : value.toString();
   }
 

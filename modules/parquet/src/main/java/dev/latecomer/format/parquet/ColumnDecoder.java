@@ -11,8 +11,8 @@ import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.io.api.PrimitiveConverter;
 import org.jspecify.annotations.Nullable;
 
-/** Decodes one column of a row group into vectors. */
-final class ColumnDecoder extends PrimitiveConverter {
+/** Decodes any column, a value at a time, with Parquet's own reader. */
+final class ColumnDecoder extends PrimitiveConverter implements Decoder {
   private final ColumnDescriptor column;
   private final ValueType type;
   private final ColumnReader reader;
@@ -38,7 +38,8 @@ final class ColumnDecoder extends PrimitiveConverter {
     }
   }
 
-  Vector read(int rows) {
+  @Override
+  public Vector read(int rows) {
     vector = new Vector(column, type, entries, rows);
     at = 0;
     if (column.getMaxRepetitionLevel() == 0) {
@@ -101,12 +102,12 @@ final class ColumnDecoder extends PrimitiveConverter {
 
   @Override
   public void addDouble(double value) {
-    vector.numbers[at] = Double.doubleToLongBits(value);
+    vector.numbers[at] = Double.doubleToRawLongBits(value);
   }
 
   @Override
   public void addFloat(float value) {
-    vector.numbers[at] = Float.floatToIntBits(value);
+    vector.numbers[at] = Float.floatToRawIntBits(value);
   }
 
   @Override

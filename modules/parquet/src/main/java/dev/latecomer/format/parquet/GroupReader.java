@@ -1,5 +1,7 @@
 package dev.latecomer.format.parquet;
 
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.page.PageReadStore;
@@ -14,7 +16,7 @@ final class GroupReader {
   private final ParquetFile file;
   private final int group;
   private final List<ColumnDescriptor> columns;
-  private List<ColumnDecoder> decoders = List.of();
+  private final List<Decoder> decoders = new ArrayList<>();
   private long next = Long.MAX_VALUE;
 
   GroupReader(ParquetFile file, int group, List<ColumnDescriptor> columns) {
@@ -33,13 +35,13 @@ final class GroupReader {
         () -> {
           if (firstRow < next) {
             PageReadStore pages = file.pages(group, columns);
-            decoders =
-                columns.stream()
-                    .map(
-                        column ->
-                            new ColumnDecoder(
-                                column, pages.getPageReader(column), file.createdBy()))
-                    .toList();
+            decoders.clear();
+            for (ColumnDescriptor column : columns) {
+              decoders.add(
+                  FlatDecoder.takes(column, file.chunk(group, column))
+                      ? new FlatDecoder(column, pages.getPageReader(column))
+                      : new ColumnDecoder(column, pages.getPageReader(column), file.createdBy()));
+            }
             next = 0;
           }
           while (next < firstRow) {
@@ -49,8 +51,12 @@ final class GroupReader {
         });
   }
 
-  private List<Vector> take(int rows) {
+  private List<Vector> take(int rows) throws IOException {
     next += rows;
-    return decoders.stream().map(decoder -> decoder.read(rows)).toList();
+    List<Vector> vectors = new ArrayList<>();
+    for (Decoder decoder : decoders) {
+      vectors.add(decoder.read(rows));
+    }
+    return vectors;
   }
 }

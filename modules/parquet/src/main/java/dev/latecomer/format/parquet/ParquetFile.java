@@ -15,7 +15,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.SeekableByteChannel;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.apache.commons.io.input.ProxyInputStream;
@@ -25,6 +27,7 @@ import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.io.DelegatingSeekableInputStream;
 import org.apache.parquet.io.SeekableInputStream;
@@ -38,6 +41,7 @@ public final class ParquetFile {
   private final InputFile file;
   private final ParquetReadOptions options;
   private final ParquetMetadata footer;
+  private final Map<ColumnDescriptor, Integer> columnIndex = new HashMap<>();
   private final org.apache.parquet.io.InputFile access = new Access();
 
   public ParquetFile(InputFile file) throws IOException {
@@ -52,6 +56,7 @@ public final class ParquetFile {
       requireWhole(in);
       this.footer = decoding("its footer", () -> ParquetFileReader.readFooter(access, options, in));
     }
+    schema().getColumns().forEach(column -> columnIndex.put(column, columnIndex.size()));
     if (schema().getColumns().size() > Limits.COLUMNS
         || schema().getColumns().stream()
             .anyMatch(column -> column.getPath().length > Byte.MAX_VALUE)) {
@@ -100,6 +105,10 @@ public final class ParquetFile {
 
   List<BlockMetaData> groups() {
     return footer.getBlocks();
+  }
+
+  ColumnChunkMetaData chunk(int group, ColumnDescriptor column) {
+    return groups().get(group).getColumns().get(columnIndex.getOrDefault(column, -1));
   }
 
   /** Reads these columns of a row group into memory, still packed. */

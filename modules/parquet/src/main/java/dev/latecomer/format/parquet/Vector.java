@@ -117,6 +117,7 @@ final class Vector implements TypedColumn {
   /** Mixes each row's value into its digest. */
   void addTo(long[] digests) {
     boolean isBinary = type.isBinary();
+    long[] hashes = entries.hashes;
     for (int row = 0; row < digests.length; row++) {
       long hash =
           definitions[row] < present
@@ -125,7 +126,7 @@ final class Vector implements TypedColumn {
                   ? numbers[row]
                   : isOwn(row)
                       ? Bytes.fingerprint(bytes(row), 0, bytes(row).length)
-                      : entries.hashes[(int) numbers[row]];
+                      : hashes[(int) numbers[row]];
       digests[row] = Bytes.mix(digests[row] + hash);
     }
   }
