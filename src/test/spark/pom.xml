@@ -39,6 +39,12 @@
 
   <build>
     <plugins>
+      <!-- The scenarios' module formats Queries.java. This lets mvn spotless:apply pass over this one. -->
+      <plugin>
+        <groupId>com.diffplug.spotless</groupId>
+        <artifactId>spotless-maven-plugin</artifactId>
+        <version>3.11.0</version>
+      </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <version>3.8.1</version>

@@ -31,10 +31,9 @@ public final class FolderFields {
    */
   public FolderFields(String name, SourceSpec source) {
     String input = source.input().replaceFirst("(?s)[^/]*[*?\\[{].*", "");
+    String path = input.endsWith("/" + name) ? input : input + "/" + name;
     List<String> found = new ArrayList<>();
-    for (String folder :
-        ((input.endsWith("/" + name) ? input : input + "/" + name).replaceFirst("[^/]*$", ""))
-            .split("/", -1)) {
+    for (String folder : path.replaceFirst("[^/]*$", "").split("/", -1)) {
       int equals = folder.indexOf('=');
       if (equals > 0) {
         // The innermost folder comes first, and wins.

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -64,6 +65,7 @@ final class AvroRows {
     } catch (AvroRuntimeException
         | IndexOutOfBoundsException
         | IllegalArgumentException
+        | DateTimeException
         | UnsupportedOperationException e) {
       throw new IOException("it does not fit its schema", e);
     } catch (EOFException e) {
@@ -157,7 +159,7 @@ final class AvroRows {
     } else if (logical.startsWith("time-")) {
       return RowJson.timeOfDay(value, perSecond);
     }
-    return logical.equals("date") ? LocalDate.ofEpochDay((int) value) : (Object) value;
+    return logical.equals("date") ? LocalDate.ofEpochDay(value) : (Object) value;
   }
 
   private static Object binary(byte[] value, @Nullable LogicalType logical) {

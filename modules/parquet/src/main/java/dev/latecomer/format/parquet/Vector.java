@@ -68,7 +68,7 @@ final class Vector implements TypedColumn {
   private final Entries entries;
 
   /** The values that are bytes and are in no dictionary. */
-  private byte[] @Nullable [] own;
+  private byte[][] own = {};
 
   Vector(ColumnDescriptor column, ValueType type, Entries entries, int rows) {
     boolean isRepeated = column.getMaxRepetitionLevel() > 0;
@@ -89,12 +89,12 @@ final class Vector implements TypedColumn {
       numbers = Arrays.copyOf(numbers, 2 * at);
       definitions = Arrays.copyOf(definitions, 2 * at);
       repetitions = Arrays.copyOf(repetitions, 2 * at);
-      own = own == null ? null : Arrays.copyOf(own, 2 * at);
+      own = own.length == 0 ? own : Arrays.copyOf(own, 2 * at);
     }
   }
 
   void setOwn(int at, byte[] value) {
-    own = own == null ? new byte[numbers.length][] : own;
+    own = own.length == 0 ? new byte[numbers.length][] : own;
     own[at] = value;
   }
 
@@ -132,11 +132,11 @@ final class Vector implements TypedColumn {
   }
 
   private boolean isOwn(int at) {
-    return own != null && own[at] != null;
+    return own.length > 0 && own[at] != null;
   }
 
   private byte[] bytes(int at) {
-    return own != null && own[at] != null ? own[at] : entries.bytes[(int) numbers[at]];
+    return isOwn(at) ? own[at] : entries.bytes[(int) numbers[at]];
   }
 
   @Override
@@ -213,7 +213,7 @@ final class Vector implements TypedColumn {
   @Override
   public boolean codes(int first, int[] rows, Dictionary dictionary, int[] into) {
     // With more entries than rows, few would be looked up twice.
-    if (own != null || !type.isText() || entries.bytes.length > numbers.length) {
+    if (own.length > 0 || !type.isText() || entries.bytes.length > numbers.length) {
       return false;
     }
     if (entries.coded != dictionary) {

@@ -1,11 +1,9 @@
 package dev.latecomer.sink.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.latecomer.config.Durations;
-import dev.latecomer.problem.Patience;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.Json;
@@ -14,7 +12,6 @@ import dev.latecomer.sink.Refusal;
 import dev.latecomer.sink.Shape;
 import dev.latecomer.sink.Unfit;
 import dev.latecomer.sink.WriteRows;
-import dev.latecomer.storage.Storage;
 import dev.latecomer.store.files.InProgressFile;
 import java.io.IOException;
 import java.time.Duration;
@@ -28,21 +25,9 @@ import org.apache.beam.sdk.coders.BooleanCoder;
 import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.coders.StringUtf8Coder;
 import org.apache.beam.sdk.options.PipelineOptions;
-import org.apache.beam.sdk.state.StateSpec;
-import org.apache.beam.sdk.state.StateSpecs;
-import org.apache.beam.sdk.state.TimeDomain;
-import org.apache.beam.sdk.state.Timer;
-import org.apache.beam.sdk.state.TimerSpec;
-import org.apache.beam.sdk.state.TimerSpecs;
-import org.apache.beam.sdk.state.ValueState;
-import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.ParDo;
-import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
-import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionList;
-import org.joda.time.Instant;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Leaves rows in a table's folder, and has one worker merge them into the table at a steady pace
@@ -137,7 +122,7 @@ public final class WriteToTable extends WriteRows {
     return PCollectionList.of(checked.refused());
   }
 
-  private static IOException failure(LakeTable.Address address, IOException cause) {
+  static IOException failure(LakeTable.Address address, IOException cause) {
     return new IOException(
         address.name()
             + " failed: "
@@ -160,118 +145,6 @@ public final class WriteToTable extends WriteRows {
       return line.indexOf('\n') < 0 && line.indexOf('\r') < 0
           ? line
           : new String(Json.bytes(row), UTF_8);
-    }
-  }
-
-  private static final class StageFn extends DoFn<String, KV<String, Boolean>> {
-    private static final long serialVersionUID = 1;
-    private final LakeTable.Address address;
-    private final TableRows rows;
-    private transient @Nullable Storage side;
-    private transient @Nullable InProgressFile file;
-    private transient @Nullable Instant latest;
-
-    StageFn(LakeTable.Address address, TableRows rows) {
-      this.address = address;
-      this.rows = rows;
-    }
-
-    @ProcessElement
-    public void add(@Element String line, @Timestamp Instant timestamp) throws IOException {
-      side = side == null ? findSide() : side;
-      file = file == null ? new InProgressFile(side) : file;
-      file.addLine(line.getBytes(UTF_8));
-      latest = latest == null || timestamp.isAfter(latest) ? timestamp : latest;
-    }
-
-    private Storage findSide() throws IOException {
-      try (LakeTable table = Patience.afterFirstContact().with(() -> address.open(rows, false))) {
-        return Committer.sideOf(table);
-      } catch (IOException e) {
-        throw failure(address, e);
-      }
-    }
-
-    @FinishBundle
-    public void finish(FinishBundleContext out) throws IOException {
-      if (file != null) {
-        file.commit(Committer.newWaitingName(), true);
-        out.output(KV.of("", true), requireNonNull(latest), GlobalWindow.INSTANCE);
-        file = null;
-        latest = null;
-      }
-    }
-
-    @Teardown
-    public void discard() throws IOException {
-      if (file != null) {
-        file.close();
-      }
-    }
-  }
-
-  @SuppressWarnings("UnusedVariable") // Beam reads the state and timer fields by their annotations.
-  private static final class CommitFn extends DoFn<KV<String, Boolean>, Void> {
-    private static final long serialVersionUID = 1;
-    private final LakeTable.Address address;
-    private final TableRows rows;
-    private final Duration pace;
-
-    @StateId("isDue")
-    private final StateSpec<ValueState<Boolean>> isDueSpec = StateSpecs.value(BooleanCoder.of());
-
-    @TimerId("pace")
-    private final TimerSpec paceSpec = TimerSpecs.timer(TimeDomain.PROCESSING_TIME);
-
-    @TimerId("end")
-    private final TimerSpec endSpec = TimerSpecs.timer(TimeDomain.EVENT_TIME);
-
-    CommitFn(LakeTable.Address address, TableRows rows, Duration pace) {
-      this.address = address;
-      this.rows = rows;
-      this.pace = pace;
-    }
-
-    @ProcessElement
-    public void note(
-        @StateId("isDue") ValueState<Boolean> isDue,
-        @TimerId("pace") Timer next,
-        @TimerId("end") Timer end) {
-      if (isDue.read() == null) {
-        isDue.write(true);
-        next.withNoOutputTimestamp()
-            .offset(org.joda.time.Duration.millis(pace.toMillis()))
-            .setRelative();
-        end.withNoOutputTimestamp().set(GlobalWindow.INSTANCE.maxTimestamp());
-      }
-    }
-
-    @OnTimer("pace")
-    public void commitDue(@StateId("isDue") ValueState<Boolean> isDue) throws IOException {
-      isDue.clear();
-      commit();
-    }
-
-    @OnTimer("end")
-    public void commitLast(@StateId("isDue") ValueState<Boolean> isDue, @TimerId("pace") Timer next)
-        throws IOException {
-      next.clear();
-      commitDue(isDue);
-    }
-
-    private void commit() throws IOException {
-      try {
-        Patience.afterFirstContact()
-            .with(
-                () -> {
-                  try (LakeTable table = address.open(rows, false)) {
-                    new Committer(table, rows).commitAll();
-                    return true;
-                  }
-                });
-      } catch (IOException e) {
-        throw failure(address, e);
-      }
     }
   }
 }
