@@ -108,7 +108,7 @@ final class LatestSteps<K, InputT, AccumT, OutputT> {
         parted.get(part.replaced).setCoder(judged));
   }
 
-  private static final class JudgeFn<K, V>
+  static final class JudgeFn<K, V>
       extends DoFn<List<Stamped<KV<K, V>>>, List<Held<ElementVersion<K, V>>>> {
     private static final long serialVersionUID = 1L;
 
