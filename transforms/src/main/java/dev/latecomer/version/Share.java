@@ -39,7 +39,7 @@ record Share<A>(
       lateCount += entry.stamp >= end && entry.countsBefore(finalAt) ? 1 : 0;
       isCorrected |=
           entry.fate == Fate.COUNTED
-              && (entry.stamp >= end || !entry.countsBefore(finalAt) && entry.countsBefore(end));
+              && (entry.stamp >= end || (!entry.countsBefore(finalAt) && entry.countsBefore(end)));
       hasEvents = hasEvents || !entry.record.withdraws();
       hasLateNews |= entry.weightBefore(end) != entry.weightBefore(finalAt);
     }
