@@ -1,5 +1,6 @@
 package dev.latecomer.format;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.latecomer.config.SourceSpec;
 import java.io.Serializable;
 import java.util.List;
@@ -71,6 +72,7 @@ public record Layout(
   }
 
   /** Whether it has a schema, and is no text. */
+  @JsonIgnore
   public boolean isTyped() {
     return kind.equals(AVRO) || kind.equals(PARQUET);
   }

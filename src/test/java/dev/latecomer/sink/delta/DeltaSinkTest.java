@@ -1,9 +1,12 @@
 package dev.latecomer.sink.delta;
 
 import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsInAnyOrder;
 import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.hasSize;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.S3;
 import dev.latecomer.harness.Spark;
@@ -12,6 +15,8 @@ import dev.latecomer.storage.StorageProvider;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class DeltaSinkTest extends LakeSinkTest {
@@ -31,6 +36,28 @@ class DeltaSinkTest extends LakeSinkTest {
         .toFile()
         .list((folder, name) -> name.endsWith(".json"))
         .length;
+  }
+
+  @Test
+  void largeMonthIsSplitAndACorrectionRewritesOnlyTheFileThatItIsIn() throws Exception {
+    String rows =
+        IntStream.range(0, 120_000)
+            .mapToObj(i -> (1_704_067_200 + 10 * (i / 100)) + ",s" + i % 100 + ",1\n")
+            .collect(Collectors.joining());
+    run(
+            write("in.csv", "time,shop,amount\n" + rows + "1704067200,s0,1\n"),
+            beamOptions(),
+            "--resultsTo=" + url("results"),
+            "--emit=final",
+            Cli.FLINK)
+        .exits(0);
+    List<JsonNode> before = files("results");
+
+    Cli.ok("reconcile", out());
+
+    assertThat(before, hasSize(2));
+    assertThat(files("results").stream().filter(before::contains).toList(), hasSize(1));
+    assertThat(select("count(*), bigint(sum(sum_amount))", "results"), contains("120000 120001"));
   }
 
   @Test

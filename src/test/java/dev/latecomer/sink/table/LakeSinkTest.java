@@ -8,6 +8,7 @@ import static org.hamcrest.Matchers.empty;
 import static org.hamcrest.Matchers.hasSize;
 import static org.hamcrest.Matchers.is;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.latecomer.harness.Background;
 import dev.latecomer.harness.Cli;
@@ -44,7 +45,7 @@ public abstract class LakeSinkTest extends SinkTest {
     return new Urls(url("results") + "?commitEvery=1s", url("audit") + "?commitEvery=1s");
   }
 
-  private List<String> select(String values, String table) throws IOException {
+  protected List<String> select(String values, String table) throws IOException {
     return Cli.pick(
         Spark.sql("SELECT concat_ws(' ', " + values + ") AS line FROM " + sql(table)), "line");
   }
@@ -88,8 +89,8 @@ public abstract class LakeSinkTest extends SinkTest {
             Cli.pick(Cli.rows("audit", out()), "id reason resolution/outcome record").toArray()));
   }
 
-  private int files(String table) throws IOException {
-    return Spark.sql("SELECT DISTINCT input_file_name() FROM " + sql(table)).size();
+  protected List<JsonNode> files(String table) throws IOException {
+    return Spark.sql("SELECT DISTINCT input_file_name() FROM " + sql(table));
   }
 
   @Test
@@ -146,7 +147,7 @@ public abstract class LakeSinkTest extends SinkTest {
     Cli.ok("export --to=" + url("results"), out());
 
     assertThat(commits("results"), is(commits));
-    assertThat(files("results"), is(2));
+    assertThat(files("results"), hasSize(2));
     assertTablesAreWhatTheCommandsPrint();
     assertThat(
         "Bounds let a reader skip files, and no row",
