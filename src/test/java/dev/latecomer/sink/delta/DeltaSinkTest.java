@@ -41,7 +41,7 @@ class DeltaSinkTest extends LakeSinkTest {
   @Test
   void largeMonthIsSplitAndACorrectionRewritesOnlyTheFileThatItIsIn() throws Exception {
     String rows =
-        IntStream.range(0, 120_000)
+        IntStream.range(0, 160_000)
             .mapToObj(i -> (1_704_067_200 + 10 * (i / 100)) + ",s" + i % 100 + ",1\n")
             .collect(Collectors.joining());
     run(
@@ -57,7 +57,7 @@ class DeltaSinkTest extends LakeSinkTest {
 
     assertThat(before, hasSize(2));
     assertThat(files("results").stream().filter(before::contains).toList(), hasSize(1));
-    assertThat(select("count(*), bigint(sum(sum_amount))", "results"), contains("120000 120001"));
+    assertThat(select("count(*), bigint(sum(sum_amount))", "results"), contains("160000 160001"));
   }
 
   @Test

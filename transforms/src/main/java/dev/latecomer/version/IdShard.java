@@ -149,9 +149,14 @@ final class IdShard<V extends Version> {
   /** Tells what became of the records that are stamped up to a time. */
   void settleThrough(long time, Consumer<Outcome<V>> out) {
     int left = 0;
+    IntervalWindow lastWindow = null;
+    boolean hasExpired = false;
     for (Entry<V> entry : unsettled) {
-      if (entry.stamp <= time
-          || (entry.missed == 0 && rules.lastMoment(entry.windows.get(0)) <= passed)) {
+      if (entry.stamp > time && !entry.windows.get(0).equals(lastWindow)) {
+        lastWindow = entry.windows.get(0);
+        hasExpired = rules.lastMoment(lastWindow) <= passed;
+      }
+      if (entry.stamp <= time || (entry.missed == 0 && hasExpired)) {
         entry.settle(out);
       } else {
         unsettled.set(left++, entry);
