@@ -26,6 +26,7 @@ import dev.latecomer.store.result.RowCounts;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
 import java.util.function.ToLongFunction;
@@ -72,11 +73,6 @@ public final class Verifier {
       }
       readBothSides();
       checkRestatedRows();
-      if (folder.job().amends()) {
-        Versions versions = new Versions(folder);
-        versions.supersededByJob(name -> true, this::add);
-        versions.missing(statuses).forEach(gaps::add);
-      }
     } catch (DamagedFolder e) {
       isDamaged = true;
       gaps.add(String.valueOf(e.getMessage()));
@@ -162,12 +158,19 @@ public final class Verifier {
               return true;
             });
     new Thread(rows, "verify-rows").start();
+    List<String> missingVersions = List.of();
     try {
       Receipts.read(folder, this::add);
       Audit.readBriefly(folder, this::add);
+      if (folder.job().amends()) {
+        Versions versions = new Versions(folder);
+        versions.supersededByJob(name -> true, this::add);
+        missingVersions = versions.missing(statuses);
+      }
     } finally {
       Futures.await(rows);
     }
+    missingVersions.forEach(gaps::add);
   }
 
   private synchronized void add(RowCounts row) {
@@ -205,7 +208,7 @@ public final class Verifier {
     }
   }
 
-  private void add(Superseded note) {
+  private synchronized void add(Superseded note) {
     book(folder.job().scopeOf(note.record().sourceIn(folder.job()))).add(note);
     snapshot.addStored(1);
   }

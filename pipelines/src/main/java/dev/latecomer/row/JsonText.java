@@ -73,7 +73,7 @@ final class JsonText {
   }
 
   JsonText number(long value) {
-    return scaled(value, 0);
+    return value >= 0 && value < 10 ? put((char) ('0' + value)) : scaled(value, 0);
   }
 
   JsonText number(@Nullable BigDecimal value) {

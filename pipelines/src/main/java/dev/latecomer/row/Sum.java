@@ -61,23 +61,38 @@ public record Sum(BigDecimal total, @Nullable Long byKey) implements Serializabl
     int[] codes = block.codes();
     DecimalColumn amounts = events.values(field);
     DecimalColumn totals = new DecimalColumn(block.verdicts().size());
+    DecimalColumn stretch = new DecimalColumn(1);
     long[] byKey = new long[block.verdicts().size()];
     BitSet tooFine = new BitSet();
-    for (int row = firstRow; row < endRow; row++) {
+    for (int row = firstRow; row < endRow; ) {
+      int code = codes[row];
       int key = events.keyCode(row);
       if (amounts.isNull(row) || key < 0 || key >= weights.length) {
-        continue;
-      }
-      totals.add(codes[row], amounts, row);
-      if (amounts.isCompact(row)) {
-        byKey[codes[row]] +=
-            amounts.unscaled(row)
-                * UNITS[DecimalColumn.LONG_DIGITS - amounts.scale(row)]
-                * weights[key];
-      } else {
+        row++;
+      } else if (!amounts.isCompact(row)) {
         Long units = unitsOf(requireNonNull(amounts.get(row)));
-        tooFine.set(codes[row], units == null || tooFine.get(codes[row]));
-        byKey[codes[row]] += units == null ? 0 : units * weights[key];
+        tooFine.set(code, units == null || tooFine.get(code));
+        byKey[code] += units == null ? 0 : units * weights[key];
+        totals.add(code, amounts, row++);
+      } else {
+        // Neighbours mostly share their verdicts and their scale.
+        int scale = amounts.scale(row);
+        long total = 0;
+        long weighed = 0;
+        do {
+          total += amounts.unscaled(row);
+          weighed += amounts.unscaled(row) * weights[events.keyCode(row)];
+          row++;
+        } while (row < endRow
+            && codes[row] == code
+            && amounts.scale(row) == scale
+            && events.keyCode(row) >= 0
+            && events.keyCode(row) < weights.length
+            && isSmall(total)
+            && isSmall(amounts.unscaled(row)));
+        stretch.set(0, total, scale);
+        totals.add(code, stretch, 0);
+        byKey[code] += weighed * UNITS[DecimalColumn.LONG_DIGITS - scale];
       }
     }
     Sum[] sums = new Sum[byKey.length];
@@ -110,6 +125,11 @@ public record Sum(BigDecimal total, @Nullable Long byKey) implements Serializabl
   /** Whether it is a difference in this key's amount alone. */
   public boolean isAllOf(String key) {
     return byKey != null && byKey != 0 && byKey.equals(of(total, key).byKey);
+  }
+
+  /** Whether two such can be added in a long. */
+  private static boolean isSmall(long number) {
+    return number >> (Long.SIZE - 4) == number >> (Long.SIZE - 1);
   }
 
   private static long weightOf(byte[] key, int from, int to) {

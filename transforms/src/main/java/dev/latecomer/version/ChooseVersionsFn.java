@@ -130,17 +130,20 @@ final class ChooseVersionsFn<V extends Version, A>
       long generation = ++shard.generation;
       Map<String, List<Share<A>>> byGroup = new HashMap<>();
       cells.takeNews(
-          (key, entries) ->
+          (key, cell) ->
               byGroup
                   .computeIfAbsent(CombineVersions.shardOf(key, shards), first -> new ArrayList<>())
                   .add(
-                      Share.of(
-                          key,
-                          name,
-                          generation,
-                          entries,
-                          window.end().getMillis(),
-                          rules.finalAt(window),
+                      cell.share(
+                          entries ->
+                              Share.of(
+                                  key,
+                                  name,
+                                  generation,
+                                  entries,
+                                  window.end().getMillis(),
+                                  cells.finalAt,
+                                  fn),
                           fn)));
       byGroup.forEach(
           (group, own) ->

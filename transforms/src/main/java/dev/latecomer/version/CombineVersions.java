@@ -4,9 +4,8 @@ import dev.latecomer.columnar.BinaryCoder;
 import dev.latecomer.window.Unwindow;
 import dev.latecomer.window.WindowPolicy;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.coders.StringUtf8Coder;
@@ -118,16 +117,19 @@ public record CombineVersions<V extends Version, A>(
     @ProcessElement
     public void split(
         @Element List<Held<V>> records, OutputReceiver<KV<String, List<Held<V>>>> out) {
-      Map<Integer, List<Held<V>>> byShard = new HashMap<>();
+      List<List<Held<V>>> byShard =
+          Stream.<List<Held<V>>>generate(() -> new ArrayList<>(records.size() / shards * 5 / 4))
+              .limit(shards)
+              .toList();
       for (Held<V> held : records) {
         String id = isById ? held.record().id() : "";
-        byShard
-            .computeIfAbsent(
-                indexOf(id.isEmpty() ? held.record().key() : id, shards),
-                first -> new ArrayList<>())
-            .add(held);
+        byShard.get(indexOf(id.isEmpty() ? held.record().key() : id, shards)).add(held);
       }
-      byShard.forEach((shard, own) -> out.output(KV.of(shard.toString(), own)));
+      for (int shard = 0; shard < shards; shard++) {
+        if (!byShard.get(shard).isEmpty()) {
+          out.output(KV.of(Integer.toString(shard), byShard.get(shard)));
+        }
+      }
     }
   }
 }

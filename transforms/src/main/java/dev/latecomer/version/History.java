@@ -73,7 +73,7 @@ final class History<V extends Version> {
   void replay(Rules rules, LongUnaryOperator forgetsAt) {
     Entry<V> only = entries.get(0);
     if (entries.size() == 1 && only.summary == null) {
-      decideAlone(only, rules);
+      decideAlone(only, rules.finalAt(only.windows.get(0)));
     } else {
       eventsAfter(entries.size(), rules, forgetsAt);
     }
@@ -170,7 +170,7 @@ final class History<V extends Version> {
             .filter(rival -> rival.fate == Fate.COUNTED)
             .toList();
     boolean changesAnything = !entry.isOutranked || rivals.size() > 1;
-    if (isTooLate(entry, rules)
+    if (isTooLate(entry, rules.finalAt(entry.windows.get(0)))
         || (changesAnything
             && (own.isFrozen
                 || replaced.stream()
@@ -189,8 +189,8 @@ final class History<V extends Version> {
   }
 
   /** Works out the fate of a record that no other shares an id with. */
-  static void decideAlone(Entry<?> entry, Rules rules) {
-    entry.fate = isTooLate(entry, rules) ? Fate.DEFERRED : ownFate(entry);
+  static void decideAlone(Entry<?> entry, long finalAt) {
+    entry.fate = isTooLate(entry, finalAt) ? Fate.DEFERRED : ownFate(entry);
   }
 
   private static Fate ownFate(Entry<?> entry) {
@@ -201,7 +201,7 @@ final class History<V extends Version> {
    * A window that admitted it can have expired before its stamp, if the allowed lateness has been
    * shortened since.
    */
-  private static boolean isTooLate(Entry<?> entry, Rules rules) {
-    return entry.missed > 0 || rules.finalAt(entry.windows.get(0)) <= entry.stamp;
+  private static boolean isTooLate(Entry<?> entry, long finalAt) {
+    return entry.missed > 0 || finalAt <= entry.stamp;
   }
 }

@@ -92,7 +92,7 @@ final class IdShard<V extends Version> {
       for (Entry<V> entry : history.entries) {
         entry.admitted().stream()
             .filter(this::isOpen)
-            .forEach(window -> cellsOf(window).touch(entry.record.key()));
+            .forEach(window -> cellsOf(window).touch(entry.record.key()).forgetShare());
       }
     }
   }
@@ -101,7 +101,7 @@ final class IdShard<V extends Version> {
     Entry<V> entry = enter(held);
     Entry<V> first = cells.touch(entry.record.key()).addById(entry);
     if (first == null) {
-      History.decideAlone(entry, rules);
+      History.decideAlone(entry, cells.finalAt);
       return;
     }
     History<V> history = first.history;
@@ -243,7 +243,8 @@ final class IdShard<V extends Version> {
   }
 
   private OpenCells<V> cellsOf(IntervalWindow window) {
-    return windows.computeIfAbsent(window.end().getMillis(), end -> new OpenCells<>(window));
+    return windows.computeIfAbsent(
+        window.end().getMillis(), end -> new OpenCells<>(window, rules.finalAt(window)));
   }
 
   private void sweepAt(long time, History<V> history) {
@@ -279,7 +280,7 @@ final class IdShard<V extends Version> {
       shard.due = in.readLong();
       shard.generation = in.readLong();
       shard.add(records.read(in));
-      shard.windows.values().forEach(cells -> cells.takeNews((key, entries) -> {}));
+      shard.windows.values().forEach(cells -> cells.takeNews((key, cell) -> {}));
       for (int windowsLeft = in.readInt(); windowsLeft > 0; windowsLeft--) {
         OpenCells<V> cells = shard.cellsOf(in.readWindow());
         for (int keysLeft = in.readInt(); keysLeft > 0; keysLeft--) {

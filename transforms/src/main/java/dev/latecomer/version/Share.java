@@ -23,7 +23,50 @@ record Share<A>(
     long lateCount,
     boolean isCorrected,
     boolean hasEvents) {
+  /** The records that came before the window closed are combined once, for both figures. */
   static <V extends Version, A> Share<A> of(
+      String key,
+      String shard,
+      long generation,
+      List<Entry<V>> entries,
+      long end,
+      long finalAt,
+      CombineFn<V, A, ?> fn) {
+    int early = 0;
+    while (early < entries.size()
+        && entries.get(early).weightBefore(end) == entries.get(early).weightBefore(finalAt)) {
+      early++;
+    }
+    Share<A> first =
+        ofAll(
+            key,
+            shard,
+            generation,
+            early == 0 ? entries : entries.subList(0, early),
+            end,
+            finalAt,
+            fn);
+    return early == 0 || early == entries.size()
+        ? first
+        : first.plus(
+            ofAll(key, shard, generation, entries.subList(early, entries.size()), end, finalAt, fn),
+            fn);
+  }
+
+  /** Its records and the other's, under the other's generation. */
+  Share<A> plus(Share<A> other, CombineFn<?, A, ?> fn) {
+    return new Share<>(
+        key,
+        shard,
+        other.generation,
+        Figures.sum(List.of(now, other.now), fn),
+        other.atClose.weight() == 0 ? atClose : Figures.sum(List.of(atClose, other.atClose), fn),
+        lateCount + other.lateCount,
+        isCorrected || other.isCorrected,
+        hasEvents || other.hasEvents);
+  }
+
+  private static <V extends Version, A> Share<A> ofAll(
       String key,
       String shard,
       long generation,

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
+import dev.latecomer.columnar.ByteWriter;
 import dev.latecomer.measure.Measure;
 import dev.latecomer.row.EventLines;
 import dev.latecomer.row.Json;
@@ -18,7 +19,7 @@ import dev.latecomer.store.Visitor;
 import dev.latecomer.store.files.FileKind;
 import dev.latecomer.store.files.Lines;
 import dev.latecomer.store.progress.Receipts;
-import dev.latecomer.store.sort.SortKey;
+import dev.latecomer.store.sort.Distinct;
 import dev.latecomer.store.sort.SpillSorter;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -27,6 +28,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.LongStream;
 
 /**
  * Reads what a job whose records can be amended keeps of each: its id, version, key and values, and
@@ -116,6 +118,8 @@ public final class Versions {
   /** Visits once each, and in no order, those that the job itself superseded. */
   public void supersededByJob(Predicate<String> byName, Visitor<Superseded> visitor)
       throws IOException {
+    Distinct distinct = new Distinct(1, Distinct.DEFAULT_BUDGET / 4);
+    ByteWriter name = new ByteWriter();
     try (SpillSorter sorter = new SpillSorter()) {
       Lines.read(
           folder.storage(),
@@ -123,12 +127,15 @@ public final class Versions {
           byName,
           line -> {
             Superseded note = parse(line);
-            sorter.add(
-                new SortKey()
-                    .add(note.record().laneRank())
-                    .add(note.record().sequence())
-                    .add(note.window().start()),
-                line);
+            name.clear();
+            LongStream.of(note.record().laneRank(), note.record().sequence(), note.window().start())
+                .forEach(name::writeLong);
+            Distinct.Sighting sighting = distinct.add(name, 0);
+            if (sighting == Distinct.Sighting.FIRST) {
+              visitor.visit(note);
+            } else if (sighting == Distinct.Sighting.UNKNOWN) {
+              sorter.add(name.toByteArray(), line);
+            }
           });
       byte[] last = null;
       for (SpillSorter.Item item = sorter.next(); item != null; item = sorter.next()) {
