@@ -37,13 +37,21 @@ final class ScaleBenchmarks {
             HEAP,
             List.of("git", "-C", released.toString(), "checkout", "-q", RELEASE)));
     String launcher = released.resolve("latecomer").toString();
-    // Its first run builds it, and makes its class archive.
-    Bench.clear(Bench.OUT);
-    Bench.run(
-        new Bench.Contender(
-            "building",
-            "1g",
-            Stream.concat(Stream.of(launcher), Bench.job("examples/sales.csv").stream()).toList()));
+
+    // Each build reads a folder that it wrote itself.
+    Path older = Bench.WORK.resolve("half-released");
+    if (!Files.exists(older)) {
+      Bench.run(
+          new Bench.Contender(
+              "the last release",
+              "1g",
+              Stream.of(
+                      Stream.of(launcher),
+                      halfTooLate(MANY).command().stream().skip(1),
+                      Stream.of("--output=" + older))
+                  .flatMap(words -> words)
+                  .toList()));
+    }
     for (String command : List.of("results", "audit", "verify")) {
       List<String> arguments = List.of(command, folder(MANY).toString(), "--format=json");
       Bench.compare(
@@ -51,7 +59,7 @@ final class ScaleBenchmarks {
           new Bench.Contender(
               "the last release",
               HEAP,
-              Stream.concat(Stream.of(launcher), arguments.stream()).toList()),
+              List.of(launcher, command, older.toString(), "--format=json")),
           Bench.latecomer("this build", HEAP, arguments));
     }
   }
