@@ -15,6 +15,8 @@
     <module>aws</module>
     <module>iceberg</module>
     <module>delta</module>
+    <module>redis</module>
+    <module>lineage</module>
   </modules>
 
   <dependencies>

@@ -43,6 +43,18 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.latecomer</groupId>
+      <artifactId>latecomer-redis</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.latecomer</groupId>
+      <artifactId>latecomer-lineage</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-core</artifactId>
       <version>${iceberg.version}</version>

@@ -51,6 +51,7 @@ class ArchitectureTest {
           "runner",
           "monitor",
           "profile",
+          "lineage",
           "job",
           "reconcile",
           "story",

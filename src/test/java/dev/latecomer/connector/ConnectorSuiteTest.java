@@ -16,6 +16,7 @@ import dev.latecomer.connector.kafka.TopicClient;
 import dev.latecomer.harness.Background;
 import dev.latecomer.harness.JobTest;
 import dev.latecomer.harness.Kafka;
+import dev.latecomer.harness.Kinesis;
 import dev.latecomer.plugin.Plugins;
 import dev.latecomer.row.Cursor;
 import dev.latecomer.row.Json;
@@ -31,11 +32,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.clients.admin.NewPartitions;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What every connector must do: list its lanes, and go on from any position in one. */
+@Tag("aws")
 class ConnectorSuiteTest extends JobTest {
   private static final int RECORDS = 6;
 
@@ -46,14 +50,33 @@ class ConnectorSuiteTest extends JobTest {
     FILE_PARTITIONS,
     WATCHED_FOLDER,
     KAFKA,
+    KINESIS,
     COUNTER
   }
 
   private Kafka kafka;
+  private Kinesis kinesis;
+
+  @AfterEach
+  void close() {
+    if (kinesis != null) {
+      kinesis.close();
+    }
+  }
 
   private List<String> options(Kind kind) throws Exception {
     return switch (kind) {
       case COUNTER -> List.of("input=counter://" + RECORDS);
+      case KINESIS -> {
+        kinesis = new Kinesis(2);
+        kinesis.send(0, Kafka.sale("00:00", 0), Kafka.sale("00:01", 1));
+        kinesis.send(
+            0,
+            Kinesis.packed(
+                Map.of(Kafka.sale("00:02", 2), 0, "junk", 0, Kafka.sale("00:04", 4), 0)));
+        kinesis.send(0, Kafka.sale("00:05", 5));
+        yield List.of("input=" + kinesis.url());
+      }
       case KAFKA -> {
         kafka = Kafka.topic(2);
         // Each transaction leaves an offset that holds no record.
@@ -121,7 +144,7 @@ class ConnectorSuiteTest extends JobTest {
   void everyConnectorIsAmongTheInputs() {
     assertThat(
         Plugins.of(Connector.class).stream().map(Connector::prefix).toList(),
-        contains("", "kafka:", "counter:"));
+        contains("", "kafka:", "kinesis:", "counter:"));
   }
 
   @ParameterizedTest

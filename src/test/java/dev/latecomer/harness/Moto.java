@@ -7,14 +7,14 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.util.Map;
 
-/** One moto server for all tests, which stands in for Glue. */
+/** One moto server for all tests, which stands in for Glue and DynamoDB. */
 public final class Moto {
   private static int port;
 
   private Moto() {}
 
   public static synchronized String endpoint() throws Exception {
-    Path program = Tools.require("moto_server", "Glue");
+    Path program = Tools.require("moto_server", "Glue and DynamoDB");
     if (port == 0) {
       int free = LocalBroker.freePort();
       new Spawned(Map.of(), program, "-H 127.0.0.1 -p " + free)

@@ -24,7 +24,8 @@ public final class Spark {
       ProcessBuilder builder =
           new ProcessBuilder(
                   Cli.words(
-                      "java -Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1",
+                      Spawned.JAVA,
+                      "-Xmx1g",
                       Stream.of(
                               "sun.nio.ch",
                               "java.nio",

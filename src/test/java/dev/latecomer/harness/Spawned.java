@@ -16,6 +16,13 @@ import org.hamcrest.Matcher;
 
 /** A program in a process of its own, which ends with the tests at the latest. */
 public final class Spawned implements AutoCloseable {
+  /** It starts as quickly as can be. The tests' own JVM verifies the same classes. */
+  public static final String JAVA =
+      "java -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions"
+          + " -XX:-BytecodeVerificationRemote -Xms256m -XX:MetaspaceSize=256m -XX:-UsePerfData"
+          + " --add-opens=java.base/java.util=ALL-UNNAMED"
+          + " --add-opens=java.base/java.lang=ALL-UNNAMED";
+
   private final Process process;
   private final Path log;
 
@@ -34,13 +41,13 @@ public final class Spawned implements AutoCloseable {
   /** The command line, for a test that kills it or changes its environment. */
   public static Spawned latecomer(Map<String, String> environment, Object... arguments)
       throws IOException {
-    return new Spawned(
-        environment,
-        "java -Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1"
-            + " --add-opens=java.base/java.util=ALL-UNNAMED"
-            + " --add-opens=java.base/java.lang=ALL-UNNAMED -cp",
-        List.of(System.getProperty("java.class.path"), Main.class.getName()),
-        Cli.words(arguments));
+    return new Spawned(environment, javaCommand(), Cli.words(arguments));
+  }
+
+  /** What starts the command line from the tests' own classes. */
+  public static List<String> javaCommand() {
+    return Cli.words(
+        JAVA, "-Xmx1g -cp", List.of(System.getProperty("java.class.path"), Main.class.getName()));
   }
 
   public String said() throws IOException {

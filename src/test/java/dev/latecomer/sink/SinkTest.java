@@ -180,7 +180,7 @@ public abstract class SinkTest extends JobTest {
     pipeline.run().waitUntilFinish();
   }
 
-  protected final PipelineOptions pipelineOptions() {
+  protected PipelineOptions pipelineOptions() {
     Map<String, String> given =
         Cli.words(beamOptions()).stream()
             .map(flag -> flag.substring(2).split("=", 2))

@@ -9,6 +9,7 @@ import dev.latecomer.harness.Background;
 import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.JobTest;
 import dev.latecomer.harness.Kafka;
+import dev.latecomer.harness.Spawned;
 import dev.latecomer.row.LaneStatus;
 import dev.latecomer.store.JobFolder;
 import java.io.IOException;
@@ -90,12 +91,7 @@ abstract class FaultTest extends JobTest {
       throws IOException {
     ProcessBuilder builder =
         new ProcessBuilder(
-            Cli.words(
-                "java -Xmx700m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
-                    + " --add-opens=java.base/java.util=ALL-UNNAMED"
-                    + " --add-opens=java.base/java.lang=ALL-UNNAMED -cp",
-                List.of(classPath),
-                Cli.words(arguments)));
+            Cli.words(Spawned.JAVA, "-Xmx700m -cp", List.of(classPath), Cli.words(arguments)));
     builder.environment().putAll(environment);
     processes.add(
         builder

@@ -22,6 +22,9 @@ public final class Benchmarks {
     all.put("parquet", SpeedBenchmarks::parquet);
     all.put("json", SpeedBenchmarks::json);
     all.put("kafka", SpeedBenchmarks::kafka);
+    all.put("kinesis", StoreBenchmarks::kinesis);
+    all.put("dynamodb", StoreBenchmarks::dynamoDb);
+    all.put("redis", StoreBenchmarks::redis);
     all.put("keys", SpeedBenchmarks::manyKeys);
     all.put("rocksdb", SpeedBenchmarks::manyKeysOnRocksDb);
     all.put("wide", SpeedBenchmarks::wide);

@@ -7,21 +7,40 @@ import dev.latecomer.job.Summary;
 import dev.latecomer.lane.SourceContext;
 import dev.latecomer.ledger.Ledger;
 import dev.latecomer.ledger.Verifier;
+import dev.latecomer.lineage.Lineage;
+import dev.latecomer.lineage.LineageEvent;
 import dev.latecomer.problem.Words;
 import dev.latecomer.sink.Refusals;
 import dev.latecomer.store.JobFolder;
 import java.io.IOException;
 
 /** Says how a run ended, and gives its exit code. */
-record Conclusion(Main main, RunRequest request) {
+record Conclusion(Main main, RunRequest request, Lineage lineage) {
+  Conclusion(Main main, RunRequest request, String command) {
+    this(
+        main,
+        request,
+        new Lineage(
+            request.settings(), command, request.job(), request.output(), main.err::println));
+  }
+
   int of(JobRun.Outcome outcome) throws IOException {
     int code =
         switch (outcome.ending()) {
           case FINISHED ->
               outcome.report() == null ? finished(outcome.folder()) : incremented(outcome.report());
-          case STOPPED -> stopped(request.job().isContinuous() ? 0 : Main.FAILED);
+          case STOPPED -> {
+            // A stream that is stopped has done its work so far.
+            if (!request.job().isContinuous()) {
+              lineage.endsAs(LineageEvent.Type.ABORT);
+            } else if (lineage.isOn()) {
+              lineage.note(Verifier.verify(outcome.folder()));
+            }
+            yield stopped(request.job().isContinuous() ? 0 : Main.FAILED);
+          }
           case CANARY_FAILED -> stopped(Main.CANARY);
           case DETACHED -> {
+            lineage.endsAs(LineageEvent.Type.RUNNING);
             main.out.println(
                 "Submitted. Follow it with: latecomer monitor " + Words.shell(request.output()));
             yield 0;
@@ -43,6 +62,7 @@ record Conclusion(Main main, RunRequest request) {
 
   private int finished(JobFolder folder) throws IOException {
     Ledger ledger = Verifier.verify(folder);
+    lineage.note(ledger);
     Summary.of(folder, ledger).forEach(main.out::println);
     ledger.gaps().forEach(gap -> main.err.println("Gap: " + gap));
     SourceContext.leftOut(folder).forEach(left -> main.err.println("Warning: " + left + "."));
@@ -50,6 +70,7 @@ record Conclusion(Main main, RunRequest request) {
   }
 
   private int incremented(IncrementReport report) {
+    lineage.note(report.counts(), report.restated());
     report.lines().forEach(main.out::println);
     report.gaps().forEach(gap -> main.err.println("Gap: " + Words.harmless(gap)));
     return report.gaps().isEmpty() ? canary(report.auditedShare()) : Main.UNBALANCED;

@@ -45,6 +45,13 @@ final class MigrateCommand implements Callable<Integer> {
     UnusedRunnerOptions.ofRun(request.settings(), request.runner(), request.job())
         .forEach(main.err::println);
     Migration migration = new Migration(old, request.job());
+    Conclusion conclusion = new Conclusion(main, request, "migrate");
+    return conclusion.lineage().around(() -> migrate(migration, settings, conclusion));
+  }
+
+  private int migrate(Migration migration, Settings settings, Conclusion conclusion)
+      throws IOException {
+    RunRequest request = conclusion.request();
     JobRun run = new JobRun(request, migration, main.err::println);
     JobRun.Outcome outcome;
     try (OnSignal signal = new OnSignal(run::stop)) {
@@ -55,7 +62,7 @@ final class MigrateCommand implements Callable<Integer> {
     }
     IncrementReport increment = outcome.report();
     if (increment != null && !increment.gaps().isEmpty()) {
-      return new Conclusion(main, request).of(outcome);
+      return conclusion.of(outcome);
     }
     PipelineOptions runner = RunnerOptions.read(settings, new Problems());
     CarriedResolutions.Report report =
@@ -65,8 +72,8 @@ final class MigrateCommand implements Callable<Integer> {
                 new Reconciler(
                     asked, runner, RunnerOptions.properties(settings, runner), main.err::println));
     int code =
-        new Conclusion(main, request)
-            .of(new JobRun.Outcome(outcome.ending(), JobFolder.open(request.output()), increment));
+        conclusion.of(
+            new JobRun.Outcome(outcome.ending(), JobFolder.open(request.output()), increment));
     main.out.println(
         "Carried over "
             + Words.number(report.records() - report.gaps().size())

@@ -2,8 +2,11 @@ package dev.latecomer.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
+import dev.latecomer.config.JobOption;
 import dev.latecomer.config.Settings;
 import dev.latecomer.config.StoredOptions;
+import dev.latecomer.ledger.Verifier;
+import dev.latecomer.lineage.Lineage;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
@@ -164,10 +167,31 @@ final class ReconcileCommand implements Callable<Integer> {
             repairs == null ? Map.of() : readRepairs(repairs),
             dismissal,
             reread);
+    // A dry run changes nothing, so a catalog is not told of it.
+    Settings stored = folder.manifest().options();
+    Lineage lineage =
+        new Lineage(
+            dryRun
+                ? stored.without(JobOption.LINEAGE_TO)
+                : settings.get(JobOption.LINEAGE_TO).isPresent() ? settings : stored,
+            "reconcile",
+            folder.job(),
+            folder.root(),
+            main.err::println);
+    return lineage.around(() -> reconcile(folder, request, settings, runner, lineage));
+  }
+
+  private int reconcile(
+      JobFolder folder, Request request, Settings settings, PipelineOptions runner, Lineage lineage)
+      throws IOException {
     Reconciler.Report report;
     try (ResultTable table =
         new ResultTable(folder.job(), folder.job().columns(), null, format, main.out, "previous")) {
-      Visitor<ResultRow> print = row -> table.print(row, OptionalLong.empty());
+      Visitor<ResultRow> print =
+          row -> {
+            table.print(row, OptionalLong.empty());
+            lineage.noteRestated(row);
+          };
       Function<Request, Reconciler> reconciler =
           asked ->
               new Reconciler(
@@ -178,6 +202,9 @@ final class ReconcileCommand implements Callable<Integer> {
       report = reconciler.apply(request).run(folder.root(), dryRun, retain, print);
     }
     describe(report);
+    if (lineage.isOn()) {
+      lineage.note(Verifier.verify(JobFolder.open(folder.root())));
+    }
     Refusals.describe(folder).forEach(refusal -> main.err.println("Warning: " + refusal));
     if (report.resolved().containsKey(Resolution.Outcome.CONFLICT)) {
       main.err.println(

@@ -37,8 +37,9 @@ final class RunCommand implements Callable<Integer> {
     UnusedRunnerOptions.ofRun(request.settings(), request.runner(), request.job())
         .forEach(main.err::println);
     JobRun run = new JobRun(request, main.err::println);
+    Conclusion conclusion = new Conclusion(main, request, "run");
     try (OnSignal signal = new OnSignal(run::stop)) {
-      return signal.exitWith(new Conclusion(main, request).of(run.run()));
+      return signal.exitWith(conclusion.lineage().around(() -> conclusion.of(run.run())));
     }
   }
 }

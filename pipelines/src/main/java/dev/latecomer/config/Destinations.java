@@ -28,7 +28,7 @@ public final class Destinations {
                   List.of(
                       OptionalModule.of(url)
                           .map(OptionalModule::isNeeded)
-                          .filter(need -> !url.startsWith("s3:"))
+                          .filter(need -> !url.matches("(s3|kinesis):.*"))
                           .orElseGet(SinkScheme::usage)))
           .forEach(mistake -> options.problem(flag + " " + mistake));
       sink.flatMap(found -> options.endpoint(found, url)).ifPresent(all::add);
@@ -38,7 +38,7 @@ public final class Destinations {
 
   /** The same settings, with destinations that mean the same from any working folder. */
   public static Settings withAbsolutePaths(Settings settings) {
-    Settings changed = settings;
+    Settings changed = settings.mapping(JobOption.LINEAGE_TO, LineageUrl::absolute);
     for (JobOption option : List.of(JobOption.RESULTS_TO, JobOption.AUDIT_TO, JobOption.LATE_TO)) {
       changed =
           changed.mapping(

@@ -10,7 +10,7 @@ public enum JobOption {
       "PATH",
       Scope.SOURCE,
       "File, glob or folder of CSV, TSV, JSON, Avro or Parquet, here or on s3://; or"
-          + " kafka://host:port/topic. Required."),
+          + " kafka://host:port/topic or kinesis://STREAM. Required."),
   WATCH("watch", "", Scope.SOURCE, "Keep reading files as they appear in the input's folder."),
   INCREMENTAL(
       "incremental",
@@ -36,12 +36,15 @@ public enum JobOption {
       "With watch or incremental: hold (leave it unread, and warn) or new (read it), for a known"
           + " name with other content. Default: hold."),
   START_AT(
-      "startAt", "WHEN", Scope.SOURCE, "For Kafka: earliest, latest or a time. Default: earliest."),
+      "startAt",
+      "WHEN",
+      Scope.SOURCE,
+      "For Kafka and Kinesis: earliest, latest or a time. Default: earliest."),
   STOP_AT(
       "stopAt",
       "WHEN",
       Scope.SOURCE,
-      "For Kafka: latest or a time, which makes the input bounded. Default: never."),
+      "For Kafka and Kinesis: latest or a time, which makes the input bounded. Default: never."),
   OUTPUT("output", "DIR", Scope.RUN, "The job's folder. Required."),
   OVERWRITE("overwrite", "", Scope.RUN, "Replace an earlier run in the job's folder."),
   INPUT_FORMAT(
@@ -205,10 +208,16 @@ public enum JobOption {
       "URLS",
       Scope.JOB,
       "Also send results to bigquery://project.dataset.table, kafka://host:port/topic,"
-          + " jdbc:postgresql://host/database, iceberg://namespace.table or delta:PATH."),
+          + " jdbc:postgresql://host/database, iceberg://namespace.table, delta:PATH,"
+          + " dynamodb://TABLE or redis://host:port/PREFIX."),
   AUDIT_TO("auditTo", "URLS", Scope.JOB, "Also send audit records to such places."),
   LATE_TO(
       "lateTo", "URLS", Scope.JOB, "Also send the records that are counted late to such places."),
+  LINEAGE_TO(
+      "lineageTo",
+      "URL",
+      Scope.RUN,
+      "Send OpenLineage events for each run and reconcile to an http(s) URL, or to file:PATH."),
   AWS_ENDPOINT(
       "aws.endpoint",
       "URL",

@@ -38,7 +38,9 @@ public record StreamSpec(
     if (url.isEmpty()) {
       Stream.of(JobOption.START_AT, JobOption.STOP_AT)
           .filter(options::has)
-          .forEach(option -> options.problem(option.flag() + " is for Kafka inputs; remove it"));
+          .forEach(
+              option ->
+                  options.problem(option.flag() + " is for Kafka and Kinesis inputs; remove it"));
       if ((watch || isIncremental)
           && options.text(JobOption.FILES_AS).equals(Optional.of("partitions"))) {
         options.problem(

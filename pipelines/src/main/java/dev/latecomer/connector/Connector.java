@@ -33,6 +33,20 @@ public interface Connector extends InputScheme {
     return List.of();
   }
 
+  /** Whether its lanes can close and be replaced by others. One reader then has them all. */
+  default boolean hasSuccessors() {
+    return false;
+  }
+
+  /** The lanes that follow those of the plan, in order of index. */
+  default List<Successor> successors(Input input) throws IOException {
+    return List.of();
+  }
+
+  default String laneName(Input input, int lane) {
+    return lanes(input).get(lane).name();
+  }
+
   /**
    * Reads one lane as far as it goes now.
    *
@@ -50,10 +64,10 @@ public interface Connector extends InputScheme {
   }
 
   /**
-   * Finds what has come since the lanes stood at these cursors, by their index. Lanes that the list
+   * Finds what has come since the lanes stood at these cursors, by their index. Lanes that the map
    * lacks are at their starts. It writes nothing.
    */
-  default Increment increment(Input input, List<Cursor> cursors) throws IOException {
+  default Increment increment(Input input, Map<Integer, Cursor> cursors) throws IOException {
     throw new UserError(
         "--incremental cannot be used with "
             + example()
@@ -74,6 +88,14 @@ public interface Connector extends InputScheme {
    */
   default Set<Integer> expired(Input input, Map<Integer, Cursor> places) throws IOException {
     return Set.of();
+  }
+
+  /**
+   * The plan of a new job, changed to start where an old job's did. Nothing if retention has
+   * removed some of that.
+   */
+  default Optional<SourcePlan> startingAs(Input old, SourcePlan plan) throws IOException {
+    return Optional.of(plan);
   }
 
   /** What to do when records that must be read again have changed, ending in a conjunction. */

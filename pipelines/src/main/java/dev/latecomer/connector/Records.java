@@ -8,6 +8,7 @@ import dev.latecomer.columnar.RowRun;
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.row.Cursor;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** A block of one lane's records, with the place at which reading would go on after each. */
 public final class Records {
@@ -18,6 +19,7 @@ public final class Records {
   private final int[] files;
   private final long[] offsets;
   private final long[] lines;
+  private @Nullable String @Nullable [] tokens;
 
   public Records(SourceSpec source, int capacity) {
     events = new EventBlock(capacity, source.fields().values().size());
@@ -36,6 +38,14 @@ public final class Records {
     files[row] = file;
     offsets[row] = offset;
     lines[row] = line;
+  }
+
+  public void mark(Cursor after) {
+    mark(after.file(), after.offset(), after.line());
+    if (after.token() != null) {
+      tokens = tokens == null ? new String[files.length] : tokens;
+      tokens[events.size() - 1] = after.token();
+    }
   }
 
   /** The same after each row of the run that was last added. */
@@ -79,12 +89,12 @@ public final class Records {
       ByteWriter bytes = new ByteWriter();
       events.write(row, -1, bytes);
       head.events.read(new ByteReader(bytes.toByteArray()));
-      head.mark(files[row], offsets[row], lines[row]);
+      head.mark(cursorAfter(row));
     }
     return head;
   }
 
   public Cursor cursorAfter(int row) {
-    return new Cursor(files[row], offsets[row], lines[row]);
+    return new Cursor(files[row], offsets[row], lines[row], tokens == null ? null : tokens[row]);
   }
 }

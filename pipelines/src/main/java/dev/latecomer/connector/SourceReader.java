@@ -2,6 +2,7 @@ package dev.latecomer.connector;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.List;
 
 /** Brings some lanes of one source their records. */
 public interface SourceReader extends Closeable {
@@ -13,5 +14,18 @@ public interface SourceReader extends Closeable {
   /** Whether it is known that the lane has nothing waiting to be read. */
   default boolean hasNoBacklog(int lane) {
     return false;
+  }
+
+  /**
+   * The successors that it knows of. It knows a lane's before it gives that lane {@link
+   * Cursor#EXHAUSTED}.
+   */
+  default List<Successor> successors() {
+    return List.of();
+  }
+
+  /** Also reads the lane of one of its successors. */
+  default void add(LaneOutput lane) {
+    throw new IllegalStateException("It has no successors");
   }
 }

@@ -85,6 +85,12 @@ public final class MessageParser {
         fields, record, isNoText ? original(record.copy(), value, UTF_8) : record, arrival, block);
   }
 
+  /** Adds a message that is not to be counted, for this cause. */
+  public void addUnreadable(
+      String lane, long position, byte[] value, String cause, EventBlock block) {
+    block.addUnreadable(original(record.at(lane, position, 0), value, charset), cause);
+  }
+
   /** Fills the rows that have been added. It must be called before their block is handed on. */
   public void finish() {
     parser.finish();

@@ -10,6 +10,7 @@ import dev.latecomer.job.seal.Sealer;
 import dev.latecomer.ledger.RunLedger;
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.Reason;
+import dev.latecomer.row.RestatedWindows;
 import dev.latecomer.row.ResultRow;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Replacements;
@@ -31,14 +32,28 @@ import org.jspecify.annotations.Nullable;
  *
  * @param gaps records that are unaccounted for, or that stay unread
  */
-public record IncrementReport(List<String> lines, List<String> gaps, double auditedShare) {
+public record IncrementReport(
+    List<String> lines,
+    List<String> gaps,
+    double auditedShare,
+    Map<String, Object> counts,
+    RestatedWindows restated) {
   static IncrementReport ofNothingNew(List<String> unread) {
-    return new IncrementReport(List.of("Nothing is new, and nothing was changed."), unread, 0);
+    return new IncrementReport(
+        List.of("Nothing is new, and nothing was changed."),
+        unread,
+        0,
+        Map.of("read", 0),
+        new RestatedWindows());
   }
 
   static IncrementReport ofUnbalanced(List<String> gaps) {
     return new IncrementReport(
-        List.of("The run does NOT balance, so nothing was changed."), gaps, 0);
+        List.of("The run does NOT balance, so nothing was changed."),
+        gaps,
+        0,
+        Map.of(),
+        new RestatedWindows());
   }
 
   static IncrementReport of(
@@ -92,13 +107,11 @@ public record IncrementReport(List<String> lines, List<String> gaps, double audi
     }
     new Replacements(folder).warning().ifPresent(warning -> lines.add(warning + "."));
     List<String> gaps = new ArrayList<>(unread);
-    if (ledger.lostOffsets() > 0) {
-      gaps.add(
-          "retention removed "
-              + Words.count(ledger.lostOffsets(), "offset")
-              + " before they were read; run more often, or keep the topic longer");
-    }
-    return new IncrementReport(lines, gaps, ledger.auditedShare());
+    ledger
+        .losses()
+        .forEach(loss -> gaps.add(loss + "; run more often, or keep the records longer"));
+    return new IncrementReport(
+        lines, gaps, ledger.auditedShare(), ledger.counts(), sealed.changes().windows());
   }
 
   private static String progress(
@@ -114,6 +127,7 @@ public record IncrementReport(List<String> lines, List<String> gaps, double audi
                 lane ->
                     scope.lanes().size() > 1
                         && !lane.idle()
+                        && !lane.ended()
                         && lane.watermark() <= scope.completeThrough()
                         && !requireNonNull(increments.get(lane.source()))
                             .lanesWithNews()

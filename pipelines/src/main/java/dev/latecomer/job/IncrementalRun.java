@@ -2,6 +2,7 @@ package dev.latecomer.job;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import dev.latecomer.connector.Increment;
 import dev.latecomer.connector.Input;
 import dev.latecomer.connector.Survey;
@@ -69,7 +70,7 @@ final class IncrementalRun {
           input
               .connector()
               .increment(
-                  input, previous.lanesOf(plan.name()).stream().map(Position::cursor).toList()));
+                  input, Maps.transformValues(previous.lanesOf(plan.name()), Position::cursor)));
     }
     List<String> unread = publishNotices(folder);
     List<String> news =
@@ -172,14 +173,15 @@ final class IncrementalRun {
     for (SourcePlan plan : manifest.sources()) {
       String source = plan.name();
       decisions.addAll(requireNonNull(increments.get(source)).decisions());
-      List<Position> lanes = previous.lanesOf(source);
+      Map<Integer, Position> lanes = previous.lanesOf(source);
       new Journal(folder.storage())
           .read(source).stream()
               .filter(
                   known ->
                       known.isAboutRecord()
-                          && known.laneIndex() < lanes.size()
-                          && known.sequence() >= lanes.get(known.laneIndex()).status().read())
+                          && lanes.containsKey(known.laneIndex())
+                          && known.sequence()
+                              >= requireNonNull(lanes.get(known.laneIndex())).status().read())
               .forEach(decisions::add);
       // A lane that has been added starts where the others are, so that no final window reopens.
       long watermark = previous.scope(request.job().scopeOf(source)).completeThrough();

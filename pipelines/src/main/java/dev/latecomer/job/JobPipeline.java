@@ -25,13 +25,18 @@ import dev.latecomer.sink.Deliveries;
 import dev.latecomer.store.Manifest;
 import dev.latecomer.store.files.StoreFn;
 import dev.latecomer.store.snapshot.CutFiles;
+import dev.latecomer.store.snapshot.Roster;
 import dev.latecomer.store.snapshot.Snapshot;
 import dev.latecomer.timer.Cut;
 import dev.latecomer.version.Held;
 import dev.latecomer.version.Rules;
 import dev.latecomer.window.WindowPolicy;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.Pipeline;
@@ -69,7 +74,7 @@ public final class JobPipeline {
   private final String step;
   private final @Nullable CutFiles cutFiles;
   private final long storedThrough;
-  private final int lanes;
+  private final Roster lanes;
   private final List<PCollection<StatusUpdate>> notes = new ArrayList<>();
   private final List<PCollection<List<AuditRecord>>> audits = new ArrayList<>();
   private @Nullable Carried carried;
@@ -84,10 +89,16 @@ public final class JobPipeline {
     this.step = scope.isEmpty() ? "" : scope + ".";
     this.cutFiles = start.stage() == null ? null : new CutFiles(start.stage(), scope);
     this.storedThrough = start.rewind().statusOf(scope).completeThrough();
-    this.lanes =
-        sources()
-            .map(i -> new SourceContext(job, i, manifest.sources().get(i), folder).lanes().size())
-            .sum();
+    Map<String, Integer> counts = new HashMap<>();
+    Set<String> growing = new HashSet<>();
+    for (int i : sources().toArray()) {
+      SourceContext source = new SourceContext(job, i, manifest.sources().get(i), folder);
+      counts.put(source.source().name(), source.lanes().size());
+      if (source.input().connector().hasSuccessors()) {
+        growing.add(source.source().name());
+      }
+    }
+    this.lanes = new Roster(counts, growing);
   }
 
   /** {@code folder} is where rows are stored: the job's own, or an incremental run's stage. */
@@ -142,7 +153,7 @@ public final class JobPipeline {
 
   private PCollectionTuple combine(PCollection<JudgedBlock> blocks) {
     // In a single lane, a later run cannot bring an earlier copy of an event.
-    Cut idCut = cutFiles == null || lanes == 1 ? Cut.NONE : cutFiles.forStep();
+    Cut idCut = cutFiles == null || lanes.isOneLane() ? Cut.NONE : cutFiles.forStep();
     return blocks.apply(
         step + "Aggregate",
         new CombineBlocks(
@@ -165,7 +176,7 @@ public final class JobPipeline {
             start.snapshot().scope(scope).completeThrough(),
             held != null,
             cutFiles == null ? Cut.NONE : cutFiles.forStep(),
-            lanes == 1);
+            lanes.isOneLane());
     PCollectionTuple amended =
         blocks.apply(
             step + "Amend",

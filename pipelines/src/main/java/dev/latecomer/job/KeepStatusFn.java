@@ -10,6 +10,7 @@ import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Status;
 import dev.latecomer.store.compaction.Compactor;
 import dev.latecomer.store.snapshot.CutFiles;
+import dev.latecomer.store.snapshot.Roster;
 import dev.latecomer.time.TimeRules;
 import java.io.IOException;
 import java.time.Instant;
@@ -42,7 +43,7 @@ final class KeepStatusFn extends DoFn<KV<String, StatusUpdate>, Void> {
 
   private final String folder;
   private final String scope;
-  private final int laneCount;
+  private final Roster roster;
   private final long runnerSlack;
   private final boolean isStream;
   private final Status initial;
@@ -66,7 +67,7 @@ final class KeepStatusFn extends DoFn<KV<String, StatusUpdate>, Void> {
   KeepStatusFn(
       String folder,
       String scope,
-      int laneCount,
+      Roster roster,
       JobSpec job,
       Status initial,
       @Nullable CutFiles cutFiles) {
@@ -74,7 +75,7 @@ final class KeepStatusFn extends DoFn<KV<String, StatusUpdate>, Void> {
     this.initial = initial;
     this.folder = folder;
     this.scope = scope;
-    this.laneCount = laneCount;
+    this.roster = roster;
     this.runnerSlack = job.policy().runnerSlack().getMillis();
     this.isStream = job.isContinuous();
   }
@@ -133,7 +134,7 @@ final class KeepStatusFn extends DoFn<KV<String, StatusUpdate>, Void> {
     Status status = requireNonNull(state.read());
     CutFiles files = requireNonNull(cutFiles);
     if (files.watermark().isPresent()
-        || (status.lanes().size() == laneCount
+        || (roster.areAllIn(status.lanes())
             && status.lanes().stream().allMatch(LaneStatus::ended))) {
       files.markStored(status);
     }
@@ -144,7 +145,7 @@ final class KeepStatusFn extends DoFn<KV<String, StatusUpdate>, Void> {
    */
   private void await(Status status, ValueState<Long> awaited, Timer reached) {
     long promised =
-        status.lanes().size() < laneCount
+        !roster.areAllIn(status.lanes())
             ? TimeRules.START_OF_TIME
             : status.lanes().stream().mapToLong(LaneStatus::promise).min().orElseThrow();
     if (marker(promised) > status.completeThrough()) {

@@ -46,7 +46,8 @@ final class QuietLanes {
                   .sorted(Comparator.comparingLong(lane -> lane.status().watermark()))
                   .toList());
       // If all are quiet, they follow the one that is furthest on.
-      if (!own.isEmpty() && own.size() == scope.lanes().size()) {
+      if (!own.isEmpty()
+          && own.size() == scope.lanes().stream().filter(lane -> !lane.status().ended()).count()) {
         own.remove(own.size() - 1);
       }
       quiet.addAll(own);

@@ -128,8 +128,8 @@ final class Resumption {
             .map(
                 plan ->
                     earlier.job().isIncremental()
-                            && snapshot.lanesOf(plan.name()).stream()
-                                .allMatch(lane -> lane.status().read() == 0)
+                            && snapshot.recordsReadOf(plan.name()).stream()
+                                .allMatch(read -> read == 0)
                         ? plan.withFormatsOf(
                             Survey.of(request.job().source(plan.name()), say).plan())
                         : plan)
@@ -158,13 +158,7 @@ final class Resumption {
     folder
         .job()
         .sources()
-        .forEach(
-            source ->
-                read.put(
-                    source.name(),
-                    snapshot.lanesOf(source.name()).stream()
-                        .map(lane -> lane.status().read())
-                        .toList()));
+        .forEach(source -> read.put(source.name(), snapshot.recordsReadOf(source.name())));
     return new SettingsChange(Instant.now(), folder.manifest().options(), watermarks, read);
   }
 
@@ -175,16 +169,15 @@ final class Resumption {
   private static void requireNothingBeyond(Snapshot snapshot, JobFolder folder) throws IOException {
     JobSpec job = folder.job();
     boolean[] isBeyond = {false};
-    Map<String, List<Position>> lanes =
+    Map<String, Map<Integer, Position>> lanes =
         job.sources().stream()
             .collect(Collectors.toMap(SourceSpec::name, source -> snapshot.lanesOf(source.name())));
     Audit.readBriefly(
         folder,
         entry -> {
-          List<Position> own = lanes.getOrDefault(entry.record().source(), List.of());
-          int lane = entry.record().laneIndex();
-          isBeyond[0] |=
-              lane < own.size() && entry.record().sequence() >= own.get(lane).status().read();
+          Position lane =
+              lanes.getOrDefault(entry.record().source(), Map.of()).get(entry.record().laneIndex());
+          isBeyond[0] |= lane != null && entry.record().sequence() >= lane.status().read();
         });
     RowCounts.read(
         folder,

@@ -15,6 +15,7 @@ import dev.latecomer.config.UnusedOptions;
 import dev.latecomer.connector.Survey;
 import dev.latecomer.connector.file.InputFiles;
 import dev.latecomer.lane.Rewind;
+import dev.latecomer.lineage.Lineage;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
@@ -62,6 +63,7 @@ public record RunRequest(
   public static RunRequest of(Settings given) {
     Problems problems = new Problems();
     problems.attempt(() -> AwsAddress.in(given)).ifPresent(AwsAddress::use);
+    problems.attempt(() -> Lineage.check(given));
     Optional<JobSpec> job = JobSpec.read(given, problems);
     PipelineOptions runner =
         RunnerOptions.read(

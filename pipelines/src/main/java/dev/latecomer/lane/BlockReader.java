@@ -84,6 +84,7 @@ final class BlockReader extends UnboundedSource.UnboundedReader<SourceBatch> {
       open.reader().poll((int) Math.min(Records.MOST, read / GROWTH + 1));
     }
     long now = System.currentTimeMillis();
+    open.succession().step(now);
     if (cutter == null || !cutter.isStopping()) {
       idleLanes.ifPresent(idle -> idle.step(lanes, hasNoBacklog, now));
     }

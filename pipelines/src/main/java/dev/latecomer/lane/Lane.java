@@ -71,7 +71,7 @@ final class Lane implements LaneOutput {
     stamper.keepFinalThrough(context.job().finalThrough(context.job().scopeOf(source.name())));
     this.canResume = context.job().isStream();
     this.pausesAtEnd = context.cutting() != null && context.cutting().pausesAtEnd();
-    this.pagesEndWithFiles = context.plan().pagesEndWithFiles();
+    this.pagesEndWithFiles = context.plan().pagesEndWithFiles() && context.plan().log() == null;
     this.withheld = new WithheldRows(context.plan().withheld());
     this.counts = new LaneCounts(state.status());
     this.page = new ReceiptBuilder(job, state.page());
@@ -223,12 +223,41 @@ final class Lane implements LaneOutput {
   public void end() {
     if (pausesAtEnd) {
       pause();
-    } else if (!isPaused) {
-      if (!ended) {
+    } else {
+      retire();
+    }
+  }
+
+  /** Ends it for good, even in a run that another will follow. */
+  void retire() {
+    if (!hasEnded()) {
+      // What follows an exhausted lane passes the later times in its place.
+      if (!cursor.isExhausted()) {
         clock.raise(watermark(), TimeRules.END_OF_TIME, output.crossings);
       }
-      hasNews |= !ended;
+      hasNews = true;
       ended = true;
+    }
+  }
+
+  boolean canHandOver() {
+    return cursor.isExhausted() && !isPaused;
+  }
+
+  /**
+   * Starts from the watermark of the lanes that it follows, which passed every time before that.
+   */
+  void takeOver(long watermark) {
+    long highest =
+        decided.stream()
+            .filter(earlier -> earlier.kind() == Decision.Kind.RAISED && earlier.sequence() == 0)
+            .mapToLong(Decision::raisedTo)
+            .reduce(watermark, Math::max);
+    if (stamper.raise(highest)) {
+      hasNews = true;
+      clock.skipTo(highest);
+      output.decisions.add(
+          new Decision(Decision.Kind.RAISED, source.name(), index, 0, highest, null));
     }
   }
 

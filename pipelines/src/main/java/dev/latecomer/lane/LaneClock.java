@@ -60,6 +60,11 @@ final class LaneClock {
     }
   }
 
+  /** Other lanes have noted the crossings up to here. */
+  void skipTo(long watermark) {
+    next = boundaryAfter(watermark);
+  }
+
   private void note(long from, long to, long clock, boolean byArrival, List<Crossing> out) {
     out.add(new Crossing(source, index, from, to, clock, byArrival));
     next = boundaryAfter(to);

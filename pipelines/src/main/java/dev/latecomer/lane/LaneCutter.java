@@ -1,15 +1,17 @@
 package dev.latecomer.lane;
 
+import com.google.common.collect.Sets;
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.problem.UserError;
+import dev.latecomer.row.LaneStatus;
 import dev.latecomer.store.snapshot.CutFiles;
 import dev.latecomer.store.snapshot.Position;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -23,9 +25,18 @@ final class LaneCutter {
   private final List<Lane> lanes;
   private final boolean canBeStopped;
 
-  /** The lanes that are free to pause at a stop, and how far the folder has their receipts. */
-  private final Map<Lane, Long> stored = new HashMap<>();
+  /** How far the folder has each lane's receipts, by its index. */
+  private final Map<Integer, Long> storedByLane;
 
+  /** The lanes that are free to pause at a stop. */
+  private final List<Lane> free = new ArrayList<>();
+
+  /** The indexes of successors that an earlier reader came to, and this one has yet to. */
+  private final Set<Integer> awaited;
+
+  private final Map<Integer, LaneStatus> notedEarlier = new HashMap<>();
+  private final String source;
+  private boolean isCounted;
   private final Set<Lane> noted = new HashSet<>();
   private long askedAt = System.nanoTime() - ASK_EVERY_NANOS;
   private boolean isStopping;
@@ -43,17 +54,34 @@ final class LaneCutter {
           "the runner's saved state is older than the job's last snapshot; start without it, and"
               + " the job goes on from its folder");
     }
-    for (Lane lane : lanes) {
-      Optional<Position> earlier = cutting.files().positionOf(source.name(), lane.index());
-      if (earlier.isEmpty()) {
-        stored.put(lane, storedByLane.getOrDefault(lane.index(), 0L));
-      } else {
-        noted.add(lane);
-        if (!earlier.get().status().ended()) {
-          lane.pauseAt(earlier.get().status().read());
-        }
+    this.source = source.name();
+    this.storedByLane = storedByLane;
+    cutting.files().positions().stream()
+        .map(Position::status)
+        .filter(lane -> lane.source().equals(source.name()))
+        .forEach(lane -> notedEarlier.put(lane.index(), lane));
+    awaited =
+        new HashSet<>(
+            isGrowing() ? Sets.union(storedByLane.keySet(), notedEarlier.keySet()) : Set.of());
+    lanes.forEach(this::add);
+  }
+
+  /** Takes one that has joined its list of lanes. */
+  void add(Lane lane) {
+    awaited.remove(lane.index());
+    LaneStatus earlier = notedEarlier.get(lane.index());
+    if (earlier == null) {
+      free.add(lane);
+    } else {
+      noted.add(lane);
+      if (!earlier.ended()) {
+        lane.pauseAt(earlier.read());
       }
     }
+  }
+
+  private boolean isGrowing() {
+    return cutting.roster().growing().contains(source);
   }
 
   /** Pauses the lanes if a stop has been requested, but none short of its receipts. */
@@ -62,12 +90,11 @@ final class LaneCutter {
       isStopping = cutting.files().isStopRequested();
       askedAt = System.nanoTime();
     }
-    stored.forEach(
-        (lane, records) -> {
-          if (isStopping && lane.recordsRead() >= records) {
-            lane.pause();
-          }
-        });
+    if (isStopping && awaited.isEmpty()) {
+      free.stream()
+          .filter(lane -> lane.recordsRead() >= storedByLane.getOrDefault(lane.index(), 0L))
+          .forEach(Lane::pause);
+    }
   }
 
   boolean isStopping() {
@@ -80,11 +107,15 @@ final class LaneCutter {
         cutting.files().note(lane.position());
       }
     }
+    if (isGrowing() && !isCounted && lanes.stream().allMatch(Lane::hasEnded)) {
+      cutting.files().noteCount(source, lanes.size());
+      isCounted = true;
+    }
   }
 
   /** For a reader whose lanes are all at rest, and that has nothing left to send. */
   void awaitCut() throws IOException {
-    if (cutSeenAt == null && cutting.files().tryCut(cutting.lanes())) {
+    if (cutSeenAt == null && cutting.files().tryCut(cutting.roster())) {
       cutSeenAt = System.nanoTime();
     }
     isReleased = cutSeenAt != null && System.nanoTime() - cutSeenAt > CutFiles.NOTICE_NANOS;

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  * Some lanes of one source, and what brings them their records. A job that cannot resume has no
  * cutter.
  */
-record OpenLanes(List<Lane> lanes, SourceReader reader, @Nullable LaneCutter cutter) {
+record OpenLanes(
+    List<Lane> lanes, SourceReader reader, @Nullable LaneCutter cutter, Succession succession) {
   boolean hasNoBacklog(Lane lane) {
     return reader.hasNoBacklog(lane.index());
   }

@@ -4,9 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.SourceSpec;
+import dev.latecomer.connector.Connector;
 import dev.latecomer.row.AuditRecord;
+import dev.latecomer.row.Cursor;
 import dev.latecomer.row.Decision;
 import dev.latecomer.row.LaneId;
+import dev.latecomer.row.LaneStatus;
 import dev.latecomer.row.Reason;
 import dev.latecomer.row.Receipt;
 import dev.latecomer.store.Commit;
@@ -16,6 +19,7 @@ import dev.latecomer.store.audit.Audit;
 import dev.latecomer.store.audit.BriefAuditRecord;
 import dev.latecomer.store.progress.Journal;
 import dev.latecomer.store.progress.Receipts;
+import dev.latecomer.store.snapshot.Position;
 import dev.latecomer.store.snapshot.Snapshot;
 import dev.latecomer.time.TimeRules;
 import java.io.IOException;
@@ -87,10 +91,12 @@ public record Rewind(Map<String, Status> statuses, List<LaneState> lanes) implem
       Map<LaneId, Integer> starts = new LinkedHashMap<>();
       pages.forEach(
           (lane, own) -> starts.put(lane, firstOpenPage(job, own, status.completeThrough())));
-      if (job.policy().isSessions() && status.completeThrough() > TimeRules.START_OF_TIME) {
-        OpenSessions.firstPages(folder, scope, status.completeThrough(), pages, floor::covers)
-            .forEach((lane, page) -> starts.merge(lane, page, Math::min));
-      }
+      Map<LaneId, Integer> inSessions =
+          job.policy().isSessions() && status.completeThrough() > TimeRules.START_OF_TIME
+              ? OpenSessions.firstPages(
+                  folder, scope, status.completeThrough(), pages, floor::covers)
+              : Map.of();
+      inSessions.forEach((lane, page) -> starts.merge(lane, page, Math::min));
       Map<LaneId, LaneState> own = new LinkedHashMap<>();
       snapshot
           .scope(scope)
@@ -108,6 +114,7 @@ public record Rewind(Map<String, Status> statuses, List<LaneState> lanes) implem
             }
           });
       own.replaceAll((lane, state) -> state.countedIn(status));
+      keepRetired(job, status, pages, inSessions.keySet(), own);
       lanes.addAll(own.values());
       statuses.put(
           scope,
@@ -118,6 +125,32 @@ public record Rewind(Map<String, Status> statuses, List<LaneState> lanes) implem
               status.updatedAt()));
     }
     return new Rewind(statuses, lanes);
+  }
+
+  /** A lane that has handed over is not read again if nothing needs it, because it may be gone. */
+  private static void keepRetired(
+      JobSpec job,
+      Status status,
+      Map<LaneId, List<Receipt>> pages,
+      Set<LaneId> inSessions,
+      Map<LaneId, LaneState> states) {
+    for (LaneStatus lane : status.lanes()) {
+      SourceSpec source = job.source(lane.source());
+      LaneId id = new LaneId(job.indexOf(lane.source()), lane.index());
+      List<Receipt> own = pages.getOrDefault(id, List.of());
+      boolean wasRetired = states.containsKey(id) && states.get(id).cursor().isExhausted();
+      boolean isNeeded =
+          job.amends()
+              || inSessions.contains(id)
+              || own.stream().mapToLong(Receipt::to).max().orElse(0) < lane.read()
+              || own.stream().anyMatch(page -> isOpen(job, page, status.completeThrough()));
+      if (lane.ended()
+          && !source.isBounded()
+          && Connector.of(source).hasSuccessors()
+          && (wasRetired || lane.read() == 0 || !isNeeded)) {
+        states.put(id, LaneState.at(new Position(lane, Cursor.EXHAUSTED, "", 0)));
+      }
+    }
   }
 
   /** What a scope's status starts from. */
@@ -176,17 +209,18 @@ public record Rewind(Map<String, Status> statuses, List<LaneState> lanes) implem
       return 0;
     }
     return IntStream.range(0, pages.size())
-        .filter(
-            i ->
-                pages.get(i).watermark() >= completeThrough
-                    || pages.get(i).windows().stream()
-                        .anyMatch(
-                            window ->
-                                window.admitted() > 0
-                                    && !isFinal(
-                                        job, pages.get(i).source(), window.end(), completeThrough)))
+        .filter(i -> isOpen(job, pages.get(i), completeThrough))
         .findFirst()
         .orElse(pages.size() - 1);
+  }
+
+  private static boolean isOpen(JobSpec job, Receipt page, long completeThrough) {
+    return page.watermark() >= completeThrough
+        || page.windows().stream()
+            .anyMatch(
+                window ->
+                    window.admitted() > 0
+                        && !isFinal(job, page.source(), window.end(), completeThrough));
   }
 
   private static LaneState stateAt(SourceContext source, List<Receipt> pages, int index) {
@@ -194,7 +228,7 @@ public record Rewind(Map<String, Status> statuses, List<LaneState> lanes) implem
     return LaneState.at(
         page.source(),
         page.laneIndex(),
-        source.lanes().get(page.laneIndex()).name(),
+        source.input().connector().laneName(source.input(), page.laneIndex()),
         page.start(),
         page.from(),
         index == 0 ? TimeRules.START_OF_TIME : pages.get(index - 1).watermark());

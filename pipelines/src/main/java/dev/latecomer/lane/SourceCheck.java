@@ -5,6 +5,7 @@ import dev.latecomer.problem.UserError;
 import dev.latecomer.row.Decision;
 import dev.latecomer.row.LaneId;
 import dev.latecomer.row.Receipt;
+import dev.latecomer.store.Commit;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.progress.Receipts;
 import java.io.IOException;
@@ -32,13 +33,15 @@ final class SourceCheck {
             states.stream()
                 .collect(Collectors.toMap(state -> state.status().index(), LaneState::cursor)));
     Map<Integer, Long> counted = new HashMap<>();
+    stored.forEach(
+        (lane, pages) -> {
+          if (lane.source() == context.sourceIndex() && lane.index() < Commit.FIRST_ADDED_LANE) {
+            pages.forEach(page -> counted.merge(lane.index(), page.to(), Math::max));
+          }
+        });
     for (LaneState state : states) {
       int index = state.status().index();
-      counted.put(
-          index,
-          stored.getOrDefault(new LaneId(context.sourceIndex(), index), List.of()).stream()
-              .mapToLong(Receipt::to)
-              .reduce(state.status().read(), Math::max));
+      counted.merge(index, state.status().read(), Math::max);
       List<Receipt> pages =
           Rewind.unbroken(stored.getOrDefault(new LaneId(context.sourceIndex(), index), List.of()));
       List<Receipt> ahead = pages.stream().filter(page -> page.to() > state.page().to()).toList();

@@ -4,6 +4,7 @@ import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.connector.Input;
 import dev.latecomer.connector.LaneStart;
+import dev.latecomer.connector.SourceReader;
 import dev.latecomer.connector.file.InputFiles;
 import dev.latecomer.row.Decision;
 import dev.latecomer.row.Receipt;
@@ -11,10 +12,12 @@ import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.SourcePlan;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -72,35 +75,39 @@ public record SourceContext(
   /** Whether windows of a stream wait for more than one lane, so that one can hold them back. */
   boolean hasCompany() {
     return !job.isBounded()
-        && ((!job.perSource() && job.sources().size() > 1) || lanes().size() > 1);
+        && ((!job.perSource() && job.sources().size() > 1)
+            || lanes().size() > 1
+            || input().connector().hasSuccessors());
   }
 
   /** Where each lane starts when the runner has no checkpoint of it. */
   List<LaneState> startingStates() {
     List<LaneStart> lanes = lanes();
-    return IntStream.range(0, lanes.size())
-        .mapToObj(
-            i ->
-                rewind
-                    .stateOf(plan.name(), i)
-                    .orElseGet(
-                        () ->
-                            LaneState.fresh(
-                                plan.name(), i, lanes.get(i).name(), lanes.get(i).cursor())))
-        .toList();
+    Map<Integer, LaneState> states = new TreeMap<>();
+    for (int i = 0; i < lanes.size(); i++) {
+      states.put(i, LaneState.fresh(plan.name(), i, lanes.get(i).name(), lanes.get(i).cursor()));
+    }
+    rewind.lanes().stream()
+        .filter(lane -> lane.status().source().equals(plan.name()))
+        .forEach(lane -> states.put(lane.status().index(), lane));
+    return List.copyOf(states.values());
   }
 
   OpenLanes open(List<LaneState> states, long now) throws IOException {
-    List<Lane> lanes = states.stream().map(state -> new Lane(this, state, now)).toList();
-    Map<Integer, Long> stored = Map.of();
-    if (job.isStream()) {
-      List<Decision> decisions = input().journal().read(plan.name());
-      // An incremental run starts at a snapshot, and nothing is stored beyond that.
-      stored = job.isIncremental() ? stored : SourceCheck.run(this, states, decisions);
-      lanes.forEach(lane -> lane.follow(decisions));
-    }
+    List<Lane> lanes =
+        new ArrayList<>(states.stream().map(state -> new Lane(this, state, now)).toList());
+    List<Decision> decisions = job.isStream() ? input().journal().read(plan.name()) : List.of();
+    // An incremental run starts at a snapshot, and nothing is stored beyond that.
+    Map<Integer, Long> stored =
+        job.isStream() && !job.isIncremental()
+            ? SourceCheck.run(this, states, decisions)
+            : Map.of();
+    lanes.forEach(lane -> lane.follow(decisions));
     LaneCutter cutter = cutting == null ? null : new LaneCutter(cutting, source(), lanes, stored);
-    return new OpenLanes(lanes, input().connector().follow(input(), lanes), cutter);
+    SourceReader reader = input().connector().follow(input(), List.copyOf(lanes));
+    Succession succession = new Succession(this, lanes, reader, cutter, decisions);
+    succession.begin(now);
+    return new OpenLanes(lanes, reader, cutter, succession);
   }
 
   /** An incremental run settles which lanes are idle before it starts. */

@@ -68,17 +68,19 @@ final class PageBook {
               + receipt.first()
               + " are missing");
     }
-    if (receipt.lostOffsets() > 0) {
-      gaps.add(
-          "source "
-              + receipt.source()
-              + ": Kafka's retention removed "
-              + Words.count(receipt.lostOffsets(), "offset")
-              + " before they were read, in or just before "
-              + receipt.first()
-              + " to "
-              + receipt.last());
-    }
+    receipt
+        .loss()
+        .ifPresent(
+            loss ->
+                gaps.add(
+                    "source "
+                        + receipt.source()
+                        + ": "
+                        + loss
+                        + ", in or just before "
+                        + receipt.first()
+                        + " to "
+                        + receipt.last()));
     filtered.merge(lane, receipt.filtered(), Long::sum);
     lanes
         .computeIfAbsent(lane, added -> new TreeMap<>())

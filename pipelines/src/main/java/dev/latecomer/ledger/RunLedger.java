@@ -30,7 +30,7 @@ public final class RunLedger {
   private long admitted;
   private long late;
   private long filtered;
-  private long lostOffsets;
+  private final List<String> losses = new ArrayList<>();
   private long finalRows;
   private long inFinalRows;
   private long deferred;
@@ -66,7 +66,7 @@ public final class RunLedger {
   private void add(Receipt page) {
     read += page.to() - page.from();
     filtered += page.filtered();
-    lostOffsets += page.lostOffsets();
+    page.loss().ifPresent(losses::add);
     seen.merge(Reason.TOO_LATE, page.tooLate(), Long::sum);
     seen.merge(Reason.FUTURE, page.future(), Long::sum);
     seen.merge(Reason.UNREADABLE, page.unreadable(), Long::sum);
@@ -127,6 +127,27 @@ public final class RunLedger {
         + " carried on";
   }
 
+  /** Under the names that a {@link Ledger} has for them. */
+  public Map<String, Object> counts() {
+    return Map.of(
+        "read",
+        read,
+        "onTime",
+        onTime(),
+        "late",
+        late,
+        "tooLate",
+        audited(Reason.TOO_LATE),
+        "future",
+        audited(Reason.FUTURE),
+        "duplicate",
+        audited(Reason.DUPLICATE),
+        "unreadable",
+        audited(Reason.UNREADABLE),
+        "filtered",
+        filtered);
+  }
+
   /** As {@link Ledger#auditedShare}. */
   public double auditedShare() {
     long rejected = seen.values().stream().mapToLong(Long::longValue).sum();
@@ -157,8 +178,8 @@ public final class RunLedger {
     return filtered;
   }
 
-  public long lostOffsets() {
-    return lostOffsets;
+  public List<String> losses() {
+    return losses;
   }
 
   public long finalRows() {

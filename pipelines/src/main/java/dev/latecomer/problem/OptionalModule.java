@@ -8,7 +8,9 @@ import java.util.stream.Stream;
 /** The connectors that are too heavy to load for every job. */
 public enum OptionalModule {
   PARQUET(),
-  AWS("s3://"),
+  AWS("s3://", "kinesis:", "dynamodb:"),
+  REDIS("redis:", "rediss:"),
+  LINEAGE(),
   ICEBERG("iceberg:"),
   DELTA("delta:");
 

@@ -6,6 +6,9 @@ import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.connector.LaneReader;
 import dev.latecomer.time.TimeRules;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One lane's records, and what has been seen of them. */
@@ -30,11 +33,39 @@ final class LaneProfile {
   private long behindLeader;
   private long previous = TimeRules.START_OF_TIME;
 
-  LaneProfile(SourceSpec source, String name, LaneReader reader, Waits waits) {
+  private final List<LaneProfile> parents;
+  private boolean hasStarted;
+  private boolean hasEnded;
+
+  LaneProfile(
+      SourceSpec source, String name, LaneReader reader, Waits waits, List<LaneProfile> parents) {
+    this.parents = parents;
     this.source = source;
     this.name = name;
     this.reader = reader;
     this.waits = waits;
+  }
+
+  /** True once, when its parents have ended. It goes on from the one that is furthest behind. */
+  boolean tryStart() {
+    if (hasStarted || !parents.stream().allMatch(parent -> parent.hasEnded)) {
+      return false;
+    }
+    parents.stream()
+        .min(Comparator.comparingLong(parent -> parent.largest))
+        .ifPresent(
+            parent -> {
+              largest = parent.largest;
+              leaderBlock = parent.leaderBlock;
+              leaderRow = parent.leaderRow;
+            });
+    hasStarted = true;
+    return true;
+  }
+
+  void end() throws IOException {
+    hasEnded = true;
+    reader.close();
   }
 
   void add(EventBlock block, int row) {

@@ -7,6 +7,7 @@ import dev.latecomer.connector.Input;
 import dev.latecomer.connector.LaneStart;
 import dev.latecomer.connector.ReadAhead;
 import dev.latecomer.connector.Records;
+import dev.latecomer.connector.Successor;
 import dev.latecomer.connector.Survey;
 import dev.latecomer.measure.Measure;
 import dev.latecomer.problem.UserError;
@@ -83,33 +84,41 @@ public final class Profiler {
       say.accept("Reading " + Words.harmless(survey.detected()) + ".");
       Input input = new Input(job.sources().get(i), survey.plan(), "");
       List<LaneStart> starts = input.connector().lanes(input);
-      for (int lane = 0; lane < starts.size(); lane++) {
-        lanes.add(
+      Map<Integer, LaneProfile> own = new HashMap<>();
+      List<Successor> all = new ArrayList<>();
+      starts.forEach(start -> all.add(new Successor(all.size(), start, List.of())));
+      all.addAll(input.connector().successors(input));
+      for (Successor next : all) {
+        LaneProfile lane =
             new LaneProfile(
                 input.source(),
-                (job.sources().size() > 1 ? input.source().name() + "/" : "")
-                    + starts.get(lane).name(),
+                (job.sources().size() > 1 ? input.source().name() + "/" : "") + next.start().name(),
                 ReadAhead.ifCoresAreSpare(
-                    input.connector().read(input, lane, starts.get(lane).cursor(), 0),
-                    starts.size()),
-                new Waits(margins, job.policy())));
+                    input.connector().read(input, next.index(), next.start().cursor(), 0),
+                    all.size()),
+                new Waits(margins, job.policy()),
+                next.parents().stream().filter(own::containsKey).map(own::get).toList());
+        own.put(next.index(), lane);
+        lanes.add(lane);
       }
     }
   }
 
   /**
-   * Lanes take turns, the one furthest behind first, so that the log's earlier part is read first.
+   * Lanes take turns/** Lanes take turns, the one furthest behind first, so that the log's earlier
+   * part is read first.
    */
   private void read() throws IOException {
     long now = System.currentTimeMillis();
     PriorityQueue<LaneProfile> queue =
         new PriorityQueue<>(Comparator.comparingLong(lane -> lane.largest));
-    queue.addAll(lanes);
+    lanes.stream().filter(LaneProfile::tryStart).forEach(queue::add);
     for (LaneProfile lane = queue.poll(); lane != null; lane = queue.poll()) {
       // With no other lane to take turns with, larger blocks are quicker.
       Records records = lane.reader.read(queue.isEmpty() ? Records.MOST : TURN);
       if (records == null) {
-        lane.reader.close();
+        lane.end();
+        lanes.stream().filter(LaneProfile::tryStart).forEach(queue::add);
         continue;
       }
       for (int row = 0; row < records.events().size(); row++) {

@@ -252,7 +252,7 @@ final class CorrectedFile {
     if (old.laneIndex() < Commit.FIRST_ADDED_LANE
         && !folder.isFinished()
         && lane.stream().noneMatch(page -> page.start().file() > old.index())
-        && Snapshot.latest(folder.storage()).lanesOf(old.source().source().name()).stream()
+        && Snapshot.latest(folder.storage()).lanesOf(old.source().source().name()).values().stream()
             .noneMatch(
                 at ->
                     at.status().index() == old.laneIndex()

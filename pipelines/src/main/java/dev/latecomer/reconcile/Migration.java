@@ -11,7 +11,6 @@ import dev.latecomer.job.JobRun;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.AuditRecord;
-import dev.latecomer.row.Cursor;
 import dev.latecomer.row.Decision;
 import dev.latecomer.row.Reason;
 import dev.latecomer.row.Resolution;
@@ -31,7 +30,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -154,7 +152,7 @@ public final class Migration implements JobRun.Seed {
     return surveyed.with(plans);
   }
 
-  /** A topic is read from where the old job began, unless {@code startAt} differs. */
+  /** A log is read from where the old job began, unless {@code startAt} differs. */
   private SourcePlan fromOldOffsets(SourcePlan plan) throws IOException {
     SourceSpec source = job.source(plan.name());
     int index = old.job().indexOf(plan.name());
@@ -166,30 +164,17 @@ public final class Migration implements JobRun.Seed {
             .equals(requireNonNull(source.stream()).startAt())) {
       return plan;
     }
-    List<SourcePlan.Offsets> before =
-        requireNonNull(old.manifest().sources().get(index).log()).partitions();
-    List<SourcePlan.Offsets> now = plan.log().partitions();
-    Map<Integer, Cursor> starts = new TreeMap<>();
-    IntStream.range(0, Math.min(before.size(), now.size()))
-        .forEach(i -> starts.put(i, new Cursor(0, before.get(i).start(), 0)));
     Input input = new Input(source, old.manifest().sources().get(index), old.root());
-    if (!input.connector().expired(input, starts).isEmpty()) {
-      throw new UserError(
-          "retention has removed records of "
-              + source.input()
-              + " that the old job read; give a later --startAt to recompute only from there."
-              + " Nothing was changed");
-    }
-    return plan.with(
-        plan.log()
-            .with(
-                IntStream.range(0, now.size())
-                    .mapToObj(
-                        i ->
-                            i < before.size()
-                                ? new SourcePlan.Offsets(before.get(i).start(), now.get(i).stop())
-                                : now.get(i))
-                    .toList()));
+    return input
+        .connector()
+        .startingAs(input, plan)
+        .orElseThrow(
+            () ->
+                new UserError(
+                    "retention has removed records of "
+                        + source.input()
+                        + " that the old job read; give a later --startAt to recompute only from"
+                        + " there. Nothing was changed"));
   }
 
   private List<Withheld> withheld(String source) {

@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyOrder;
+import dev.latecomer.problem.Words;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,6 +67,19 @@ public record Receipt(
 
   public long tooLate() {
     return windows.stream().mapToLong(WindowCount::tooLate).sum();
+  }
+
+  /** What retention took, in words. A log whose places are not numbers cannot tell how much. */
+  public Optional<String> loss() {
+    return Optional.of(lostOffsets)
+        .filter(lost -> lost > 0)
+        .map(
+            lost ->
+                start.token() == null
+                    ? "Kafka's retention removed "
+                        + Words.count(lost, "offset")
+                        + " before they were read"
+                    : "the stream's retention ran out before it was read, so records may be lost");
   }
 
   /** Whether a second reading of the page found the same records, and judged them the same. */

@@ -5,9 +5,12 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.latecomer.format.Layout;
 import dev.latecomer.format.file.InputFile;
 import dev.latecomer.format.value.ValueFormats;
+import dev.latecomer.row.Cursor;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +40,7 @@ public record SourcePlan(
         name,
         later.formats,
         files,
-        log == null || later.log == null ? log : later.log.with(log.partitions()),
+        log == null || later.log == null ? log : log.with(later.log.layout()),
         pagesEndWithFiles,
         withheld);
   }
@@ -55,12 +58,43 @@ public record SourcePlan(
    *
    * @param id the log's own id, which one made again under the same name does not share
    * @param behindTheStop records past the stop offsets whose timestamps are before the stop's time
+   * @param shards in the place of partitions, for a log that is resharded
    */
   public record LogPlan(
-      Layout layout, List<Offsets> partitions, @Nullable String id, long behindTheStop)
+      Layout layout,
+      List<Offsets> partitions,
+      @Nullable String id,
+      long behindTheStop,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Shards shards)
       implements Serializable {
+    public LogPlan(
+        Layout layout, List<Offsets> partitions, @Nullable String id, long behindTheStop) {
+      this(layout, partitions, id, behindTheStop, null);
+    }
+
     public LogPlan with(List<Offsets> changed) {
-      return new LogPlan(layout, changed, id, behindTheStop);
+      return new LogPlan(layout, changed, id, behindTheStop, shards);
+    }
+
+    public LogPlan with(Shards changed) {
+      return new LogPlan(layout, partitions, id, behindTheStop, changed);
+    }
+
+    LogPlan with(Layout changed) {
+      return new LogPlan(changed, partitions, id, behindTheStop, shards);
+    }
+  }
+
+  /**
+   * The records that arrived from one time up to another, in epoch milliseconds.
+   *
+   * @param first where each shard that has no parent in the log starts, by its number
+   * @param stop null for a log that is followed
+   */
+  public record Shards(Map<Integer, Cursor> first, long start, @Nullable Long stop)
+      implements Serializable {
+    public Shards {
+      first = new TreeMap<>(first);
     }
   }
 

@@ -39,8 +39,8 @@ class LinesSinkTest extends JobTest {
     assertThat(
         run(input, "--auditTo=nowhere").exits(2).err(),
         containsString(
-            "--auditTo takes bigquery://project.dataset.table, delta:PATH,"
-                + " iceberg://namespace.table, kafka://host:port/topic, lines:PATH or"
+            "--auditTo takes bigquery://project.dataset.table, delta:PATH, dynamodb://TABLE,"
+                + " iceberg://namespace.table, kafka://host:port/topic, lines:PATH,"
                 + " jdbc:postgresql:"));
     assertThat(
         Cli.ok("validate", SUMS, "--lines.label=x --input=" + input).err(),

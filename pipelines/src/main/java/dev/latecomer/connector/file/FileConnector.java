@@ -19,6 +19,7 @@ import dev.latecomer.row.Cursor;
 import dev.latecomer.store.sort.SpillSorter;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -73,8 +74,8 @@ public final class FileConnector implements Connector {
   }
 
   @Override
-  public Increment increment(Input input, List<Cursor> cursors) throws IOException {
-    return NewFiles.since(cursors.isEmpty() ? Cursor.START : cursors.get(0), input);
+  public Increment increment(Input input, Map<Integer, Cursor> cursors) throws IOException {
+    return NewFiles.since(cursors.getOrDefault(0, Cursor.START), input);
   }
 
   @Override

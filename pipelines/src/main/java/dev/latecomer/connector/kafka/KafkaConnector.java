@@ -20,6 +20,7 @@ import dev.latecomer.row.Cursor;
 import dev.latecomer.store.SourcePlan;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -96,7 +97,7 @@ public final class KafkaConnector implements Connector {
 
   /** Partitions that have been added are read from their oldest records. */
   @Override
-  public Increment increment(Input input, List<Cursor> cursors) {
+  public Increment increment(Input input, Map<Integer, Cursor> cursors) {
     SourcePlan.LogPlan log = log(input);
     List<SourcePlan.Offsets> all = new ArrayList<>(log.partitions());
     addedLanes(input)
@@ -110,7 +111,7 @@ public final class KafkaConnector implements Connector {
       List<Long> ends = client.offsetsAt("latest");
       List<Long> stops = client.offsetsAt(stopAt);
       for (int i = 0; i < all.size(); i++) {
-        long from = i < cursors.size() ? cursors.get(i).offset() : all.get(i).start();
+        long from = cursors.containsKey(i) ? cursors.get(i).offset() : all.get(i).start();
         if (i >= ends.size() || ends.get(i) < from) {
           throw new UserError(
               topic(input).laneName(i)
@@ -167,6 +168,21 @@ public final class KafkaConnector implements Connector {
       }
       throw e;
     }
+  }
+
+  @Override
+  public Optional<SourcePlan> startingAs(Input old, SourcePlan plan) throws IOException {
+    List<SourcePlan.Offsets> before = log(old).partitions();
+    SourcePlan.LogPlan log = requireNonNull(plan.log());
+    List<SourcePlan.Offsets> now = new ArrayList<>(log.partitions());
+    Map<Integer, Cursor> starts = new HashMap<>();
+    for (int i = 0; i < Math.min(before.size(), now.size()); i++) {
+      starts.put(i, new Cursor(0, before.get(i).start(), 0));
+      now.set(i, new SourcePlan.Offsets(before.get(i).start(), now.get(i).stop()));
+    }
+    return expired(old, starts).isEmpty()
+        ? Optional.of(plan.with(log.with(now)))
+        : Optional.empty();
   }
 
   @Override

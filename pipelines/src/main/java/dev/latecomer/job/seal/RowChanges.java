@@ -2,6 +2,7 @@ package dev.latecomer.job.seal;
 
 import dev.latecomer.measure.Measure;
 import dev.latecomer.measure.Totals;
+import dev.latecomer.row.RestatedWindows;
 import dev.latecomer.row.ResultRow;
 import java.math.BigDecimal;
 import java.util.Comparator;
@@ -29,7 +30,7 @@ public final class RowChanges {
   private final List<Measure> measures;
   private final PriorityQueue<Change> largest = new PriorityQueue<>(LARGEST_FIRST.reversed());
   private final Map<String, BigDecimal> sums = new LinkedHashMap<>();
-  private long rows;
+  private final RestatedWindows windows = new RestatedWindows();
   private long events;
 
   RowChanges(List<Measure> measures) {
@@ -41,7 +42,7 @@ public final class RowChanges {
       return;
     }
     Change change = new Change(before, after);
-    rows++;
+    windows.add(after);
     events += change.events();
     for (int i = 0; i < measures.size(); i++) {
       if (measures.get(i).isSum()) {
@@ -58,7 +59,11 @@ public final class RowChanges {
   }
 
   public long rows() {
-    return rows;
+    return windows.rows();
+  }
+
+  public RestatedWindows windows() {
+    return windows;
   }
 
   public long events() {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.Json;
+import dev.latecomer.sink.BatchFn;
 import dev.latecomer.sink.Refusal;
 import dev.latecomer.sink.Shape;
 import dev.latecomer.sink.Unfit;
@@ -16,13 +17,9 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.apache.beam.sdk.options.PipelineOptions;
-import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.ParDo;
-import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
-import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionList;
-import org.joda.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a table that always holds the current answer, or each audit record once. */
@@ -78,51 +75,28 @@ final class WriteToPostgres extends WriteRows {
         .orElse("");
   }
 
-  static final class UpsertFn extends DoFn<String, Refusal> {
+  static final class UpsertFn extends BatchFn {
     private static final long serialVersionUID = 1;
-    private static final int BATCH = 500;
+
     private static final int ATTEMPTS = 6;
 
     private final PostgresTable table;
-    private transient List<String> batch;
-    private transient Instant lastTimestamp;
+
     private transient @Nullable Connection connection;
 
     UpsertFn(PostgresTable table) {
       this.table = table;
     }
 
-    @Setup
-    public void setUp() {
-      batch = new ArrayList<>();
-      lastTimestamp = BoundedWindow.TIMESTAMP_MIN_VALUE;
-    }
-
-    @ProcessElement
-    public void add(@Element String line, @Timestamp Instant timestamp, OutputReceiver<Refusal> out)
-        throws IOException, InterruptedException {
-      batch.add(line);
-      lastTimestamp = timestamp;
-      if (batch.size() == BATCH) {
-        flush().forEach(out::output);
-      }
-    }
-
-    @FinishBundle
-    public void finish(FinishBundleContext out) throws IOException, InterruptedException {
-      if (!batch.isEmpty()) {
-        flush().forEach(refusal -> out.output(refusal, lastTimestamp, GlobalWindow.INSTANCE));
-      }
-    }
-
     /** Waits a quarter of a second after a failure, and twice as long after each further one. */
-    private List<Refusal> flush() throws IOException, InterruptedException {
+    @Override
+    protected List<Refusal> write(List<String> batch) throws IOException, InterruptedException {
       for (int attempt = 1; ; attempt++) {
         try {
           connection = connection == null ? table.connect() : connection;
           List<Refusal> refused = new ArrayList<>();
           write(connection, batch, refused);
-          batch.clear();
+
           return refused;
         } catch (SQLException e) {
           disconnect();

@@ -13,6 +13,7 @@ import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -54,6 +55,7 @@ public record CutFiles(Stage stage, String scope) implements Serializable {
     stage.storage().delete(STOP);
     for (Position lane : positions()) {
       if (!lane.status().ended()) {
+        stage.storage().delete(name("count." + lane.status().source()));
         stage.storage().delete(nameOf(lane.status().source(), lane.status().index()));
       }
     }
@@ -76,10 +78,26 @@ public record CutFiles(Stage stage, String scope) implements Serializable {
     return lanes;
   }
 
-  /** Makes the cut if this many lanes have paused or ended, and returns whether there is one. */
-  public boolean tryCut(int lanes) throws IOException {
+  /** Notes how many lanes a growing source has come to, once they are all at rest. */
+  public void noteCount(String source, int lanes) throws IOException {
+    JobFolder.write(stage.storage(), name("count." + source), lanes);
+  }
+
+  /** Makes the cut if every lane has paused or ended, and returns whether there is one. */
+  public boolean tryCut(Roster roster) throws IOException {
     if (watermark().isPresent()) {
       return true;
+    }
+    int lanes = 0;
+    for (Map.Entry<String, Integer> source : roster.counts().entrySet()) {
+      Optional<Integer> count =
+          roster.growing().contains(source.getKey())
+              ? JobFolder.read(stage.storage(), name("count." + source.getKey()), Integer.class)
+              : Optional.of(source.getValue());
+      if (count.isEmpty()) {
+        return false;
+      }
+      lanes += count.get();
     }
     if (laneFiles().size() < lanes) {
       return false;

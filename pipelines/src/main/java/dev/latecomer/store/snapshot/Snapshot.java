@@ -19,10 +19,12 @@ import java.io.Serializable;
 import java.nio.file.NoSuchFileException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /**
@@ -101,13 +103,26 @@ public record Snapshot(int number, Instant at, Map<String, Scope> scopes, List<S
     return scopes.getOrDefault(name, Scope.NOT_STARTED);
   }
 
-  /** Those of one source, in order of index. */
-  public List<Position> lanesOf(String source) {
-    return scopes.values().stream()
+  /** Those of one source, by their index. */
+  public Map<Integer, Position> lanesOf(String source) {
+    Map<Integer, Position> lanes = new TreeMap<>();
+    scopes.values().stream()
         .flatMap(scope -> scope.lanes().stream())
         .filter(lane -> lane.status().source().equals(source))
-        .sorted(Comparator.comparingInt(lane -> lane.status().index()))
-        .toList();
+        .forEach(lane -> lanes.put(lane.status().index(), lane));
+    return lanes;
+  }
+
+  /** How many records each of a source's lanes has, at its index. An index with no lane has 0. */
+  public List<Long> recordsReadOf(String source) {
+    List<Long> read = new ArrayList<>();
+    lanesOf(source)
+        .forEach(
+            (index, lane) -> {
+              read.addAll(Collections.nCopies(index - read.size(), 0L));
+              read.add(lane.status().read());
+            });
+    return read;
   }
 
   public long recordsRead() {

@@ -1,0 +1,184 @@
+package dev.latecomer.connector.kinesis;
+
+import dev.latecomer.aws.AwsService;
+import dev.latecomer.config.AwsAddress;
+import dev.latecomer.config.SourceSpec;
+import dev.latecomer.problem.Patience;
+import dev.latecomer.problem.UserError;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.core.SdkSystemSetting;
+import software.amazon.awssdk.services.kinesis.KinesisClient;
+import software.amazon.awssdk.services.kinesis.model.ExpiredIteratorException;
+import software.amazon.awssdk.services.kinesis.model.GetRecordsResponse;
+import software.amazon.awssdk.services.kinesis.model.GetShardIteratorRequest;
+import software.amazon.awssdk.services.kinesis.model.KinesisResponse;
+import software.amazon.awssdk.services.kinesis.model.ListShardsRequest;
+import software.amazon.awssdk.services.kinesis.model.ListShardsResponse;
+import software.amazon.awssdk.services.kinesis.model.ResourceNotFoundException;
+import software.amazon.awssdk.services.kinesis.model.Shard;
+import software.amazon.awssdk.services.kinesis.model.ShardIteratorType;
+import software.amazon.awssdk.services.kinesis.model.StreamDescriptionSummary;
+
+/** The calls to one stream. It tells the time by the service's clock, which stamps the records. */
+final class KinesisStream {
+  static final String PREFIX = "kinesis://";
+
+  private static final AwsService<KinesisClient> KINESIS = new AwsService<>(KinesisStream::connect);
+
+  private final String name;
+  private volatile long clockOffset;
+  private volatile @Nullable StreamDescriptionSummary summary;
+
+  KinesisStream(SourceSpec source) {
+    name = nameIn(source);
+  }
+
+  static String nameIn(SourceSpec source) {
+    return source.input().substring(PREFIX.length());
+  }
+
+  private static KinesisClient connect(AwsAddress address) {
+    // Other servers read times in CBOR wrongly, and this is the client's only switch.
+    if (AwsService.isElsewhere(address)) {
+      System.setProperty(SdkSystemSetting.CBOR_ENABLED.property(), "false");
+    }
+    return AwsService.build(KinesisClient.builder(), address);
+  }
+
+  /** What a stream that is made again under the same name does not share. */
+  String id() throws IOException {
+    return summary().streamCreationTimestamp().toString();
+  }
+
+  void requireId(@Nullable String expected) throws IOException {
+    if (!id().equals(expected)) {
+      throw new UserError(
+          this
+              + " was deleted and made again since the job began, so the job's places are not its"
+              + " own; start a new job in another folder to read it");
+    }
+  }
+
+  /** Records that arrived before this time may be gone. */
+  long horizon() throws IOException {
+    return -Duration.ofHours(summary().retentionPeriodHours()).toMillis() + now();
+  }
+
+  /** The service's time, or up to a second before it. */
+  long now() {
+    return System.currentTimeMillis() + clockOffset;
+  }
+
+  /** A time that has passed, and that is after the arrival of every record which is there now. */
+  long awaitPresent() throws IOException {
+    summary();
+    long present = now() + 1000;
+    Patience.pause(1000);
+    return present;
+  }
+
+  private StreamDescriptionSummary summary() throws IOException {
+    StreamDescriptionSummary known = summary;
+    if (known == null) {
+      known =
+          timed(
+                  KINESIS.call(
+                      toString(),
+                      client -> client.describeStreamSummary(request -> request.streamName(name))))
+              .streamDescriptionSummary();
+      summary = known;
+    }
+    return known;
+  }
+
+  /** All that retention has left, open or closed. */
+  List<Shard> shards() throws IOException {
+    List<Shard> shards = new ArrayList<>();
+    String token = null;
+    do {
+      // A request with a token must not name the stream.
+      ListShardsRequest request =
+          ListShardsRequest.builder()
+              .streamName(token == null ? name : null)
+              .nextToken(token)
+              .build();
+      ListShardsResponse page =
+          timed(KINESIS.call(toString(), client -> client.listShards(request)));
+      shards.addAll(page.shards());
+      token = page.nextToken();
+    } while (token != null);
+    return shards;
+  }
+
+  /** At a record, or else at a time, where 0 is the oldest record. Nothing if the shard is gone. */
+  Optional<String> iterator(String shard, String sequenceNumber, long time) throws IOException {
+    GetShardIteratorRequest.Builder request =
+        GetShardIteratorRequest.builder().streamName(name).shardId(shard);
+    if (!sequenceNumber.isEmpty()) {
+      request
+          .shardIteratorType(ShardIteratorType.AT_SEQUENCE_NUMBER)
+          .startingSequenceNumber(sequenceNumber);
+    } else if (time == 0) {
+      request.shardIteratorType(ShardIteratorType.TRIM_HORIZON);
+    } else {
+      request
+          .shardIteratorType(ShardIteratorType.AT_TIMESTAMP)
+          .timestamp(Instant.ofEpochMilli(time));
+    }
+    try {
+      return Optional.of(
+          KINESIS
+              .call(
+                  toString(),
+                  ResourceNotFoundException.class::isInstance,
+                  client -> client.getShardIterator(request.build()))
+              .shardIterator());
+    } catch (ResourceNotFoundException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** Nothing if the iterator is of no more use. One lasts five minutes. */
+  Optional<GetRecordsResponse> records(String iterator, int most) throws IOException {
+    try {
+      return Optional.of(
+          timed(
+              KINESIS.call(
+                  toString(),
+                  refusal ->
+                      refusal instanceof ExpiredIteratorException
+                          || refusal instanceof ResourceNotFoundException,
+                  client ->
+                      client.getRecords(request -> request.shardIterator(iterator).limit(most)))));
+    } catch (ExpiredIteratorException | ResourceNotFoundException e) {
+      return Optional.empty();
+    }
+  }
+
+  private <R extends KinesisResponse> R timed(R response) {
+    response
+        .sdkHttpResponse()
+        .firstMatchingHeader("Date")
+        .ifPresent(
+            date ->
+                clockOffset =
+                    ZonedDateTime.parse(date, DateTimeFormatter.RFC_1123_DATE_TIME)
+                            .toInstant()
+                            .toEpochMilli()
+                        - System.currentTimeMillis());
+    return response;
+  }
+
+  @Override
+  public String toString() {
+    return PREFIX + name;
+  }
+}

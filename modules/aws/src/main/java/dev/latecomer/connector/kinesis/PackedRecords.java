@@ -1,0 +1,88 @@
+package dev.latecomer.connector.kinesis;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.UnknownFieldSet;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.commons.codec.digest.DigestUtils;
+import software.amazon.awssdk.services.kinesis.model.HashKeyRange;
+
+/**
+ * Unpacks what the Kinesis Producer Library packs into one record: four bytes that mark it, a
+ * protobuf message, and that message's MD5.
+ */
+final class PackedRecords {
+  /**
+   * One of the producer's own records.
+   *
+   * @param isMisplaced whether its key belongs to another shard, as after a resharding
+   */
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+  record Part(byte[] value, boolean isMisplaced) {}
+
+  private static final byte[] MARK = {(byte) 0xF3, (byte) 0x89, (byte) 0x9A, (byte) 0xC2};
+  private static final int DIGEST_BYTES = 16;
+
+  /** The numbers of the message's fields, and of those of each record in it. */
+  private static final int PARTITION_KEYS = 1;
+
+  private static final int HASH_KEYS = 2;
+  private static final int RECORDS = 3;
+  private static final int DATA = 3;
+
+  private PackedRecords() {}
+
+  /** What is not a whole pack is one record, so a damaged one comes to the audit as it is. */
+  static List<Part> of(byte[] data, HashKeyRange range) {
+    int end = data.length - DIGEST_BYTES;
+    if (end > MARK.length && Arrays.equals(data, 0, MARK.length, MARK, 0, MARK.length)) {
+      byte[] message = Arrays.copyOfRange(data, MARK.length, end);
+      if (Arrays.equals(DigestUtils.md5(message), 0, DIGEST_BYTES, data, end, data.length)) {
+        try {
+          List<Part> parts = unpack(UnknownFieldSet.parseFrom(message), range);
+          return parts.isEmpty() ? List.of(new Part(data, false)) : parts;
+        } catch (InvalidProtocolBufferException
+            | IndexOutOfBoundsException
+            | NumberFormatException damaged) {
+          return List.of(new Part(data, false));
+        }
+      }
+    }
+    return List.of(new Part(data, false));
+  }
+
+  private static List<Part> unpack(UnknownFieldSet pack, HashKeyRange range)
+      throws InvalidProtocolBufferException {
+    BigInteger lowest = new BigInteger(range.startingHashKey());
+    BigInteger highest = new BigInteger(range.endingHashKey());
+    List<BigInteger> partitionKeys =
+        pack.getField(PARTITION_KEYS).getLengthDelimitedList().stream()
+            .map(key -> new BigInteger(1, DigestUtils.md5(key.toByteArray())))
+            .toList();
+    List<BigInteger> hashKeys =
+        pack.getField(HASH_KEYS).getLengthDelimitedList().stream()
+            .map(key -> new BigInteger(key.toStringUtf8()))
+            .toList();
+    List<Part> parts = new ArrayList<>();
+    for (ByteString bytes : pack.getField(RECORDS).getLengthDelimitedList()) {
+      UnknownFieldSet record = UnknownFieldSet.parseFrom(bytes);
+      boolean isExplicit = record.hasField(HASH_KEYS);
+      BigInteger hash =
+          (isExplicit ? hashKeys : partitionKeys)
+              .get(
+                  record
+                      .getField(isExplicit ? HASH_KEYS : PARTITION_KEYS)
+                      .getVarintList()
+                      .get(0)
+                      .intValue());
+      parts.add(
+          new Part(
+              record.getField(DATA).getLengthDelimitedList().get(0).toByteArray(),
+              hash.compareTo(lowest) < 0 || hash.compareTo(highest) > 0));
+    }
+    return parts;
+  }
+}

@@ -1,0 +1,171 @@
+package dev.latecomer.connector.kinesis;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.latecomer.problem.Patience;
+import dev.latecomer.row.Cursor;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.services.kinesis.model.GetRecordsResponse;
+import software.amazon.awssdk.services.kinesis.model.Record;
+import software.amazon.awssdk.services.kinesis.model.Shard;
+
+/**
+ * Takes one shard's records, a call at a time.
+ *
+ * <p>A cursor's token is the sequence number of the last record that was taken, or is empty before
+ * the first. Its file is how many of that record's parts were taken, its offset is the next part's
+ * position, and its line is the time up to which the shard has been seen.
+ */
+final class ShardFetcher {
+  /** The most that one call can return. */
+  static final int MOST = 10_000;
+
+  /** A shard takes five calls a second from all its consumers together. */
+  private static final long PACE_MILLIS = 250;
+
+  private static final long PACE_WHEN_QUIET_MILLIS = 500;
+
+  /** A producer's record, with the cursor after it. */
+  record Message(PackedRecords.Part part, long arrival, Cursor after) {}
+
+  /** What comes after a reply's messages. */
+  enum Next {
+    MORE,
+    NOTHING_YET,
+    STOP,
+    END
+  }
+
+  /**
+   * What one call gave.
+   *
+   * @param hasLoss whether retention may have taken records from before these
+   */
+  record Reply(boolean hasLoss, List<Message> messages, Cursor reached, Next next) {}
+
+  private final KinesisStream stream;
+  private final @Nullable Shard shard;
+  private final boolean hasParent;
+  private final long start;
+  private final long stop;
+  private Cursor cursor;
+  private @Nullable String iterator;
+
+  /** Whether the record that the cursor names is still to be met. */
+  private boolean seeksLast;
+
+  /** Whether it has taken a record since it last looked for that one. */
+  private boolean hasMoved;
+
+  private boolean hasToldOfLoss;
+  private long dueAt;
+
+  /** It takes the records that arrived from one time, which may be 0, up to another. */
+  ShardFetcher(
+      KinesisStream stream, List<Shard> shards, String id, Cursor from, long start, long stop) {
+    this.stream = stream;
+    this.shard =
+        shards.stream().filter(listed -> listed.shardId().equals(id)).findFirst().orElse(null);
+    this.hasParent = shard != null && ShardLanes.hasParentIn(shards, shard);
+    this.cursor = from;
+    this.start = start;
+    this.stop = stop;
+  }
+
+  boolean isOpen() {
+    return shard != null && !ShardLanes.isClosed(shard);
+  }
+
+  boolean isDue() {
+    return System.currentTimeMillis() >= dueAt;
+  }
+
+  /** Goes on through empty replies, until there is a record or it is known that there is none. */
+  Reply fetchSome(int most) throws IOException {
+    boolean hasLoss = false;
+    while (true) {
+      Patience.pause(Math.max(0, dueAt - System.currentTimeMillis()));
+      Reply reply = fetch(most);
+      hasLoss |= reply.hasLoss;
+      if (!reply.messages.isEmpty() || reply.next != Next.MORE) {
+        return new Reply(hasLoss, reply.messages, reply.reached, reply.next);
+      }
+    }
+  }
+
+  /** It asks for at least 2, because the first may be the last one again. */
+  Reply fetch(int most) throws IOException {
+    long askedAt = System.currentTimeMillis();
+    dueAt = askedAt + PACE_MILLIS;
+    // Kinesis passes over what has expired without a word. Nothing has if the last record is still
+    // there, or a parent, all of whose records are older.
+    boolean isAtRisk = cursor.line() < stream.horizon();
+    String last = requireNonNull(cursor.token());
+    if (shard == null) {
+      return new Reply(true, List.of(), cursor, Next.END);
+    }
+    if (iterator == null || (isAtRisk && hasMoved)) {
+      iterator = stream.iterator(shard.shardId(), last, start).orElse(null);
+      seeksLast = !last.isEmpty();
+      hasMoved = false;
+      if (iterator == null) {
+        return new Reply(true, List.of(), cursor, Next.END);
+      }
+    }
+    long seenThrough = stream.now();
+    GetRecordsResponse response = stream.records(iterator, Math.max(2, most)).orElse(null);
+    if (response == null) {
+      iterator = null;
+      return new Reply(false, List.of(), cursor, Next.MORE);
+    }
+    iterator = response.nextShardIterator();
+    List<Record> records = response.records();
+    boolean isCaughtUp =
+        records.isEmpty() && Objects.equals(response.millisBehindLatest(), 0L) && isOpen();
+    boolean lacksLast = last.isEmpty() && !hasParent;
+    if (seeksLast && (!records.isEmpty() || isCaughtUp || iterator == null)) {
+      seeksLast = false;
+      lacksLast = records.isEmpty() || !records.get(0).sequenceNumber().equals(last);
+    }
+    boolean hasLoss = isAtRisk && lacksLast && !hasToldOfLoss;
+    hasToldOfLoss = hasLoss || (hasToldOfLoss && records.isEmpty());
+    List<Message> messages = new ArrayList<>();
+    if (!take(records, shard, messages)) {
+      return new Reply(hasLoss, messages, cursor, Next.STOP);
+    } else if (iterator == null || !isCaughtUp) {
+      return new Reply(hasLoss, messages, cursor, iterator == null ? Next.END : Next.MORE);
+    }
+    cursor = new Cursor(cursor.file(), cursor.offset(), seenThrough, last);
+    dueAt = askedAt + PACE_WHEN_QUIET_MILLIS;
+    return new Reply(
+        hasLoss, messages, cursor, stop == Long.MAX_VALUE ? Next.NOTHING_YET : Next.STOP);
+  }
+
+  /** Returns false if it came to the stop. */
+  private boolean take(List<Record> records, Shard from, List<Message> messages) {
+    for (Record record : records) {
+      long arrival = record.approximateArrivalTimestamp().toEpochMilli();
+      boolean isLast = record.sequenceNumber().equals(cursor.token());
+      if (arrival >= stop) {
+        if (!isLast) {
+          cursor =
+              new Cursor(
+                  cursor.file(), cursor.offset(), Math.max(cursor.line(), arrival), cursor.token());
+        }
+        return false;
+      }
+      List<PackedRecords.Part> parts =
+          PackedRecords.of(record.data().asByteArrayUnsafe(), from.hashKeyRange());
+      for (int i = isLast ? cursor.file() : 0; i < parts.size(); i++) {
+        cursor = new Cursor(i + 1, cursor.offset() + 1, arrival, record.sequenceNumber());
+        messages.add(new Message(parts.get(i), arrival, cursor));
+        hasMoved = true;
+      }
+    }
+    return true;
+  }
+}

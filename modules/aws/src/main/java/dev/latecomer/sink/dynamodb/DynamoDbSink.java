@@ -1,0 +1,37 @@
+package dev.latecomer.sink.dynamodb;
+
+import com.google.auto.service.AutoService;
+import dev.latecomer.config.Endpoint;
+import dev.latecomer.plugin.Plugin;
+import dev.latecomer.sink.Shape;
+import dev.latecomer.sink.Sink;
+import dev.latecomer.sink.WriteRows;
+import dev.latecomer.sink.item.StoreUrl;
+import java.util.List;
+
+/** Keeps a DynamoDB table up to date. */
+@AutoService(Plugin.class)
+public final class DynamoDbSink implements Sink {
+  @Override
+  public String prefix() {
+    return "dynamodb:";
+  }
+
+  @Override
+  public String example() {
+    return "dynamodb://TABLE";
+  }
+
+  @Override
+  public List<String> mistakes(String url) {
+    StoreUrl parsed = StoreUrl.parse(url);
+    return parsed.place().matches("dynamodb://[\\w.-]{3,255}")
+        ? parsed.mistakes()
+        : List.of("takes dynamodb://TABLE, with its region in --aws.region");
+  }
+
+  @Override
+  public WriteRows write(Endpoint destination, Shape shape) {
+    return new WriteToDynamoDb(StoreUrl.parse(destination.url()), shape);
+  }
+}

@@ -1,0 +1,233 @@
+package dev.latecomer.lineage.openlineage;
+
+import dev.latecomer.config.Endpoint;
+import dev.latecomer.config.FieldSpec;
+import dev.latecomer.config.JobSpec;
+import dev.latecomer.config.SourceSpec;
+import dev.latecomer.lineage.LineageEvent;
+import dev.latecomer.row.RestatedWindows;
+import dev.latecomer.sink.Shape;
+import io.openlineage.client.OpenLineage;
+import io.openlineage.client.OpenLineageClientUtils;
+import java.net.URI;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Builds one event. The ledger and the restated windows are in a run facet named latecomer. */
+final class RunEvents {
+  private static final OpenLineage MODEL =
+      new OpenLineage(URI.create("pkg:maven/dev.latecomer/latecomer-lineage"));
+
+  private final LineageEvent event;
+  private final JobSpec job;
+
+  RunEvents(LineageEvent event) {
+    this.event = event;
+    this.job = event.job();
+  }
+
+  String toJson() {
+    OpenLineage.RunFacetsBuilder facets = MODEL.newRunFacetsBuilder();
+    if (event.type() != LineageEvent.Type.START) {
+      OpenLineage.RunFacet own = MODEL.newRunFacet();
+      own.getAdditionalProperties()
+          .putAll(Map.of("ledger", new TreeMap<>(event.ledger()), "restated", restated()));
+      facets.put("latecomer", own);
+    }
+    if (event.error() != null) {
+      facets.errorMessage(
+          MODEL
+              .newErrorMessageRunFacetBuilder()
+              .message(event.error())
+              .programmingLanguage("JAVA")
+              .build());
+    }
+    boolean isReconcile = event.command().equals("reconcile");
+    return OpenLineageClientUtils.toJson(
+        MODEL
+            .newRunEventBuilder()
+            .eventType(OpenLineage.RunEvent.EventType.valueOf(event.type().name()))
+            .eventTime(ZonedDateTime.now(ZoneOffset.UTC))
+            .run(MODEL.newRun(event.run(), facets.build()))
+            .job(
+                MODEL
+                    .newJobBuilder()
+                    .namespace(
+                        Objects.requireNonNullElse(
+                            System.getenv("OPENLINEAGE_NAMESPACE"), "latecomer"))
+                    .name(event.folder() + ":" + event.command())
+                    .facets(
+                        MODEL
+                            .newJobFacetsBuilder()
+                            .jobType(
+                                MODEL
+                                    .newJobTypeJobFacetBuilder()
+                                    .processingType(
+                                        job.isContinuous() && !isReconcile ? "STREAMING" : "BATCH")
+                                    .integration("LATECOMER")
+                                    .jobType("JOB")
+                                    .build())
+                            .build())
+                    .build())
+            .inputs(inputs(isReconcile))
+            .outputs(outputs(isReconcile))
+            .build());
+  }
+
+  private Map<String, Object> restated() {
+    RestatedWindows restated = event.restated();
+    Map<String, Object> all = new LinkedHashMap<>();
+    all.put("rows", restated.rows());
+    if (restated.rows() > 0) {
+      all.put("until", time(restated.lastEnd()));
+    }
+    all.put(
+        "windows",
+        restated.rowsByWindow().entrySet().stream()
+            .map(
+                window ->
+                    new TreeMap<>(
+                        Map.of(
+                            "start",
+                            time(window.getKey().start()),
+                            "end",
+                            time(window.getKey().end()),
+                            "rows",
+                            window.getValue())))
+            .toList());
+    return all;
+  }
+
+  private static String time(long millis) {
+    return Instant.ofEpochMilli(millis).toString();
+  }
+
+  private List<OpenLineage.InputDataset> inputs(boolean isReconcile) {
+    List<OpenLineage.InputDataset> inputs = new ArrayList<>();
+    for (SourceSpec source : job.sources()) {
+      inputs.add(
+          input(
+              DatasetName.of(source.input()),
+              source.fields().all().stream()
+                  .map(name -> MODEL.newSchemaDatasetFacetFieldsBuilder().name(name).build())
+                  .toList()));
+    }
+    if (isReconcile) {
+      inputs.add(input(inFolder(Shape.Kind.AUDIT), fieldsOf(Shape.Kind.AUDIT)));
+    }
+    return inputs;
+  }
+
+  private static OpenLineage.InputDataset input(
+      DatasetName name, List<OpenLineage.SchemaDatasetFacetFields> fields) {
+    return MODEL
+        .newInputDatasetBuilder()
+        .namespace(name.namespace())
+        .name(name.name())
+        .facets(MODEL.newDatasetFacetsBuilder().schema(MODEL.newSchemaDatasetFacet(fields)).build())
+        .build();
+  }
+
+  private List<OpenLineage.OutputDataset> outputs(boolean isReconcile) {
+    List<OpenLineage.OutputDataset> outputs = new ArrayList<>();
+    for (Shape.Kind kind :
+        isReconcile
+            ? List.of(Shape.Kind.RESULTS, Shape.Kind.AUDIT)
+            : List.of(Shape.Kind.values())) {
+      List<Endpoint> sinks =
+          switch (kind) {
+            case RESULTS -> job.sinks().results();
+            case AUDIT -> job.sinks().audit();
+            case LATE -> job.sinks().late();
+          };
+      OpenLineage.DatasetFacetsBuilder facets =
+          MODEL.newDatasetFacetsBuilder().schema(MODEL.newSchemaDatasetFacet(fieldsOf(kind)));
+      if (kind == Shape.Kind.RESULTS) {
+        facets.columnLineage(columnLineage());
+      }
+      Stream.concat(
+              Stream.of(inFolder(kind)),
+              sinks.stream().map(sink -> DatasetName.ofSink(sink.url(), kind)))
+          .forEach(
+              name ->
+                  outputs.add(
+                      MODEL
+                          .newOutputDatasetBuilder()
+                          .namespace(name.namespace())
+                          .name(name.name())
+                          .facets(facets.build())
+                          .build()));
+    }
+    return outputs;
+  }
+
+  private DatasetName inFolder(Shape.Kind kind) {
+    return DatasetName.of(event.folder() + "/" + kind.name().toLowerCase(Locale.ROOT));
+  }
+
+  private List<OpenLineage.SchemaDatasetFacetFields> fieldsOf(Shape.Kind kind) {
+    return Shape.of(kind, job).columns().stream()
+        .map(
+            column ->
+                MODEL
+                    .newSchemaDatasetFacetFieldsBuilder()
+                    .name(column.name())
+                    .type(column.type().name().toLowerCase(Locale.ROOT))
+                    .build())
+        .toList();
+  }
+
+  /** The fields of the inputs that each key, window and aggregate is worked out from. */
+  private OpenLineage.ColumnLineageDatasetFacet columnLineage() {
+    OpenLineage.ColumnLineageDatasetFacetFieldsBuilder columns =
+        MODEL.newColumnLineageDatasetFacetFieldsBuilder();
+    for (Shape.Column column : Shape.of(Shape.Kind.RESULTS, job).columns()) {
+      List<OpenLineage.InputField> from = new ArrayList<>();
+      for (SourceSpec source : job.sources()) {
+        DatasetName input = DatasetName.of(source.input());
+        termOf(column, source.fields()).stream()
+            .flatMap(named -> named.term().fields())
+            .flatMap(field -> field.asField().stream())
+            .distinct()
+            .forEach(
+                field ->
+                    from.add(
+                        MODEL
+                            .newInputFieldBuilder()
+                            .namespace(input.namespace())
+                            .name(input.name())
+                            .field(field)
+                            .build()));
+      }
+      if (!from.isEmpty()) {
+        columns.put(
+            column.name(),
+            MODEL.newColumnLineageDatasetFacetFieldsAdditionalBuilder().inputFields(from).build());
+      }
+    }
+    return MODEL.newColumnLineageDatasetFacetBuilder().fields(columns.build()).build();
+  }
+
+  private Optional<FieldSpec.Named> termOf(Shape.Column column, FieldSpec fields) {
+    String last = column.path().get(column.path().size() - 1);
+    if (column.path().get(0).equals("key")) {
+      return Optional.of(fields.keys().get(job.columns().keyFields().indexOf(last)));
+    }
+    return last.matches("window(Start|End)")
+        ? Optional.of(fields.time())
+        : job.columns().aggregates().stream()
+            .filter(measure -> measure.column().equals(last))
+            .findFirst()
+            .map(measure -> fields.values().get(measure.valueIndex()));
+  }
+}

@@ -1,0 +1,65 @@
+-- Stores one row, unless a higher revision is there. Times are in epoch milliseconds.
+-- The keys are sorted sets by window start: the rows, and "start end revision" for each row and for
+-- each withdrawn one. An audit record has only the first key, which is a hash.
+local rows, revisions, withdrawn = KEYS[1], KEYS[2], KEYS[3]
+local row, start, stop, revision = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
+local isSession, isWithdrawn, expiresAt = ARGV[5] == 'true', ARGV[6] == 'true', tonumber(ARGV[7])
+
+-- Lua's numbers are doubles, which cannot hold every revision.
+local function isAtLeast(one, other)
+  return #one > #other or (#one == #other and one >= other)
+end
+
+if not revisions then
+  local old = redis.call('HGET', rows, 'revision')
+  if not old or not isAtLeast(old, revision) then
+    redis.call('HSET', rows, 'revision', revision, 'row', row)
+    if expiresAt > 0 then redis.call('PEXPIREAT', rows, ARGV[7]) end
+  end
+  return 0
+end
+
+-- Nothing is written before every key has been read, so one of another type changes nothing.
+redis.call('ZCARD', rows)
+local replaced = {}
+for _, set in ipairs({revisions, withdrawn}) do
+  local near = redis.call('ZRANGEBYSCORE', set, start, isSession and '(' .. stop or start)
+  if isSession then
+    near[#near + 1] = redis.call('ZREVRANGEBYSCORE', set, '(' .. start, '-inf', 'LIMIT', 0, 1)[1]
+  end
+  for _, entry in ipairs(near) do
+    local from, to, old = entry:match('(%S+) (%S+) (%S+)')
+    local isPart = tonumber(from) >= tonumber(start) and tonumber(to) <= tonumber(stop)
+    local isWhole = tonumber(from) <= tonumber(start) and tonumber(to) >= tonumber(stop)
+    if isAtLeast(old, revision) then
+      if isWhole or (isPart and not isWithdrawn) then return 0 end
+    elseif isPart or (set == revisions and from == start) then
+      replaced[#replaced + 1] = {set, entry, from}
+    end
+  end
+end
+
+local function remove(set, entry, from)
+  redis.call('ZREM', set, entry)
+  if set == revisions then redis.call('ZREMRANGEBYSCORE', rows, from, from) end
+end
+
+-- Redis refuses a script for lack of memory only at its first write, so it is never half done.
+redis.call('ZADD', isWithdrawn and withdrawn or revisions, start, start .. ' ' .. stop .. ' ' .. revision)
+for _, old in ipairs(replaced) do remove(old[1], old[2], old[3]) end
+if not isWithdrawn then redis.call('ZADD', rows, start, row) end
+
+if expiresAt > 0 then
+  local now = tonumber(ARGV[8])
+  local oldest = now - (expiresAt - tonumber(stop))
+  for _, set in ipairs({revisions, withdrawn}) do
+    for _, entry in ipairs(redis.call('ZRANGEBYSCORE', set, '-inf', oldest, 'LIMIT', 0, 100)) do
+      local from, to = entry:match('(%S+) (%S+)')
+      if tonumber(to) <= oldest then remove(set, entry, from) end
+    end
+  end
+  for _, key in ipairs(KEYS) do
+    if expiresAt > now and redis.call('PTTL', key) < expiresAt - now then redis.call('PEXPIREAT', key, ARGV[7]) end
+  end
+end
+return 0

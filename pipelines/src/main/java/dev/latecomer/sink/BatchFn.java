@@ -1,0 +1,55 @@
+package dev.latecomer.sink;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.beam.sdk.annotations.Internal;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
+import org.joda.time.Instant;
+
+/**
+ * Writes rows in batches, of which none outlasts its bundle. Its output is those that were refused.
+ */
+@Internal
+public abstract class BatchFn extends DoFn<String, Refusal> {
+  private static final long serialVersionUID = 1;
+  private static final int BATCH = 500;
+
+  private transient List<String> batch;
+  private transient Instant lastTimestamp;
+
+  protected abstract List<Refusal> write(List<String> lines)
+      throws IOException, InterruptedException;
+
+  @Setup
+  public final void setUp() {
+    batch = new ArrayList<>();
+    lastTimestamp = BoundedWindow.TIMESTAMP_MIN_VALUE;
+  }
+
+  @ProcessElement
+  public final void add(
+      @Element String line, @Timestamp Instant timestamp, OutputReceiver<Refusal> out)
+      throws IOException, InterruptedException {
+    batch.add(line);
+    lastTimestamp = timestamp;
+    if (batch.size() == BATCH) {
+      flush().forEach(out::output);
+    }
+  }
+
+  @FinishBundle
+  public final void finish(FinishBundleContext out) throws IOException, InterruptedException {
+    if (!batch.isEmpty()) {
+      flush().forEach(refusal -> out.output(refusal, lastTimestamp, GlobalWindow.INSTANCE));
+    }
+  }
+
+  private List<Refusal> flush() throws IOException, InterruptedException {
+    List<Refusal> refused = write(batch);
+    batch.clear();
+    return refused;
+  }
+}

@@ -1,0 +1,98 @@
+package dev.latecomer.sink.item;
+
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.contains;
+import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.endsWith;
+import static org.hamcrest.Matchers.hasSize;
+import static org.hamcrest.Matchers.startsWith;
+
+import dev.latecomer.harness.Cli;
+import dev.latecomer.sink.SinkTest;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** What both stores of one item for each key and window must do. */
+@Tag("aws")
+public abstract class ItemSinkTest extends SinkTest {
+  /**
+   * A key's rows that start in a span, by one query, each as "start sum". Times are minutes and
+   * seconds.
+   */
+  protected abstract List<String> range(String key, String from, String to) throws Exception;
+
+  @Test
+  void dashboardGetsOneKeysWindowsInOneQueryWithExactDecimals() throws Exception {
+    run(
+            sales(
+                "00:01,a,1 00:11,a,0.1 00:12,a,12345678901234567890.2 00:13,a#b,4 00:21,a,8"
+                    + " 00:31,a,16"),
+            options())
+        .exits(0);
+
+    assertThat(range("a", "00:10", "00:20"), contains("00:10 12345678901234567890.3", "00:20 8"));
+    assertThat(range("a\\#b", "00:00", "01:00"), contains("00:10 4"));
+  }
+
+  @Test
+  void withdrawnRowGoesAndALowerRevisionDoesNotBringItBack() throws Exception {
+    Urls urls = create();
+    run(
+            sales(
+                "in.csv",
+                "time,shop,amount,id,version",
+                "00:01,a,1,p,1 00:30,b,2,q,1 00:01,a,0,p,2"),
+            beamOptions(),
+            "--resultsTo=" + urls.results(),
+            "--idField=id --versionField=version --where=amount>0")
+        .exits(0);
+    FileUtils.copyDirectory(out().toFile(), dir.resolve("before").toFile());
+    assertThat(resultsSeen(), hasSize(2));
+
+    Cli.ok("reconcile", out());
+    assertThat(resultsSeen(), contains("b 1 2 6"));
+    Cli.ok("export --to=" + urls.results(), dir.resolve("before"));
+
+    assertThat(resultsSeen(), contains("b 1 2 6"));
+  }
+
+  @Test
+  void sessionRemovesMorePartsThanOneTransactionHolds() throws Exception {
+    String parts =
+        IntStream.range(0, 101)
+            .mapToObj(i -> (1_704_067_200 + 3 * i) + ",a,1")
+            .collect(Collectors.joining(" "));
+    String options = options();
+    run(sales(parts), options, "--window= --sessionGap=1s --emit=final").exits(0);
+    assertThat(resultsSeen(), hasSize(101));
+
+    run(sales(parts), options, "--overwrite --window= --sessionGap=4s --emit=final").exits(0);
+
+    assertThat(resultsSeen(), contains(startsWith("a 101 101 ")));
+  }
+
+  @Test
+  void rowOverTheStoresLimitsIsRefusedAlone() throws Exception {
+    run(sales("00:01,a,1 00:01,b,junk 00:01,c," + "n".repeat(1_100_000)), options(), "--emit=final")
+        .exits(0);
+
+    assertThat(refused("position"), contains("4"));
+    assertThat(auditSeen(), contains(endsWith("junk")));
+    assertThat(resultsSeen(), contains("a 1 1 6"));
+  }
+
+  @Test
+  void mistakesInTheUrlAreNamed() throws Exception {
+    String url = create().results();
+    assertThat(
+        run(sales("00:01,a,1"), "--resultsTo=" + url + "?expireAfter=soon").exits(2).err(),
+        containsString("?expireAfter=30d"));
+    assertThat(
+        run(sales("00:01,a,1"), "--resultsTo=" + url + "?ttl=1d").exits(2).err(),
+        containsString("no other parameter than"));
+  }
+}

@@ -1,0 +1,148 @@
+package dev.latecomer.sink.redis;
+
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.allOf;
+import static org.hamcrest.Matchers.contains;
+import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.greaterThan;
+import static org.hamcrest.Matchers.hasSize;
+import static org.hamcrest.Matchers.is;
+import static org.hamcrest.Matchers.lessThan;
+import static org.hamcrest.Matchers.not;
+
+import dev.latecomer.broker.LocalBroker;
+import dev.latecomer.harness.Background;
+import dev.latecomer.harness.Cli;
+import dev.latecomer.harness.Redis;
+import dev.latecomer.sink.item.ItemSinkTest;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.UUID;
+import org.junit.jupiter.api.Test;
+import redis.clients.jedis.Jedis;
+
+class RedisSinkTest extends ItemSinkTest {
+  private String prefix;
+
+  @Override
+  protected Urls create() throws Exception {
+    prefix = "t" + UUID.randomUUID();
+    return new Urls(Redis.shared().url(prefix), Redis.shared().url(prefix));
+  }
+
+  @Override
+  protected Collection<String> resultsSeen() throws Exception {
+    try (Jedis redis = Redis.shared().client()) {
+      return Cli.pick(
+          redis.keys(prefix + ":results:*").stream()
+              .flatMap(key -> redis.zrange(key, 0, -1).stream())
+              .map(Cli::parse)
+              .toList(),
+          "key/shop count sum_amount revision");
+    }
+  }
+
+  @Override
+  protected Collection<String> auditSeen() throws Exception {
+    try (Jedis redis = Redis.shared().client()) {
+      return Cli.pick(
+          redis.keys(prefix + ":audit:*").stream()
+              .map(key -> Cli.parse(redis.hget(key, "row")))
+              .toList(),
+          "id reason resolution/outcome record");
+    }
+  }
+
+  @Override
+  protected List<String> range(String key, String from, String to) throws Exception {
+    try (Jedis redis = Redis.shared().client()) {
+      return shortened(
+          Cli.pick(
+              redis.zrangeByScore(prefix + ":results:" + key, millis(from), millis(to)).stream()
+                  .map(Cli::parse)
+                  .toList(),
+              "windowStart sum_amount"));
+    }
+  }
+
+  private static long millis(String time) {
+    return Instant.parse("2024-01-01T00:" + time + "Z").toEpochMilli();
+  }
+
+  @Test
+  void expiryRemovesOldWindowsAndThenTheKey() throws Exception {
+    long now = Instant.now().getEpochSecond();
+    run(
+            sales((now - 7200) + ",a,1 " + (now - 60) + ",a,2"),
+            "--resultsTo=" + create().results() + "?expireAfter=1h")
+        .exits(0);
+
+    assertThat(resultsSeen(), contains("a 1 2 6"));
+    try (Jedis redis = Redis.shared().client()) {
+      assertThat(redis.ttl(prefix + ":results:a"), allOf(greaterThan(3000L), lessThan(3600L)));
+      assertThat(redis.keys(prefix + ":*"), hasSize(2));
+    }
+  }
+
+  @Test
+  void keyOfAnotherTypeRefusesOnlyItsRows() throws Exception {
+    String options = options();
+    try (Jedis redis = Redis.shared().client()) {
+      redis.set(prefix + ":revisions:b", "taken");
+    }
+
+    run(sales("00:01,a,1 00:01,b,2"), options, "--emit=final").exits(0);
+
+    assertThat(refused("key/shop"), contains("b"));
+    assertThat(resultsSeen(), contains("a 1 1 6"));
+  }
+
+  @Test
+  void passwordIsAReferenceAndWhatIsDeniedIsRefusedAtOnce() throws Exception {
+    Path input = sales("00:01,a,1");
+    String secret = "?password=${file:" + write("secret", "hunter2") + "}";
+    int port = LocalBroker.freePort();
+    String to = "--resultsTo=redis://127.0.0.1:" + port + "/p";
+    assertThat(run(input, to).exits(2).err(), containsString("check the address"));
+    try (Redis locked =
+        new Redis(port, "--requirepass hunter2 --user reader on >hunter2 ~* +@all -@write")) {
+      for (String wrong :
+          List.of(
+              to,
+              to + "?password=hunter2",
+              to + secret + "&user=reader",
+              to + secret + "&database=99",
+              to.replace("//", "//:hunter2@"))) {
+        assertThat(
+            run(input, wrong).exits(2).err(),
+            allOf(containsString("password"), not(containsString("hunter2"))));
+      }
+      assertThat(Files.exists(out()), is(false));
+
+      run(input, "--resultsTo=" + locked.url("p") + secret).exits(0);
+      assertThat(Files.readString(out().resolve("job.json")), not(containsString("hunter2")));
+    }
+  }
+
+  @Test
+  void serverThatComesBackGetsTheRowsThatWaited() throws Exception {
+    int port = LocalBroker.freePort();
+    sales("in/1.csv", "time,shop,amount", "00:01,a,1 00:30,a,1");
+    Redis first = new Redis(port, "");
+    try (first;
+        Background job = follow(dir.resolve("in"), "--watch --resultsTo=" + first.url("p"))) {
+      job.until(this::finalRows, hasSize(1));
+      first.close();
+      sales("in/2.csv", "time,shop,amount", "01:00,b,1 02:00,b,1");
+      job.until(this::read, is(4L));
+      try (Redis second = new Redis(port, "");
+          Jedis redis = second.client()) {
+        job.until(() -> redis.zcard("p:results:b"), is(1L));
+        job.close();
+      }
+    }
+  }
+}
