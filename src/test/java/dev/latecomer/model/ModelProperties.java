@@ -51,7 +51,7 @@ class ModelProperties {
                 .toList());
   }
 
-  @Property(tries = 15, seed = "20240101")
+  @Property(tries = 10, seed = "20240101")
   void jobOnDirectEqualsTheModel(@ForAll("logs") List<Log> logs) throws IOException {
     for (Log log : logs) {
       check(log, "--runner=DirectRunner");

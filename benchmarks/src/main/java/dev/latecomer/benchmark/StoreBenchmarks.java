@@ -20,7 +20,7 @@ import software.amazon.awssdk.services.kinesis.model.PutRecordsRequestEntry;
 
 /** Kinesis, DynamoDB and Redis beside bare clients. Their servers must be on the path. */
 final class StoreBenchmarks {
-  private static final int RECORDS = 1_000_000;
+  private static final int RECORDS = 300_000;
 
   private StoreBenchmarks() {}
 
@@ -55,8 +55,14 @@ final class StoreBenchmarks {
                             .toList()));
       }
       Bench.compare(
-          "1 million JSON events from Kinesis, in 2 shards",
+          "300,000 JSON events from Kinesis, in 2 shards",
           Bench.java("a bare client", "1g", BareClients.class, "kinesis", port, RECORDS),
+          Bench.latecomer(
+              "profile",
+              "1g",
+              Stream.concat(Stream.of("profile"), Bench.job("kinesis://sales").stream().skip(1))
+                  .toList(),
+              "--aws.endpoint=http://127.0.0.1:" + port),
           Bench.latecomer(
               "a whole job on Flink",
               "1g",

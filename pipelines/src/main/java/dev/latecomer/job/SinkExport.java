@@ -74,7 +74,11 @@ public final class SinkExport {
     }
     try (TempFolder scratch = new TempFolder()) {
       String root = scratch.folder().toString();
-      new Deliveries(job, root).check(options);
+      Deliveries deliveries = new Deliveries(job, root);
+      deliveries.check(options);
+      if (settings.forRunner().isEmpty() && deliveries.sendDirectly(rows)) {
+        return Refusals.describe(Storage.at(root), "");
+      }
       try (Outbox outbox = new Outbox(job, root);
           Execution execution =
               Execution.prepare(

@@ -15,7 +15,7 @@ import org.joda.time.Instant;
 @Internal
 public abstract class BatchFn extends DoFn<String, Refusal> {
   private static final long serialVersionUID = 1;
-  private static final int BATCH = 500;
+  static final int BATCH = 500;
 
   private transient List<String> batch;
   private transient Instant lastTimestamp;
@@ -46,6 +46,13 @@ public abstract class BatchFn extends DoFn<String, Refusal> {
       flush().forEach(refusal -> out.output(refusal, lastTimestamp, GlobalWindow.INSTANCE));
     }
   }
+
+  @Teardown
+  public final void tearDown() {
+    disconnect();
+  }
+
+  public void disconnect() {}
 
   private List<Refusal> flush() throws IOException, InterruptedException {
     List<Refusal> refused = write(batch);

@@ -3,11 +3,13 @@ package dev.latecomer.sink;
 import dev.latecomer.config.Endpoint;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.problem.Problems;
+import dev.latecomer.storage.Storage;
 import dev.latecomer.store.files.FileKind;
 import dev.latecomer.store.files.StoreFn;
 import dev.latecomer.window.Unwindow;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.annotations.Internal;
 import org.apache.beam.sdk.options.PipelineOptions;
@@ -35,6 +37,20 @@ public record Deliveries(JobSpec job, String folder) {
   /** The destinations that name a host, in words. */
   public static List<String> addresses(JobSpec job) {
     return all(job).flatMap(sink -> sink.address().stream()).toList();
+  }
+
+  /**
+   * Writes to the job's one sink from this process. Returns false if that sink needs a pipeline.
+   */
+  public boolean sendDirectly(FileExport.Source rows) throws IOException {
+    Optional<BatchFn> sink = all(job).findFirst().flatMap(WriteRows::batches);
+    if (sink.isPresent()) {
+      try (DirectWriter writer = new DirectWriter(sink.get(), Storage.at(folder))) {
+        rows.forEach(writer::add);
+        writer.finish();
+      }
+    }
+    return sink.isPresent();
   }
 
   public void sendResults(String step, PCollection<String> rows) {

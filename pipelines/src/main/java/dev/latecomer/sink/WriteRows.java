@@ -25,6 +25,11 @@ public abstract class WriteRows extends PTransform<PCollection<String>, PCollect
   /** Throws {@link UserError} if the destination cannot be reached or has the wrong shape. */
   public abstract void check(PipelineOptions options);
 
+  /** What writes its rows, if that needs nothing of a pipeline. */
+  public Optional<BatchFn> batches() {
+    return Optional.empty();
+  }
+
   /** The destination in words, with no secret, if they name a host that workers must reach. */
   public Optional<String> address() {
     return Optional.empty();

@@ -77,10 +77,17 @@ public abstract class ItemSinkTest extends SinkTest {
 
   @Test
   void rowOverTheStoresLimitsIsRefusedAlone() throws Exception {
-    run(sales("00:01,a,1 00:01,b,junk 00:01,c," + "n".repeat(1_100_000)), options(), "--emit=final")
+    Urls urls = create();
+    run(
+            sales("00:01,a,1 00:01,b,junk 00:01,c," + "n".repeat(1_100_000)),
+            beamOptions(),
+            "--emit=final --resultsTo=" + urls.results() + " --auditTo=" + urls.audit())
         .exits(0);
 
     assertThat(refused("position"), contains("4"));
+    assertThat(
+        Cli.run("export --audit --to=" + urls.audit(), out()).err(),
+        containsString("refused 1 write"));
     assertThat(auditSeen(), contains(endsWith("junk")));
     assertThat(resultsSeen(), contains("a 1 1 6"));
   }

@@ -145,7 +145,7 @@ final class WriteToPostgres extends WriteRows {
       }
     }
 
-    @Teardown
+    @Override
     public void disconnect() {
       try {
         if (connection != null) {

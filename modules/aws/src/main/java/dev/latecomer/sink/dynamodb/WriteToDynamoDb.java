@@ -7,6 +7,7 @@ import dev.latecomer.config.AwsAddress;
 import dev.latecomer.problem.Futures;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.row.Json;
+import dev.latecomer.sink.BatchFn;
 import dev.latecomer.sink.Refusal;
 import dev.latecomer.sink.Shape;
 import dev.latecomer.sink.Unfit;
@@ -60,6 +61,11 @@ final class WriteToDynamoDb extends WriteRows {
     return Optional.of(AwsAddress.current().endpoint())
         .filter(endpoint -> !endpoint.isEmpty())
         .map(endpoint -> url + " at " + endpoint + "/");
+  }
+
+  @Override
+  public Optional<BatchFn> batches() {
+    return Optional.of(new PutFn(url, shape));
   }
 
   @Override

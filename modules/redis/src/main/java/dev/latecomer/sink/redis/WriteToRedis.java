@@ -3,6 +3,7 @@ package dev.latecomer.sink.redis;
 import dev.latecomer.problem.Patience;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.row.Json;
+import dev.latecomer.sink.BatchFn;
 import dev.latecomer.sink.Refusal;
 import dev.latecomer.sink.Shape;
 import dev.latecomer.sink.Unfit;
@@ -48,6 +49,11 @@ final class WriteToRedis extends WriteRows {
   }
 
   @Override
+  public Optional<BatchFn> batches() {
+    return Optional.of(new PutFn(url, shape));
+  }
+
+  @Override
   public PCollectionList<Refusal> expand(PCollection<String> rows) {
     return PCollectionList.of(
         rows.apply("Put", ParDo.of(new PutFn(url, shape))).setCoder(Json.coder(Refusal.class)));
@@ -77,7 +83,7 @@ final class WriteToRedis extends WriteRows {
               });
     }
 
-    @Teardown
+    @Override
     public void disconnect() {
       if (store != null) {
         store.close();
