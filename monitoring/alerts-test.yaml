@@ -14,6 +14,9 @@ tests:
       - {series: latecomer_reconcile_last_timestamp_seconds, values: -30000x50}
       - {series: 'latecomer_audit_pending{reason="too_late"}', values: 0x20 5x30}
       - {series: latecomer_audit_bytes, values: 0x20 20000000000x30}
+      - {series: latecomer_healthy, values: 1x20 0x30}
+      - {series: latecomer_checkpoint_age_seconds, values: 10x20 60+60x30}
+      - {series: latecomer_sink_refusals_total, values: 3x20 4x30}
     promql_expr_test:
       - {expr: 'count(ALERTS{alertstate="firing"})', eval_time: 20m, exp_samples: []}
       - expr: 'count by (alertname) (ALERTS{alertstate="firing"})'
@@ -26,3 +29,6 @@ tests:
           - {labels: '{alertname="LatecomerBacklogOld"}', value: 1}
           - {labels: '{alertname="LatecomerReconcileOverdue"}', value: 1}
           - {labels: '{alertname="LatecomerAuditLarge"}', value: 1}
+          - {labels: '{alertname="LatecomerUnhealthy"}', value: 1}
+          - {labels: '{alertname="LatecomerCheckpointOld"}', value: 1}
+          - {labels: '{alertname="LatecomerSinkRefusals"}', value: 1}

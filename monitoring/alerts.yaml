@@ -33,3 +33,16 @@ groups:
         expr: latecomer_audit_bytes > 10e9
         labels: {severity: warning}
         annotations: {summary: "The audit holds over 10 GB"}
+      - alert: LatecomerUnhealthy
+        expr: latecomer_healthy == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations: {summary: "The job is not running, or a reader has stalled"}
+      - alert: LatecomerCheckpointOld
+        expr: latecomer_checkpoint_age_seconds > 900
+        labels: {severity: warning}
+        annotations: {summary: "No checkpoint has completed for 15 minutes"}
+      - alert: LatecomerSinkRefusals
+        expr: increase(latecomer_sink_refusals_total[1h]) > 0
+        labels: {severity: warning}
+        annotations: {summary: "A sink would not take some rows"}

@@ -36,6 +36,7 @@ class ArchitectureTest {
           "amend",
           "combine",
           "problem",
+          "html",
           "aggregator",
           "expression",
           "config",

@@ -11,6 +11,9 @@ import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.io.FileSystem;
 import org.apache.beam.sdk.io.FileSystemRegistrar;
@@ -26,6 +29,9 @@ import org.apache.beam.sdk.options.PipelineOptions;
  */
 public final class Bucket extends FileSystem<Bucket.Name> {
   private static final String PREFIX = "bucket://";
+
+  /** When each name was moved into place, by the wall clock. */
+  public static final Map<Path, List<Long>> WRITES = new ConcurrentHashMap<>();
 
   public static String url(Path path) {
     return PREFIX + path;
@@ -120,6 +126,9 @@ public final class Bucket extends FileSystem<Bucket.Name> {
   @Override
   protected void rename(List<Name> from, List<Name> to, MoveOptions... options) throws IOException {
     for (int i = 0; i < from.size(); i++) {
+      WRITES
+          .computeIfAbsent(to.get(i).path(), first -> new CopyOnWriteArrayList<>())
+          .add(System.currentTimeMillis());
       Files.move(from.get(i).path(), withParent(to.get(i)), StandardCopyOption.ATOMIC_MOVE);
     }
   }

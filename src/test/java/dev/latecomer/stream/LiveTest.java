@@ -141,9 +141,7 @@ class LiveTest extends JobTest {
     try (var job = follow(kafka.url())) {
       job.until(
           () -> Cli.run("verify", out()).err(), containsString("retention removed 3 offsets"));
-      job.until(
-          job::said,
-          containsString("lane " + kafka.topic() + "-1 of " + kafka.url() + " was added"));
+      job.until(job::said, containsString("lane " + kafka.topic() + "-1, which was added"));
     }
   }
 

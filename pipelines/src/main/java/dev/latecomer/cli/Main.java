@@ -34,6 +34,7 @@ import picocli.CommandLine.Option;
     subcommands = {
       RunCommand.class,
       StopCommand.class,
+      StatusCommand.class,
       ResultsCommand.class,
       AuditCommand.class,
       LateCommand.class,

@@ -21,14 +21,14 @@ import picocli.CommandLine.Option;
 @Command(
     name = "monitor",
     description =
-        "Serve a job's Prometheus metrics from its folder, for a job that has no latecomer run"
-            + " beside it.",
+        "Serve a job's live page, health check and metrics from its folder, for a job that has no"
+            + " latecomer run beside it.",
     showDefaultValues = true)
 final class MonitorCommand implements Callable<Integer> {
   @CommandLine.ParentCommand private Main main;
   @Mixin private FolderOptions folderOptions;
 
-  @Option(names = "--metricsPort", paramLabel = "PORT", description = "The port of /metrics.")
+  @Option(names = "--metricsPort", paramLabel = "PORT", description = "The port to serve on.")
   private String port = "9464";
 
   @Option(names = "--metricsHost", paramLabel = "HOST", description = "The address to listen on.")
@@ -52,7 +52,8 @@ final class MonitorCommand implements Callable<Integer> {
     problems.throwIfAny();
     try (MetricsServer server = new MetricsServer(address.orElseThrow());
         Monitor monitor =
-            new Monitor(folder, warnOnly, OptionalLong::empty, () -> {}, main.err::println)) {
+            new Monitor(
+                folder, warnOnly, OptionalLong::empty, () -> {}, false, main.err::println)) {
       monitor.start();
       server.serve(monitor);
       main.err.println("Serving http://" + host + ":" + port + "/metrics until stopped.");

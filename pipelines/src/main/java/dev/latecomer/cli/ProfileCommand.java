@@ -5,6 +5,7 @@ import dev.latecomer.config.AwsAddress;
 import dev.latecomer.config.InputScheme;
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.Settings;
+import dev.latecomer.html.Table;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.problem.Words;
 import dev.latecomer.profile.Profile;
@@ -12,7 +13,6 @@ import dev.latecomer.profile.Profiler;
 import dev.latecomer.profile.Question;
 import dev.latecomer.profile.Use;
 import dev.latecomer.report.ProfileReport;
-import dev.latecomer.report.Table;
 import dev.latecomer.row.Json;
 import dev.latecomer.runner.RunnerOptions;
 import dev.latecomer.runner.UnusedRunnerOptions;
@@ -24,8 +24,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.io.FileSystems;
 import org.jspecify.annotations.Nullable;
@@ -51,8 +49,6 @@ final class ProfileCommand implements Callable<Integer> {
           JobOption.STOP_TIMEOUT,
           JobOption.REPEATED_FILES,
           JobOption.CHANGED_FILES,
-          JobOption.WATERMARK_DELAY,
-          JobOption.ALLOWED_LATENESS,
           JobOption.IDLE_TIMEOUT,
           JobOption.EARLY_EVERY,
           JobOption.LATE_EVERY,
@@ -61,10 +57,19 @@ final class ProfileCommand implements Callable<Integer> {
           JobOption.RESULTS_TO,
           JobOption.AUDIT_TO,
           JobOption.LATE_TO,
+          JobOption.RECONCILE_EVERY,
           JobOption.METRICS_PORT,
           JobOption.METRICS_HOST,
           JobOption.SHARDS,
           JobOption.RUNNER_SLACK);
+
+  /** They count only where a delay is a percentile, which is then tried beside the candidates. */
+  private static final List<JobOption> FOR_TUNING =
+      List.of(
+          JobOption.WATERMARK_DELAY,
+          JobOption.MIN_WATERMARK_DELAY,
+          JobOption.MAX_WATERMARK_DELAY,
+          JobOption.ALLOWED_LATENESS);
 
   @CommandLine.ParentCommand private Main main;
   @Mixin private JobOptions options;
@@ -124,7 +129,13 @@ final class ProfileCommand implements Callable<Integer> {
       problems.throwIfAny();
     }
     List<String> unused =
-        FOR_RUN_ALONE.stream().filter(options::isTyped).map(JobOption::flag).toList();
+        Stream.concat(
+                FOR_RUN_ALONE.stream(),
+                Question.isTuned(settings) ? Stream.empty() : FOR_TUNING.stream())
+            .sorted()
+            .filter(options::isTyped)
+            .map(JobOption::flag)
+            .toList();
     if (!unused.isEmpty()) {
       main.err.println(
           "Warning: these have no effect on profile: " + String.join(", ", unused) + ".");
@@ -177,20 +188,7 @@ final class ProfileCommand implements Callable<Integer> {
             + Words.count(profile.events(), "event")
             + " came out of order.");
     for (Table table : ProfileReport.tables(profile)) {
-      main.out.println("\n" + table.title());
-      List<Printer.Column> columns =
-          IntStream.range(0, table.headings().size())
-              .mapToObj(i -> new Printer.Column(table.headings().get(i), List.of("" + i)))
-              .toList();
-      try (Printer printer = format.printer(main.out, columns, columns)) {
-        for (List<String> row : table.rows()) {
-          printer.print(
-              Json.bytes(
-                  IntStream.range(0, row.size())
-                      .boxed()
-                      .collect(Collectors.toMap(i -> i, row::get))));
-        }
-      }
+      format.print(table, main.out);
     }
     main.out.println();
     Stream.concat(profile.findings().stream(), profile.advice().stream())

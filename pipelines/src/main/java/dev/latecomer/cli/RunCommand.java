@@ -2,6 +2,7 @@ package dev.latecomer.cli;
 
 import dev.latecomer.job.JobRun;
 import dev.latecomer.job.RunRequest;
+import dev.latecomer.reconcile.ReconcileSchedule;
 import dev.latecomer.runner.UnusedRunnerOptions;
 import java.io.IOException;
 import java.util.concurrent.Callable;
@@ -38,7 +39,9 @@ final class RunCommand implements Callable<Integer> {
         .forEach(main.err::println);
     JobRun run = new JobRun(request, main.err::println);
     Conclusion conclusion = new Conclusion(main, request, "run");
-    try (OnSignal signal = new OnSignal(run::stop)) {
+    try (OnSignal signal = new OnSignal(run::stop);
+        ReconcileSchedule schedule =
+            new ReconcileSchedule(request, run::hasStarted, main.err::println)) {
       return signal.exitWith(conclusion.lineage().around(() -> conclusion.of(run.run())));
     }
   }

@@ -77,7 +77,11 @@ public enum JobOption {
       "sequence (one lane, in name order) or partitions (a lane for each file). Default:"
           + " sequence."),
   TIME_FIELD(
-      "timeField", "FIELD", Scope.SOURCE, "The event time. Dots step into nested JSON. Required."),
+      "timeField",
+      "FIELD",
+      Scope.SOURCE,
+      "The event time. Dots step into nested JSON, and _recordTime is a Kafka or Kinesis record's"
+          + " own. Required."),
   TIME_FORMAT(
       "timeFormat",
       "FORMAT",
@@ -165,7 +169,19 @@ public enum JobOption {
       "watermarkDelay",
       "DURATION",
       Scope.SOURCE,
-      "How far the watermark trails the largest event time. Required."),
+      "How far the watermark trails the largest event time, or a percentile of each lane's disorder"
+          + " such as p99. Required."),
+  MIN_WATERMARK_DELAY(
+      "minWatermarkDelay",
+      "DURATION",
+      Scope.SOURCE,
+      "With a percentile as watermarkDelay: the least that it may be. Default: 0."),
+  MAX_WATERMARK_DELAY(
+      "maxWatermarkDelay",
+      "DURATION",
+      Scope.SOURCE,
+      "With a percentile as watermarkDelay: the most that it may be, and what it starts at."
+          + " Default: 1h."),
   ALLOWED_LATENESS(
       "allowedLateness",
       "DURATION",
@@ -229,11 +245,16 @@ public enum JobOption {
       "DURATION",
       Scope.RUN,
       "How long a stream that is stopped may take to save its open windows. Default: 1m."),
+  RECONCILE_EVERY(
+      "reconcileEvery",
+      "DURATION",
+      Scope.RUN,
+      "Fold a stream's too-late events back in at this pace. Default: off."),
   METRICS_PORT(
       "metricsPort",
       "PORT",
       Scope.RUN,
-      "Serve Prometheus metrics at /metrics on this port. Default: off."),
+      "Serve a live page, /health and /metrics on this port. Default: off."),
   METRICS_HOST(
       "metricsHost",
       "HOST",

@@ -1,5 +1,6 @@
 package dev.latecomer.config;
 
+import dev.latecomer.plugin.Plugins;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
 import java.io.IOException;
@@ -13,7 +14,7 @@ import java.util.regex.Pattern;
  * References such as ${env:NAME} and ${file:PATH}, which are filled in only where a client is made.
  */
 public final class Secrets {
-  private static final Pattern REFERENCE = Pattern.compile("\\$\\{(env|file):([^}]+)}");
+  private static final Pattern REFERENCE = Pattern.compile("\\$\\{(env|file|gcp):([^}]+)}");
   private static final Pattern LITERAL_INSIDE =
       Pattern.compile("(?i)(password|secret)\\s*=\\s*(?![\\s\"']*\\$\\{)");
 
@@ -23,6 +24,14 @@ public final class Secrets {
   public static boolean isOnlyReferenced(String value) {
     return REFERENCE.matcher(value).matches()
         || (value.contains("LoginModule") && !LITERAL_INSIDE.matcher(value).find());
+  }
+
+  /** Whether it refers to something that only this machine is known to have. */
+  public static boolean isLocal(String value) {
+    return REFERENCE
+        .matcher(value)
+        .results()
+        .anyMatch(reference -> !reference.group(1).equals("gcp"));
   }
 
   public static String resolve(String value) {
@@ -41,6 +50,13 @@ public final class Secrets {
                       "the environment variable "
                           + name
                           + " is not set; set it here and on every worker"));
+    }
+    if (!kind.equals("file")) {
+      return Plugins.of(SecretStore.class).stream()
+          .filter(store -> store.kind().equals(kind))
+          .findFirst()
+          .orElseThrow()
+          .lookUp(name);
     }
     try {
       return Files.readString(Path.of(name)).strip();

@@ -7,7 +7,11 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A named input with its own fields and watermark. */
+/**
+ * A named input with its own fields and watermark.
+ *
+ * @param watermarkDelay with a rule, the most that it can be
+ */
 public record SourceSpec(
     String name,
     String input,
@@ -15,6 +19,7 @@ public record SourceSpec(
     FieldSpec fields,
     boolean lanePerFile,
     Duration watermarkDelay,
+    @Nullable DelayRule delayRule,
     Duration maxFutureSkew,
     @Nullable StreamSpec stream)
     implements Serializable {
@@ -40,6 +45,7 @@ public record SourceSpec(
             index ->
                 aggregates.stream()
                     .anyMatch(measure -> measure.valueIndex() == index && measure.isText()));
+    Optional<DelayRule> rule = DelayRule.read(options);
     return new SourceSpec(
         name,
         options.text(JobOption.INPUT).orElse(""),
@@ -48,7 +54,10 @@ public record SourceSpec(
         options
             .choice(JobOption.FILES_AS, "sequence", "partitions")
             .equals(Optional.of("partitions")),
-        options.duration(JobOption.WATERMARK_DELAY).orElse(Duration.ZERO),
+        rule.map(tuned -> Duration.ofMillis(tuned.mostMillis()))
+            .or(() -> options.duration(JobOption.WATERMARK_DELAY))
+            .orElse(Duration.ZERO),
+        rule.orElse(null),
         options.duration(JobOption.MAX_FUTURE_SKEW).orElse(Duration.ofMinutes(5)),
         StreamSpec.read(options).orElse(null));
   }

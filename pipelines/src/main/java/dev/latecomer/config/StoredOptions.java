@@ -17,6 +17,8 @@ public final class StoredOptions {
   public static final List<JobOption> ADJUSTABLE =
       List.of(
           JobOption.WATERMARK_DELAY,
+          JobOption.MIN_WATERMARK_DELAY,
+          JobOption.MAX_WATERMARK_DELAY,
           JobOption.ALLOWED_LATENESS,
           JobOption.IDLE_TIMEOUT,
           JobOption.EMIT,

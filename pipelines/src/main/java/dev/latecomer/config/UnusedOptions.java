@@ -20,6 +20,14 @@ public final class UnusedOptions {
               "a topic, --watch or --incremental"),
           new Rule(JobOption.REPEATED_FILES, UnusedOptions::isWatched, "--watch or --incremental"),
           new Rule(JobOption.CHANGED_FILES, UnusedOptions::isWatched, "--watch or --incremental"),
+          new Rule(
+              JobOption.MIN_WATERMARK_DELAY,
+              source -> source.delayRule() != null,
+              "a percentile as --watermarkDelay"),
+          new Rule(
+              JobOption.MAX_WATERMARK_DELAY,
+              source -> source.delayRule() != null,
+              "a percentile as --watermarkDelay"),
           new Rule(JobOption.FILES_AS, source -> source.log().isEmpty(), "an input of files"),
           new Rule(
               JobOption.ARRIVAL_FORMAT,
@@ -52,6 +60,10 @@ public final class UnusedOptions {
     }
     if (settings.get(JobOption.STOP_TIMEOUT).isPresent() && !job.isContinuous()) {
       unused.add(without("--stopTimeout", "a stream that runs until it is stopped"));
+    }
+    if (settings.get(JobOption.RECONCILE_EVERY).isPresent() && !job.isContinuous()) {
+      unused.add(
+          without("--reconcileEvery", "a stream") + "; run latecomer reconcile after this run");
     }
     if (job.isIncremental() && settings.get(JobOption.LATE_EVERY).isPresent()) {
       unused.add(

@@ -33,6 +33,21 @@ public interface Connector extends InputScheme {
     return List.of();
   }
 
+  /**
+   * The plan with those lanes too, or the same plan if a stream of this kind cannot take them in.
+   */
+  default SourcePlan withAddedLanes(Input input) {
+    return input.plan();
+  }
+
+  /**
+   * How many records wait behind these cursors, by the lane's index. A lane is left out if that
+   * cannot be told.
+   */
+  default Map<Integer, Long> backlog(Input input, Map<Integer, Cursor> cursors) {
+    return Map.of();
+  }
+
   /** Whether its lanes can close and be replaced by others. One reader then has them all. */
   default boolean hasSuccessors() {
     return false;
@@ -117,8 +132,8 @@ public interface Connector extends InputScheme {
                     + lane.name()
                     + " of "
                     + input.source().input()
-                    + " was added after the job began, and is not read; start a new job in another"
-                    + " folder")
+                    + " was added after the job began, and is not read yet; stop the job, and run"
+                    + " it again")
         .toList();
   }
 

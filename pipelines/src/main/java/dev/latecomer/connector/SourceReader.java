@@ -3,6 +3,8 @@ package dev.latecomer.connector;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
 
 /** Brings some lanes of one source their records. */
 public interface SourceReader extends Closeable {
@@ -27,5 +29,18 @@ public interface SourceReader extends Closeable {
   /** Also reads the lane of one of its successors. */
   default void add(LaneOutput lane) {
     throw new IllegalStateException("It has no successors");
+  }
+
+  /** About how much is waiting to be read, if that is known without asking. */
+  default OptionalLong backlogBytes() {
+    return OptionalLong.empty();
+  }
+
+  /**
+   * Tells the source how far the lanes have been read, for its own tools. Returns a warning if that
+   * failed.
+   */
+  default Optional<String> publishPositions(boolean isLastTime) {
+    return Optional.empty();
   }
 }

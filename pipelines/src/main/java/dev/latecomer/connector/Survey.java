@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.columnar.Original;
 import dev.latecomer.config.SourceSpec;
+import dev.latecomer.format.Envelope;
+import dev.latecomer.format.EnvelopeFields;
 import dev.latecomer.format.EventParser;
 import dev.latecomer.format.Fields;
 import dev.latecomer.format.FormatDetector;
@@ -22,6 +24,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a first look at a source found. Whatever makes it unusable is a {@link UserError} here,
@@ -85,7 +89,18 @@ public record Survey(SourcePlan plan, String detected, long distinctKeys) {
       String what,
       List<Original> messages,
       Consumer<String> say) {
-    Fields fields = log.layout().fields(source);
+    return ofLog(source, log, what, messages, message -> null, say);
+  }
+
+  /** The same for a log whose messages have envelopes. */
+  public static Survey ofLog(
+      SourceSpec source,
+      SourcePlan.LogPlan log,
+      String what,
+      List<Original> messages,
+      Function<Original, @Nullable Envelope> envelopes,
+      Consumer<String> say) {
+    Fields fields = EnvelopeFields.of(log.layout(), source, envelopes);
     FormatDetector detector = new FormatDetector(source);
     messages.forEach(record -> detector.observe(log.layout(), fields, record));
     SourcePlan plan =

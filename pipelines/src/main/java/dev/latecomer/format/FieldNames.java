@@ -67,7 +67,9 @@ public final class FieldNames {
                     : fields.askedBy(index).contains(" ") ? " (text goes in 'single quotes')" : "")
         + ". Its fields are "
         + listed
-        + hint(index, names);
+        + (Envelope.has(wanted)
+            ? "; only a record of Kafka or Kinesis has that one"
+            : hint(index, names));
   }
 
   private static String hint(int index, Collection<String> names) {

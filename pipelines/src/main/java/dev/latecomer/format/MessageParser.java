@@ -26,10 +26,11 @@ public final class MessageParser {
   private final EventParser parser;
   private final boolean hasVersions;
   private final Original record = new Original();
+  private @Nullable Envelope envelope;
 
   public MessageParser(SourceSpec source, Layout layout, ValueFormats formats) {
     this.charset = Charset.forName(layout.encoding());
-    this.fields = layout.fields(source);
+    this.fields = EnvelopeFields.of(layout, source, any -> envelope);
     this.parser = new EventParser(source, formats);
     this.hasVersions = source.fields().version() != null;
   }
@@ -56,6 +57,11 @@ public final class MessageParser {
     return utf8.length > Limits.RECORD_BYTES
         ? record.of(Arrays.copyOf(utf8, Limits.KEPT_BYTES), 0, Limits.KEPT_BYTES, true)
         : record.of(utf8, 0, utf8.length, false);
+  }
+
+  /** Gives the envelope of the message that is added next. */
+  public void setEnvelope(Envelope next) {
+    envelope = next;
   }
 
   /** Adds one row to the block, which is whole after {@link #finish}. */

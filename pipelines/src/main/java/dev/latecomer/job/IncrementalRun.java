@@ -45,14 +45,6 @@ final class IncrementalRun {
     this.say = say;
   }
 
-  static void requireAttached(RunRequest request, Execution prepared) {
-    if (request.job().isIncremental() && prepared.isDetached()) {
-      throw new UserError(
-          "an incremental run is committed by this process, which must follow it to its end; do not"
-              + " detach from it");
-    }
-  }
-
   /** The folder is at a snapshot, and takes the manifest only with the next. */
   JobRun.Outcome run(JobFolder folder, Manifest manifest) throws IOException {
     Snapshot previous = Snapshot.latest(folder.storage());
@@ -128,7 +120,7 @@ final class IncrementalRun {
     Journal journal = new Journal(staged.storage());
     journal.write(decisions(folder, manifest, previous));
     try (Execution prepared = launcher.prepare(request, manifest, Optional.empty())) {
-      requireAttached(request, prepared);
+      request.requireAttached(prepared);
       Pipeline pipeline =
           request.pipeline(
               manifest.with(increments.values().stream().map(Increment::bounded).toList()),

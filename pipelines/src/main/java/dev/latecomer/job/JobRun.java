@@ -81,7 +81,16 @@ public final class JobRun {
       }
       Launcher own = new Launcher(metrics, say);
       launcher = own;
-      return fresh == null ? resume(earlier.orElseThrow(), own) : begin(fresh, own);
+      StreamStop.forget(request);
+      Outcome outcome =
+          fresh == null ? resume(request, earlier.orElseThrow(), own) : begin(fresh, own);
+      while (outcome.ending() == Ending.STOPPED
+          && own.hasStoppedForAddedLanes()
+          && !StreamStop.isRequested(outcome.folder())) {
+        // A pipeline leaves its checkpoints' paths in the runner's options, so they are read again.
+        outcome = resume(RunRequest.of(request.settings()), JobFolder.open(request.output()), own);
+      }
+      return outcome;
     } finally {
       hasReturned.complete(true);
     }
@@ -89,7 +98,7 @@ public final class JobRun {
 
   /** Makes {@link #run} return, from another thread. False if no pipeline has started. */
   public boolean stop() {
-    Optional<Execution> running = Optional.ofNullable(launcher).flatMap(Launcher::current);
+    Optional<Execution> running = Optional.ofNullable(launcher).flatMap(Launcher::startNoMore);
     running.ifPresent(Execution::stop);
     if (request.job().isContinuous() && running.filter(Execution::hasRunToItsEnd).isPresent()) {
       // Its snapshot is being written.
@@ -98,6 +107,11 @@ public final class JobRun {
           .join();
     }
     return running.isPresent();
+  }
+
+  /** Whether the folder is this run's, and a pipeline has begun in it. */
+  public boolean hasStarted() {
+    return Optional.ofNullable(launcher).filter(Launcher::hasStarted).isPresent();
   }
 
   private Outcome begin(Manifest manifest, Launcher own) throws IOException {
@@ -109,7 +123,7 @@ public final class JobRun {
             manifest,
             Optional.ofNullable(start.stage()).filter(stage -> request.job().isContinuous()))) {
       Pipeline pipeline = request.pipeline(manifest, start);
-      IncrementalRun.requireAttached(request, prepared);
+      request.requireAttached(prepared);
       JobFolder folder = create(manifest);
       seed.plant(folder);
       introduce();
@@ -127,7 +141,7 @@ public final class JobRun {
     return new IncrementalRun(request, own, say).run(JobFolder.open(request.output()), manifest);
   }
 
-  private Outcome resume(JobFolder earlier, Launcher own) throws IOException {
+  private Outcome resume(RunRequest request, JobFolder earlier, Launcher own) throws IOException {
     JobFolder folder = earlier;
     StreamStop.sealIfStored(folder, request.job(), request.settings());
     boolean isAdjusted = !Resumption.adjustments(folder, request).isEmpty();

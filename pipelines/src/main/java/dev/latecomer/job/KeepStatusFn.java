@@ -3,6 +3,7 @@ package dev.latecomer.job;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.config.JobSpec;
+import dev.latecomer.problem.Patience;
 import dev.latecomer.row.Json;
 import dev.latecomer.row.LaneStatus;
 import dev.latecomer.storage.Storage;
@@ -46,10 +47,14 @@ final class KeepStatusFn extends DoFn<KV<String, StatusUpdate>, Void> {
   private final Roster roster;
   private final long runnerSlack;
   private final boolean isStream;
+  private final long pauseMillis;
   private final Status initial;
   private final @Nullable CutFiles cutFiles;
   private transient @Nullable Status unwritten;
   private transient long tidyAt;
+
+  /** Whether no later write is coming that would make up for one that is left out. */
+  private transient boolean isLastChance;
 
   @StateId("status")
   private final StateSpec<ValueState<Status>> statusSpec =
@@ -63,6 +68,9 @@ final class KeepStatusFn extends DoFn<KV<String, StatusUpdate>, Void> {
 
   @TimerId("drained")
   private final TimerSpec drainedSpec = TimerSpecs.timer(TimeDomain.EVENT_TIME);
+
+  @TimerId("quiet")
+  private final TimerSpec quietSpec = TimerSpecs.timer(TimeDomain.PROCESSING_TIME);
 
   KeepStatusFn(
       String folder,
@@ -78,6 +86,7 @@ final class KeepStatusFn extends DoFn<KV<String, StatusUpdate>, Void> {
     this.roster = roster;
     this.runnerSlack = job.policy().runnerSlack().getMillis();
     this.isStream = job.isContinuous();
+    this.pauseMillis = Storage.at(folder).rewritePause().toMillis();
   }
 
   @ProcessElement
@@ -86,7 +95,8 @@ final class KeepStatusFn extends DoFn<KV<String, StatusUpdate>, Void> {
       @StateId("status") ValueState<Status> state,
       @StateId("awaited") ValueState<Long> awaited,
       @TimerId("reached") Timer reached,
-      @TimerId("drained") Timer drained) {
+      @TimerId("drained") Timer drained,
+      @TimerId("quiet") Timer quiet) {
     if (cutFiles != null && state.read() == null) {
       drained.withNoOutputTimestamp().set(GlobalWindow.INSTANCE.maxTimestamp());
     }
@@ -105,7 +115,7 @@ final class KeepStatusFn extends DoFn<KV<String, StatusUpdate>, Void> {
             List.copyOf(lanes.values()),
             before.duplicates() + note.getValue().duplicates(),
             Instant.now());
-    keep(status, state);
+    keep(status, state, quiet);
     if (awaited.read() == null) {
       await(status, awaited, reached);
     }
@@ -115,7 +125,8 @@ final class KeepStatusFn extends DoFn<KV<String, StatusUpdate>, Void> {
   public void reach(
       @StateId("status") ValueState<Status> state,
       @StateId("awaited") ValueState<Long> awaited,
-      @TimerId("reached") Timer reached) {
+      @TimerId("reached") Timer reached,
+      @TimerId("quiet") Timer quiet) {
     Status before = requireNonNull(state.read());
     Status status =
         new Status(
@@ -123,7 +134,7 @@ final class KeepStatusFn extends DoFn<KV<String, StatusUpdate>, Void> {
             before.lanes(),
             before.duplicates(),
             Instant.now());
-    keep(status, state);
+    keep(status, state, quiet);
     awaited.clear();
     await(status, awaited, reached);
   }
@@ -162,9 +173,23 @@ final class KeepStatusFn extends DoFn<KV<String, StatusUpdate>, Void> {
     return watermark == TimeRules.END_OF_TIME ? watermark : TimeRules.plus(watermark, -runnerSlack);
   }
 
-  private void keep(Status status, ValueState<Status> state) {
+  private void keep(Status status, ValueState<Status> state, Timer quiet) {
     state.write(status);
     unwritten = status;
+    isLastChance |= status.isFinished();
+    if (pauseMillis > 0 && !status.isFinished()) {
+      quiet
+          .withNoOutputTimestamp()
+          .offset(org.joda.time.Duration.millis(pauseMillis))
+          .setRelative();
+    }
+  }
+
+  /** The last change may have come too soon after a write to be written itself. */
+  @OnTimer("quiet")
+  public void catchUp(@StateId("status") ValueState<Status> state) {
+    unwritten = state.read();
+    isLastChance = true;
   }
 
   @FinishBundle
@@ -173,10 +198,26 @@ final class KeepStatusFn extends DoFn<KV<String, StatusUpdate>, Void> {
       return;
     }
     Storage storage = Storage.at(folder);
+    Status stored = JobFolder.readStatus(storage, scope);
+    long early =
+        Math.min(
+            pauseMillis,
+            stored.updatedAt().toEpochMilli() + pauseMillis - System.currentTimeMillis());
     // After a restore the job repeats itself, but what it had stored is still there.
-    if (unwritten.completeThrough() >= JobFolder.readStatus(storage, scope).completeThrough()) {
-      JobFolder.writeStatus(storage, scope, unwritten);
+    if (unwritten.completeThrough() >= stored.completeThrough() && (early <= 0 || isLastChance)) {
+      if (early > 0) {
+        Patience.pause(early);
+      }
+      JobFolder.writeStatus(
+          storage,
+          scope,
+          new Status(
+              unwritten.completeThrough(),
+              unwritten.lanes(),
+              unwritten.duplicates(),
+              Instant.now()));
     }
+    isLastChance = false;
     unwritten = null;
     if (System.currentTimeMillis() >= tidyAt) {
       Compactor.tidy(storage, isStream);

@@ -21,6 +21,8 @@ final class Launcher {
   private final @Nullable MetricsServer metrics;
   private final Consumer<String> say;
   private volatile @Nullable Execution execution;
+  private volatile boolean startsNoMore;
+  private volatile boolean stopsForAddedLanes;
 
   Launcher(@Nullable MetricsServer metrics, Consumer<String> say) {
     this.metrics = metrics;
@@ -49,14 +51,32 @@ final class Launcher {
   JobRun.Ending follow(Execution prepared, Pipeline pipeline, RunRequest request, JobFolder watched)
       throws IOException {
     try (Monitor monitor =
-        new Monitor(watched, request.canary(), prepared::dropped, prepared::stop, say)) {
+        new Monitor(
+            watched,
+            request.canary(),
+            prepared::dropped,
+            prepared::stop,
+            !prepared.isDetached(),
+            say)) {
+      stopsForAddedLanes = false;
+      if (prepared.canBeStartedAgain()) {
+        monitor.whenLanesAreAdded(
+            () -> {
+              stopsForAddedLanes = true;
+              prepared.requestCut();
+            });
+      }
       monitor.start();
       if (metrics != null && request.metricsAddress() != null) {
         metrics.serve(monitor);
       }
       execution = prepared;
+      if (startsNoMore) {
+        return JobRun.Ending.STOPPED;
+      }
       prepared.start(pipeline);
       boolean hasEnded = prepared.await();
+      stopsForAddedLanes &= !prepared.wasStopped();
       if (monitor.hasCanaryFailed()) {
         return JobRun.Ending.CANARY_FAILED;
       }
@@ -66,8 +86,18 @@ final class Launcher {
     }
   }
 
-  /** The pipeline that was started last. */
-  Optional<Execution> current() {
+  /** Returns the pipeline that was started last. */
+  Optional<Execution> startNoMore() {
+    startsNoMore = true;
     return Optional.ofNullable(execution);
+  }
+
+  boolean hasStarted() {
+    return execution != null;
+  }
+
+  /** Whether the last pipeline was stopped only so that the next can read more lanes. */
+  boolean hasStoppedForAddedLanes() {
+    return stopsForAddedLanes && !startsNoMore;
   }
 }

@@ -19,6 +19,7 @@ import dev.latecomer.lineage.Lineage;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
+import dev.latecomer.runner.Execution;
 import dev.latecomer.runner.RunnerOptions;
 import dev.latecomer.runner.RunnerProfile;
 import dev.latecomer.runner.WorkerPaths;
@@ -54,6 +55,7 @@ public record RunRequest(
     @Nullable InetSocketAddress metricsAddress,
     boolean finishes,
     Duration stopTimeout,
+    @Nullable Duration reconcileEvery,
     PipelineOptions runner) {
   private static final int FEWEST_SHARDS = 16;
   private static final int MOST_SHARDS = 512;
@@ -77,9 +79,12 @@ public record RunRequest(
     InetSocketAddress metrics = metricsAddress(options).orElse(null);
     boolean finishes = options.isOn(JobOption.FINISH);
     Duration stopTimeout = options.duration(JobOption.STOP_TIMEOUT).orElse(Duration.ofMinutes(1));
+    Duration reconcileEvery = options.positiveDuration(JobOption.RECONCILE_EVERY).orElse(null);
+    RunnerProfile.of(runner).configureRun(runner, problems);
     WorkerPaths paths = new WorkerPaths(runner, problems);
     job.ifPresent(paths::checkInputs);
     job.ifPresent(paths::checkSinks);
+    paths.checkSecrets(given.forStorage().without(JobOption.LINEAGE_TO));
     options.text(JobOption.OUTPUT).ifPresent(output -> paths.checkPath("--output=", output));
     problems.throwIfAny();
     FileSystems.setDefaultPipelineOptions(runner);
@@ -92,6 +97,7 @@ public record RunRequest(
         metrics,
         finishes,
         stopTimeout,
+        job.orElseThrow().isContinuous() ? reconcileEvery : null,
         runner);
   }
 
@@ -162,6 +168,20 @@ public record RunRequest(
         : RunStart.ONLY_RUN;
   }
 
+  /** Refuses to leave a job to its runner if this process has a part in it. */
+  void requireAttached(Execution prepared) {
+    if (job.isIncremental() && prepared.isDetached()) {
+      throw new UserError(
+          "an incremental run is committed by this process, which must follow it to its end; do not"
+              + " detach from it");
+    }
+    if (reconcileEvery != null && prepared.isDetached()) {
+      throw new UserError(
+          "--reconcileEvery is the work of this process, which ends once the job is submitted; do"
+              + " not detach from the job, or schedule latecomer reconcile");
+    }
+  }
+
   String root() {
     return InputFiles.absolute(output);
   }
@@ -177,6 +197,7 @@ public record RunRequest(
             stored
                 .without(JobOption.FAIL_IF_AUDITED_OVER)
                 .without(JobOption.METRICS_PORT)
+                .without(JobOption.RECONCILE_EVERY)
                 .values());
     Predicate<String> isOfSink =
         name ->

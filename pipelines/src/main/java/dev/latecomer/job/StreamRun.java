@@ -40,7 +40,13 @@ final class StreamRun {
   }
 
   JobRun.Outcome resume(JobFolder folder, Manifest manifest) throws IOException {
-    return run(folder, manifest, false);
+    if (!isAtSnapshot(folder)) {
+      return run(folder, manifest, false);
+    }
+    AddedLanes added =
+        new AddedLanes(request.job(), manifest, Snapshot.latest(folder.storage()), request.root());
+    added.journalStarts(folder, say);
+    return run(folder, added.manifest(), false);
   }
 
   /**
@@ -65,6 +71,7 @@ final class StreamRun {
     Stage stage =
         resumableStage(earlier).orElseGet(() -> Stage.next(request.root(), snapshot.number() + 1));
     try (Execution prepared = launcher.prepare(request, manifest, Optional.of(stage))) {
+      request.requireAttached(prepared);
       if (stopsAtOnce && prepared.isDetached()) {
         throw new UserError(
             "catching up must be followed to its end; run it attached, or with the earlier settings"

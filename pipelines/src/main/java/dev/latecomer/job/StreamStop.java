@@ -6,6 +6,7 @@ import dev.latecomer.connector.file.InputFiles;
 import dev.latecomer.job.seal.Sealer;
 import dev.latecomer.lane.Rewind;
 import dev.latecomer.problem.UserError;
+import dev.latecomer.storage.Storage;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Stage;
 import dev.latecomer.store.snapshot.CutFiles;
@@ -23,11 +24,27 @@ import java.util.concurrent.locks.LockSupport;
 public final class StreamStop {
   private static final long POLL_NANOS = 200_000_000;
 
+  /** Tells a run that has stopped its stream for a purpose of its own not to go on. */
+  private static final String NOTE = "stop";
+
   private StreamStop() {}
+
+  static boolean isRequested(JobFolder folder) throws IOException {
+    return JobFolder.readStatusFile(folder.storage(), NOTE, Instant.class).isPresent();
+  }
+
+  static void forget(RunRequest request) throws IOException {
+    if (request.job().isContinuous()) {
+      Storage.at(request.output()).delete("status/" + NOTE + ".json");
+    }
+  }
 
   /** Asks the stream to stop, wherever it runs, and returns whether it did so in time. */
   public static boolean request(JobFolder folder, Duration timeout) throws IOException {
     String root = InputFiles.absolute(folder.root());
+    if (!Stage.ofStream(root).isEmpty()) {
+      JobFolder.writeStatusFile(folder.storage(), NOTE, Instant.now());
+    }
     List<Stage> stages = Stage.ofStream(root);
     if (stages.isEmpty()) {
       throw new UserError("no stream is running in " + folder.root());

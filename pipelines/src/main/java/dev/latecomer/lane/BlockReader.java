@@ -97,6 +97,7 @@ final class BlockReader extends UnboundedSource.UnboundedReader<SourceBatch> {
       context.input().journal().write(batch.decisions);
     }
     current = batch.lanes.isEmpty() ? null : batch;
+    open.pulse().step(now);
     if (cutter != null) {
       cutter.noteThoseAtRest();
       if (isAtRest && current == null && open.promise() < TimeRules.END_OF_TIME) {
@@ -145,6 +146,12 @@ final class BlockReader extends UnboundedSource.UnboundedReader<SourceBatch> {
       isAtMark = true;
     }
     return mark;
+  }
+
+  /** Dataflow scales by it. */
+  @Override
+  public long getSplitBacklogBytes() {
+    return open == null ? BACKLOG_UNKNOWN : open.reader().backlogBytes().orElse(BACKLOG_UNKNOWN);
   }
 
   @Override

@@ -27,6 +27,7 @@ final class Lane implements LaneOutput {
   private final SourceSpec source;
   private final JobSpec job;
   private final BlockStamper stamper;
+  private final LaneDelay delay;
   private final boolean canResume;
   private final boolean pausesAtEnd;
   private final boolean pagesEndWithFiles;
@@ -69,6 +70,7 @@ final class Lane implements LaneOutput {
             state.status().watermark(),
             state.leader());
     stamper.keepFinalThrough(context.job().finalThrough(context.job().scopeOf(source.name())));
+    this.delay = new LaneDelay(source, state.disorder());
     this.canResume = context.job().isStream();
     this.pausesAtEnd = context.cutting() != null && context.cutting().pausesAtEnd();
     this.pagesEndWithFiles = context.plan().pagesEndWithFiles() && context.plan().log() == null;
@@ -108,7 +110,9 @@ final class Lane implements LaneOutput {
             row == 0 ? before : watermarkAfter(block, row - 1),
             new Cursor(records.file(row), 0, 1));
       }
+      int first = row;
       row = page.add(block, row, pagesEndWithFiles ? records.fileEnd(row) : block.size());
+      delay.pass(block, first, row);
       hasNewReceipt = true;
       if (page.isFull()) {
         turnPage(watermarkAfter(block, row - 1), records.cursorAfter(row - 1));
@@ -127,7 +131,7 @@ final class Lane implements LaneOutput {
     if (!page.isEmpty()) {
       output.receipts.add(page.receipt(source.name(), index, watermark));
     }
-    page = new ReceiptBuilder(job, page.end(), next);
+    page = new ReceiptBuilder(job, page.end(), next, delay.state());
     hasNewReceipt = false;
   }
 
@@ -137,17 +141,18 @@ final class Lane implements LaneOutput {
       decided.add(Decision.future(source.name(), index, first + row));
     }
     BlockStamper.Pass pass = stamper.begin(events, first, now);
+    delay.begin(events.size());
     while (!decided.isEmpty() && decided.element().sequence() < first + events.size()) {
       Decision decision = decided.remove();
       int row = (int) (decision.sequence() - first);
+      delay.judgeUpTo(stamper, pass, row);
       if (decision.kind() == Decision.Kind.FUTURE) {
         pass.repeatFuture(row);
       } else {
-        pass.judgeUpTo(row);
         stamper.raise(decision.raisedTo());
       }
     }
-    pass.judgeUpTo(events.size());
+    delay.judgeUpTo(stamper, pass, events.size());
     JudgedBlock block = pass.block();
     for (int row : withheld.dismissed(events)) {
       block.withhold(row);
@@ -167,7 +172,7 @@ final class Lane implements LaneOutput {
   private long watermarkAfter(JudgedBlock block, int row) {
     long stamp = block.stamped().watermark(row);
     return block.verdictsOf(row).movesWatermark()
-        ? TimeRules.advance(stamp, block.events().time(row), source.watermarkDelay().toMillis())
+        ? TimeRules.advance(stamp, block.events().time(row), delay.at(row))
         : stamp;
   }
 
@@ -180,6 +185,19 @@ final class Lane implements LaneOutput {
                     && decision.laneIndex() == index
                     && decision.sequence() >= page.end())
         .forEach(decided::add);
+    // A lane that joins others starts at their watermark. It is they that passed the times before.
+    decided.stream()
+        .filter(first -> first.kind() == Decision.Kind.RAISED && first.sequence() == 0)
+        .forEach(first -> startAt(first.raisedTo()));
+  }
+
+  private boolean startAt(long watermark) {
+    boolean hasMoved = stamper.raise(watermark);
+    if (hasMoved) {
+      hasNews = true;
+      clock.skipTo(watermark);
+    }
+    return hasMoved;
   }
 
   /**
@@ -248,16 +266,9 @@ final class Lane implements LaneOutput {
    * Starts from the watermark of the lanes that it follows, which passed every time before that.
    */
   void takeOver(long watermark) {
-    long highest =
-        decided.stream()
-            .filter(earlier -> earlier.kind() == Decision.Kind.RAISED && earlier.sequence() == 0)
-            .mapToLong(Decision::raisedTo)
-            .reduce(watermark, Math::max);
-    if (stamper.raise(highest)) {
-      hasNews = true;
-      clock.skipTo(highest);
+    if (startAt(watermark)) {
       output.decisions.add(
-          new Decision(Decision.Kind.RAISED, source.name(), index, 0, highest, null));
+          new Decision(Decision.Kind.RAISED, source.name(), index, 0, watermark, null));
     }
   }
 
@@ -340,12 +351,12 @@ final class Lane implements LaneOutput {
   }
 
   LaneState state() {
-    return new LaneState(status(), receipt(), cursor, stamper.leader());
+    return new LaneState(status(), receipt(), cursor, stamper.leader(), delay.state());
   }
 
   Position position() {
     return new Position(
-        status(), cursor, stamper.leader(), page.isEmpty() ? page.lostOffsets() : 0);
+        status(), cursor, stamper.leader(), page.isEmpty() ? page.lostOffsets() : 0, delay.state());
   }
 
   private Receipt receipt() {

@@ -1,6 +1,8 @@
 package dev.latecomer.lane;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.latecomer.row.Cursor;
+import dev.latecomer.row.Disorder;
 import dev.latecomer.row.LaneStatus;
 import dev.latecomer.row.Receipt;
 import dev.latecomer.store.Status;
@@ -8,29 +10,43 @@ import dev.latecomer.store.snapshot.Position;
 import dev.latecomer.time.TimeRules;
 import java.io.Serializable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that a lane needs to go on exactly where it was. Its watermark is saved with its position.
  *
  * @param leader the place of the record that set the watermark, or empty
  */
-public record LaneState(LaneStatus status, Receipt page, Cursor cursor, String leader)
+public record LaneState(
+    LaneStatus status,
+    Receipt page,
+    Cursor cursor,
+    String leader,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Disorder disorder)
     implements Serializable {
 
   static LaneState fresh(String source, int index, String name, Cursor start) {
-    return at(source, index, name, start, 0, TimeRules.START_OF_TIME);
+    return at(source, index, name, start, 0, TimeRules.START_OF_TIME, null);
   }
 
   /** A lane at the start of a page, after this many records. */
   static LaneState at(
-      String source, int index, String name, Cursor start, long read, long watermark) {
+      String source,
+      int index,
+      String name,
+      Cursor start,
+      long read,
+      long watermark,
+      @Nullable Disorder disorder) {
     return new LaneState(
         new LaneStatus(
             source, index, name, read, 0, 0, 0, 0, 0, watermark, false, false, 0, 0, "", 0, 0),
         new Receipt(
-            source, index, read, read, start, name, name, watermark, 0, 0, 0, 0, List.of(), 0L),
+            source, index, read, read, start, name, name, watermark, 0, 0, 0, 0, List.of(), 0L,
+            disorder),
         start,
-        "");
+        "",
+        disorder);
   }
 
   /** A lane where a snapshot left it. */
@@ -52,9 +68,11 @@ public record LaneState(LaneStatus status, Receipt page, Cursor cursor, String l
             0,
             position.lostOffsets(),
             List.of(),
-            0L),
+            0L,
+            position.disorder()),
         position.cursor(),
-        position.leader());
+        position.leader(),
+        position.disorder());
   }
 
   /** The same place, for a lane whose figures already count further. */
@@ -66,7 +84,10 @@ public record LaneState(LaneStatus status, Receipt page, Cursor cursor, String l
                     && lane.index() == status.index()
                     && lane.read() >= status.read())
         .findFirst()
-        .map(counted -> new LaneState(counted.rewoundTo(status.watermark()), page, cursor, leader))
+        .map(
+            counted ->
+                new LaneState(
+                    counted.rewoundTo(status.watermark()), page, cursor, leader, disorder))
         .orElse(this);
   }
 }

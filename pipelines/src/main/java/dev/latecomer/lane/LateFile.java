@@ -41,7 +41,8 @@ public final class LateFile {
                   file.name(),
                   Cursor.START,
                   0,
-                  TimeRules.END_OF_TIME),
+                  TimeRules.END_OF_TIME,
+                  null),
               0);
       for (Records records = reader.read(Records.MOST);
           records != null;

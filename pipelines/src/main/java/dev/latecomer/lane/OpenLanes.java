@@ -10,7 +10,11 @@ import org.jspecify.annotations.Nullable;
  * cutter.
  */
 record OpenLanes(
-    List<Lane> lanes, SourceReader reader, @Nullable LaneCutter cutter, Succession succession) {
+    List<Lane> lanes,
+    SourceReader reader,
+    @Nullable LaneCutter cutter,
+    Succession succession,
+    Pulse pulse) {
   boolean hasNoBacklog(Lane lane) {
     return reader.hasNoBacklog(lane.index());
   }

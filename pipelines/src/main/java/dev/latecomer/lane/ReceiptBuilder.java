@@ -9,6 +9,7 @@ import dev.latecomer.columnar.Verdicts;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.measure.Measure;
 import dev.latecomer.row.Cursor;
+import dev.latecomer.row.Disorder;
 import dev.latecomer.row.Receipt;
 import dev.latecomer.row.Sum;
 import java.util.Arrays;
@@ -19,6 +20,7 @@ import java.util.stream.IntStream;
 import net.jpountz.xxhash.XXHash64;
 import net.jpountz.xxhash.XXHashFactory;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Counts one page of a lane for its {@link Receipt}. Where a page ends depends on the log alone.
@@ -63,6 +65,7 @@ final class ReceiptBuilder {
   private final List<Measure> summed;
   private final long from;
   private final Cursor start;
+  private final @Nullable Disorder disorder;
 
   /** By the window's start, or under 0 for sessions. */
   private final Map<Long, Counts> byWindow = new TreeMap<>();
@@ -76,7 +79,8 @@ final class ReceiptBuilder {
   private long lostOffsets;
   private long digest;
 
-  ReceiptBuilder(JobSpec job, long from, Cursor start) {
+  ReceiptBuilder(JobSpec job, long from, Cursor start, @Nullable Disorder disorder) {
+    this.disorder = disorder;
     this.isSessions = job.policy().isSessions();
     this.summed = job.columns().sums();
     this.from = from;
@@ -85,7 +89,7 @@ final class ReceiptBuilder {
   }
 
   ReceiptBuilder(JobSpec job, Receipt soFar) {
-    this(job, soFar.from(), soFar.start());
+    this(job, soFar.from(), soFar.start(), soFar.disorder());
     first = soFar.first();
     last = soFar.last();
     to = soFar.to();
@@ -179,7 +183,8 @@ final class ReceiptBuilder {
                         counts.late,
                         List.of(counts.sums)))
             .toList(),
-        digest);
+        digest,
+        disorder);
   }
 
   private int countUntilFull(JudgedBlock block, int firstRow, int endRow, int[] rowsByCode) {

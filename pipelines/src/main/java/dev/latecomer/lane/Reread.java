@@ -71,7 +71,8 @@ public record Reread(
   }
 
   private static LaneState startOf(Receipt page, long watermark) {
-    return LaneState.at(page.source(), page.laneIndex(), "", page.start(), page.from(), watermark);
+    return LaneState.at(
+        page.source(), page.laneIndex(), "", page.start(), page.from(), watermark, page.disorder());
   }
 
   private static String changed(Receipt page) {

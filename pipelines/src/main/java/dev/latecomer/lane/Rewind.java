@@ -148,7 +148,7 @@ public record Rewind(Map<String, Status> statuses, List<LaneState> lanes) implem
           && !source.isBounded()
           && Connector.of(source).hasSuccessors()
           && (wasRetired || lane.read() == 0 || !isNeeded)) {
-        states.put(id, LaneState.at(new Position(lane, Cursor.EXHAUSTED, "", 0)));
+        states.put(id, LaneState.at(new Position(lane, Cursor.EXHAUSTED, "", 0, null)));
       }
     }
   }
@@ -231,7 +231,8 @@ public record Rewind(Map<String, Status> statuses, List<LaneState> lanes) implem
         source.input().connector().laneName(source.input(), page.laneIndex()),
         page.start(),
         page.from(),
-        index == 0 ? TimeRules.START_OF_TIME : pages.get(index - 1).watermark());
+        index == 0 ? TimeRules.START_OF_TIME : pages.get(index - 1).watermark(),
+        page.disorder());
   }
 
   /**

@@ -107,7 +107,7 @@ public record SourceContext(
     SourceReader reader = input().connector().follow(input(), List.copyOf(lanes));
     Succession succession = new Succession(this, lanes, reader, cutter, decisions);
     succession.begin(now);
-    return new OpenLanes(lanes, reader, cutter, succession);
+    return new OpenLanes(lanes, reader, cutter, succession, new Pulse(this, lanes, reader));
   }
 
   /** An incremental run settles which lanes are idle before it starts. */

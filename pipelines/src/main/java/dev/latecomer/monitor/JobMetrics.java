@@ -3,13 +3,14 @@ package dev.latecomer.monitor;
 import dev.latecomer.row.LaneStatus;
 import dev.latecomer.store.Status;
 import dev.latecomer.time.TimeRules;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 
-/** The metrics that come from a job's status. */
+/** The metrics that come from a job's status and state. */
 final class JobMetrics {
   private JobMetrics() {}
 
@@ -83,5 +84,27 @@ final class JobMetrics {
                 scope));
     out.metric("finished", "1 once a bounded input has been read to its end.");
     statuses.forEach((scope, status) -> out.sample(status.isFinished() ? 1 : 0, "scope", scope));
+  }
+
+  static void write(JobState state, Exposition out) {
+    out.metric("healthy", "1 if the job runs with no reader stalled, or has finished.")
+        .sample(state.state().isHealthy() ? 1 : 0);
+    out.metric("lane_backlog_records", "Records that wait in the lane, where its source can tell.");
+    for (JobState.Lane lane : state.lanes()) {
+      if (lane.backlog() != null) {
+        out.sample(lane.backlog(), "source", lane.source(), "lane", lane.lane());
+      }
+    }
+    out.metric(
+        "checkpoint_age_seconds",
+        "Time since Flink's newest checkpoint in the folder, if it has one.");
+    if (state.lastCheckpoint() != null) {
+      out.sample(
+          Math.max(0, Duration.between(state.lastCheckpoint(), state.at()).toMillis()) / 1000.0);
+    }
+    out.metric(
+            "sink_refusals_total",
+            "Writes that a sink would not take, which are kept in the folder.")
+        .sample(state.refused());
   }
 }

@@ -1,13 +1,17 @@
 package dev.latecomer.monitor;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.latecomer.config.Canary;
 import dev.latecomer.config.SourceSpec;
+import dev.latecomer.connector.Input;
 import dev.latecomer.lane.SourceContext;
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.LaneStatus;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Status;
 import dev.latecomer.store.progress.FileNotices;
+import dev.latecomer.store.progress.Heartbeat;
 import dev.latecomer.time.TimeRules;
 import java.io.Closeable;
 import java.io.IOException;
@@ -24,26 +28,32 @@ import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Watches a job through its folder: says how far it has come, warns, and keeps the canary. */
 public final class Monitor implements Closeable {
   private static final long PROGRESS_MILLIS = 5000;
   private static final long REPEAT_MILLIS = 60_000;
+  private static final long ASK_SOURCES_SECONDS = 5;
 
   private final JobFolder folder;
   private final Canary canary;
-  private final Backlog backlog;
+  private final PendingAudit audit = new PendingAudit();
+  private final boolean runsHere;
   private final Supplier<OptionalLong> dropped;
   private final Runnable onCanary;
   private final Consumer<String> say;
   private final RollingShare shares = new RollingShare();
   private final Map<String, Long> saidAt = new ConcurrentHashMap<>();
-  private final ScheduledExecutorService clock = Executors.newScheduledThreadPool(2);
+  private final ScheduledExecutorService clock = Executors.newScheduledThreadPool(3);
   private final List<ScheduledFuture<?>> tasks = new ArrayList<>();
   private long lastRead = -1;
   private final long startedAt = System.currentTimeMillis();
   private volatile int unreadInLogs;
+  private volatile LaneBacklogs backlogs = LaneBacklogs.UNKNOWN;
+  private volatile @Nullable Check onAddedLanes;
   private volatile boolean canaryFailed;
+  private volatile boolean hasFoundLanes;
 
   /** {@code onCanary} stops the job when a stream's audited share is over the limit for failing. */
   public Monitor(
@@ -51,13 +61,14 @@ public final class Monitor implements Closeable {
       Canary canary,
       Supplier<OptionalLong> dropped,
       Runnable onCanary,
+      boolean runsHere,
       Consumer<String> say) {
     this.folder = folder;
     this.canary = canary;
     this.dropped = dropped;
     this.onCanary = onCanary;
     this.say = say;
-    this.backlog = new Backlog(folder.root());
+    this.runsHere = runsHere;
   }
 
   public void start() throws IOException {
@@ -67,7 +78,43 @@ public final class Monitor implements Closeable {
     if (!folder.job().isBounded()) {
       tasks.add(
           clock.scheduleWithFixedDelay(() -> guarded(this::checkForLoss), 0, 30, TimeUnit.SECONDS));
+      if (onAddedLanes != null) {
+        tasks.add(
+            clock.scheduleWithFixedDelay(
+                () -> guarded(this::checkForLanes), 0, ASK_SOURCES_SECONDS, TimeUnit.SECONDS));
+      }
     }
+  }
+
+  /**
+   * Gives it something better to do about added lanes than to warn. It is called once, and set
+   * before the start.
+   */
+  public void whenLanesAreAdded(Check action) {
+    onAddedLanes = action;
+  }
+
+  /** A source that is away takes seconds to say so, which a scrape must not wait for. */
+  void followBacklogs() {
+    tasks.add(
+        clock.scheduleWithFixedDelay(
+            () -> guarded(() -> backlogs = LaneBacklogs.ask(reopened())),
+            0,
+            ASK_SOURCES_SECONDS,
+            TimeUnit.SECONDS));
+  }
+
+  Liveness liveness() throws IOException {
+    return Liveness.of(reopened(), runsHere, System.currentTimeMillis());
+  }
+
+  String page() throws IOException {
+    return new StateView(JobState.read(reopened(), runsHere, backlogs, audit)).html(folder.root());
+  }
+
+  /** With the lanes and reconciles that it has by now. */
+  private JobFolder reopened() throws IOException {
+    return JobFolder.open(folder.root());
   }
 
   public boolean hasCanaryFailed() {
@@ -83,9 +130,7 @@ public final class Monitor implements Closeable {
     shares.recent().forEach((source, counts) -> out.sample(counts.share(), "source", source));
     out.metric("audited_share_limit", "The job's warnIfAuditedOver.")
         .sample(Objects.requireNonNullElse(canary.warnOver(), 1.0));
-    out.metric(
-            "unread_inputs",
-            "Added partitions, and changed or damaged files, which the job does not read.")
+    out.metric("unread_inputs", "Lanes, and changed or damaged files, which the job does not read.")
         .sample(unreadInputs());
     dropped
         .get()
@@ -95,7 +140,9 @@ public final class Monitor implements Closeable {
                         "dropped_due_to_lateness_total",
                         "Beam's own count of dropped elements. It must be 0.")
                     .sample(count));
-    backlog.write(System.currentTimeMillis(), out);
+    JobFolder now = reopened();
+    JobMetrics.write(JobState.read(now, runsHere, backlogs, audit), out);
+    audit.write(now, System.currentTimeMillis(), out);
     return out.toString();
   }
 
@@ -109,6 +156,9 @@ public final class Monitor implements Closeable {
         "progress", folder.job().isBounded() || lastRead <= 0 ? PROGRESS_MILLIS : REPEAT_MILLIS)) {
       sayProgress(lanes);
     }
+    if (isDue("readers", Heartbeat.EVERY_MILLIS)) {
+      sayReadersWarnings();
+    }
     if (!folder.job().isBounded()) {
       statuses.forEach(
           (scope, status) ->
@@ -119,6 +169,13 @@ public final class Monitor implements Closeable {
                   .ifPresent(holder -> warn("holder " + scope, holder)));
       sayNotices(now);
       shares.recent().forEach(this::checkCanary);
+    }
+  }
+
+  private void sayReadersWarnings() throws IOException {
+    if (folder.job().isStream()) {
+      JobState.readersWarnings(folder, System.currentTimeMillis())
+          .forEach(warning -> warn(warning, warning));
     }
   }
 
@@ -202,13 +259,32 @@ public final class Monitor implements Closeable {
                         + Words.count(count, "element")
                         + " behind the router; run latecomer verify"));
     List<String> unread = new ArrayList<>();
-    for (SourceContext source : SourceContext.allOf(folder)) {
-      if (!source.source().isBounded()) {
-        unread.addAll(source.input().connector().unread(source.input()));
+    for (Input input : followedInputs()) {
+      if (onAddedLanes == null || !hasGrown(input)) {
+        unread.addAll(input.connector().unread(input));
       }
     }
     unreadInLogs = unread.size();
     unread.forEach(finding -> warn(finding, finding));
+  }
+
+  private void checkForLanes() throws IOException {
+    if (!hasFoundLanes && followedInputs().stream().anyMatch(Monitor::hasGrown)) {
+      say.accept("Lanes have been added, so the job takes a snapshot and goes on with them.");
+      requireNonNull(onAddedLanes).run();
+      hasFoundLanes = true;
+    }
+  }
+
+  private List<Input> followedInputs() throws IOException {
+    return SourceContext.allOf(reopened()).stream()
+        .filter(source -> !source.source().isBounded())
+        .map(SourceContext::input)
+        .toList();
+  }
+
+  private static boolean hasGrown(Input input) {
+    return !input.connector().withAddedLanes(input).equals(input.plan());
   }
 
   private void warn(String subject, String message) {
@@ -226,7 +302,8 @@ public final class Monitor implements Closeable {
     return isDue;
   }
 
-  private interface Check {
+  /** Something that it does at a time of its own choosing. */
+  public interface Check {
     void run() throws IOException;
   }
 
@@ -243,5 +320,6 @@ public final class Monitor implements Closeable {
   public void close() {
     tasks.forEach(task -> task.cancel(false));
     clock.shutdown();
+    guarded(this::sayReadersWarnings);
   }
 }

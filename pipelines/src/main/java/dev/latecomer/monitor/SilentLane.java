@@ -47,7 +47,7 @@ final class SilentLane {
    * Whether a lane has had an event whose window, or an earlier one, only the lower watermark keeps
    * open.
    */
-  private static boolean wouldClose(LaneStatus lane, long lowest, JobSpec job) {
+  static boolean wouldClose(LaneStatus lane, long lowest, JobSpec job) {
     if (lane.watermark() == TimeRules.START_OF_TIME) {
       return false;
     }

@@ -22,6 +22,7 @@ final class LaneProfile {
   long events;
   long descents;
   long longestSilence;
+  @Nullable TunedLane tuned;
 
   /** The record that the most later events were behind, and how many. */
   String leap = "";
@@ -59,6 +60,9 @@ final class LaneProfile {
               leaderBlock = parent.leaderBlock;
               leaderRow = parent.leaderRow;
             });
+    if (tuned != null) {
+      tuned.follow(parents.stream().map(parent -> requireNonNull(parent.tuned)).toList());
+    }
     hasStarted = true;
     return true;
   }

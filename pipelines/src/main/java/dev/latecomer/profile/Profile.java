@@ -1,6 +1,7 @@
 package dev.latecomer.profile;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import java.math.BigDecimal;
 import java.util.List;
@@ -28,6 +29,7 @@ public record Profile(
     Spread.@Nullable Percentiles arrivalLagMs,
     List<Candidate> candidates,
     @Nullable Candidate recommended,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Tuned tuned,
     long future,
     long unreadable,
     long filtered,
@@ -66,4 +68,10 @@ public record Profile(
       BigDecimal lateAmount,
       BigDecimal tooLateAmount,
       @Nullable BigDecimal worstWindowAmount) {}
+
+  /**
+   * What {@code run} would give in the sources that have a tuned delay, and where their lanes'
+   * delays end.
+   */
+  public record Tuned(long late, long tooLate, long leastDelayMs, long mostDelayMs) {}
 }

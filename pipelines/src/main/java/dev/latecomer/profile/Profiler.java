@@ -1,8 +1,10 @@
 package dev.latecomer.profile;
 
 import dev.latecomer.columnar.EventBlock;
+import dev.latecomer.config.Durations;
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.JobSpec;
+import dev.latecomer.config.SourceSpec;
 import dev.latecomer.connector.Input;
 import dev.latecomer.connector.LaneStart;
 import dev.latecomer.connector.ReadAhead;
@@ -20,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Set;
@@ -29,6 +32,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a log once, in this process and in bounded memory. */
 public final class Profiler {
@@ -98,15 +102,30 @@ public final class Profiler {
                     all.size()),
                 new Waits(margins, job.policy()),
                 next.parents().stream().filter(own::containsKey).map(own::get).toList());
+        lane.tuned = tunedLane(i);
         own.put(next.index(), lane);
         lanes.add(lane);
       }
     }
   }
 
+  private @Nullable TunedLane tunedLane(int source) {
+    JobSpec tuned = question.tuned();
+    if (tuned == null) {
+      return null;
+    }
+    SourceSpec spec = tuned.sources().get(source);
+    return spec.delayRule() == null ? null : new TunedLane(tuned, spec, spec.delayRule());
+  }
+
+  private Optional<Profile.Tuned> tuned() {
+    return Optional.of(lanes.stream().map(lane -> lane.tuned).filter(Objects::nonNull).toList())
+        .filter(own -> !own.isEmpty())
+        .map(TunedLane::sum);
+  }
+
   /**
-   * Lanes take turns/** Lanes take turns, the one furthest behind first, so that the log's earlier
-   * part is read first.
+   * Lanes take turns, the one furthest behind first, so that the log's earlier part is read first.
    */
   private void read() throws IOException {
     long now = System.currentTimeMillis();
@@ -120,6 +139,9 @@ public final class Profiler {
         lane.end();
         lanes.stream().filter(LaneProfile::tryStart).forEach(queue::add);
         continue;
+      }
+      if (lane.tuned != null) {
+        lane.tuned.add(records.events(), now);
       }
       for (int row = 0; row < records.events().size(); row++) {
         if (records.events().fault(row) == null) {
@@ -201,6 +223,7 @@ public final class Profiler {
             ? around(candidates, chosen.orElse(candidates.get(candidates.size() - 1)))
             : candidates,
         chosen.orElse(null),
+        tuned().orElse(null),
         future,
         unreadable,
         filtered,
@@ -220,6 +243,22 @@ public final class Profiler {
 
   private List<String> findings(long wait) {
     List<String> findings = Findings.of(lanes, groups, question.filled(), wait);
+    tuned()
+        .ifPresent(
+            tuned ->
+                findings.add(
+                    "With the tuned delay and --allowedLateness="
+                        + question.given().get(JobOption.ALLOWED_LATENESS).orElse("0")
+                        + ", a run counts "
+                        + Words.number(tuned.late())
+                        + " late and "
+                        + Words.number(tuned.tooLate())
+                        + " too late. The delay ends at "
+                        + Durations.roughly(tuned.leastDelayMs())
+                        + (tuned.mostDelayMs() > tuned.leastDelayMs()
+                            ? " to " + Durations.roughly(tuned.mostDelayMs())
+                            : "")
+                        + "."));
     if (future > 0) {
       findings.add(
           Words.count(future, "record")

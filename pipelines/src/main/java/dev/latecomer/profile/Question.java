@@ -1,5 +1,6 @@
 package dev.latecomer.profile;
 
+import dev.latecomer.config.DelayRule;
 import dev.latecomer.config.InputScheme;
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.JobSpec;
@@ -15,12 +16,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param given the options as the user gave them
  * @param filled the same, with stand-ins for what only {@code run} needs
+ * @param tuned the job with the given delays and lateness, if a delay is a percentile
  * @param by a field to break the figures down by; it is read as a part of the key
  */
 public record Question(
     Settings given,
     Settings filled,
     JobSpec job,
+    @Nullable JobSpec tuned,
     List<Setting> settings,
     boolean isOwnGrid,
     @Nullable String by,
@@ -74,10 +77,25 @@ public record Question(
         given,
         filled,
         JobSpec.parse(filled),
+        isTuned(given)
+            ? JobSpec.parse(
+                filled
+                    .with(
+                        JobOption.WATERMARK_DELAY, given.get(JobOption.WATERMARK_DELAY).orElse("0"))
+                    .with(
+                        JobOption.ALLOWED_LATENESS,
+                        given.get(JobOption.ALLOWED_LATENESS).orElse("0")))
+            : null,
         settings,
         delays.isEmpty() && latenesses.isEmpty(),
         by,
         use,
         target);
+  }
+
+  public static boolean isTuned(Settings given) {
+    return given.bySource().values().stream()
+        .anyMatch(
+            source -> source.get(JobOption.WATERMARK_DELAY).filter(DelayRule::isNamed).isPresent());
   }
 }

@@ -89,6 +89,11 @@ public record Request(
     }
   }
 
+  /** A fold of every too-late event. */
+  static Request whole() {
+    return byHand(Set.of(), false, Map.of(), null);
+  }
+
   /** One action by hand, on the records with these ids. */
   static Request byHand(
       Set<String> ids, boolean accept, Map<String, String> repairs, @Nullable String dismissal) {

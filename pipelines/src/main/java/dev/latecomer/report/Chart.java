@@ -1,5 +1,7 @@
 package dev.latecomer.report;
 
+import dev.latecomer.html.Drawing;
+import dev.latecomer.html.HtmlPage;
 import dev.latecomer.problem.Words;
 import java.util.List;
 import java.util.Locale;
@@ -8,7 +10,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** A chart in SVG, with a label for each place along its foot. */
-final class Chart {
+final class Chart implements Drawing {
   static final int WIDTH = 900;
   static final int HEIGHT = 250;
   static final String BLUE = "#2f6fb3";
@@ -117,7 +119,13 @@ final class Chart {
     return chart;
   }
 
-  String svg() {
+  @Override
+  public String viewBox() {
+    return "0 0 " + WIDTH + " " + HEIGHT;
+  }
+
+  @Override
+  public String svg() {
     return svg.toString();
   }
 

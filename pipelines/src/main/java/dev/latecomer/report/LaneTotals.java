@@ -3,6 +3,7 @@ package dev.latecomer.report;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.config.JobSpec;
+import dev.latecomer.html.Table;
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.AuditRecord;
 import dev.latecomer.row.LaneId;

@@ -3,6 +3,8 @@ package dev.latecomer.report;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.config.Durations;
+import dev.latecomer.html.HtmlPage;
+import dev.latecomer.html.Table;
 import dev.latecomer.problem.Words;
 import dev.latecomer.profile.Profile;
 import dev.latecomer.profile.Spread;

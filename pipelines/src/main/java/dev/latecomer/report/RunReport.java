@@ -6,6 +6,8 @@ import dev.latecomer.columnar.Keys;
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.Settings;
 import dev.latecomer.expression.ComputedFields;
+import dev.latecomer.html.HtmlPage;
+import dev.latecomer.html.Table;
 import dev.latecomer.ledger.Ledger;
 import dev.latecomer.ledger.Verifier;
 import dev.latecomer.problem.Words;
@@ -58,6 +60,8 @@ public final class RunReport {
           JobOption.SESSION_GAP,
           JobOption.MAX_SESSION_LENGTH,
           JobOption.WATERMARK_DELAY,
+          JobOption.MIN_WATERMARK_DELAY,
+          JobOption.MAX_WATERMARK_DELAY,
           JobOption.ALLOWED_LATENESS,
           JobOption.IDLE_TIMEOUT);
 

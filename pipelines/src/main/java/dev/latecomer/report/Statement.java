@@ -1,6 +1,8 @@
 package dev.latecomer.report;
 
 import dev.latecomer.config.JobSpec;
+import dev.latecomer.html.HtmlPage;
+import dev.latecomer.html.Table;
 import dev.latecomer.measure.Measure;
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.LaneStatus;

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param lostOffsets offsets that Kafka's retention removed before they could be read
  * @param digest the sum of each record's XXH64, seeded with its place in the lane; a receipt may
  *     have been stored without one
+ * @param disorder with a tuned delay, how that stood before the page
  */
 public record Receipt(
     String source,
@@ -40,7 +41,8 @@ public record Receipt(
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) long filtered,
     long lostOffsets,
     List<WindowCount> windows,
-    @Nullable Long digest)
+    @Nullable Long digest,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Disorder disorder)
     implements Serializable {
 
   /**

@@ -1,5 +1,7 @@
 package dev.latecomer.runner;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.latecomer.config.AwsAddress;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
@@ -99,6 +101,16 @@ public final class Execution implements Closeable {
   public void stopAtCut(Stage stage, Duration timeout) {
     toCut = stage;
     cutTimeout = timeout;
+  }
+
+  /** Whether it is a stream that this process could stop at a cut, and follow with another. */
+  public boolean canBeStartedAgain() {
+    return toCut != null && !client.isDetached() && !client.outlivesProcess();
+  }
+
+  /** Asks a stream to come to a cut and end there, however long that takes. */
+  public void requestCut() throws IOException {
+    CutFiles.requestStop(requireNonNull(toCut));
   }
 
   public void start(Pipeline pipeline) {

@@ -79,6 +79,9 @@ public interface RunnerProfile extends Plugin {
   /** Adds the options that exact results need, and notes those that are missing or refused. */
   default void configure(Map<String, String> options, Problems problems) {}
 
+  /** The same for the pipeline of a run, which has watermarks whether or not its input ends. */
+  default void configureRun(PipelineOptions options, Problems problems) {}
+
   /**
    * Defaults that are quicker where nobody waits for rows, and no events wait for the watermark.
    */

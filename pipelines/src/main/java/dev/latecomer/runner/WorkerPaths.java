@@ -2,12 +2,14 @@ package dev.latecomer.runner;
 
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.Scheme;
+import dev.latecomer.config.Secrets;
 import dev.latecomer.config.Settings;
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.problem.Words;
 import dev.latecomer.sink.Deliveries;
 import dev.latecomer.storage.Storage;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.beam.sdk.options.PipelineOptions;
 
@@ -43,6 +45,22 @@ public final class WorkerPaths {
               ? "--input="
               : "source " + source.name() + ": input ",
           source.input());
+    }
+  }
+
+  /** The options are those that workers are given. */
+  public void checkSecrets(Settings options) {
+    if (!profile.seesThisMachine()) {
+      options.bySource().values().stream()
+          .flatMap(source -> source.values().entrySet().stream())
+          .filter(option -> Secrets.isLocal(option.getValue()))
+          .map(Map.Entry::getKey)
+          .distinct()
+          .forEach(
+              name ->
+                  refuse(
+                      "the secret in --" + name,
+                      "write ${gcp:projects/PROJECT/secrets/NAME} for one in Secret Manager"));
     }
   }
 

@@ -23,6 +23,12 @@ public final class Refusals {
     return describe(folder.storage(), ", kept in " + folder.root() + "/refused");
   }
 
+  public static long count(Storage storage) throws IOException {
+    long[] count = {0};
+    Lines.read(storage, FileKind.REFUSED, line -> count[0]++);
+    return count[0];
+  }
+
   /** The words follow the number of those that were refused. */
   public static List<String> describe(Storage storage, String whereKept) throws IOException {
     Map<String, Long> counts = new TreeMap<>();

@@ -6,6 +6,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -74,6 +75,11 @@ public interface Storage {
 
   /** Whether other machines see the same files under this root. */
   boolean isShared();
+
+  /** How long to wait before a name is written again. */
+  default Duration rewritePause() {
+    return Duration.ZERO;
+  }
 
   /** Whether the root is itself a file, so that nothing can be stored under it. */
   default boolean isFile() {

@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 public final class OwnFiles {
   private static final Pattern STATUS =
       Pattern.compile(
-          "status/(job|delivered|reconcile|rewind|sinks|migration|(source|files)-[\\w-]+)\\.json");
+          "status/(job|delivered|reconcile|rewind|sinks|migration|stop|(source|files|reader)-[\\w-]+)\\.json");
   private static final Pattern COMMIT = Pattern.compile("reconciled/\\d{6,}\\.json");
   private static final Pattern TRANSACTION =
       Pattern.compile(

@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 
@@ -88,7 +89,12 @@ public record Stage(String root, String name) implements Serializable {
   }
 
   public boolean isOfStream() throws IOException {
-    return JobFolder.read(storage(), OF_STREAM, Instant.class).isPresent();
+    return streamBegan().isPresent();
+  }
+
+  /** When a stream last started in it. */
+  public Optional<Instant> streamBegan() throws IOException {
+    return JobFolder.read(storage(), OF_STREAM, Instant.class);
   }
 
   public boolean isCommitted() throws IOException {

@@ -3,20 +3,26 @@ package dev.latecomer.runner.dataflow;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.allOf;
+import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.greaterThan;
 import static org.hamcrest.Matchers.hasItems;
 import static org.hamcrest.Matchers.hasSize;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.nullValue;
 import static org.hamcrest.Matchers.startsWith;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.api.services.dataflow.model.DataflowPackage;
 import com.sun.net.httpserver.HttpServer;
+import dev.latecomer.cli.TemplateMain;
 import dev.latecomer.config.JobOption;
+import dev.latecomer.config.Secrets;
 import dev.latecomer.harness.Bucket;
 import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.JobTest;
+import dev.latecomer.problem.UserError;
 import dev.latecomer.row.Json;
 import dev.latecomer.store.JobFolder;
 import java.io.IOException;
@@ -25,8 +31,11 @@ import java.net.InetSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import java.util.zip.GZIPInputStream;
@@ -111,7 +120,13 @@ public class DataflowTest extends JobTest {
     assertThat(submitted.get(0).get("type").asText(), is("JOB_TYPE_STREAMING"));
     assertThat(
         submitted.get(0).at("/environment/experiments").toString(),
-        containsString("enable_streaming_engine"));
+        allOf(containsString("enable_streaming_engine"), containsString("disable_runner_v2")));
+    assertThat(
+        submitted
+            .get(0)
+            .at("/environment/sdkPipelineOptions/options/gcsUploadBufferSizeBytes")
+            .asInt(),
+        is(1 << 20));
     assertThat(
         Cli.pick(submitted.get(0).findValues("user_name"), "value"),
         hasItems(
@@ -197,12 +212,135 @@ public class DataflowTest extends JobTest {
         Json.MAPPER
             .readTree(Cli.ROOT.resolve("runner-configs/dataflow-template.json").toFile())
             .get("parameters");
+    List<JsonNode> all = StreamSupport.stream(parameters.spliterator(), false).toList();
     assertThat(
-        Cli.pick(StreamSupport.stream(parameters.spliterator(), false).toList(), "name helpText"),
+        Cli.pick(all.subList(all.size() - 5, all.size()), "name"),
+        contains("sources", "fields", "kafka", "iceberg", "aws"));
+    assertThat(
+        Cli.pick(all.subList(0, all.size() - 5), "name helpText"),
         is(
             Stream.of(JobOption.values())
                 .filter(option -> !option.key().contains("."))
                 .map(option -> option.key() + " " + option.help())
                 .toList()));
+  }
+
+  @Test
+  void templateTakesSourcesAndPropertiesAsYaml() throws IOException {
+    List<String> given =
+        Cli.words(
+            SUMS,
+            "--aggregate=sum:twice --output=" + out(),
+            List.of(
+                "--sources=[{name: till, input: '" + sales("00:01,a,4") + "'}]",
+                "--fields=twice: amount * 2",
+                "--kafka={client.id: one}",
+                "--aws="));
+    assertThat(
+        Cli.ok(List.of(TemplateMain.commandOf(given.toArray(String[]::new))), "--blockOnRun=true")
+            .err(),
+        containsString("--kafka.client.id has no effect"));
+    assertThat(Cli.pick(Cli.rows("results", out()), "sum_twice"), contains("8"));
+  }
+
+  @Test
+  void whatCannotWorkThereIsRefusedBeforeAnythingIsWritten() throws IOException {
+    assertThat(
+        Cli.run(
+                "validate",
+                SUMS,
+                CONFIG,
+                "--input=kafka://broker:9092/sales --output=gs://my-bucket/out"
+                    + " --experiments=use_runner_v2 --kafka.ssl.key.password=${env:KEY}"
+                    + " --kafka.ssl.keystore.password=${gcp:projects/p/secrets/s}")
+            .exits(2)
+            .err(),
+        allOf(
+            containsString("2 problems"),
+            containsString("Runner v2"),
+            containsString("--kafka.ssl.key.password is on this machine"),
+            containsString("${gcp:projects/PROJECT")));
+    String input =
+        Bucket.url(sales("in/a.csv", "time,shop,amount", "00:01,a,1").getParent()) + "/*";
+    String output = "--output=" + Bucket.url(out());
+    assertThat(
+        run(input, CONFIG, OFFLINE, output, "--watch --reconcileEvery=1h").exits(2).err(),
+        containsString("--reconcileEvery is the work of this process"));
+    assertThat(
+        run(input, CONFIG, OFFLINE, output, "--incremental").exits(2).err(),
+        containsString("do not detach"));
+    assertThat(Files.exists(out()), is(false));
+  }
+
+  @Test
+  void secretIsFetchedOnceAndAFailureNamesItsFix() throws IOException {
+    List<String> asked = new CopyOnWriteArrayList<>();
+    HttpServer mock =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    mock.createContext(
+        "/",
+        exchange -> {
+          String path = exchange.getRequestURI().getPath();
+          asked.add(path);
+          byte[] reply = "{\"payload\":{\"data\":\"aHVudGVyMgo=\"}}".getBytes(UTF_8);
+          exchange.sendResponseHeaders(
+              asked.size() == 1 ? 503 : path.contains("/other/") ? 403 : 200, reply.length);
+          exchange.getResponseBody().write(reply);
+          exchange.close();
+        });
+    mock.start();
+    System.setProperty(
+        "latecomer.secretManager", "http://127.0.0.1:" + mock.getAddress().getPort());
+    try {
+      assertThat(
+          Secrets.resolve("${gcp:projects/p/secrets/s} ${gcp:projects/p/secrets/s}"),
+          is("hunter2 hunter2"));
+      assertThat(
+          "a retry, and no more",
+          asked,
+          is(Collections.nCopies(2, "/v1/projects/p/secrets/s/versions/latest:access")));
+      assertThat(
+          assertThrows(
+                  UserError.class,
+                  () -> Secrets.resolve("${gcp:projects/p/secrets/other/versions/2}"))
+              .getMessage(),
+          allOf(containsString("answered 403"), containsString("secretAccessor")));
+      assertThat(
+          assertThrows(UserError.class, () -> Secrets.resolve("${gcp:../s}")).getMessage(),
+          containsString("is written ${gcp:projects/"));
+    } finally {
+      System.clearProperty("latecomer.secretManager");
+      mock.stop(0);
+    }
+  }
+
+  @Test
+  void statusInABucketIsWrittenOnceASecondAndItsLastChangeIsNotLost() throws Exception {
+    sales(
+        "in/a.csv",
+        "time,shop,amount",
+        IntStream.range(10, 60)
+            .mapToObj(minute -> minute + ":00,a,1")
+            .collect(Collectors.joining(" ")));
+    List<Long> writes;
+    try (var job = follow(dir.resolve("in"), "--watch --output=" + Bucket.url(out()))) {
+      job.until(
+          () -> Cli.pick(Cli.rows("status", Bucket.url(out())), "running completeThrough"),
+          contains("true 2024-01-01T00:59:00Z"));
+      writes = List.copyOf(Bucket.WRITES.get(out().resolve("status/job.json")));
+    }
+    assertThat(writes, hasSize(greaterThan(1)));
+    IntStream.range(1, writes.size())
+        .forEach(i -> assertThat(writes.get(i) - writes.get(i - 1), greaterThan(500L)));
+  }
+
+  @Test
+  void embeddedFlinkNamesThePluginThatABucketOfCheckpointsNeeds() throws IOException {
+    Path input = sales("in/a.csv", "time,shop,amount", "00:01,a,1").getParent();
+    assertThat(
+        run(input, Cli.FLINK, OFFLINE, "--watch --stateBackendStoragePath=gs://my-bucket/state")
+            .exits(2)
+            .err(),
+        containsString("flink-gs-fs-hadoop"));
   }
 }

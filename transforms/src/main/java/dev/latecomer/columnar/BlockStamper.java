@@ -24,8 +24,9 @@ public final class BlockStamper {
   private final WindowPolicy policy;
   private final WindowAssigner assigner;
   private final long lane;
-  private final long delay;
+
   private final long maxFutureSkew;
+  private long delay;
   private long watermark;
   private String leader;
   private long finalThrough = Long.MIN_VALUE;
@@ -50,6 +51,11 @@ public final class BlockStamper {
   /** Keeps the windows that close by this time final, as they became under a shorter lateness. */
   public void keepFinalThrough(long time) {
     finalThrough = time;
+  }
+
+  /** For the rows that are judged from now on. */
+  public void setDelay(long millis) {
+    delay = millis;
   }
 
   public long watermark() {

@@ -86,6 +86,36 @@ public final class KafkaConnector implements Connector {
   }
 
   @Override
+  public SourcePlan withAddedLanes(Input input) {
+    List<SourcePlan.Offsets> all = new ArrayList<>(log(input).partitions());
+    addedLanes(input)
+        .forEach(lane -> all.add(new SourcePlan.Offsets(lane.cursor().offset(), null)));
+    return input.plan().with(log(input).with(all));
+  }
+
+  /** It counts offsets, and so transaction markers and compacted records too. */
+  @Override
+  public Map<Integer, Long> backlog(Input input, Map<Integer, Cursor> cursors) {
+    List<SourcePlan.Offsets> partitions = log(input).partitions();
+    Map<Integer, Long> waiting = new HashMap<>();
+    try (TopicClient client = new TopicClient(topic(input))) {
+      List<Long> ends = client.offsetsAt("latest");
+      for (int i = 0; i < Math.min(partitions.size(), ends.size()); i++) {
+        long end = Objects.requireNonNullElse(partitions.get(i).stop(), ends.get(i));
+        waiting.put(
+            i,
+            Math.max(
+                0,
+                end
+                    - (cursors.containsKey(i)
+                        ? cursors.get(i).offset()
+                        : partitions.get(i).start())));
+      }
+    }
+    return waiting;
+  }
+
+  @Override
   public LaneReader read(Input input, int lane, Cursor from, long alreadyRead) {
     return new PartitionReader(input, lane, from.offset());
   }
@@ -99,9 +129,7 @@ public final class KafkaConnector implements Connector {
   @Override
   public Increment increment(Input input, Map<Integer, Cursor> cursors) {
     SourcePlan.LogPlan log = log(input);
-    List<SourcePlan.Offsets> all = new ArrayList<>(log.partitions());
-    addedLanes(input)
-        .forEach(lane -> all.add(new SourcePlan.Offsets(lane.cursor().offset(), null)));
+    List<SourcePlan.Offsets> all = requireNonNull(withAddedLanes(input).log()).partitions();
     String stopAt =
         Objects.requireNonNullElse(requireNonNull(input.source().stream()).stopAt(), "latest");
     List<SourcePlan.Offsets> bounded = new ArrayList<>();

@@ -4,6 +4,7 @@ import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.connector.Input;
 import dev.latecomer.connector.Records;
+import dev.latecomer.format.Envelope;
 import dev.latecomer.format.MessageParser;
 import java.util.Iterator;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -14,9 +15,11 @@ final class RecordParser {
   private final SourceSpec source;
   private final Topic topic;
   private final MessageParser parser;
+  private final boolean readsEnvelopes;
 
   RecordParser(Input input) {
     source = input.source();
+    readsEnvelopes = Envelope.isWanted(source);
     topic = KafkaConnector.topic(input);
     parser = new MessageParser(source, KafkaConnector.log(input).layout(), input.plan().formats());
   }
@@ -27,6 +30,9 @@ final class RecordParser {
     Records records = new Records(source, most);
     while (!records.events().isFull() && from.hasNext()) {
       ConsumerRecord<byte[], byte[]> record = from.next();
+      if (readsEnvelopes) {
+        parser.setEnvelope(new Envelope(record.timestamp(), record.key()));
+      }
       parser.add(
           lane,
           record.offset(),

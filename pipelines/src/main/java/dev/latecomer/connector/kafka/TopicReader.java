@@ -14,10 +14,14 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
@@ -57,7 +61,11 @@ final class TopicReader implements SourceReader {
   private final RecordParser parser;
   private final Map<Integer, Partition> partitions = new TreeMap<>();
   private final boolean hasIdleTimeout;
+  private final GroupOffsets group;
   private long checkedAt;
+
+  /** The size of a record of the last fetch, and a guess before that. */
+  private long recordBytes = 100;
 
   TopicReader(Input input, List<? extends LaneOutput> lanes) {
     topic = KafkaConnector.topic(input);
@@ -73,6 +81,7 @@ final class TopicReader implements SourceReader {
               Objects.requireNonNullElse(stop, Long.MAX_VALUE)));
     }
     consumer = TopicClient.consumer(topic);
+    group = new GroupOffsets(topic, consumer);
     consumer.assign(partitions.values().stream().map(partition -> partition.id).toList());
     partitions
         .values()
@@ -119,6 +128,7 @@ final class TopicReader implements SourceReader {
     for (TopicPartition id : records.partitions()) {
       Partition partition = requireNonNull(partitions.get(id.partition()));
       List<ConsumerRecord<byte[], byte[]>> own = records.records(id);
+      recordBytes = Math.max(1, own.get(0).serializedValueSize());
       int count = own.size();
       while (count > 0 && own.get(count - 1).offset() >= partition.stop) {
         count--;
@@ -196,6 +206,35 @@ final class TopicReader implements SourceReader {
   public boolean hasNoBacklog(int lane) {
     return System.currentTimeMillis() - requireNonNull(partitions.get(lane)).caughtUpAt
         < 3 * CHECK_EVERY_MILLIS;
+  }
+
+  @Override
+  public OptionalLong backlogBytes() {
+    long records = 0;
+    for (Partition partition : partitions.values()) {
+      if (!partition.lane.hasEnded()) {
+        OptionalLong unfetched = consumer.currentLag(partition.id);
+        if (unfetched.isEmpty()) {
+          return unfetched;
+        }
+        records +=
+            Math.min(
+                unfetched.getAsLong() + partition.fetched.size(),
+                partition.stop - partition.lane.cursor().offset());
+      }
+    }
+    return OptionalLong.of(records * recordBytes);
+  }
+
+  @Override
+  public Optional<String> publishPositions(boolean isLastTime) {
+    return group.commit(
+        partitions.values().stream()
+            .collect(
+                Collectors.toMap(
+                    partition -> partition.id,
+                    partition -> new OffsetAndMetadata(partition.lane.cursor().offset()))),
+        isLastTime);
   }
 
   @Override

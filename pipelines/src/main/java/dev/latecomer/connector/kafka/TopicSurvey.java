@@ -6,6 +6,7 @@ import dev.latecomer.columnar.Original;
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.config.StreamSpec;
 import dev.latecomer.connector.Survey;
+import dev.latecomer.format.Envelope;
 import dev.latecomer.format.FormatDetector;
 import dev.latecomer.format.Formats;
 import dev.latecomer.format.MessageParser;
@@ -15,6 +16,7 @@ import java.io.IOException;
 import java.nio.charset.Charset;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
@@ -37,6 +39,7 @@ final class TopicSurvey {
       Charset charset = Charset.forName(MessageParser.encodingOf(source));
       List<SourcePlan.Offsets> partitions = new ArrayList<>();
       List<Original> sample = new ArrayList<>();
+      IdentityHashMap<Original, Envelope> envelopes = new IdentityHashMap<>();
       long bytes = 0;
       for (int i = 0; i < starts.size(); i++) {
         partitions.add(
@@ -57,6 +60,8 @@ final class TopicSurvey {
                     new Original().at(topic.laneName(i), record.offset(), 0),
                     record.value(),
                     charset));
+            envelopes.put(
+                sample.get(sample.size() - 1), new Envelope(record.timestamp(), record.key()));
             bytes += record.value().length;
           }
         }
@@ -76,6 +81,7 @@ final class TopicSurvey {
               log,
               topic + ", " + Words.count(partitions.size(), "partition"),
               sample,
+              envelopes::get,
               say));
     }
   }

@@ -4,6 +4,7 @@ import dev.latecomer.columnar.Original;
 import dev.latecomer.config.FieldSpec;
 import dev.latecomer.config.FormatSpec;
 import dev.latecomer.config.SourceSpec;
+import dev.latecomer.format.Envelope;
 import dev.latecomer.format.FieldNames;
 import dev.latecomer.format.FolderFields;
 import dev.latecomer.format.Layout;
@@ -22,6 +23,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Finds a table's delimiter and header in the start of its text. */
 final class HeaderDetector {
@@ -68,8 +70,19 @@ final class HeaderDetector {
           Layout.csv(
               encoding, layout.delimiter(), format.hasBackslashEscapes(), format.columns(), 0, 1);
     }
-    checkHeader(name, layout.header(), fields, new FolderFields(name, source).values().keySet());
+    checkHeader(name, layout.header(), fields, givenElsewhere(name, source));
     return layout;
+  }
+
+  /** The places of the wanted fields that a file's folders give, or a message's envelope. */
+  private static Set<Integer> givenElsewhere(String name, SourceSpec source) {
+    List<String> wanted = source.fields().all();
+    return Envelope.isWanted(source)
+        ? IntStream.range(0, wanted.size())
+            .filter(i -> Envelope.has(wanted.get(i)))
+            .boxed()
+            .collect(Collectors.toSet())
+        : new FolderFields(name, source).values().keySet();
   }
 
   private static void addCandidates(
@@ -123,11 +136,11 @@ final class HeaderDetector {
   }
 
   private static void checkHeader(
-      String name, List<String> header, FieldSpec fields, Set<Integer> inFolders) {
+      String name, List<String> header, FieldSpec fields, Set<Integer> elsewhere) {
     Problems problems = new Problems();
     for (int i = 0; i < fields.all().size(); i++) {
       int found = FieldNames.matches(header, fields.all().get(i)).size();
-      if (found == 0 && !inFolders.contains(i)) {
+      if (found == 0 && !elsewhere.contains(i)) {
         problems.add(FieldNames.missing(name, fields, i, header));
       } else if (found > 1) {
         problems.add(

@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.beam.runners.direct.DirectOptions;
+import org.apache.beam.sdk.options.ExperimentalOptions;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.options.StreamingOptions;
 
@@ -38,6 +39,23 @@ public final class DataflowProfile implements RunnerProfile {
               + Words.quote(temporary)
               + "; write --tempLocation=gs://BUCKET/PATH");
     }
+  }
+
+  @Override
+  public void configureRun(PipelineOptions options, Problems problems) {
+    // Beam finds this out by itself, but only after it has chosen 64 MiB for each upload's buffer.
+    options.as(StreamingOptions.class).setStreaming(true);
+    Stream.of("use_runner_v2", "use_unified_worker", "beam_fn_api", "use_portable_job_submission")
+        .filter(name -> ExperimentalOptions.hasExperiment(options, name))
+        .forEach(
+            name ->
+                problems.add(
+                    "--experiments="
+                        + name
+                        + " chooses Dataflow's Runner v2, which reads every source as a splittable"
+                        + " DoFn, and the job's watermarks are not known to be right there; remove"
+                        + " it"));
+    ExperimentalOptions.addExperiment(options.as(ExperimentalOptions.class), "disable_runner_v2");
   }
 
   @Override

@@ -153,6 +153,7 @@ final class FlinkSetup {
                 options.getStateBackendStoragePath(),
                 (checkpointsHere ? scratch().folder().toString() : stage.root()) + "/checkpoints")
             .replaceFirst("^file:(//)?", "");
+    requirePlugin(base, say);
     Checkpoints saved =
         new Checkpoints(Storage.at(base).location() + "/" + options.getJobName(), stage.name());
     checkpoints = saved;
@@ -209,6 +210,34 @@ final class FlinkSetup {
     }
     say.accept("Resuming from " + path.get() + ".");
     return true;
+  }
+
+  /**
+   * Flink writes checkpoints through file systems of its own, and has none for an object store
+   * built in.
+   */
+  private void requirePlugin(String base, Consumer<String> say) {
+    String plugin =
+        base.startsWith("gs://")
+            ? "flink-gs-fs-hadoop"
+            : base.startsWith("s3://") ? "flink-s3-fs-presto" : null;
+    if (plugin != null
+        && mode == FlinkMode.EMBEDDED
+        && System.getenv("FLINK_PLUGINS_DIR") == null) {
+      throw new UserError(
+          "--stateBackendStoragePath="
+              + base
+              + " needs Flink's plugin "
+              + plugin
+              + ", which embedded Flink lacks; give a local folder, or use a cluster that has it");
+    } else if (plugin != null) {
+      say.accept(
+          "Note: checkpoints go to "
+              + base
+              + ", so each Flink process needs "
+              + plugin
+              + " from Flink's opt folder in a folder under plugins.");
+    }
   }
 
   private void ignoreSavepoint(Consumer<String> say) {

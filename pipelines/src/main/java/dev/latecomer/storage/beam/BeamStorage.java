@@ -8,6 +8,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.file.NoSuchFileException;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -102,6 +103,12 @@ record BeamStorage(String root) implements Storage {
   @Override
   public boolean isShared() {
     return !root.startsWith("file:");
+  }
+
+  /** Cloud Storage allows about one write a second to a name. */
+  @Override
+  public Duration rewritePause() {
+    return isShared() ? Duration.ofSeconds(1) : Duration.ZERO;
   }
 
   @Override

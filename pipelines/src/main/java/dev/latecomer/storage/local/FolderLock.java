@@ -43,7 +43,8 @@ final class FolderLock implements Closeable {
     return lock;
   }
 
-  private static Optional<Closeable> tryAcquire(Path root, String purpose) throws IOException {
+  private static synchronized Optional<Closeable> tryAcquire(Path root, String purpose)
+      throws IOException {
 
     Path path = Files.createDirectories(root).toRealPath().resolve(purpose + SUFFIX);
     if (!HELD.add(path)) {
@@ -62,8 +63,11 @@ final class FolderLock implements Closeable {
     }
   }
 
-  /** Whether it is certain that nobody holds the lock. */
-  static boolean isFree(Path root, String purpose) throws IOException {
+  /**
+   * Whether it is certain that nobody holds the lock. Two threads of a process must not try a lock
+   * at once.
+   */
+  static synchronized boolean isFree(Path root, String purpose) throws IOException {
 
     Path path = root.toRealPath().resolve(purpose + SUFFIX);
     if (HELD.contains(path)) {

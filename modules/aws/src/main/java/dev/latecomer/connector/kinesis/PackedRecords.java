@@ -1,5 +1,7 @@
 package dev.latecomer.connector.kinesis;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.UnknownFieldSet;
@@ -21,7 +23,7 @@ final class PackedRecords {
    * @param isMisplaced whether its key belongs to another shard, as after a resharding
    */
   @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-  record Part(byte[] value, boolean isMisplaced) {}
+  record Part(byte[] value, byte[] key, boolean isMisplaced) {}
 
   private static final byte[] MARK = {(byte) 0xF3, (byte) 0x89, (byte) 0x9A, (byte) 0xC2};
   private static final int DIGEST_BYTES = 16;
@@ -36,32 +38,35 @@ final class PackedRecords {
   private PackedRecords() {}
 
   /** What is not a whole pack is one record, so a damaged one comes to the audit as it is. */
-  static List<Part> of(byte[] data, HashKeyRange range) {
+  static List<Part> of(byte[] data, String key, HashKeyRange range) {
+    List<Part> whole = List.of(new Part(data, key.getBytes(UTF_8), false));
     int end = data.length - DIGEST_BYTES;
     if (end > MARK.length && Arrays.equals(data, 0, MARK.length, MARK, 0, MARK.length)) {
       byte[] message = Arrays.copyOfRange(data, MARK.length, end);
       if (Arrays.equals(DigestUtils.md5(message), 0, DIGEST_BYTES, data, end, data.length)) {
         try {
           List<Part> parts = unpack(UnknownFieldSet.parseFrom(message), range);
-          return parts.isEmpty() ? List.of(new Part(data, false)) : parts;
+          return parts.isEmpty() ? whole : parts;
         } catch (InvalidProtocolBufferException
             | IndexOutOfBoundsException
             | NumberFormatException damaged) {
-          return List.of(new Part(data, false));
+          return whole;
         }
       }
     }
-    return List.of(new Part(data, false));
+    return whole;
   }
 
   private static List<Part> unpack(UnknownFieldSet pack, HashKeyRange range)
       throws InvalidProtocolBufferException {
     BigInteger lowest = new BigInteger(range.startingHashKey());
     BigInteger highest = new BigInteger(range.endingHashKey());
-    List<BigInteger> partitionKeys =
+    List<byte[]> keys =
         pack.getField(PARTITION_KEYS).getLengthDelimitedList().stream()
-            .map(key -> new BigInteger(1, DigestUtils.md5(key.toByteArray())))
+            .map(ByteString::toByteArray)
             .toList();
+    List<BigInteger> partitionKeys =
+        keys.stream().map(key -> new BigInteger(1, DigestUtils.md5(key))).toList();
     List<BigInteger> hashKeys =
         pack.getField(HASH_KEYS).getLengthDelimitedList().stream()
             .map(key -> new BigInteger(key.toStringUtf8()))
@@ -81,6 +86,7 @@ final class PackedRecords {
       parts.add(
           new Part(
               record.getField(DATA).getLengthDelimitedList().get(0).toByteArray(),
+              keys.get(record.getField(PARTITION_KEYS).getVarintList().get(0).intValue()),
               hash.compareTo(lowest) < 0 || hash.compareTo(highest) > 0));
     }
     return parts;

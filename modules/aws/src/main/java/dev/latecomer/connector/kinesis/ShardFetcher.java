@@ -2,6 +2,7 @@ package dev.latecomer.connector.kinesis;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.latecomer.format.Envelope;
 import dev.latecomer.problem.Patience;
 import dev.latecomer.row.Cursor;
 import java.io.IOException;
@@ -30,7 +31,11 @@ final class ShardFetcher {
   private static final long PACE_WHEN_QUIET_MILLIS = 500;
 
   /** A producer's record, with the cursor after it. */
-  record Message(PackedRecords.Part part, long arrival, Cursor after) {}
+  record Message(PackedRecords.Part part, long arrival, Cursor after) {
+    Envelope envelope() {
+      return new Envelope(arrival, part.key());
+    }
+  }
 
   /** What comes after a reply's messages. */
   enum Next {
@@ -159,7 +164,8 @@ final class ShardFetcher {
         return false;
       }
       List<PackedRecords.Part> parts =
-          PackedRecords.of(record.data().asByteArrayUnsafe(), from.hashKeyRange());
+          PackedRecords.of(
+              record.data().asByteArrayUnsafe(), record.partitionKey(), from.hashKeyRange());
       for (int i = isLast ? cursor.file() : 0; i < parts.size(); i++) {
         cursor = new Cursor(i + 1, cursor.offset() + 1, arrival, record.sequenceNumber());
         messages.add(new Message(parts.get(i), arrival, cursor));

@@ -33,6 +33,7 @@ final class ShardParser {
       if (message.part().isMisplaced()) {
         parser.addUnreadable(lane, position, message.part().value(), MISPLACED, records.events());
       } else {
+        parser.setEnvelope(message.envelope());
         parser.add(lane, position, message.part().value(), message.arrival(), records.events());
       }
       records.mark(message.after());

@@ -10,6 +10,7 @@ import dev.latecomer.connector.Increment;
 import dev.latecomer.connector.Input;
 import dev.latecomer.connector.LaneStart;
 import dev.latecomer.connector.Survey;
+import dev.latecomer.format.Envelope;
 import dev.latecomer.format.FormatDetector;
 import dev.latecomer.format.Formats;
 import dev.latecomer.format.MessageParser;
@@ -23,6 +24,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -47,9 +49,10 @@ final class StreamSurvey {
     Long stop =
         spec.stopAt() == null || spec.isIncremental() ? null : timeOf(spec.stopAt(), stream);
     List<Shard> shards = stream.shards();
-    Charset charset = Charset.forName(MessageParser.encodingOf(source));
+
     Map<Integer, Cursor> first = new HashMap<>();
     List<Original> sample = new ArrayList<>();
+    IdentityHashMap<Original, Envelope> envelopes = new IdentityHashMap<>();
     long bytes = 0;
     for (Shard shard : shards) {
       boolean isFirst = !ShardLanes.hasParentIn(shards, shard);
@@ -69,7 +72,7 @@ final class StreamSurvey {
                 ? new Cursor(0, 0, askedAt, "")
                 : new Cursor(0, 0, messages.get(0).arrival(), messages.get(0).after().token()));
       }
-      for (Original message : originals(source, shard, messages, charset)) {
+      for (Original message : originals(source, shard, messages, envelopes)) {
         if (bytes < Survey.SAMPLE_BYTES && sample.size() < FormatDetector.SAMPLE) {
           sample.add(message);
           bytes += message.length();
@@ -80,7 +83,7 @@ final class StreamSurvey {
       throw new UserError(stream + " has no shards yet; wait until it is active");
     }
     if (sample.isEmpty() && start != 0) {
-      sample.addAll(oldest(source, stream, shards, charset));
+      sample.addAll(oldest(source, stream, shards, envelopes));
     }
     if (sample.isEmpty() && !source.isBounded() && !source.format().needsNoSample()) {
       return Optional.empty();
@@ -94,12 +97,20 @@ final class StreamSurvey {
             new SourcePlan.Shards(first, start, stop));
     return Optional.of(
         Survey.ofLog(
-            source, log, stream + ", " + Words.count(shards.size(), "shard"), sample, say));
+            source,
+            log,
+            stream + ", " + Words.count(shards.size(), "shard"),
+            sample,
+            envelopes::get,
+            say));
   }
 
   /** With nothing after the start, the records before it show the format. */
   private static List<Original> oldest(
-      SourceSpec source, KinesisStream stream, List<Shard> shards, Charset charset)
+      SourceSpec source,
+      KinesisStream stream,
+      List<Shard> shards,
+      IdentityHashMap<Original, Envelope> envelopes)
       throws IOException {
     for (Shard shard : Lists.reverse(shards)) {
       List<ShardFetcher.Message> messages =
@@ -107,27 +118,37 @@ final class StreamSurvey {
               .fetchSome(FormatDetector.SAMPLE)
               .messages();
       if (!messages.isEmpty()) {
-        return originals(source, shard, messages, charset);
+        return originals(source, shard, messages, envelopes);
       }
     }
     return List.of();
   }
 
+  /** It notes the envelope of each. */
   private static List<Original> originals(
-      SourceSpec source, Shard shard, List<ShardFetcher.Message> messages, Charset charset) {
-    return messages.stream()
-        .limit(FormatDetector.SAMPLE)
-        .map(
-            message ->
-                MessageParser.original(
-                    new Original()
-                        .at(
-                            KinesisStream.nameIn(source) + "/" + shard.shardId(),
-                            message.after().offset() - 1,
-                            0),
-                    message.part().value(),
-                    charset))
-        .toList();
+      SourceSpec source,
+      Shard shard,
+      List<ShardFetcher.Message> messages,
+      IdentityHashMap<Original, Envelope> envelopes) {
+    Charset charset = Charset.forName(MessageParser.encodingOf(source));
+    List<Original> originals = new ArrayList<>();
+    for (ShardFetcher.Message message :
+        messages.subList(0, Math.min(messages.size(), FormatDetector.SAMPLE))) {
+      Original original =
+          MessageParser.original(
+              new Original()
+                  .at(
+                      KinesisStream.nameIn(source) + "/" + shard.shardId(),
+                      message.after().offset() - 1,
+                      0),
+              message.part().value(),
+              charset);
+      originals.add(original);
+      if (Envelope.isWanted(source)) {
+        envelopes.put(original, message.envelope());
+      }
+    }
+    return originals;
   }
 
   /** A lane has news if it has a record, a loss to tell of, or children to hand over to. */

@@ -1,4 +1,4 @@
-package dev.latecomer.report;
+package dev.latecomer.html;
 
 import java.util.List;
 

@@ -1,4 +1,4 @@
-package dev.latecomer.report;
+package dev.latecomer.html;
 
 import dev.latecomer.problem.Words;
 import java.util.List;
@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 import org.apache.commons.text.StringEscapeUtils;
 
 /** One page with no script and no outside reference. Every text that it is given is escaped. */
-final class HtmlPage {
+public final class HtmlPage {
   private static final String STYLE =
       """
       body{font:15px/1.5 system-ui,sans-serif;color:#1d2733;background:#fff;max-width:940px;margin:32px auto;padding:0 20px}
@@ -35,11 +35,21 @@ final class HtmlPage {
 
   private final StringBuilder html = new StringBuilder();
 
-  HtmlPage(String title) {
+  public HtmlPage(String title) {
+    this(title, "");
+  }
+
+  /** One that the browser fetches again at this pace. */
+  public static HtmlPage live(String title, int seconds) {
+    return new HtmlPage(title, "<meta http-equiv=\"refresh\" content=\"" + seconds + "\">");
+  }
+
+  private HtmlPage(String title, String head) {
     html.append(
             "<!doctype html>\n"
                 + "<html lang=\"en\"><meta charset=\"utf-8\"><meta name=\"viewport\""
                 + " content=\"width=device-width,initial-scale=1\">")
+        .append(head)
         .append(
             "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src"
                 + " 'unsafe-inline'\"><title>")
@@ -50,11 +60,11 @@ final class HtmlPage {
     element("h1", "", title);
   }
 
-  static String escape(String text) {
+  public static String escape(String text) {
     return StringEscapeUtils.escapeHtml4(Words.harmless(text));
   }
 
-  void element(String tag, String style, String text) {
+  public void element(String tag, String style, String text) {
     html.append('<')
         .append(tag)
         .append(style.isEmpty() ? "" : " class=\"" + style + "\"")
@@ -66,7 +76,7 @@ final class HtmlPage {
   }
 
   /** Labels and figures in turn. */
-  void tiles(String... labelsAndFigures) {
+  public void tiles(String... labelsAndFigures) {
     html.append("<div class=\"tiles\">");
     for (int i = 0; i < labelsAndFigures.length; i += 2) {
       html.append("<div><b>")
@@ -78,25 +88,23 @@ final class HtmlPage {
     html.append("</div>\n");
   }
 
-  void chart(String title, Chart chart) {
+  public void chart(String title, Drawing chart) {
     element("h2", "", title);
     html.append("<svg role=\"img\" aria-label=\"")
         .append(escape(title))
-        .append("\" viewBox=\"0 0 ")
-        .append(Chart.WIDTH)
-        .append(' ')
-        .append(Chart.HEIGHT)
+        .append("\" viewBox=\"")
+        .append(chart.viewBox())
         .append("\">")
         .append(chart.svg())
         .append("</svg>\n");
   }
 
-  void table(Table table) {
+  public void table(Table table) {
     table(table, 1, false);
   }
 
   /** The first columns are text, and the rest figures. */
-  void table(Table table, int textColumns, boolean endsWithTotal) {
+  public void table(Table table, int textColumns, boolean endsWithTotal) {
     if (table.rows().isEmpty()) {
       return;
     }
@@ -125,13 +133,13 @@ final class HtmlPage {
   }
 
   /** Lines to write on. */
-  void signatures(String... labels) {
+  public void signatures(String... labels) {
     html.append("<div class=\"sign\">");
     Stream.of(labels).forEach(label -> element("div", "", label));
     html.append("</div>\n");
   }
 
-  String html() {
+  public String html() {
     return html + "</html>\n";
   }
 }

@@ -15,33 +15,33 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The audit as a buffer: what is waiting in it, and when it was last drained. */
-final class Backlog {
+final class PendingAudit {
   /**
    * Counting means reading the whole audit, so it may take only one part in this many of the time.
    */
   private static final long PAUSE_FACTOR = 50;
 
-  private final String root;
   private long staleAt;
   private int countedAfter;
   private final Map<Reason, Long> pending = new EnumMap<>(Reason.class);
   private long oldest;
 
-  Backlog(String root) {
-    this.root = root;
-  }
-
-  synchronized void write(long now, Exposition out) throws IOException {
-    JobFolder folder = JobFolder.open(root);
-    Optional<LastReconcile> last = LastReconcile.read(folder.storage());
+  /** The records that are neither reconciled nor dismissed, by their reason. */
+  synchronized Map<Reason, Long> counts(JobFolder folder, long now) throws IOException {
     if (now >= staleAt || folder.commits().size() != countedAfter) {
       count(folder, now);
       countedAfter = folder.commits().size();
     }
+    return new EnumMap<>(pending);
+  }
+
+  synchronized void write(JobFolder folder, long now, Exposition out) throws IOException {
+    Optional<LastReconcile> last = LastReconcile.read(folder.storage());
+    Map<Reason, Long> counts = counts(folder, now);
     out.metric("audit_pending", "Audit records that are neither reconciled nor dismissed.");
     Stream.of(Reason.TOO_LATE, Reason.FUTURE, Reason.UNREADABLE, Reason.DUPLICATE)
         .forEach(
-            reason -> out.sample(pending.getOrDefault(reason, 0L), "reason", reason.toString()));
+            reason -> out.sample(counts.getOrDefault(reason, 0L), "reason", reason.toString()));
     out.metric(
             "audit_oldest_pending_seconds",
             "How long the oldest pending too-late event has been in the audit, at most; 0 with"

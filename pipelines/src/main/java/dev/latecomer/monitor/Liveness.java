@@ -1,0 +1,83 @@
+package dev.latecomer.monitor;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import dev.latecomer.connector.file.InputFiles;
+import dev.latecomer.storage.Storage;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Stage;
+import dev.latecomer.store.progress.Heartbeat;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+
+/** Whether a job runs, as its folder shows. */
+public enum Liveness {
+  RUNNING,
+  /** It runs, but one of its readers has not moved for a minute. */
+  STALLED,
+  STOPPED,
+  FINISHED;
+
+  private static final long STALLED_MILLIS = 60_000;
+
+  /** With no lock to go by, a job counts as running for this long after its last sign of life. */
+  private static final long RECENT_MILLIS = 30_000;
+
+  /** {@code runsHere} is whether the caller is itself following the job. */
+  static Liveness of(JobFolder folder, boolean runsHere, long now) throws IOException {
+    Storage storage = folder.storage();
+    if (folder.isFinished()) {
+      return FINISHED;
+    }
+    boolean isFollowed = runsHere || (storage.hasLocks() && !storage.isUnlocked("run"));
+    List<Stage> stages = Stage.ofStream(InputFiles.absolute(folder.root()));
+    if (stages.isEmpty()) {
+      boolean isHeardFrom =
+          !storage.hasLocks()
+              && !folder.job().isStream()
+              && folder.statuses().values().stream()
+                  .anyMatch(status -> now - status.updatedAt().toEpochMilli() < RECENT_MILLIS);
+      return isFollowed || isHeardFrom ? RUNNING : STOPPED;
+    }
+    List<Heartbeat> heartbeats = Heartbeat.readAll(storage);
+    if (!isFollowed
+        && heartbeats.stream()
+            .noneMatch(beat -> !beat.isUnderLock() && now - beat.atMillis() < RECENT_MILLIS)) {
+      return STOPPED;
+    }
+    boolean isStarting =
+        stages
+            .get(0)
+            .streamBegan()
+            .filter(began -> now - began.toEpochMilli() < STALLED_MILLIS)
+            .isPresent();
+    List<Heartbeat> recent =
+        heartbeats.stream().filter(beat -> now - beat.atMillis() < STALLED_MILLIS).toList();
+    boolean areAllHeard =
+        !recent.isEmpty()
+            && folder.lanes().stream()
+                .allMatch(
+                    lane ->
+                        lane.ended()
+                            || recent.stream()
+                                .anyMatch(
+                                    beat ->
+                                        beat.source().equals(lane.source())
+                                            && beat.cursors().containsKey(lane.index())));
+    return isStarting || areAllHeard ? RUNNING : STALLED;
+  }
+
+  boolean isRunning() {
+    return this == RUNNING || this == STALLED;
+  }
+
+  boolean isHealthy() {
+    return this == RUNNING || this == FINISHED;
+  }
+
+  @JsonValue
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

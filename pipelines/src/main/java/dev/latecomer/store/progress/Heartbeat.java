@@ -1,0 +1,46 @@
+package dev.latecomer.store.progress;
+
+import dev.latecomer.row.Cursor;
+import dev.latecomer.storage.Storage;
+import dev.latecomer.store.JobFolder;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A stream's reader's sign of life. It is for watching the job, and no run starts from it.
+ *
+ * @param cursors how far each of its lanes has been read, by the lane's index
+ * @param isUnderLock whether a run held the folder's lock, which then tells sooner when that ends
+ * @param warning what the reader cannot do, or empty
+ */
+public record Heartbeat(
+    String source,
+    long atMillis,
+    Map<Integer, Cursor> cursors,
+    boolean isUnderLock,
+    String warning) {
+  public static final long EVERY_MILLIS = 3000;
+  private static final String PREFIX = "reader-";
+
+  /** A reader is known by its lowest lane. */
+  public void write(Storage storage) throws IOException {
+    JobFolder.writeStatusFile(
+        storage, PREFIX + Collections.min(cursors.keySet()) + "-" + source, this);
+  }
+
+  /** Oldest first. Some may be of the readers of an earlier run. */
+  public static List<Heartbeat> readAll(Storage storage) throws IOException {
+    List<Heartbeat> all = new ArrayList<>();
+    for (Storage.Entry file : storage.list("status")) {
+      if (file.name().startsWith("status/" + PREFIX) && file.name().endsWith(".json")) {
+        JobFolder.read(storage, file.name(), Heartbeat.class).ifPresent(all::add);
+      }
+    }
+    all.sort(Comparator.comparingLong(Heartbeat::atMillis));
+    return all;
+  }
+}
