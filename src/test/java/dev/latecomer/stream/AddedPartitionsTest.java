@@ -74,4 +74,25 @@ class AddedPartitionsTest extends JobTest {
     assertThat(
         Cli.pick(Cli.rows("results", out(), "--asOf=" + before), "sum_amount"), contains("1"));
   }
+
+  @Test
+  void crashLosesNeitherALaneThatWasStillEmptyNorOneThatCameMeanwhile() throws Exception {
+    Kafka kafka = Kafka.topic(1);
+    kafka.send(0, sale("00:01", 1), sale("00:31", 2));
+    try (var job = follow(kafka.url(), "--stopTimeout=0")) {
+      job.until(this::finalRows, contains("- 00:00 1"));
+      grow(kafka, 2);
+      job.until(() -> Cli.rows("status", out()).get(0).get("lanes").size(), is(2));
+    }
+    grow(kafka, 3);
+    kafka.send(0, sale("01:00", 4));
+    kafka.send(1, sale("00:02", 8), sale("00:32", 16), sale("01:00", 32));
+    kafka.send(2, sale("00:03", 64), sale("01:00", 128));
+    try (var job = follow(kafka.url())) {
+      job.until(
+          () -> Cli.pick(Cli.rows("verify", out()), "read tooLate balanced"), contains("8 2 true"));
+      job.until(this::finalRows, contains("- 00:00 1", "- 00:30 18"));
+      assertThat(job.said(), containsString("read again"));
+    }
+  }
 }

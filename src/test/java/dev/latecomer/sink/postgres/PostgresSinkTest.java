@@ -253,4 +253,30 @@ class PostgresSinkTest extends SinkTest {
 
     assertThat(sql("SELECT count FROM r"), contains("1"));
   }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"--window=10s", "--window= --sessionGap=5s"})
+  void writerThatWaitsForOneKeyHoldsUpNoOther(String windows) throws Exception {
+    String options = options() + " --emit=final " + windows;
+    run(sales("00:01,a,1"), options).exits(0);
+    try (Connection holder = DriverManager.getConnection(url());
+        Statement sql = holder.createStatement()) {
+      holder.setAutoCommit(false);
+      sql.execute("SELECT FROM r FOR UPDATE");
+      try (var waiting =
+          new Background(
+              "run",
+              SUMS,
+              options,
+              "--input=" + sales("00:01,a,1 00:01,a,2"),
+              "--output=" + dir.resolve("second"))) {
+        waiting.until(() -> sql("SELECT count(*) FROM pg_locks WHERE NOT granted"), contains("1"));
+        run(sales("b.csv", "time,shop,amount", "00:01,b,4"), options, "--overwrite").exits(0);
+        assertThat(sql("SELECT key_shop || sum_amount FROM r"), containsInAnyOrder("a1", "b4"));
+        holder.rollback();
+        assertThat(waiting.exitCode(), is(0));
+      }
+    }
+    assertThat(sql("SELECT key_shop || sum_amount FROM r"), containsInAnyOrder("a3", "b4"));
+  }
 }

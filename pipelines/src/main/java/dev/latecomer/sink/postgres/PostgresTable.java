@@ -23,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -40,6 +41,9 @@ record PostgresTable(PostgresUrl destination, Shape shape) implements Serializab
 
   /** Before this time, which is in 4713 BC, the driver would write -infinity without a word. */
   private static final Instant EARLIEST = Instant.parse("-4712-01-01T00:00:00Z");
+
+  /** By default the server has room for 64 locks for each connection. */
+  private static final int LOCKS_AT_ONCE = 48;
 
   /** Secrets go to the driver apart from the URL, which it quotes in messages and logs. */
   Connection connect() throws SQLException {
@@ -128,13 +132,57 @@ record PostgresTable(PostgresUrl destination, Shape shape) implements Serializab
   }
 
   /**
-   * Writes the rows in one transaction. Writing them again, or in another order, changes nothing.
+   * Writing rows again, or in another order, changes nothing. Every writer takes its rows in the
+   * same order, so that no two wait for each other.
    */
   void write(Connection connection, List<JsonNode> rows) throws SQLException {
-    try (Statement lock = connection.createStatement();
-        PreparedStatement upsert = connection.prepareStatement(upsert())) {
-      // One writer at a time, so that a session and its parts cannot pass each other unseen.
-      lock.execute("SELECT pg_advisory_xact_lock(hashtext('" + name() + "'))");
+    if (!shape.hasSessions()) {
+      commit(
+          connection,
+          rows.stream()
+              .collect(
+                  Collectors.groupingBy(
+                      row -> valuesOf(row, primaryKeyNames()), TreeMap::new, Collectors.toList()))
+              .values()
+              .stream()
+              .flatMap(List::stream)
+              .toList());
+      return;
+    }
+    // One writer at a time for a key, so that a session and its parts cannot pass each other
+    // unseen.
+    Map<Integer, List<JsonNode>> byLock =
+        rows.stream()
+            .collect(
+                Collectors.groupingBy(
+                    row -> valuesOf(row, List.of("keyId")).hashCode(),
+                    TreeMap::new,
+                    Collectors.toList()));
+    List<Integer> locks = List.copyOf(byLock.keySet());
+    for (int from = 0; from < locks.size(); from += LOCKS_AT_ONCE) {
+      List<Integer> some = locks.subList(from, Math.min(locks.size(), from + LOCKS_AT_ONCE));
+      try (PreparedStatement lock =
+          connection.prepareStatement(
+              "SELECT pg_advisory_xact_lock(hashtext(?), key) FROM unnest(?) AS key")) {
+        lock.setString(1, name());
+        lock.setArray(2, connection.createArrayOf("int4", some.toArray()));
+        lock.execute();
+      }
+      commit(
+          connection,
+          some.stream().flatMap(key -> requireNonNull(byLock.get(key)).stream()).toList());
+    }
+  }
+
+  private String valuesOf(JsonNode row, List<String> names) {
+    return shape.columns().stream()
+        .filter(column -> names.contains(column.name()))
+        .map(column -> String.valueOf(column.in(row)))
+        .collect(Collectors.joining(" "));
+  }
+
+  private void commit(Connection connection, List<JsonNode> rows) throws SQLException {
+    try (PreparedStatement upsert = connection.prepareStatement(upsert())) {
       for (JsonNode row : rows) {
         for (int i = 0; i < shape.columns().size(); i++) {
           Shape.Column column = shape.columns().get(i);
@@ -207,8 +255,14 @@ record PostgresTable(PostgresUrl destination, Shape shape) implements Serializab
         .replace("I.", inner + ".");
   }
 
+  private List<String> primaryKeyNames() {
+    return shape.isAudit() ? List.of("id") : List.of("keyId", "windowStart", "windowEnd");
+  }
+
   private String primaryKey() {
-    return shape.isAudit() ? "id" : "\"keyId\", \"windowStart\", \"windowEnd\"";
+    return primaryKeyNames().stream()
+        .map(name -> '"' + name + '"')
+        .collect(Collectors.joining(", "));
   }
 
   private String name() {

@@ -118,7 +118,7 @@ final class WriteToPostgres extends WriteRows {
     private void write(Connection open, List<String> lines, List<Refusal> refused)
         throws SQLException {
       try {
-        writeAllOrNone(open, lines);
+        writeAll(open, lines);
       } catch (Unfit unfit) {
         if (lines.size() == 1) {
           refused.add(unfit.of(table.destination().toString(), lines.get(0)));
@@ -129,7 +129,7 @@ final class WriteToPostgres extends WriteRows {
       }
     }
 
-    private void writeAllOrNone(Connection open, List<String> lines) throws SQLException, Unfit {
+    private void writeAll(Connection open, List<String> lines) throws SQLException, Unfit {
       List<JsonNode> rows = new ArrayList<>();
       for (String line : lines) {
         rows.add(Unfit.unlessRow(line));
