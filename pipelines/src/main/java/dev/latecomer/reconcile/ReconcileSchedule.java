@@ -95,6 +95,8 @@ public final class ReconcileSchedule implements AutoCloseable {
       turns.cancel(false);
     }
     clock.shutdown();
-    Uninterruptibles.awaitTerminationUninterruptibly(clock, request.stopTimeout());
+    if (!Uninterruptibles.awaitTerminationUninterruptibly(clock, request.stopTimeout())) {
+      warn("a reconcile had not ended within --stopTimeout, and is left to the next");
+    }
   }
 }
