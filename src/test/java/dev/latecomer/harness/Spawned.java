@@ -50,6 +50,10 @@ public final class Spawned implements AutoCloseable {
         JAVA, "-Xmx1g -cp", List.of(System.getProperty("java.class.path"), Main.class.getName()));
   }
 
+  public long pid() {
+    return process.pid();
+  }
+
   public String said() throws IOException {
     return Files.readString(log, ISO_8859_1);
   }

@@ -125,8 +125,8 @@ class StatusTest extends JobTest {
               containsString("lane=\"" + kafka.topic() + "-1\"} 2\n")));
       assertThat(get(port, "/health").statusCode(), is(503));
     }
-    run(kafka.url(), group, "--timeFormat=iso --incremental").exits(0);
-    assertThat(committed(kafka.topic()), contains(3L, 3L));
+    run(kafka.url(), group + "-2", "--timeFormat=iso --incremental").exits(0);
+    assertThat(committed(kafka.topic() + "-2"), contains(3L, 3L));
     assertThat(status("backlog"), is("0"));
   }
 

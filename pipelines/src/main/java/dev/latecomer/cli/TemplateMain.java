@@ -32,7 +32,7 @@ public final class TemplateMain {
   }
 
   /** The arguments of {@code latecomer} that do the same. */
-  public static String[] commandOf(String... args) throws IOException {
+  static String[] commandOf(String... args) throws IOException {
     List<String> command = new ArrayList<>(List.of("run", "--blockOnRun=false"));
     StringBuilder yaml = new StringBuilder();
     for (String argument : args) {

@@ -3,6 +3,7 @@ package dev.latecomer.config;
 import dev.latecomer.plugin.Plugin;
 import dev.latecomer.plugin.Plugins;
 import java.util.Optional;
+import java.util.Set;
 
 /** What reading options needs to know of a connector or a sink: which URLs are its own. */
 public interface Scheme extends Plugin {
@@ -20,6 +21,13 @@ public interface Scheme extends Plugin {
   /** How the options that pass through to its client start, such as {@code kafka.}. */
   default Optional<String> propertyPrefix() {
     return Optional.empty();
+  }
+
+  /**
+   * Those of these options that do not bear on what is read, and so may change when a job resumes.
+   */
+  default Set<String> adjustableProperties() {
+    return Set.of();
   }
 
   /**

@@ -70,6 +70,7 @@ public final class StoredOptions {
                         source
                             .get(JobOption.INPUT)
                             .flatMap(url -> Scheme.find(InputScheme.class, url))
+                            .filter(scheme -> !scheme.adjustableProperties().contains(name))
                             .flatMap(Scheme::propertyPrefix)
                             .stream())
                 .noneMatch(name::startsWith));

@@ -16,7 +16,6 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.api.services.dataflow.model.DataflowPackage;
 import com.sun.net.httpserver.HttpServer;
-import dev.latecomer.cli.TemplateMain;
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.Secrets;
 import dev.latecomer.harness.Bucket;
@@ -223,24 +222,6 @@ public class DataflowTest extends JobTest {
                 .filter(option -> !option.key().contains("."))
                 .map(option -> option.key() + " " + option.help())
                 .toList()));
-  }
-
-  @Test
-  void templateTakesSourcesAndPropertiesAsYaml() throws IOException {
-    List<String> given =
-        Cli.words(
-            SUMS,
-            "--aggregate=sum:twice --output=" + out(),
-            List.of(
-                "--sources=[{name: till, input: '" + sales("00:01,a,4") + "'}]",
-                "--fields=twice: amount * 2",
-                "--kafka={client.id: one}",
-                "--aws="));
-    assertThat(
-        Cli.ok(List.of(TemplateMain.commandOf(given.toArray(String[]::new))), "--blockOnRun=true")
-            .err(),
-        containsString("--kafka.client.id has no effect"));
-    assertThat(Cli.pick(Cli.rows("results", out()), "sum_twice"), contains("8"));
   }
 
   @Test

@@ -50,6 +50,11 @@ public final class KafkaConnector implements Connector {
   }
 
   @Override
+  public Set<String> adjustableProperties() {
+    return Set.of(Topic.PROPERTY_PREFIX + "group.id");
+  }
+
+  @Override
   public void checkSyntax(Endpoint endpoint) {
     Topic.of(endpoint);
   }
