@@ -26,6 +26,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.function.IntConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -221,5 +222,19 @@ class ResumeTest extends JobTest {
                   Cli.run("verify --format=json", out()).json(), "read future pending balanced"),
           contains("2 1 1 true"));
     }
+  }
+
+  @Test
+  void whatAKillLeftUnfinishedIsRemovedUnlessAReconcileMayOwnIt() throws IOException {
+    Path input = sales("in/a.csv", "time,shop,amount", "00:01,a,1").getParent();
+    run(input, "--incremental").exits(0);
+    Path unfinished = write("out/tmp/" + UUID.randomUUID() + ".tmp", "{");
+    Path others = write("out/tmp/notes.txt", "mine");
+    try (var lock = Storage.at(out().toString()).lock("reconcile").orElseThrow()) {
+      run(input, "--incremental").exits(0);
+      assertThat(Files.exists(unfinished), is(true));
+    }
+    run(input, "--incremental").exits(0);
+    assertThat(List.of(Files.exists(unfinished), Files.exists(others)), contains(false, true));
   }
 }

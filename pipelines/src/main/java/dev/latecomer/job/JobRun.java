@@ -7,10 +7,12 @@ import dev.latecomer.monitor.MetricsServer;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
 import dev.latecomer.runner.Execution;
+import dev.latecomer.runner.RunnerProfile;
 import dev.latecomer.sink.Deliveries;
 import dev.latecomer.storage.Storage;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Manifest;
+import dev.latecomer.store.OwnFiles;
 import dev.latecomer.store.compaction.Compactor;
 import java.io.Closeable;
 import java.io.IOException;
@@ -143,6 +145,10 @@ public final class JobRun {
 
   private Outcome resume(RunRequest request, JobFolder earlier, Launcher own) throws IOException {
     JobFolder folder = earlier;
+    // A job on a cluster may still be running with no lock.
+    if (RunnerProfile.of(request.runner()).runsHere(request.runner())) {
+      OwnFiles.deleteUnfinished(folder.storage());
+    }
     StreamStop.sealIfStored(folder, request.job(), request.settings());
     boolean isAdjusted = !Resumption.adjustments(folder, request).isEmpty();
     if ((request.job().isIncremental() || isAdjusted) && !StreamRun.isAtSnapshot(folder)) {

@@ -44,6 +44,19 @@ public final class OwnFiles {
     return SCRATCH.matcher(name).matches();
   }
 
+  /** Removes what killed writers left unfinished. The caller holds the lock of a run. */
+  public static void deleteUnfinished(Storage storage) throws IOException {
+    List<Storage.Entry> files = storage.list(InProgressFile.FOLDER);
+    // Asked after the listing, so that none of these can be a live reconcile's.
+    if (!files.isEmpty() && storage.isUnlocked("reconcile")) {
+      for (Storage.Entry file : files) {
+        if (isScratch(file.name())) {
+          storage.delete(file.name());
+        }
+      }
+    }
+  }
+
   /** The marker goes first, so that a folder caught halfway does not look complete. */
   static void deleteAll(String root) throws IOException {
     Storage storage = Storage.at(root);

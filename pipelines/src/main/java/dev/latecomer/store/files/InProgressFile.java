@@ -19,6 +19,12 @@ public final class InProgressFile implements Closeable {
   private final JsonGenerator json;
   private TimeSpan span = TimeSpan.EMPTY;
 
+  /**
+   * It stays set if a write fails, which leaves part of a line. Flink ends a step's bundle even as
+   * the step fails, and the file must not be committed then.
+   */
+  private boolean isWriting;
+
   public InProgressFile(Storage storage) throws IOException {
     this.storage = storage;
     this.out = new BufferedOutputStream(storage.create(name), 1 << 16);
@@ -35,16 +41,20 @@ public final class InProgressFile implements Closeable {
   }
 
   public void add(Object value) throws IOException {
+    beginWrite();
     json.writeObject(value);
     endLine();
+    isWriting = false;
   }
 
   public void addLine(byte[] line) throws IOException {
+    beginWrite();
     if (json.getOutputBuffered() > 0) {
       json.flush();
     }
     out.write(line);
     out.write('\n');
+    isWriting = false;
   }
 
   /** Notes the window start of a line. If it is called at all, then for every line that has one. */
@@ -56,7 +66,9 @@ public final class InProgressFile implements Closeable {
 
   /** Ends the writing, and returns a name under which it can be read until it is closed. */
   public String finish() throws IOException {
+    beginWrite();
     json.close();
+    isWriting = false;
     return name;
   }
 
@@ -65,12 +77,14 @@ public final class InProgressFile implements Closeable {
   }
 
   public void commit(String target, boolean survivesPowerLoss) throws IOException {
+    beginWrite();
     json.close();
     storage.publish(name, target, survivesPowerLoss);
   }
 
   /** Commits it durably under a name that nobody else may have taken. */
   public void commitFirst(String target, String ifTaken) throws IOException {
+    beginWrite();
     json.close();
     if (!storage.publishIfAbsent(name, target)) {
       throw new IOException(ifTaken);
@@ -79,7 +93,17 @@ public final class InProgressFile implements Closeable {
 
   @Override
   public void close() throws IOException {
-    json.close();
-    storage.delete(name);
+    try {
+      json.close();
+    } finally {
+      storage.delete(name);
+    }
+  }
+
+  private void beginWrite() throws IOException {
+    if (isWriting) {
+      throw new IOException(name + " is not whole, because an earlier write to it failed");
+    }
+    isWriting = true;
   }
 }
