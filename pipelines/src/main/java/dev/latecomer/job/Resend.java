@@ -78,7 +78,8 @@ final class Resend {
             });
       }
       execution.start(outbox.pipeline(options));
-      if (!execution.await()) {
+      // A stop that comes as it ends must still keep the job from going on.
+      if (!execution.await() || execution.wasStopped()) {
         throw new IOException("it was stopped before its sinks were up to date");
       }
     }

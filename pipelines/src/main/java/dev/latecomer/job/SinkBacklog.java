@@ -188,7 +188,8 @@ final class SinkBacklog {
                 options, RunnerOptions.properties(settings, options), Optional.empty(), say)) {
       rows.addTo(outbox);
       execution.start(outbox.pipeline(options));
-      if (!execution.await()) {
+      // A stop that comes as it ends must still keep the job from going on.
+      if (!execution.await() || execution.wasStopped()) {
         throw new IOException("it was stopped");
       }
     }
