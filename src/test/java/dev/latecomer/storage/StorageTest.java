@@ -34,9 +34,15 @@ public abstract class StorageTest extends JobTest {
   /** A root, written as for --output, that is the same throughout one test and starts empty. */
   protected abstract String root();
 
+  /** The runner's options that say where the storage is. */
+  protected String flags() {
+    return "";
+  }
+
   @BeforeEach
   void open() {
-    FileSystems.setDefaultPipelineOptions(PipelineOptionsFactory.create());
+    FileSystems.setDefaultPipelineOptions(
+        PipelineOptionsFactory.fromArgs(Cli.words(flags()).toArray(String[]::new)).create());
     storage = Storage.at(root());
   }
 
@@ -151,8 +157,8 @@ public abstract class StorageTest extends JobTest {
 
   @Test
   void jobIsRunReconciledAndVerifiedInIt() throws IOException {
-    run(sales("00:01,a,1 01:00,a,2 00:02,a,4"), "--output=" + root()).exits(0);
-    Cli.ok("reconcile", root());
+    run(sales("00:01,a,1 01:00,a,2 00:02,a,4"), flags(), "--output=" + root()).exits(0);
+    Cli.ok("reconcile", root(), flags());
     assertThat(Cli.pick(Cli.rows("results", root()), "sum_amount"), contains("5", "2"));
     assertThat(Cli.pick(Cli.rows("verify", root()), "read tooLate reconciled"), contains("3 1 1"));
   }

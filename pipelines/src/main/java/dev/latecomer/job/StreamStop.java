@@ -57,7 +57,7 @@ public final class StreamStop {
       if (System.nanoTime() - deadline > 0) {
         return false;
       }
-      LockSupport.parkNanos(POLL_NANOS);
+      LockSupport.parkNanos(Math.max(POLL_NANOS, 2 * folder.storage().rewritePause().toNanos()));
       // A run that holds the lock takes the snapshot itself.
       Optional<Closeable> lock = folder.storage().lock("run");
       if (lock.isPresent()) {

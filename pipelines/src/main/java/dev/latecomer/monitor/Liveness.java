@@ -33,7 +33,7 @@ public enum Liveness {
     List<Stage> stages = Stage.ofStream(InputFiles.absolute(folder.root()));
     if (stages.isEmpty()) {
       boolean isHeardFrom =
-          !storage.hasLocks()
+          (storage.isShared() || !storage.hasLocks())
               && !folder.job().isStream()
               && folder.statuses().values().stream()
                   .anyMatch(status -> now - status.updatedAt().toEpochMilli() < RECENT_MILLIS);

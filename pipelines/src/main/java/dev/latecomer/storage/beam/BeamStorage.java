@@ -20,10 +20,13 @@ import org.apache.beam.sdk.io.fs.MoveOptions;
 import org.apache.beam.sdk.io.fs.ResourceId;
 import org.apache.beam.sdk.options.PipelineOptionsFactory;
 
-/**
- * A folder on one of Beam's file systems, such as gs://, where an object appears whole and durable.
- */
-record BeamStorage(String root) implements Storage {
+/** A folder on one of Beam's file systems, where an object appears whole and durable. */
+class BeamStorage implements Storage {
+  private final String root;
+
+  BeamStorage(String root) {
+    this.root = root;
+  }
 
   @Override
   public List<Entry> list(String folder) throws IOException {
@@ -91,12 +94,12 @@ record BeamStorage(String root) implements Storage {
   }
 
   @Override
-  public Optional<Closeable> lock(String purpose) {
+  public Optional<Closeable> lock(String purpose) throws IOException {
     return Optional.of(() -> {});
   }
 
   @Override
-  public boolean isUnlocked(String purpose) {
+  public boolean isUnlocked(String purpose) throws IOException {
     return false;
   }
 
@@ -105,7 +108,7 @@ record BeamStorage(String root) implements Storage {
     return !root.startsWith("file:");
   }
 
-  /** Cloud Storage allows about one write a second to a name. */
+  /** An object store may allow no more than one write a second to a name. */
   @Override
   public Duration rewritePause() {
     return isShared() ? Duration.ofSeconds(1) : Duration.ZERO;
@@ -121,7 +124,7 @@ record BeamStorage(String root) implements Storage {
     FileSystems.registerFileSystemsOnce(PipelineOptionsFactory.create());
   }
 
-  private Stream<String> filesUnder(String prefix) throws IOException {
+  final Stream<String> filesUnder(String prefix) throws IOException {
     return FileSystems.match(path(prefix + "**"), EmptyMatchTreatment.ALLOW).metadata().stream()
         .map(file -> file.resourceId().toString().substring(path("").length()))
         .filter(name -> !name.isEmpty() && !name.endsWith("/"));
@@ -131,7 +134,7 @@ record BeamStorage(String root) implements Storage {
     return FileSystems.matchNewResource(path(name), false);
   }
 
-  private String path(String name) {
+  final String path(String name) {
     return root.endsWith("/") ? root + name : root + "/" + name;
   }
 }

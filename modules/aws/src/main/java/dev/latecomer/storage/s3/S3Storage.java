@@ -1,5 +1,6 @@
 package dev.latecomer.storage.s3;
 
+import dev.latecomer.storage.Lease;
 import dev.latecomer.storage.Storage;
 import java.io.Closeable;
 import java.io.IOException;
@@ -148,12 +149,12 @@ record S3Storage(String location) implements Storage {
 
   @Override
   public Optional<Closeable> lock(String purpose) throws IOException {
-    return Lease.acquire(keyOf(purpose + ".lock"));
+    return Lease.acquire(new S3LockObject(keyOf(purpose + ".lock")));
   }
 
   @Override
   public boolean isUnlocked(String purpose) throws IOException {
-    return Lease.isFree(keyOf(purpose + ".lock"));
+    return Lease.isFree(new S3LockObject(keyOf(purpose + ".lock")));
   }
 
   @Override
@@ -162,7 +163,7 @@ record S3Storage(String location) implements Storage {
   }
 
   private S3Key written(String name) throws IOException {
-    Lease.requireHeld(keyOf(name));
+    Lease.requireHeld(keyOf(name).url());
     return keyOf(name);
   }
 

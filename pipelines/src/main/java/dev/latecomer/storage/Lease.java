@@ -1,4 +1,4 @@
-package dev.latecomer.storage.s3;
+package dev.latecomer.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -14,21 +14,51 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
-import software.amazon.awssdk.core.ResponseBytes;
-import software.amazon.awssdk.services.s3.model.GetObjectResponse;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A lock that expires with its owner. It is an object that the owner rewrites every two seconds,
  * each time on the condition that nobody else has. An empty one is free, and so is one that has
  * been left alone for the lease's length. No machine's clock is held against another's.
  */
-final class Lease implements Closeable {
+public final class Lease implements Closeable {
+  /** The object of a store that has conditional writes. */
+  public interface LockObject {
+    String url();
+
+    Optional<Seen> look() throws IOException;
+
+    /**
+     * Writes it if it has this tag, or with none if it is absent. Returns its new tag, or nothing
+     * if the condition failed.
+     */
+    Optional<String> putIf(@Nullable String tag, byte[] bytes) throws IOException;
+
+    void delete() throws IOException;
+  }
+
+  /**
+   * The object as it was found.
+   *
+   * @param serverDate the reply's Date header, if it had one
+   */
+  public record Seen(String tag, long size, Instant modified, @Nullable String serverDate) {
+    /** Both times are the server's. */
+    boolean isFree() {
+      return size == 0
+          || (serverDate != null
+              && modified
+                  .plus(LENGTH)
+                  .isBefore(Instant.from(DateTimeFormatter.RFC_1123_DATE_TIME.parse(serverDate))));
+    }
+  }
+
   private static final Duration RENEWAL = Duration.ofSeconds(2);
   private static final Duration LENGTH = Duration.ofSeconds(20);
   private static final long LOOK_EVERY_MILLIS = 500;
   private static final Set<Lease> HELD = ConcurrentHashMap.newKeySet();
 
-  private final S3Key object;
+  private final LockObject object;
   private final String folder;
   private final Thread renewer = new Thread(this::keepRenewing, "lease");
   private String tag;
@@ -36,7 +66,7 @@ final class Lease implements Closeable {
   private volatile boolean isLost;
   private volatile boolean isClosed;
 
-  private Lease(S3Key object, String tag, long takenAt) {
+  private Lease(LockObject object, String tag, long takenAt) {
     this.object = object;
     this.folder = object.url().substring(0, object.url().lastIndexOf('/') + 1);
     this.tag = tag;
@@ -47,20 +77,19 @@ final class Lease implements Closeable {
    * If another has it, this waits to see whether that one is alive: until its next renewal, or the
    * end of its lease.
    */
-  static Optional<Closeable> acquire(S3Key object) throws IOException {
-    Optional<ResponseBytes<GetObjectResponse>> found = object.getAll();
-    String seen = found.map(lock -> lock.response().eTag()).orElse(null);
+  public static Optional<Closeable> acquire(LockObject object) throws IOException {
+    Optional<Seen> found = object.look();
+    String seen = found.map(Seen::tag).orElse(null);
     for (long since = System.nanoTime();
         !isFree(found) && System.nanoTime() - since < LENGTH.toNanos(); ) {
       Patience.pause(LOOK_EVERY_MILLIS);
-      found = object.getAll();
-      if (!isFree(found) && !found.orElseThrow().response().eTag().equals(seen)) {
+      found = object.look();
+      if (!isFree(found) && !found.orElseThrow().tag().equals(seen)) {
         return Optional.empty();
       }
     }
     long now = System.nanoTime();
-    Optional<String> taken =
-        object.putIf(found.map(lock -> lock.response().eTag()).orElse(null), unique());
+    Optional<String> taken = object.putIf(found.map(Seen::tag).orElse(null), unique());
     if (taken.isEmpty()) {
       return Optional.empty();
     }
@@ -78,38 +107,21 @@ final class Lease implements Closeable {
     return Optional.of(lease);
   }
 
-  static boolean isFree(S3Key object) throws IOException {
-    return isFree(object.getAll());
+  public static boolean isFree(LockObject object) throws IOException {
+    return isFree(object.look());
   }
 
-  /** Both times are the server's, in whole seconds. */
-  private static boolean isFree(Optional<ResponseBytes<GetObjectResponse>> found) {
-    return found
-        .map(
-            lock ->
-                lock.asByteArrayUnsafe().length == 0
-                    || lock.response()
-                        .sdkHttpResponse()
-                        .firstMatchingHeader("Date")
-                        .filter(
-                            now ->
-                                lock.response()
-                                    .lastModified()
-                                    .plus(LENGTH)
-                                    .isBefore(
-                                        Instant.from(
-                                            DateTimeFormatter.RFC_1123_DATE_TIME.parse(now))))
-                        .isPresent())
-        .orElse(true);
+  private static boolean isFree(Optional<Seen> found) {
+    return found.map(Seen::isFree).orElse(true);
   }
 
   /**
    * Throws if this process has locked a folder that holds the object, and another has taken the
    * lock since. A lease that may have lapsed is renewed first.
    */
-  static void requireHeld(S3Key written) throws IOException {
+  public static void requireHeld(String url) throws IOException {
     for (Lease lease : HELD) {
-      if (written.url().startsWith(lease.folder)) {
+      if (url.startsWith(lease.folder)) {
         if (System.nanoTime() - lease.renewedAt > LENGTH.toNanos() / 2) {
           lease.renew();
         }
