@@ -15,11 +15,7 @@ import dev.latecomer.store.snapshot.Roster;
 import dev.latecomer.time.TimeRules;
 import java.io.IOException;
 import java.time.Instant;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.apache.beam.sdk.coders.VarLongCoder;
 import org.apache.beam.sdk.state.StateSpec;
 import org.apache.beam.sdk.state.StateSpecs;
@@ -101,20 +97,9 @@ final class KeepStatusFn extends DoFn<KV<String, StatusUpdate>, Void> {
       drained.withNoOutputTimestamp().set(GlobalWindow.INSTANCE.maxTimestamp());
     }
     Status before = Objects.requireNonNullElse(state.read(), initial);
-    Map<List<?>, LaneStatus> lanes = new LinkedHashMap<>();
-    Stream.concat(before.lanes().stream(), note.getValue().lanes().stream())
-        .forEach(
-            lane ->
-                lanes.merge(
-                    List.of(lane.source(), lane.index()),
-                    lane,
-                    (old, given) -> given.isNewerThan(old) ? given : old));
+    StatusUpdate all = new StatusUpdate(before.lanes(), before.duplicates()).plus(note.getValue());
     Status status =
-        new Status(
-            before.completeThrough(),
-            List.copyOf(lanes.values()),
-            before.duplicates() + note.getValue().duplicates(),
-            Instant.now());
+        new Status(before.completeThrough(), all.lanes(), all.duplicates(), Instant.now());
     keep(status, state, quiet);
     if (awaited.read() == null) {
       await(status, awaited, reached);

@@ -5,14 +5,13 @@ import dev.latecomer.row.AuditWriter;
 import dev.latecomer.row.Reason;
 import dev.latecomer.store.files.FileKind;
 import dev.latecomer.store.files.InProgressFile;
-import dev.latecomer.store.files.StoreFn;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Stores audit records. It must run in the global window, where nothing can drop them as late. */
-final class StoreAuditFn extends StoreFn<List<AuditRecord>, StatusUpdate> {
+final class StoreAuditFn extends StoreAndReportFn<List<AuditRecord>> {
   private static final long serialVersionUID = 1;
 
   private transient @Nullable AuditWriter json;
@@ -22,7 +21,7 @@ final class StoreAuditFn extends StoreFn<List<AuditRecord>, StatusUpdate> {
   }
 
   @ProcessElement
-  public void store(@Element List<AuditRecord> records, OutputReceiver<StatusUpdate> notes)
+  public void store(@Element List<AuditRecord> records, @Timestamp org.joda.time.Instant timestamp)
       throws IOException {
     json = json == null ? new AuditWriter() : json;
     for (AuditRecord record : records) {
@@ -36,7 +35,7 @@ final class StoreAuditFn extends StoreFn<List<AuditRecord>, StatusUpdate> {
     long duplicates =
         records.stream().filter(record -> record.reason() == Reason.DUPLICATE).count();
     if (duplicates > 0) {
-      notes.output(new StatusUpdate(List.of(), duplicates));
+      report(new StatusUpdate(List.of(), duplicates), timestamp);
     }
   }
 }

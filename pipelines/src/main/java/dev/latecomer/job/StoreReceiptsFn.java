@@ -9,7 +9,6 @@ import dev.latecomer.row.EventLines;
 import dev.latecomer.row.Receipt;
 import dev.latecomer.store.files.FileKind;
 import dev.latecomer.store.files.InProgressFile;
-import dev.latecomer.store.files.StoreFn;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Stores the readers' own accounts: their receipts, their clocks, and each version if records can
  * be amended. It passes on how far each lane has come.
  */
-final class StoreReceiptsFn extends StoreFn<SourceBatch, StatusUpdate> {
+final class StoreReceiptsFn extends StoreAndReportFn<SourceBatch> {
   private static final long serialVersionUID = 1;
 
   private final boolean keepsVersions;
@@ -30,7 +29,7 @@ final class StoreReceiptsFn extends StoreFn<SourceBatch, StatusUpdate> {
   }
 
   @ProcessElement
-  public void store(@Element SourceBatch batch, OutputReceiver<StatusUpdate> notes)
+  public void store(@Element SourceBatch batch, @Timestamp org.joda.time.Instant timestamp)
       throws IOException {
     for (Receipt receipt : batch.receipts) {
       file(FileKind.RECEIPTS).add(receipt);
@@ -41,7 +40,7 @@ final class StoreReceiptsFn extends StoreFn<SourceBatch, StatusUpdate> {
     for (JudgedBlock block : keepsVersions ? batch.blocks : List.<JudgedBlock>of()) {
       storeVersions(block);
     }
-    notes.output(new StatusUpdate(batch.lanes, 0));
+    report(new StatusUpdate(batch.lanes, 0), timestamp);
   }
 
   private void storeVersions(JudgedBlock block) throws IOException {

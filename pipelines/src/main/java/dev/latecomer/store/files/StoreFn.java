@@ -37,12 +37,16 @@ public abstract class StoreFn<InputT, OutputT> extends DoFn<InputT, OutputT> {
   }
 
   @FinishBundle
-  public void commit() throws IOException {
+  public void commit(FinishBundleContext context) throws IOException {
     for (Map.Entry<FileKind, InProgressFile> file : files.entrySet()) {
       file.getValue().commit(file.getKey(), survivesPowerLoss);
     }
     files.clear();
+    afterCommit(context);
   }
+
+  /** Called once the bundle's files are in place. */
+  protected void afterCommit(FinishBundleContext context) {}
 
   @Teardown
   public void discard() throws IOException {
