@@ -52,9 +52,7 @@ class LiveTest extends JobTest {
       job.until(() -> audit().size(), is(1000));
     }
     kafka.send(0, sale("50:00", 8));
-    // The Direct runner reads the page again, and now finds the old events waiting in a lane that
-    // is not
-    // idle.
+    // Direct reads the page again, and now finds the old events in a lane that is not idle.
     try (var job = follow(kafka.url(), "--idleTimeout=1s")) {
       job.until(this::finalRows, hasItem("- 10:00 2"));
       job.until(

@@ -27,6 +27,7 @@ import dev.latecomer.storage.Storage;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Stage;
 import dev.latecomer.store.progress.Heartbeat;
+import java.io.IOException;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
@@ -39,6 +40,7 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.junit.jupiter.api.Test;
@@ -197,14 +199,36 @@ class StatusTest extends JobTest {
     long now = System.currentTimeMillis();
     Map<Integer, Cursor> lane = Map.of(0, Cursor.START);
 
-    new Heartbeat("main", now, lane, true, "").write(storage);
+    new Heartbeat("main", now, lane, Map.of(), true, "").write(storage);
     assertThat("killed with its lock", status("state"), is("stopped"));
-    new Heartbeat("main", now, lane, false, "").write(storage);
+    new Heartbeat("main", now, lane, Map.of(), false, "").write(storage);
     assertThat("left on a cluster", status("state"), is("running"));
-    new Heartbeat("main", now - 61_000, lane, false, "").write(storage);
+    new Heartbeat("main", now - 61_000, lane, Map.of(), false, "").write(storage);
     assertThat("cancelled there", status("state"), is("stopped"));
     try (var lock = storage.lock("run").orElseThrow()) {
       assertThat(status("running state"), is("true stalled"));
     }
+  }
+
+  @Test
+  void runIsRefusedWhileAJobThatHoldsNoLockIsHeardFrom() throws Exception {
+    Path input = sales("00:01,a,1");
+    run(input).exits(0);
+    Storage storage = Storage.at(out().toString());
+    beatWithoutLock(storage);
+    CompletableFuture<Cli> second = CompletableFuture.supplyAsync(() -> run(input, "--overwrite"));
+    Background.patiently()
+        .until(
+            () -> {
+              beatWithoutLock(storage);
+              return second.isDone();
+            });
+    assertThat(second.get().exits(2).err(), containsString("is still writing to"));
+    run(input, "--overwrite").exits(0);
+  }
+
+  private static void beatWithoutLock(Storage storage) throws IOException {
+    new Heartbeat("main", System.currentTimeMillis(), Map.of(0, Cursor.START), Map.of(), false, "")
+        .write(storage);
   }
 }

@@ -30,7 +30,9 @@ public final class BoundedSourceReader implements SourceReader {
     int behind =
         IntStream.range(0, lanes.size())
             .boxed()
-            .min(Comparator.comparingLong(i -> lanes.get(i).promise()))
+            .min(
+                Comparator.comparingLong(
+                    i -> lanes.get(i).isHeldBack() ? Long.MAX_VALUE : lanes.get(i).promise()))
             .orElseThrow();
     LaneOutput lane = lanes.get(behind);
     if (lane.hasEnded()) {
@@ -43,6 +45,11 @@ public final class BoundedSourceReader implements SourceReader {
     } else {
       lane.accept(records);
     }
+  }
+
+  @Override
+  public boolean isCatchingUp(int ignored) {
+    return true;
   }
 
   @Override

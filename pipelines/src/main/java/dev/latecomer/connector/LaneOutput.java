@@ -17,6 +17,11 @@ public interface LaneOutput {
   /** Whether it takes no more records in this run. */
   boolean hasEnded();
 
+  /** Whether it is so far ahead of another lane that it had better wait. It still takes records. */
+  default boolean isHeldBack() {
+    return false;
+  }
+
   void accept(Records records);
 
   /** Moves the cursor over places that hold no record. */

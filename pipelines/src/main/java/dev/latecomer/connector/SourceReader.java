@@ -8,6 +8,9 @@ import java.util.OptionalLong;
 
 /** Brings some lanes of one source their records. */
 public interface SourceReader extends Closeable {
+  /** A backlog of this many records counts as catching up. */
+  long LARGE_BACKLOG = 20_000;
+
   /**
    * Gives the lanes up to this many records, without waiting long for any. The number never falls.
    */
@@ -15,6 +18,14 @@ public interface SourceReader extends Closeable {
 
   /** Whether it is known that the lane has nothing waiting to be read. */
   default boolean hasNoBacklog(int lane) {
+    return false;
+  }
+
+  /**
+   * Whether the lane has so much waiting that it will be read flat out for a while. Lanes that are
+   * far ahead of such a lane are held back.
+   */
+  default boolean isCatchingUp(int lane) {
     return false;
   }
 

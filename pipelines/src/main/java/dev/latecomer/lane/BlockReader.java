@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import org.apache.beam.sdk.io.UnboundedSource;
 import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
@@ -22,6 +23,8 @@ final class BlockReader extends UnboundedSource.UnboundedReader<SourceBatch> {
    * Blocks start small and grow with what has been read, so that a short log is replayed finely.
    */
   private static final int GROWTH = 4;
+
+  private static final long HELD_PAUSE_NANOS = 10_000_000;
 
   private final BlockSource source;
   private final SourceContext context;
@@ -79,14 +82,23 @@ final class BlockReader extends UnboundedSource.UnboundedReader<SourceBatch> {
       cutter.pauseIfStopping();
     }
     boolean isAtRest = lanes.stream().allMatch(Lane::hasEnded);
-    if (!isAtRest) {
+    if (lanes.stream().anyMatch(lane -> !lane.hasEnded() && !lane.isHeldBack())) {
       long read = lanes.stream().mapToLong(Lane::recordsRead).sum();
       open.reader().poll((int) Math.min(Records.MOST, read / GROWTH + 1));
+    } else if (!isAtRest && isReopenedOften) {
+      // Such a runner would ask again at once.
+      LockSupport.parkNanos(HELD_PAUSE_NANOS);
     }
     long now = System.currentTimeMillis();
     open.succession().step(now);
     if (cutter == null || !cutter.isStopping()) {
-      idleLanes.ifPresent(idle -> idle.step(lanes, hasNoBacklog, now));
+      if (idleLanes.isPresent()) {
+        open.peers().look(now, open.peers().hasSiblings() ? IdleLanes.STEP_MILLIS : Long.MAX_VALUE);
+        idleLanes.get().step(lanes, open.peers().siblings(now), hasNoBacklog, now);
+      }
+      open.alignment().step(now);
+    } else {
+      open.alignment().release();
     }
     if (hasCompany) {
       lanes.stream().filter(hasNoBacklog).forEach(lane -> lane.caughtUp(now));

@@ -55,10 +55,9 @@ public final class BlockSource extends UnboundedSource<SourceBatch, BlockSource.
 
   @Override
   public List<BlockSource> split(int desired, PipelineOptions options) {
-    // An idle lane follows the source's other lanes, and a successor its parents, so one reader
-    // must have them all.
+    // A successor follows its parents, so one reader must have them all.
     int count =
-        context.idleLanes().isPresent() || context.input().connector().hasSuccessors()
+        context.input().connector().hasSuccessors()
             ? 1
             : Math.max(1, Math.min(desired, context.lanes().size()));
     return parts > 1

@@ -2,6 +2,7 @@ package dev.latecomer.lane;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.latecomer.store.progress.Standing;
 import dev.latecomer.time.TimeRules;
 import java.time.Duration;
 import java.util.List;
@@ -9,6 +10,7 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 
 /** Raises the watermarks of a source's silent lanes, so that they hold no window open. */
 final class IdleLanes {
@@ -29,7 +31,8 @@ final class IdleLanes {
     this.behindClockIfEmpty = behindClockIfEmpty;
   }
 
-  void step(List<Lane> lanes, Predicate<Lane> hasNoBacklog, long now) {
+  /** {@code siblings} are the source's lanes that other readers have. */
+  void step(List<Lane> lanes, List<Standing> siblings, Predicate<Lane> hasNoBacklog, long now) {
     long elapsed = now - lastStep;
     if (elapsed < STEP_MILLIS) {
       return;
@@ -41,21 +44,30 @@ final class IdleLanes {
             .collect(
                 Collectors.partitioningBy(
                     lane -> now - lane.lastRecordAt() >= timeout && hasNoBacklog.test(lane)));
-    List<Lane> active = requireNonNull(byIdleness.get(false));
+    OptionalLong slowestActive =
+        LongStream.concat(
+                requireNonNull(byIdleness.get(false)).stream().mapToLong(Lane::watermark),
+                siblings.stream()
+                    .filter(
+                        lane ->
+                            lane.pace() != Standing.Pace.IDLE && lane.pace() != Standing.Pace.ENDED)
+                    .mapToLong(Standing::watermark))
+            .min();
     long target =
-        active.stream()
-            .mapToLong(Lane::watermark)
-            .min()
-            .orElseGet(() -> paced(lanes, wereAllIdle ? elapsed : 0, now));
-    wereAllIdle = active.isEmpty();
+        slowestActive.orElseGet(() -> paced(lanes, siblings, wereAllIdle ? elapsed : 0, now));
+    wereAllIdle = slowestActive.isEmpty();
     requireNonNull(byIdleness.get(true)).forEach(lane -> lane.idleUpTo(target));
   }
 
-  private long paced(List<Lane> lanes, long elapsed, long now) {
-    long highest = lanes.stream().mapToLong(Lane::watermark).max().orElseThrow();
-    if (highest > TimeRules.START_OF_TIME) {
-      return TimeRules.plus(highest, elapsed);
-    }
-    return behindClockIfEmpty.isPresent() ? now - behindClockIfEmpty.getAsLong() : highest;
+  /** Each reader adds the time that has passed to its own lanes alone, so none is added twice. */
+  private long paced(List<Lane> lanes, List<Standing> siblings, long elapsed, long now) {
+    long own = lanes.stream().mapToLong(Lane::watermark).max().orElse(TimeRules.START_OF_TIME);
+    long highest =
+        siblings.stream()
+            .mapToLong(Standing::watermark)
+            .reduce(own > TimeRules.START_OF_TIME ? TimeRules.plus(own, elapsed) : own, Math::max);
+    return highest == TimeRules.START_OF_TIME && behindClockIfEmpty.isPresent()
+        ? now - behindClockIfEmpty.getAsLong()
+        : highest;
   }
 }

@@ -8,11 +8,13 @@ import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.connector.LaneOutput;
 import dev.latecomer.connector.Records;
+import dev.latecomer.connector.SourceReader;
 import dev.latecomer.row.Cursor;
 import dev.latecomer.row.Decision;
 import dev.latecomer.row.LaneId;
 import dev.latecomer.row.LaneStatus;
 import dev.latecomer.row.Receipt;
+import dev.latecomer.store.progress.Standing;
 import dev.latecomer.store.snapshot.Position;
 import dev.latecomer.time.TimeRules;
 import java.util.Comparator;
@@ -47,6 +49,7 @@ final class Lane implements LaneOutput {
   private boolean hasNews = true;
   private boolean hasNewReceipt;
   private boolean idle;
+  private boolean isHeldBack;
 
   /** What has yet to be reported. */
   private SourceBatch output = new SourceBatch();
@@ -307,6 +310,32 @@ final class Lane implements LaneOutput {
   @Override
   public boolean hasEnded() {
     return ended || isPaused;
+  }
+
+  @Override
+  public boolean isHeldBack() {
+    return isHeldBack;
+  }
+
+  void holdBack(boolean isFarAhead) {
+    isHeldBack = isFarAhead;
+  }
+
+  /** A lane that is held back is not being asked for records, so its silence says nothing. */
+  boolean hasNoBacklog(SourceReader reader) {
+    return !isHeldBack && reader.hasNoBacklog(index);
+  }
+
+  Standing standing(SourceReader reader) {
+    Standing.Pace pace = Standing.Pace.KEEPING_UP;
+    if (ended) {
+      pace = Standing.Pace.ENDED;
+    } else if (idle && hasNoBacklog(reader)) {
+      pace = Standing.Pace.IDLE;
+    } else if (!isPaused && reader.isCatchingUp(index)) {
+      pace = Standing.Pace.CATCHING_UP;
+    }
+    return new Standing(watermark(), pace);
   }
 
   @Override

@@ -14,9 +14,11 @@ record OpenLanes(
     SourceReader reader,
     @Nullable LaneCutter cutter,
     Succession succession,
+    Peers peers,
+    Alignment alignment,
     Pulse pulse) {
   boolean hasNoBacklog(Lane lane) {
-    return reader.hasNoBacklog(lane.index());
+    return lane.hasNoBacklog(reader);
   }
 
   /** The lowest of the lanes' watermarks, until a cut lets go of them. */

@@ -75,9 +75,12 @@ public record SourceContext(
   /** Whether windows of a stream wait for more than one lane, so that one can hold them back. */
   boolean hasCompany() {
     return !job.isBounded()
-        && ((!job.perSource() && job.sources().size() > 1)
-            || lanes().size() > 1
-            || input().connector().hasSuccessors());
+        && (sharesWindows() || lanes().size() > 1 || input().connector().hasSuccessors());
+  }
+
+  /** Whether other sources count in the same windows. */
+  boolean sharesWindows() {
+    return !job.perSource() && job.sources().size() > 1;
   }
 
   /** Where each lane starts when the runner has no checkpoint of it. */
@@ -107,12 +110,20 @@ public record SourceContext(
     SourceReader reader = input().connector().follow(input(), List.copyOf(lanes));
     Succession succession = new Succession(this, lanes, reader, cutter, decisions);
     succession.begin(now);
-    return new OpenLanes(lanes, reader, cutter, succession, new Pulse(this, lanes, reader));
+    Peers peers = new Peers(this, lanes);
+    return new OpenLanes(
+        lanes,
+        reader,
+        cutter,
+        succession,
+        peers,
+        new Alignment(lanes, reader, peers),
+        new Pulse(this, lanes, reader, peers));
   }
 
   /** An incremental run settles which lanes are idle before it starts. */
   Optional<IdleLanes> idleLanes() {
-    boolean othersWait = !job.perSource() && job.sources().size() > 1;
+
     return source()
         .idleTimeout()
         .filter(timeout -> !job.isIncremental())
@@ -120,7 +131,7 @@ public record SourceContext(
             timeout ->
                 new IdleLanes(
                     timeout,
-                    othersWait
+                    sharesWindows()
                         ? OptionalLong.of(source().watermarkDelay().plus(timeout).toMillis())
                         : OptionalLong.empty()));
   }

@@ -10,6 +10,7 @@ import dev.latecomer.config.Settings;
 import dev.latecomer.connector.Records;
 import dev.latecomer.connector.Survey;
 import dev.latecomer.row.Cursor;
+import dev.latecomer.store.progress.Standing;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +45,8 @@ class IdleLanesTest {
           .toList();
   private final IdleLanes idle = new IdleLanes(Duration.ofSeconds(10), OptionalLong.empty());
 
+  private List<Standing> siblings = List.of();
+
   private void event(int lane, long time, long now) {
     Records records = new Records(job.sources().get(0), 1);
     records
@@ -57,7 +60,7 @@ class IdleLanesTest {
   }
 
   private List<Long> step(long now, boolean noBacklog) {
-    idle.step(lanes, lane -> noBacklog, now);
+    idle.step(lanes, siblings, lane -> noBacklog, now);
     return lanes.stream().map(Lane::watermark).toList();
   }
 
@@ -71,5 +74,20 @@ class IdleLanesTest {
     assertThat(step(11_000, true), contains(100L, 100L, 200L));
     assertThat(step(15_000, true), contains(200L, 200L, 200L));
     assertThat(step(17_000, true), contains(2200L, 2200L, 2200L));
+  }
+
+  @Test
+  void silentLanesFollowAnotherReadersLaneAndThenTheClockOnce() {
+    event(0, 5, 0);
+    event(1, 6, 0);
+    event(2, 7, 0);
+    siblings =
+        List.of(new Standing(100, Standing.Pace.KEEPING_UP), new Standing(50, Standing.Pace.ENDED));
+    assertThat(step(11_000, true), contains(100L, 100L, 100L));
+    assertThat(step(30_000, true), contains(100L, 100L, 100L));
+    siblings = List.of(new Standing(300, Standing.Pace.IDLE));
+    assertThat(step(31_000, true), contains(300L, 300L, 300L));
+    siblings = List.of(new Standing(1200, Standing.Pace.IDLE));
+    assertThat(step(32_000, true), contains(1300L, 1300L, 1300L));
   }
 }

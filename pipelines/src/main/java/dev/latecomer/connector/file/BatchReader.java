@@ -35,6 +35,11 @@ final class BatchReader implements SourceReader {
   }
 
   @Override
+  public boolean isCatchingUp(int ignored) {
+    return true;
+  }
+
+  @Override
   public void close() throws IOException {
     files.close();
   }

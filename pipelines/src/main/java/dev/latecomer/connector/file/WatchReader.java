@@ -16,6 +16,7 @@ final class WatchReader implements SourceReader {
   private final FileLaneReader files;
   private final LaneOutput lane;
   private boolean isCaughtUp;
+  private long readAtLastLull;
 
   WatchReader(Input input, LaneOutput lane) throws IOException {
     // A checkpoint holds the options that the job began with, and the rules for files may change.
@@ -24,6 +25,7 @@ final class WatchReader implements SourceReader {
     this.files =
         new FileLaneReader(folder.files(), input.source(), input.plan().formats(), lane.cursor());
     this.lane = lane;
+    this.readAtLastLull = lane.recordsRead();
   }
 
   @Override
@@ -34,6 +36,7 @@ final class WatchReader implements SourceReader {
     }
     isCaughtUp = records == null && folder.isCaughtUp();
     if (records == null) {
+      readAtLastLull = lane.recordsRead();
       // The Direct runner would ask again at once.
       LockSupport.parkNanos(PAUSE_NANOS);
     } else {
@@ -46,6 +49,11 @@ final class WatchReader implements SourceReader {
   @Override
   public boolean hasNoBacklog(int ignored) {
     return isCaughtUp;
+  }
+
+  @Override
+  public boolean isCatchingUp(int ignored) {
+    return lane.recordsRead() - readAtLastLull >= LARGE_BACKLOG;
   }
 
   @Override

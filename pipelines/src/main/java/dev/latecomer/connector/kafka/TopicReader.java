@@ -35,6 +35,7 @@ final class TopicReader implements SourceReader {
   private static final Duration LONGEST_POLL = Duration.ofMillis(20);
   private static final Duration PATIENCE = Duration.ofSeconds(1);
   private static final long CHECK_EVERY_MILLIS = 500;
+  private static final long AWAY_AFTER_MILLIS = 15_000;
 
   private static final class Partition {
     final TopicPartition id;
@@ -118,6 +119,13 @@ final class TopicReader implements SourceReader {
   }
 
   private void fetch() {
+    for (Partition partition : partitions.values()) {
+      if (partition.lane.isHeldBack() || partition.lane.hasEnded()) {
+        consumer.pause(List.of(partition.id));
+      } else {
+        consumer.resume(List.of(partition.id));
+      }
+    }
     ConsumerRecords<byte[], byte[]> records;
     try {
       records = consumer.poll(LONGEST_POLL);
@@ -154,7 +162,6 @@ final class TopicReader implements SourceReader {
     }
     if (partition.lane.cursor().offset() >= partition.stop) {
       partition.lane.end();
-      consumer.pause(List.of(partition.id));
     }
   }
 
@@ -208,19 +215,34 @@ final class TopicReader implements SourceReader {
         < 3 * CHECK_EVERY_MILLIS;
   }
 
+  /** A partition whose broker is away is not, or it would stop the others. */
+  @Override
+  public boolean isCatchingUp(int lane) {
+    Partition partition = requireNonNull(partitions.get(lane));
+    return System.currentTimeMillis() - partition.fetchedAt < AWAY_AFTER_MILLIS
+        && unread(partition).orElse(0) >= LARGE_BACKLOG;
+  }
+
+  private OptionalLong unread(Partition partition) {
+    OptionalLong unfetched = consumer.currentLag(partition.id);
+    return unfetched.isEmpty()
+        ? unfetched
+        : OptionalLong.of(
+            Math.min(
+                unfetched.getAsLong() + partition.fetched.size(),
+                partition.stop - partition.lane.cursor().offset()));
+  }
+
   @Override
   public OptionalLong backlogBytes() {
     long records = 0;
     for (Partition partition : partitions.values()) {
       if (!partition.lane.hasEnded()) {
-        OptionalLong unfetched = consumer.currentLag(partition.id);
-        if (unfetched.isEmpty()) {
-          return unfetched;
+        OptionalLong unread = unread(partition);
+        if (unread.isEmpty()) {
+          return unread;
         }
-        records +=
-            Math.min(
-                unfetched.getAsLong() + partition.fetched.size(),
-                partition.stop - partition.lane.cursor().offset());
+        records += unread.getAsLong();
       }
     }
     return OptionalLong.of(records * recordBytes);

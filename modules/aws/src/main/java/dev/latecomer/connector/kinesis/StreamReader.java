@@ -112,6 +112,7 @@ final class StreamReader implements SourceReader {
     for (Reading reading : readings.values()) {
       exchange(reading);
       if (!reading.fetched.isEmpty()
+          && !reading.lane.isHeldBack()
           && (behind == null || reading.lane.promise() < behind.lane.promise())) {
         behind = reading;
       }
@@ -172,6 +173,12 @@ final class StreamReader implements SourceReader {
     Reading reading = readings.get(lane);
     return reading != null
         && System.currentTimeMillis() - reading.caughtUpAt < CAUGHT_UP_FOR_MILLIS;
+  }
+
+  @Override
+  public boolean isCatchingUp(int lane) {
+    Reading reading = readings.get(lane);
+    return reading != null && reading.isAt(ShardFetcher.Next.MORE);
   }
 
   @Override
