@@ -2,9 +2,15 @@ package dev.latecomer.stream;
 
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.allOf;
+import static org.hamcrest.Matchers.closeTo;
 import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.everyItem;
+import static org.hamcrest.Matchers.greaterThan;
+import static org.hamcrest.Matchers.hasSize;
 import static org.hamcrest.Matchers.is;
+import static org.hamcrest.Matchers.lessThan;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.latecomer.broker.LocalBroker;
 import dev.latecomer.harness.Background;
 import dev.latecomer.harness.Cli;
@@ -16,10 +22,12 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -82,15 +90,13 @@ class ClusterTest extends FaultTest {
     return port;
   }
 
-  private static void awaitSlots(int port) {
+  private static JsonNode ask(int port, String path) throws IOException {
+    return Json.MAPPER.readTree(URI.create("http://127.0.0.1:" + port + path).toURL());
+  }
+
+  private static void awaitSlots(int port, int slots) {
     Background.patiently()
-        .until(
-            () ->
-                Json.MAPPER
-                    .readTree(URI.create("http://127.0.0.1:" + port + "/overview").toURL())
-                    .get("slots-total")
-                    .asInt(),
-            is(2));
+        .until(() -> ask(port, "/overview").get("slots-total").asInt(), is(slots));
   }
 
   @ParameterizedTest
@@ -99,7 +105,7 @@ class ClusterTest extends FaultTest {
       throws Exception {
     int port = jobManager();
     Process taskManager = taskManager();
-    awaitSlots(port);
+    awaitSlots(port, 2);
     List<String> onCluster =
         slowJob(
             "--config=" + Cli.ROOT.resolve("runner-configs/flink-cluster.yaml"),
@@ -146,7 +152,7 @@ class ClusterTest extends FaultTest {
   void flinkRunDetachesAndRefusesAnOlderCheckpointAndSaysWhyAJobRestarts() throws Exception {
     int port = jobManager();
     taskManager();
-    awaitSlots(port);
+    awaitSlots(port, 2);
     sales("in/a.csv", "time,shop,amount", "00:01,a,1");
     List<String> job =
         Cli.words(JOB_JAR, "run --runner=FlinkRunner", SUMS, "--input=" + dir.resolve("in"));
@@ -170,8 +176,80 @@ class ClusterTest extends FaultTest {
     flink("job", client, "run -t remote", stream);
     Background.patiently()
         .until(() -> JobFolder.open(watched.toString()).lanes().get(0).read(), is(1L));
+
     write("watched/audit", "in the way");
     sales("in/b.csv", "time,shop,amount", "00:02,a,1 junk");
     Background.patiently().until(this::log, containsString("Flink is restarting the job"));
+  }
+
+  /** It prints each task's share, for docs/sizing.md. */
+  @Test
+  void eightTasksInFourProcessesShareTheRecordsEvenly() throws Exception {
+    int port = jobManager();
+    for (int process = 0; process < 4; process++) {
+      taskManager();
+    }
+    Kafka sales = Kafka.topic(8);
+    for (int lane = 0; lane < 8; lane++) {
+      int first = lane;
+      sales.send(
+          lane,
+          IntStream.iterate(first, i -> i < 400_000, i -> i + 8)
+              .mapToObj(
+                  i ->
+                      String.format(
+                          "{\"time\":%d,\"id\":\"e%d\",\"shop\":\"s%d\",\"amount\":1}",
+                          1_704_067_200 + i / 2000, i, i * 7919L % 10_007))
+              .toArray(String[]::new));
+    }
+    awaitSlots(port, 8);
+    assertEnds(
+        latecomer(
+            Cli.words(
+                "run",
+                SUMS,
+                "--window=1m --idField=id --stopAt=latest --idleTimeout=1h --runner=FlinkRunner"
+                    + " --parallelism=8",
+                "--input=" + sales.url(),
+                "--output=" + out(),
+                "--filesToStage=" + JOB_JAR,
+                "--flinkMaster=127.0.0.1:" + port)));
+    assertThat(Cli.ledger(out()), is("400000 400000 0 0 0 0 0"));
+
+    String job = "/jobs/" + ask(port, "/jobs").at("/jobs/0/id").asText();
+    Background.patiently().until(() -> ask(port, job).get("state").asText(), is("FINISHED"));
+    for (String step :
+        List.of(
+            "Source write-bytes",
+            "SettleIds read-bytes",
+            "Combine read-bytes",
+            "StoreResults read-bytes")) {
+      List<Long> tasks = countsOf(port, job, step.split(" ")[0], step.split(" ")[1]);
+      double total = tasks.stream().mapToLong(Long::longValue).sum();
+      List<Double> percents =
+          tasks.stream().map(count -> Math.round(1000 * count / total) / 10.0).toList();
+      System.out.println(step + ", % in each task: " + percents);
+      assertThat(step, percents, hasSize(8));
+      assertThat(step, percents, everyItem(closeTo(12.5, 4)));
+    }
+    long updates = Collections.max(countsOf(port, job, "KeepStatus", "read-records"));
+    System.out.println("Updates of the status: " + updates);
+    assertThat(updates, allOf(greaterThan(0L), lessThan(4000L)));
+  }
+
+  /** One of Flink's counts for each task of a step. */
+  private static List<Long> countsOf(int port, String job, String step, String count)
+      throws IOException {
+    for (JsonNode vertex : ask(port, job).get("vertices")) {
+      if (vertex.get("name").asText().contains(step)) {
+        return ask(port, job + "/vertices/" + vertex.get("id").asText())
+            .get("subtasks")
+            .findValues(count)
+            .stream()
+            .map(JsonNode::asLong)
+            .toList();
+      }
+    }
+    throw new AssertionError("The job has no step " + step);
   }
 }

@@ -61,6 +61,7 @@ final class ProfileCommand implements Callable<Integer> {
           JobOption.METRICS_PORT,
           JobOption.METRICS_HOST,
           JobOption.SHARDS,
+          JobOption.SHARD_BY,
           JobOption.RUNNER_SLACK);
 
   /** They count only where a delay is a percentile, which is then tried beside the candidates. */

@@ -264,7 +264,12 @@ public enum JobOption {
       "shards",
       "N",
       Scope.JOB,
-      "Groups of keys that share state. Default: from the keys in a sample, up to 512."),
+      "Groups of keys that share state. Default: from the runner, and the keys in a sample."),
+  SHARD_BY(
+      "shardBy",
+      "key|id",
+      Scope.JOB,
+      "With idField, id spreads one key's ids over all the shards, at more cost. Default: key."),
   RUNNER_SLACK(
       "runnerSlack",
       "DURATION",

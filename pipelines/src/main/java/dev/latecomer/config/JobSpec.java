@@ -23,6 +23,7 @@ public record JobSpec(
     WindowPolicy policy,
     boolean perSource,
     @Nullable Integer shards,
+    boolean isShardedById,
     @Nullable Duration idWithin,
     Sinks sinks,
     @Nullable Earlier earlier)
@@ -97,6 +98,7 @@ public record JobSpec(
     Sinks sinks = Sinks.read(options);
     boolean perSource = options.isOn(JobOption.PER_SOURCE);
     Integer shards = options.integer(JobOption.SHARDS, 1, 65_536).orElse(null);
+    boolean isShardedById = isShardedById(options, keepsIds, problems);
     return WindowOptions.read(options, FormatSpec.zone(options))
         .map(
             policy ->
@@ -106,9 +108,25 @@ public record JobSpec(
                     policy,
                     perSource,
                     shards,
+                    isShardedById,
                     idWithin,
                     sinks,
                     null));
+  }
+
+  private static boolean isShardedById(OptionReader options, boolean keepsIds, Problems problems) {
+    String given = options.text(JobOption.SHARD_BY).orElse("key");
+    if (!given.equals("key") && !given.equals("id")) {
+      problems.add("--shardBy=" + Words.harmless(given) + " is not known; write key or id");
+    } else if (given.equals("id") && !keepsIds) {
+      problems.add("--shardBy=id needs --idField, the field that names each event");
+    } else if (options.has(JobOption.SHARD_BY)
+        && given.equals("key")
+        && options.has(JobOption.ID_WITHIN)) {
+      problems.add(
+          "--shardBy=key cannot go with --idWithin, whose ids reach across keys; remove it");
+    }
+    return given.equals("id");
   }
 
   private static void checkIds(
@@ -169,9 +187,11 @@ public record JobSpec(
     return sources.stream().anyMatch(source -> source.fields().version() != null);
   }
 
-  /** Whether a record that is counted can be taken out again. */
+  /**
+   * Whether it holds each record under its id, so that one that is counted can be taken out again.
+   */
   public boolean amends() {
-    return idWithin != null || hasVersions();
+    return idWithin != null || hasVersions() || isShardedById;
   }
 
   public boolean isBounded() {
@@ -199,6 +219,7 @@ public record JobSpec(
         policy,
         perSource,
         shards,
+        isShardedById,
         idWithin,
         sinks,
         new Earlier(
@@ -239,7 +260,8 @@ public record JobSpec(
   }
 
   public JobSpec withSinks(Sinks others) {
-    return new JobSpec(sources, columns, policy, perSource, shards, idWithin, others, earlier);
+    return new JobSpec(
+        sources, columns, policy, perSource, shards, isShardedById, idWithin, others, earlier);
   }
 
   public boolean hasSinks() {

@@ -44,7 +44,11 @@ public final class StoredOptions {
 
   /** Each option that differs and that a job cannot change, in words. */
   public static List<String> changes(Settings stored, Settings given) {
-    return differences(stored, given, name -> isLasting(name) && !isAdjustable(name, stored));
+    return differences(
+        stored,
+        given,
+        name ->
+            isLasting(name) && !isAdjustable(name, stored) && !name.equals(JobOption.SHARDS.key()));
   }
 
   /** Each option that differs and that may change between runs, in words. */

@@ -180,7 +180,8 @@ public final class JobPipeline {
     PCollectionTuple amended =
         blocks.apply(
             step + "Amend",
-            new AmendBlocks(job.columns().aggregates(), rules, manifest.shards(), held));
+            new AmendBlocks(
+                job.columns().aggregates(), rules, manifest.shards(), job.isShardedById(), held));
     PCollectionTuple parted =
         amended
             .get(AmendBlocks.OUTCOMES)

@@ -14,6 +14,7 @@ import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Manifest;
 import dev.latecomer.store.OwnFiles;
 import dev.latecomer.store.compaction.Compactor;
+import dev.latecomer.store.progress.Heartbeat;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
@@ -182,6 +183,15 @@ public final class JobRun {
   private Closeable lock() {
     String output = request.output();
     try {
+      // Dataflow's --update takes the place of a running job.
+      if (!request.settings().values().containsKey("update")
+          && Heartbeat.isHeardWithoutLock(Storage.at(output))) {
+        throw new UserError(
+            "a job that was submitted earlier is still writing to "
+                + output
+                + "; end it with: latecomer stop "
+                + output);
+      }
       return Storage.at(output)
           .lock("run")
           .orElseThrow(
@@ -194,6 +204,14 @@ public final class JobRun {
   }
 
   private void introduce() {
+    if (RunnerProfile.of(request.runner()).limitsState()
+        && request.job().columns().keepsIds()
+        && request.job().idWithin() == null
+        && !request.job().isShardedById()) {
+      say.accept(
+          "Note: a key's ids are kept in one state value, which this runner limits. If one key may"
+              + " have a million ids in its open windows, start the job with --shardBy=id.");
+    }
     if (request.job().hasVersions() && request.job().idWithin() == null) {
       say.accept(
           "Note: with no --idWithin an id belongs to one key and window, so a version with another"

@@ -23,6 +23,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -138,7 +139,7 @@ final class Resumption {
         Manifest.FORMAT_VERSION,
         manifest.createdAt(),
         request.toStore(),
-        manifest.shards(),
+        Objects.requireNonNullElse(request.job().shards(), manifest.shards()),
         plans,
         changes);
   }

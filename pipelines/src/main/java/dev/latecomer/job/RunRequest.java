@@ -226,6 +226,6 @@ public record RunRequest(
     boolean isHere = RunnerProfile.of(runner).runsHere(runner);
     return isHere && !job.isStream()
         ? Math.min(FEWEST_SHARDS, 2 * Runtime.getRuntime().availableProcessors())
-        : FEWEST_SHARDS;
+        : Math.max(FEWEST_SHARDS, RunnerProfile.of(runner).shardsWanted(runner));
   }
 }

@@ -130,11 +130,13 @@ final class StreamRun {
   }
 
   /**
-   * The stage whose checkpoints still hold. After a cut they do not, and with other sinks they do
-   * not fit.
+   * The stage whose checkpoints still hold. After a cut they do not, and with other sinks or shards
+   * they do not fit.
    */
   private Optional<Stage> resumableStage(JobFolder folder) throws IOException {
-    for (Stage stage : hasSinksOf(folder) ? Stage.ofStream(request.root()) : List.<Stage>of()) {
+    Integer shards = request.job().shards();
+    boolean fits = hasSinksOf(folder) && (shards == null || shards == folder.manifest().shards());
+    for (Stage stage : fits ? Stage.ofStream(request.root()) : List.<Stage>of()) {
       boolean isCut = false;
       for (String scope : request.job().scopes()) {
         isCut |= new CutFiles(stage, scope).watermark().isPresent();

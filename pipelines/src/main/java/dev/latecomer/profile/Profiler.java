@@ -281,7 +281,7 @@ public final class Profiler {
           "With no --window, each event is judged as if its window ended with it, which is the"
               + " worst case.");
     }
-    if (job.amends()) {
+    if (job.hasVersions() || job.idWithin() != null) {
       findings.add(
           "Each version of a record counts here with its whole value. In a run it takes the place"
               + " of the last, so figures move by less; and one that would change a final window is"

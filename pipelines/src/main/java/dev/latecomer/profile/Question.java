@@ -49,7 +49,8 @@ public record Question(
               .with(JobOption.SESSION_GAP, "1ms")
               .without(JobOption.ID_FIELD)
               .without(JobOption.VERSION_FIELD)
-              .without(JobOption.ID_WITHIN);
+              .without(JobOption.ID_WITHIN)
+              .without(JobOption.SHARD_BY);
     }
     if (by != null) {
       filled = filled.with(JobOption.KEY_FIELD, by).mapping(JobOption.KEY_FIELD, own -> by);

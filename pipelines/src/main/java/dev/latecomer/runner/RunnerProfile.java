@@ -127,6 +127,18 @@ public interface RunnerProfile extends Plugin {
     return false;
   }
 
+  /**
+   * The shards that it takes to spread keys evenly over its workers, or 0 if any number will do.
+   */
+  default int shardsWanted(PipelineOptions options) {
+    return 0;
+  }
+
+  /** Whether it fails on a state value of many megabytes. */
+  default boolean limitsState() {
+    return false;
+  }
+
   /** The flags that make it keep open windows on disk, as advice when memory runs out. */
   default Optional<String> flagsForStateOnDisk() {
     return Optional.empty();

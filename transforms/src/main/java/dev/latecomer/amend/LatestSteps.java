@@ -86,7 +86,8 @@ final class LatestSteps<K, InputT, AccumT, OutputT> {
                 records,
                 new OfVersionsFn<K, InputT, AccumT>(fn),
                 new Encoded<>(accumulators),
-                shards)
+                shards,
+                /* isShardedById= */ false)
             .applyTo(routed.get(judge.held).setCoder(Held.coder(records)));
     PartFn<K, InputT> part = new PartFn<>();
     PCollectionTuple parted =

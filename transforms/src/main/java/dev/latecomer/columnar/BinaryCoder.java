@@ -5,12 +5,19 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.Serializable;
 import org.apache.beam.sdk.coders.ByteArrayCoder;
+import org.apache.beam.sdk.coders.CoderException;
 import org.apache.beam.sdk.coders.CustomCoder;
 import org.apache.beam.sdk.util.VarInt;
 
 /** A coder that hands a runner one run of bytes for each value. */
 public final class BinaryCoder<T> extends CustomCoder<T> {
   private static final long serialVersionUID = 1L;
+
+  /** The system property that limits a value's size, for a runner that fails on a large one. */
+  public static final String MOST_BYTES = "latecomer.mostValueBytes";
+
+  /** Values up to this size are not worth a look at the property. */
+  private static final int NEVER_TOO_LARGE = 64 << 10;
 
   /**
    * The binary form of a type. Saved state names the class that implements it, so that is no
@@ -37,6 +44,15 @@ public final class BinaryCoder<T> extends CustomCoder<T> {
   public void encode(T value, OutputStream out) throws IOException {
     ByteWriter bytes = new ByteWriter(form.likelySize(value));
     form.write(value, bytes);
+    if (bytes.size() > NEVER_TOO_LARGE
+        && bytes.size() > Integer.getInteger(MOST_BYTES, Integer.MAX_VALUE)) {
+      throw new CoderException(
+          "A value of "
+              + bytes.size() / 1024
+              + " KiB is more than this runner is safe with. Cancel the job, and run it again with"
+              + " more --shards. If one key has most of the ids, migrate it to --shardBy=id; if one"
+              + " row has most of the distinct values, to approxDistinct");
+    }
     VarInt.encode(bytes.size(), out);
     out.write(bytes.array(), 0, bytes.size());
   }

@@ -53,6 +53,7 @@ public final class AmendBlocks extends PTransform<PCollection<JudgedBlock>, PCol
   private final List<Measure> measures;
   private final Rules rules;
   private final int shards;
+  private final boolean isShardedById;
   private final transient @Nullable PCollection<List<Held<BlockVersion>>> carried;
 
   /** Its output also has {@link CombineBlocks#RESULTS} and {@link CombineBlocks#REJECTED}. */
@@ -60,10 +61,12 @@ public final class AmendBlocks extends PTransform<PCollection<JudgedBlock>, PCol
       List<Measure> measures,
       Rules rules,
       int shards,
+      boolean isShardedById,
       @Nullable PCollection<List<Held<BlockVersion>>> carried) {
     this.measures = measures;
     this.rules = rules;
     this.shards = shards;
+    this.isShardedById = isShardedById;
     this.carried = carried;
   }
 
@@ -91,7 +94,12 @@ public final class AmendBlocks extends PTransform<PCollection<JudgedBlock>, PCol
     PCollection<List<Held<BlockVersion>>> fresh = routed.get(CARRIED).setCoder(HELD);
     CombineVersions.Outputs<BlockVersion, Totals> combined =
         new CombineVersions<>(
-                rules, BlockVersion.FORM, new TotalsFn(measures), new TotalsForm(measures), shards)
+                rules,
+                BlockVersion.FORM,
+                new TotalsFn(measures),
+                new TotalsForm(measures),
+                shards,
+                isShardedById)
             .applyTo(
                 carried == null
                     ? fresh

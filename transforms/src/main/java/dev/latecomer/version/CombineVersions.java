@@ -26,13 +26,15 @@ import org.apache.beam.sdk.values.TupleTagList;
  *
  * @param records encodes a list of records, in its order
  * @param shards how many groups of ids, and of keys, share state
+ * @param isShardedById whether to spread the ids of one key too, where the rules do not need it
  */
 public record CombineVersions<V extends Version, A>(
     Rules rules,
     BinaryCoder.Form<List<V>> records,
     CombineFn<V, A, ?> fn,
     BinaryCoder.Form<A> accumulators,
-    int shards) {
+    int shards,
+    boolean isShardedById) {
   /**
    * All are in the global window.
    *
@@ -54,7 +56,9 @@ public record CombineVersions<V extends Version, A>(
     ChooseVersionsFn<V, A> choose = new ChooseVersionsFn<>(rules, records, fn, shards);
     PCollectionTuple chosen =
         input
-            .apply("ShardIds", ParDo.of(new ShardIdsFn<V>(rules.idWithin() != null, shards)))
+            .apply(
+                "ShardIds",
+                ParDo.of(new ShardIdsFn<V>(isShardedById || rules.idWithin() != null, shards)))
             .setCoder(KvCoder.of(StringUtf8Coder.of(), Held.coder(records)))
             .apply(
                 "ChooseVersions",
@@ -114,6 +118,14 @@ public record CombineVersions<V extends Version, A>(
       this.shards = shards;
     }
 
+    /** A record with no id has nothing to meet, so it can go anywhere. */
+    private String groupOf(V record) {
+      if (!isById) {
+        return record.key();
+      }
+      return record.id().isEmpty() ? record.lane() + " " + record.sequence() : record.id();
+    }
+
     @ProcessElement
     public void split(
         @Element List<Held<V>> records, OutputReceiver<KV<String, List<Held<V>>>> out) {
@@ -122,8 +134,7 @@ public record CombineVersions<V extends Version, A>(
               .limit(shards)
               .toList();
       for (Held<V> held : records) {
-        String id = isById ? held.record().id() : "";
-        byShard.get(indexOf(id.isEmpty() ? held.record().key() : id, shards)).add(held);
+        byShard.get(indexOf(groupOf(held.record()), shards)).add(held);
       }
       for (int shard = 0; shard < shards; shard++) {
         if (!byShard.get(shard).isEmpty()) {

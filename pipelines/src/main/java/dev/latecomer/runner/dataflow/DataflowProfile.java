@@ -80,6 +80,17 @@ public final class DataflowProfile implements RunnerProfile {
     return false;
   }
 
+  /** It scales by itself, and works on one shard at a time in a thread. */
+  @Override
+  public int shardsWanted(PipelineOptions options) {
+    return 1024;
+  }
+
+  @Override
+  public boolean limitsState() {
+    return true;
+  }
+
   @Override
   public JobClient prepare(
       PipelineOptions options,

@@ -18,6 +18,8 @@ import org.apache.beam.sdk.options.PipelineOptions;
 /** Runs embedded or on a cluster, and resumes a stream from its newest checkpoint. */
 @AutoService(Plugin.class)
 public final class FlinkProfile implements RunnerProfile {
+  private static final int SHARDS_PER_TASK = 16;
+
   static final Map<String, String> NEEDED =
       Map.of(
           // Blocks pass from step to step without being copied.
@@ -86,6 +88,14 @@ public final class FlinkProfile implements RunnerProfile {
   @Override
   public boolean runsHere(PipelineOptions options) {
     return FlinkMode.of(options) == FlinkMode.EMBEDDED;
+  }
+
+  /** Flink hashes shards to tasks, so a few for each would leave some tasks with none. */
+  @Override
+  public int shardsWanted(PipelineOptions options) {
+    return runsHere(options)
+        ? 0
+        : SHARDS_PER_TASK * options.as(FlinkPipelineOptions.class).getParallelism();
   }
 
   @Override
