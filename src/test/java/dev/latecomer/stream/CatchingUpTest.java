@@ -11,6 +11,11 @@ import dev.latecomer.harness.JobTest;
 import dev.latecomer.harness.Kafka;
 import dev.latecomer.lane.BlockSource;
 import dev.latecomer.lane.SourceContext;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Manifest;
+import dev.latecomer.store.SourcePlan;
+import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.beam.sdk.options.PipelineOptionsFactory;
@@ -31,24 +36,26 @@ class CatchingUpTest extends JobTest {
               .mapToObj(i -> "{\"time\":" + (1_704_067_200_000L + i * step) + "}")
               .toArray(String[]::new));
     }
-    JobSpec job =
-        JobSpec.parse(
-            new Settings(
-                Map.of(
-                    "input",
-                    kafka.url(),
-                    "timeField",
-                    "time",
-                    "window",
-                    "1h",
-                    "watermarkDelay",
-                    "0",
-                    "allowedLateness",
-                    "0"),
-                Map.of()));
-    SourceContext context =
-        new SourceContext(
-            job, 0, Survey.of(job.sources().get(0), said -> {}).plan(), dir.toString());
+    Settings settings =
+        new Settings(
+            Map.of(
+                "input",
+                kafka.url(),
+                "timeField",
+                "time",
+                "window",
+                "1h",
+                "watermarkDelay",
+                "0",
+                "allowedLateness",
+                "0"),
+            Map.of());
+    SourcePlan plan = Survey.of(JobSpec.parse(settings).sources().get(0), said -> {}).plan();
+    JobFolder folder =
+        JobFolder.create(
+            out().toString(),
+            new Manifest(Manifest.FORMAT_VERSION, Instant.now(), settings, 1, List.of(plan)));
+    SourceContext context = SourceContext.allOf(folder).get(0);
     long[] read = new long[2];
     try (var reader =
         new BlockSource(context, false).createReader(PipelineOptionsFactory.create(), null)) {
