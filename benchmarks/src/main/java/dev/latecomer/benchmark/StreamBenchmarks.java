@@ -12,6 +12,8 @@ import dev.latecomer.store.files.Lines;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -71,10 +73,10 @@ final class StreamBenchmarks {
         awaitRead(job, events);
         Thread.sleep(4000);
       } finally {
-        job.destroy();
-        job.waitFor();
+        // A clean stop would replace the checkpoints with a snapshot.
+        job.destroyForcibly().waitFor();
       }
-      long bytes = FileUtils.sizeOfDirectory(Bench.OUT.resolve("checkpoints").toFile());
+      long bytes = newestCheckpointBytes();
       first = first == 0 ? bytes : first;
       System.out.printf(
           Locale.ROOT,
@@ -82,6 +84,17 @@ final class StreamBenchmarks {
           events / 6000,
           bytes,
           (double) bytes / first);
+    }
+  }
+
+  private static long newestCheckpointBytes() throws IOException {
+    try (Stream<Path> files = Files.walk(Bench.OUT.resolve("checkpoints"))) {
+      Path newest =
+          files
+              .filter(file -> file.endsWith("_metadata"))
+              .max(Comparator.comparingLong(file -> file.toFile().lastModified()))
+              .orElseThrow(() -> new IOException("The job left no checkpoint"));
+      return FileUtils.sizeOfDirectory(newest.resolveSibling(".").toFile());
     }
   }
 
