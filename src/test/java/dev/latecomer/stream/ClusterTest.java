@@ -17,13 +17,13 @@ import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.Kafka;
 import dev.latecomer.row.Json;
 import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.progress.SavedCheckpoint;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -126,15 +126,7 @@ class ClusterTest extends FaultTest {
     assertEnds(job);
     assertThat(log(), containsString("Flink is restarting the job"));
 
-    Path checkpoint;
-    try (Stream<Path> files = Files.walk(out().resolve("checkpoints"))) {
-      checkpoint =
-          files
-              .filter(file -> file.endsWith("_metadata"))
-              .max(Comparator.comparingLong(file -> file.toFile().lastModified()))
-              .orElseThrow()
-              .getParent();
-    }
+    Path checkpoint = SavedCheckpoint.newestIn(out()).orElseThrow().folder().toPath();
     assertEnds(
         flink(
             "job",

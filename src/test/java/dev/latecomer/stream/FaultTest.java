@@ -12,6 +12,7 @@ import dev.latecomer.harness.Kafka;
 import dev.latecomer.harness.Spawned;
 import dev.latecomer.row.LaneStatus;
 import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.progress.SavedCheckpoint;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,7 +20,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 
@@ -133,11 +133,10 @@ abstract class FaultTest extends JobTest {
     assertThat(log(), job.isAlive(), is(true));
   }
 
-  private boolean hasCheckpoint(long since) throws IOException {
-    try (Stream<Path> files = Files.walk(out().resolve("checkpoints"))) {
-      return files.anyMatch(
-          file -> file.endsWith("_metadata") && file.toFile().lastModified() > since);
-    }
+  private boolean hasCheckpoint(long since) {
+    return SavedCheckpoint.newestIn(out())
+        .filter(newest -> newest.writtenAt().toEpochMilli() > since)
+        .isPresent();
   }
 
   void assertEnds(Process job) throws Exception {

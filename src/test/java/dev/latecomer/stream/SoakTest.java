@@ -17,6 +17,7 @@ import dev.latecomer.harness.Spawned;
 import dev.latecomer.harness.Tools;
 import dev.latecomer.monitor.JobState;
 import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.progress.SavedCheckpoint;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -25,7 +26,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -184,12 +184,6 @@ class SoakTest extends JobTest {
     run.close();
     try (Stream<Path> walk = Files.walk(out())) {
       List<Path> files = walk.filter(Files::isRegularFile).toList();
-      Path newest =
-          files.stream()
-              .filter(file -> file.endsWith("_metadata"))
-              .max(Comparator.comparingLong(file -> file.toFile().lastModified()))
-              .orElseThrow()
-              .getParent();
       System.out.println(
           "Soak, round "
               + round
@@ -204,7 +198,7 @@ class SoakTest extends JobTest {
       sizes.add(
           new Sizes(
               heap,
-              FileUtils.sizeOfDirectory(newest.toFile()),
+              FileUtils.sizeOfDirectory(SavedCheckpoint.newestIn(out()).orElseThrow().folder()),
               files.stream()
                   .filter(file -> !file.startsWith(out().resolve("reconciled")))
                   .count()));

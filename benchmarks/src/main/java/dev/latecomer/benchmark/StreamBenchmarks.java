@@ -9,11 +9,10 @@ import dev.latecomer.storage.Storage;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.files.FileKind;
 import dev.latecomer.store.files.Lines;
+import dev.latecomer.store.progress.SavedCheckpoint;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -76,7 +75,8 @@ final class StreamBenchmarks {
         // A clean stop would replace the checkpoints with a snapshot.
         job.destroyForcibly().waitFor();
       }
-      long bytes = newestCheckpointBytes();
+      long bytes =
+          FileUtils.sizeOfDirectory(SavedCheckpoint.newestIn(Bench.OUT).orElseThrow().folder());
       first = first == 0 ? bytes : first;
       System.out.printf(
           Locale.ROOT,
@@ -84,17 +84,6 @@ final class StreamBenchmarks {
           events / 6000,
           bytes,
           (double) bytes / first);
-    }
-  }
-
-  private static long newestCheckpointBytes() throws IOException {
-    try (Stream<Path> files = Files.walk(Bench.OUT.resolve("checkpoints"))) {
-      Path newest =
-          files
-              .filter(file -> file.endsWith("_metadata"))
-              .max(Comparator.comparingLong(file -> file.toFile().lastModified()))
-              .orElseThrow(() -> new IOException("The job left no checkpoint"));
-      return FileUtils.sizeOfDirectory(newest.resolveSibling(".").toFile());
     }
   }
 

@@ -13,10 +13,10 @@ import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Status;
 import dev.latecomer.store.progress.FileNotices;
 import dev.latecomer.store.progress.Heartbeat;
+import dev.latecomer.store.progress.SavedCheckpoint;
 import dev.latecomer.store.snapshot.Snapshot;
 import dev.latecomer.store.transaction.LastReconcile;
 import dev.latecomer.time.TimeRules;
-import java.io.File;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -119,7 +119,13 @@ public record JobState(
         statuses.values().stream()
             .flatMap(status -> holder(status.lanes(), folder.job(), backlogs, now).stream())
             .toList(),
-        newestCheckpoint(folder).filter(snapshot.at()::isBefore).orElse(null),
+        folder
+            .storage()
+            .localPath()
+            .flatMap(SavedCheckpoint::newestIn)
+            .map(SavedCheckpoint::writtenAt)
+            .filter(snapshot.at()::isBefore)
+            .orElse(null),
         snapshot.number() == 0 ? null : snapshot.at(),
         LastReconcile.read(folder.storage()).map(LastReconcile::at).orElse(null),
         pending,
@@ -174,22 +180,6 @@ public record JobState(
                   + cause
                   + ".";
             });
-  }
-
-  /** Flink replaces checkpoints while they are listed, which File's methods pass over. */
-  private static Optional<Instant> newestCheckpoint(JobFolder folder) {
-    return folder.storage().localPath().stream()
-        .flatMap(root -> metadataUnder(root.resolve("checkpoints").toFile()))
-        .map(file -> Instant.ofEpochMilli(file.lastModified()))
-        .max(Comparator.naturalOrder());
-  }
-
-  private static Stream<File> metadataUnder(File folder) {
-    return folder.getName().startsWith("chk-")
-        ? Stream.of(new File(folder, "_metadata"))
-        : Stream.ofNullable(folder.listFiles(File::isDirectory))
-            .flatMap(Stream::of)
-            .flatMap(JobState::metadataUnder);
   }
 
   private static @Nullable Instant timeOf(long watermark) {
