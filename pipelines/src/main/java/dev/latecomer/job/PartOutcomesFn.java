@@ -14,6 +14,7 @@ import dev.latecomer.store.files.StoreFn;
 import dev.latecomer.version.Outcome;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -60,7 +61,11 @@ final class PartOutcomesFn extends DoFn<List<Outcome<BlockVersion>>, List<AuditR
                     new Selection(
                         Verdicts.inOne(Verdicts.Kind.LATE, group.getValue()),
                         group.getKey(),
-                        rows.build().sorted().toArray())));
+                        rows.build()
+                            .boxed()
+                            .sorted(Comparator.comparingLong(group.getKey()::sequence))
+                            .mapToInt(Integer::intValue)
+                            .toArray())));
     if (!audited.isEmpty()) {
       out.get(AUDITED).output(audited);
     }

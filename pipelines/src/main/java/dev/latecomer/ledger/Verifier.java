@@ -151,24 +151,23 @@ public final class Verifier {
 
   /** The rows are read on another core. Each visit takes the lock on the books. */
   private void readBothSides() throws IOException {
-    FutureTask<Boolean> rows =
+    Versions versions = new Versions(folder);
+    FutureTask<List<String>> rows =
         new FutureTask<>(
             () -> {
               RowCounts.read(folder, this::add);
-              return true;
+              return folder.job().amends() ? versions.missing(statuses) : List.of();
             });
     new Thread(rows, "verify-rows").start();
-    List<String> missingVersions = List.of();
+    List<String> missingVersions;
     try {
       Receipts.read(folder, this::add);
       Audit.readBriefly(folder, this::add);
       if (folder.job().amends()) {
-        Versions versions = new Versions(folder);
         versions.supersededByJob(name -> true, this::add);
-        missingVersions = versions.missing(statuses);
       }
     } finally {
-      Futures.await(rows);
+      missingVersions = Futures.await(rows);
     }
     missingVersions.forEach(gaps::add);
   }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * as long as counting them.
  */
 final class JsonText {
-  private static final int LONGEST_LONG = 20;
+  private static final int LONG_DIGITS = 19;
 
   private static final long DAY_MILLIS = 86_400_000;
 
@@ -25,7 +25,6 @@ final class JsonText {
   private final byte[] clock = "00:00:00.000".getBytes(UTF_8);
 
   final ByteWriter out = new ByteWriter();
-  private final byte[] digits = new byte[LONGEST_LONG + 2];
 
   /** The bytes of some punctuation and a member's name. */
   static byte[] member(String before, String name) {
@@ -57,8 +56,13 @@ final class JsonText {
     if (Bytes.plainTextEnd(utf8, from, to) < to) {
       return put(Json.bytes(new String(utf8, from, to - from, UTF_8)));
     }
-    put('"').out.put(utf8, from, to);
-    return put('"');
+    int end = out.extend(to - from + 2);
+    int start = end - (to - from + 2);
+    byte[] bytes = out.array();
+    bytes[start] = '"';
+    System.arraycopy(utf8, from, bytes, start + 1, to - from);
+    bytes[end - 1] = '"';
+    return this;
   }
 
   /** A {@code BigDecimal}, a {@code String} or null. */
@@ -110,19 +114,26 @@ final class JsonText {
   }
 
   private JsonText scaled(long value, int scale) {
-    int at = digits.length;
-    long rest = value;
-    for (int place = 0; place <= scale || rest != 0; place++) {
+    // Negative numbers reach one further than positive ones.
+    long rest = value < 0 ? value : -value;
+    int count = 1;
+    for (long bound = -10; count < LONG_DIGITS && rest <= bound; bound *= 10) {
+      count++;
+    }
+    count = Math.max(count, scale + 1);
+    int at = out.extend(count + (scale > 0 ? 1 : 0) + (value < 0 ? 1 : 0));
+    byte[] bytes = out.array();
+    for (int place = 0; place < count; place++) {
       if (place == scale && scale > 0) {
-        digits[--at] = '.';
+        bytes[--at] = '.';
       }
-      digits[--at] = (byte) ('0' + Math.abs(rest % 10));
-      rest /= 10;
+      long next = rest / 10;
+      bytes[--at] = (byte) ('0' + next * 10 - rest);
+      rest = next;
     }
     if (value < 0) {
-      digits[--at] = '-';
+      bytes[at - 1] = '-';
     }
-    out.put(digits, at, digits.length);
     return this;
   }
 }

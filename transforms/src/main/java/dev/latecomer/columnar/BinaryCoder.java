@@ -8,6 +8,7 @@ import org.apache.beam.sdk.coders.ByteArrayCoder;
 import org.apache.beam.sdk.coders.CoderException;
 import org.apache.beam.sdk.coders.CustomCoder;
 import org.apache.beam.sdk.util.VarInt;
+import org.jspecify.annotations.Nullable;
 
 /** A coder that hands a runner one run of bytes for each value. */
 public final class BinaryCoder<T> extends CustomCoder<T> {
@@ -18,6 +19,9 @@ public final class BinaryCoder<T> extends CustomCoder<T> {
 
   /** Values up to this size are not worth a look at the property. */
   private static final int NEVER_TOO_LARGE = 64 << 10;
+
+  private static final int LARGEST_SPARE = 1 << 20;
+  private static final ThreadLocal<@Nullable ByteWriter> SPARE = new ThreadLocal<>();
 
   /**
    * The binary form of a type. Saved state names the class that implements it, so that is no
@@ -42,7 +46,13 @@ public final class BinaryCoder<T> extends CustomCoder<T> {
 
   @Override
   public void encode(T value, OutputStream out) throws IOException {
-    ByteWriter bytes = new ByteWriter(form.likelySize(value));
+    // A form may use another coder, which then finds no spare buffer and makes its own.
+    ByteWriter spare = SPARE.get();
+    SPARE.set(null);
+    int likelySize = form.likelySize(value);
+    ByteWriter bytes =
+        spare == null || spare.array().length < likelySize ? new ByteWriter(likelySize) : spare;
+    bytes.clear();
     form.write(value, bytes);
     if (bytes.size() > NEVER_TOO_LARGE
         && bytes.size() > Integer.getInteger(MOST_BYTES, Integer.MAX_VALUE)) {
@@ -55,6 +65,7 @@ public final class BinaryCoder<T> extends CustomCoder<T> {
     }
     VarInt.encode(bytes.size(), out);
     out.write(bytes.array(), 0, bytes.size());
+    SPARE.set(bytes.array().length <= LARGEST_SPARE ? bytes : spare);
   }
 
   @Override

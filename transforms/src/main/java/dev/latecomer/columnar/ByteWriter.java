@@ -49,6 +49,13 @@ public final class ByteWriter {
     size += to - from;
   }
 
+  /** Adds this many bytes, for the caller to set in the {@link #array}, and returns their end. */
+  public int extend(int count) {
+    makeRoom(count);
+    size += count;
+    return size;
+  }
+
   /** Seven bits to a byte, so that numbers near zero are short, whatever their sign. */
   public void writeLong(long value) {
     makeRoom(10);
@@ -79,7 +86,11 @@ public final class ByteWriter {
 
   private void makeRoom(int more) {
     if (more > bytes.length - size) {
-      bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size, more), bytes.length * 2));
+      grow(more);
     }
+  }
+
+  private void grow(int more) {
+    bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size, more), bytes.length * 2));
   }
 }

@@ -11,9 +11,19 @@ public final class OriginalColumn {
   private static final int IS_CUT = 4;
   private static final int HAS_DIGEST = 8;
 
-  private final String[] lanes;
+  /** What neighbouring rows share. A row has its bytes in the buffer, or else a source. */
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+  private record Origin(String lane, byte[] buffer, @Nullable RowSource source) {}
+
+  private static final byte[] NO_BYTES = {};
+
+  private Origin[] origins = new Origin[2];
+  private int originCount;
+
+  /** Numbers, unlike references, cost the collector nothing while a block waits in state. */
+  private final int[] originOf;
+
   private final long[] positions;
-  private final byte[][] buffers;
   private final int[] starts;
   private final int[] ends;
   private final BitSet cut = new BitSet();
@@ -22,13 +32,13 @@ public final class OriginalColumn {
 
   // Of a row that has a source, the start is its index there. It keeps its digest once it has
   // bytes.
-  private @Nullable RowSource[] sources = {};
+
   private long[] digests = {};
 
   OriginalColumn(int rows) {
-    lanes = new String[rows];
+    originOf = new int[rows];
     positions = new long[rows];
-    buffers = new byte[rows][];
+
     starts = new int[rows];
     ends = new int[rows];
   }
@@ -43,11 +53,11 @@ public final class OriginalColumn {
   }
 
   private @Nullable RowSource source(int row) {
-    return sources.length == 0 ? null : sources[row];
+    return origins[originOf[row]].source;
   }
 
   public byte[] buffer(int row) {
-    return buffers[row];
+    return origins[originOf[row]].buffer;
   }
 
   public int start(int row) {
@@ -64,7 +74,7 @@ public final class OriginalColumn {
   }
 
   public String lane(int row) {
-    return lanes[row];
+    return origins[originOf[row]].lane;
   }
 
   public long position(int row) {
@@ -72,21 +82,20 @@ public final class OriginalColumn {
   }
 
   public String place(int row) {
-    return lanes[row] + ":" + positions[row];
+    return lane(row) + ":" + positions[row];
   }
 
   public Original get(int row) {
-    Original record = new Original().at(lanes[row], positions[row], tiebreak(row));
+    Original record = new Original().at(lane(row), positions[row], tiebreak(row));
     RowSource source = source(row);
     return source != null
         ? source.original(starts[row], record)
-        : record.of(buffers[row], starts[row], ends[row], cut.get(row));
+        : record.of(buffer(row), starts[row], ends[row], cut.get(row));
   }
 
   void set(int firstRow, RowRun run) {
-    sources = sources.length == 0 ? new RowSource[lanes.length] : sources;
-    Arrays.fill(lanes, firstRow, firstRow + run.size(), run.lane());
-    Arrays.fill(sources, firstRow, firstRow + run.size(), run.source());
+    Arrays.fill(
+        originOf, firstRow, firstRow + run.size(), origin(run.lane(), NO_BYTES, run.source()));
     for (int i = 0; i < run.size(); i++) {
       positions[firstRow + i] = run.firstPosition() + i;
       starts[firstRow + i] = run.firstIndex() + i;
@@ -95,9 +104,9 @@ public final class OriginalColumn {
   }
 
   void set(int row, Original record) {
-    lanes[row] = record.lane();
+    originOf[row] = origin(record.lane(), record.buffer(), null);
     positions[row] = record.position();
-    setBytes(row, record.buffer(), record.from(), record.to());
+    setBytes(row, record.from(), record.to());
     if (record.tiebreak() != 0) {
       setTiebreak(row, record.tiebreak());
     }
@@ -107,8 +116,7 @@ public final class OriginalColumn {
   }
 
   void set(int firstRow, LineRun run) {
-    Arrays.fill(lanes, firstRow, firstRow + run.size, run.lane);
-    Arrays.fill(buffers, firstRow, firstRow + run.size, run.buffer);
+    Arrays.fill(originOf, firstRow, firstRow + run.size, origin(run.lane, run.buffer, null));
     System.arraycopy(run.starts, 0, starts, firstRow, run.size);
     System.arraycopy(run.ends, 0, ends, firstRow, run.size);
     long firstLine = run.firstLine;
@@ -122,14 +130,14 @@ public final class OriginalColumn {
   void write(int row, int previous, ByteWriter out) {
     Original made = source(row) == null ? null : get(row);
     long digest = digest(row);
-    boolean isNewLane = previous < 0 || !lanes[row].equals(lanes[previous]);
+    boolean isNewLane = previous < 0 || !lane(row).equals(lane(previous));
     out.put(
         (isNewLane ? NEW_LANE : 0)
             | (tiebreak(row) != 0 ? HAS_TIEBREAK : 0)
             | ((made == null ? cut.get(row) : made.isCut()) ? IS_CUT : 0)
             | (digest != 0 ? HAS_DIGEST : 0));
     if (isNewLane) {
-      out.writeText(lanes[row]);
+      out.writeText(lane(row));
     }
     out.writeLong(positions[row] - (isNewLane ? 0 : positions[previous]));
     if (tiebreak(row) != 0) {
@@ -139,7 +147,7 @@ public final class OriginalColumn {
       out.writeLong(digest);
     }
     if (made == null) {
-      out.writeBytes(buffers[row], starts[row], ends[row]);
+      out.writeBytes(buffer(row), starts[row], ends[row]);
     } else {
       out.writeBytes(made.buffer(), made.from(), made.to());
     }
@@ -148,23 +156,32 @@ public final class OriginalColumn {
   void read(int row, ByteReader in) {
     int flags = in.get();
     boolean isNewLane = (flags & NEW_LANE) != 0;
-    lanes[row] = isNewLane ? in.readText() : lanes[row - 1];
+    originOf[row] = isNewLane ? origin(in.readText(), in.array(), null) : originOf[row - 1];
     positions[row] = in.readLong() + (isNewLane ? 0 : positions[row - 1]);
     if ((flags & HAS_TIEBREAK) != 0) {
       setTiebreak(row, in.readLong());
     }
     if ((flags & HAS_DIGEST) != 0) {
-      digests = digests.length == 0 ? new long[lanes.length] : digests;
+      digests = digests.length == 0 ? new long[positions.length] : digests;
       digests[row] = in.readLong();
     }
     if ((flags & IS_CUT) != 0) {
       cut.set(row);
     }
-    setBytes(row, in.array(), in.skipBytes(), in.position());
+    setBytes(row, in.skipBytes(), in.position());
   }
 
-  private void setBytes(int row, byte[] buffer, int from, int to) {
-    buffers[row] = buffer;
+  @SuppressWarnings("ReferenceEquality") // An equal lane that is missed only costs a little room.
+  private int origin(String lane, byte[] buffer, @Nullable RowSource source) {
+    Origin last = originCount == 0 ? null : origins[originCount - 1];
+    if (last == null || last.buffer != buffer || last.source != source || last.lane != lane) {
+      origins = originCount < origins.length ? origins : Arrays.copyOf(origins, 4 * originCount);
+      origins[originCount++] = new Origin(lane, buffer, source);
+    }
+    return originCount - 1;
+  }
+
+  private void setBytes(int row, int from, int to) {
     starts[row] = from;
     ends[row] = to;
     byteCount += to - from;
@@ -175,7 +192,7 @@ public final class OriginalColumn {
   }
 
   private void setTiebreak(int row, long tiebreak) {
-    tiebreaks = tiebreaks.length == 0 ? new long[lanes.length] : tiebreaks;
+    tiebreaks = tiebreaks.length == 0 ? new long[positions.length] : tiebreaks;
     tiebreaks[row] = tiebreak;
   }
 }

@@ -1,7 +1,6 @@
 package dev.latecomer.columnar;
 
-import java.util.HashMap;
-import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Events, each with its place in its lane and the watermark that the lane had just before it. */
 public final class StampedBlock {
@@ -21,7 +20,8 @@ public final class StampedBlock {
   /** When the records were read: one time for all, or one for each. */
   private long[] readTimes = {0};
 
-  private final Map<Integer, String> leaders = new HashMap<>();
+  /** It takes no room until a row has one. */
+  private @Nullable String[] leaders = {};
 
   /** Its stamps are yet to be set. */
   public StampedBlock(EventBlock events, long lane, long firstSequence) {
@@ -79,7 +79,8 @@ public final class StampedBlock {
    * For a too-late event, the place of the record that had set the watermark; empty if none had.
    */
   public String leader(int row) {
-    return leaders.isEmpty() ? "" : leaders.getOrDefault(row, "");
+    String leader = leaders.length == 0 ? null : leaders[row];
+    return leader == null ? "" : leader;
   }
 
   void setWatermark(int row, long watermark) {
@@ -87,7 +88,8 @@ public final class StampedBlock {
   }
 
   void setLeader(int row, String place) {
-    leaders.put(row, place);
+    leaders = leaders.length == 0 ? new String[watermarks.length] : leaders;
+    leaders[row] = place;
   }
 
   void write(int[] rows, ByteWriter out) {

@@ -19,10 +19,9 @@ public final class StampedRows {
 
   public static <T> void write(
       List<T> items, Function<T, StampedBlock> blockOf, ToIntFunction<T> rowOf, ByteWriter out) {
-    long firstLane = items.isEmpty() ? 0 : blockOf.apply(items.get(0)).lane();
     Map<Long, List<T>> byLane =
-        !items.isEmpty() && items.stream().allMatch(item -> blockOf.apply(item).lane() == firstLane)
-            ? Map.of(firstLane, items)
+        isOneLane(items, blockOf)
+            ? Map.of(blockOf.apply(items.get(0)).lane(), items)
             : items.stream()
                 .collect(
                     Collectors.groupingBy(
@@ -60,5 +59,15 @@ public final class StampedRows {
       items.add(requireNonNull(byLane.get(in.readLong())).next());
     }
     return items;
+  }
+
+  private static <T> boolean isOneLane(List<T> items, Function<T, StampedBlock> blockOf) {
+    StampedBlock first = items.isEmpty() ? null : blockOf.apply(items.get(0));
+    for (int i = 1; first != null && i < items.size(); i++) {
+      if (blockOf.apply(items.get(i)).lane() != first.lane()) {
+        return false;
+      }
+    }
+    return first != null;
   }
 }

@@ -10,9 +10,9 @@ import dev.latecomer.columnar.StampedRows;
 import dev.latecomer.columnar.TextColumn;
 import dev.latecomer.version.Version;
 import java.math.BigDecimal;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A row of a block, as a version of its id. */
@@ -91,7 +91,12 @@ public record BlockVersion(StampedBlock block, int row, String key) implements V
     @Override
     public List<BlockVersion> read(ByteReader in) {
       return StampedRows.read(
-          in, block -> IntStream.range(0, block.events().size()).mapToObj(of(block)).toList());
+          in,
+          block -> {
+            BlockVersion[] versions = new BlockVersion[block.events().size()];
+            Arrays.setAll(versions, of(block));
+            return Arrays.asList(versions);
+          });
     }
   }
 }

@@ -3,9 +3,8 @@ package dev.latecomer.version;
 import dev.latecomer.columnar.BinaryCoder;
 import dev.latecomer.columnar.ByteReader;
 import dev.latecomer.columnar.ByteWriter;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.apache.beam.sdk.transforms.Combine.CombineFn;
 
 /**
@@ -38,19 +37,29 @@ record Figures<A>(A accumulator, long count, long weight, long signature) {
 
   /** It shares nothing with its parts. */
   static <A> Figures<A> sum(List<Figures<A>> parts, CombineFn<?, A, ?> fn) {
-    return new Figures<>(
-        fn.mergeAccumulators(
-            Stream.concat(
-                    Stream.of(fn.createAccumulator()), parts.stream().map(Figures::accumulator))
-                .toList()),
-        parts.stream().mapToLong(Figures::count).sum(),
-        parts.stream().mapToLong(Figures::weight).sum(),
-        parts.stream().mapToLong(Figures::signature).sum());
+    List<A> accumulators = new ArrayList<>(parts.size() + 1);
+    accumulators.add(fn.createAccumulator());
+    long count = 0;
+    long weight = 0;
+    long signature = 0;
+    for (Figures<A> part : parts) {
+      accumulators.add(part.accumulator);
+      count += part.count;
+      weight += part.weight;
+      signature += part.signature;
+    }
+    return new Figures<>(fn.mergeAccumulators(accumulators), count, weight, signature);
+  }
+
+  Figures<A> copy(CombineFn<?, A, ?> fn) {
+    return sum(List.of(this), fn);
   }
 
   void write(BinaryCoder.Form<A> form, ByteWriter out) {
     form.write(accumulator, out);
-    LongStream.of(count, weight, signature).forEach(out::writeLong);
+    out.writeLong(count);
+    out.writeLong(weight);
+    out.writeLong(signature);
   }
 
   static <A> Figures<A> read(BinaryCoder.Form<A> form, ByteReader in) {

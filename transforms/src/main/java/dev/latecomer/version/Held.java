@@ -4,8 +4,10 @@ import dev.latecomer.columnar.BinaryCoder;
 import dev.latecomer.columnar.ByteReader;
 import dev.latecomer.columnar.ByteWriter;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Map;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 import org.jspecify.annotations.Nullable;
@@ -55,12 +57,14 @@ public record Held<V extends Version>(
 
     @Override
     public void write(List<Held<V>> all, ByteWriter out) {
-      records.write(all.stream().map(Held::record).toList(), out);
+      List<V> own = new ArrayList<>(all.size());
+      ByteWriter rest = new ByteWriter(4 * all.size());
       List<IntervalWindow> windows = List.of();
       for (Held<V> held : all) {
-        boolean hasNewWindows = !held.windows.equals(windows);
+        own.add(held.record);
+        boolean hasNewWindows = held.windows != windows && !held.windows.equals(windows);
         Summary summary = held.summary;
-        out.put(
+        rest.put(
             (hasNewWindows ? NEW_WINDOWS : 0)
                 | (held.isSettled ? SETTLED : 0)
                 | (summary == null
@@ -68,16 +72,18 @@ public record Held<V extends Version>(
                     : SUMMARY | (summary.isBest ? BEST : 0) | (summary.isFrozen ? FROZEN : 0)));
         if (hasNewWindows) {
           windows = held.windows;
-          out.writeLong(windows.size());
-          windows.forEach(out::writeWindow);
+          rest.writeLong(windows.size());
+          windows.forEach(rest::writeWindow);
         }
-        out.writeLong(held.missed);
-        out.writeLong(held.untold);
+        rest.writeLong(held.missed);
+        rest.writeLong(held.untold);
         if (summary != null) {
-          out.writeLong(summary.first);
-          out.writeLong(summary.last);
+          rest.writeLong(summary.first);
+          rest.writeLong(summary.last);
         }
       }
+      records.write(own, out);
+      out.put(rest.array(), 0, rest.size());
     }
 
     @Override
@@ -87,12 +93,16 @@ public record Held<V extends Version>(
 
     @Override
     public List<Held<V>> read(ByteReader in) {
-      List<Held<V>> all = new ArrayList<>();
+      List<V> own = records.read(in);
+      List<Held<V>> all = new ArrayList<>(own.size());
+      Map<List<IntervalWindow>, List<IntervalWindow>> shared = new HashMap<>();
       List<IntervalWindow> windows = List.of();
-      for (V record : records.read(in)) {
+      for (V record : own) {
         int flags = in.get();
         if ((flags & NEW_WINDOWS) != 0) {
-          windows = Stream.generate(in::readWindow).limit(in.readInt()).toList();
+          IntervalWindow[] read = new IntervalWindow[in.readInt()];
+          Arrays.setAll(read, each -> in.readWindow());
+          windows = shared.computeIfAbsent(List.of(read), first -> first);
         }
         int missed = in.readInt();
         int untold = in.readInt();

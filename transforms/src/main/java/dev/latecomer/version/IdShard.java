@@ -9,6 +9,7 @@ import dev.latecomer.window.WindowAssigner;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -22,6 +23,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import org.jspecify.annotations.Nullable;
 
 /** All that one shard of ids remembers. */
 final class IdShard<V extends Version> {
@@ -40,8 +42,7 @@ final class IdShard<V extends Version> {
   /** The histories to shorten once the watermark is past each time. */
   private final TreeMap<Long, List<History<V>>> sweeps = new TreeMap<>();
 
-  private final List<Entry<V>> unsettled = new ArrayList<>();
-  private long latestStamp = Long.MIN_VALUE;
+  private final Unsettled<V> unsettled;
 
   /** The watermark is known to be past this. */
   long passed = Long.MIN_VALUE;
@@ -55,6 +56,7 @@ final class IdShard<V extends Version> {
   IdShard(Rules rules) {
     this.rules = rules;
     this.assigner = rules.policy().newAssigner();
+    this.unsettled = new Unsettled<>(rules);
   }
 
   static <V extends Version> Coder<IdShard<V>> coder(
@@ -63,29 +65,17 @@ final class IdShard<V extends Version> {
   }
 
   void add(List<Held<V>> records) {
+    unsettled.beginBatch(records.size());
     Set<History<V>> contested = new HashSet<>();
-    IntervalWindow lastWindow = null;
-    OpenCells<V> cells = null;
-    for (Held<V> held : records) {
-      if (rules.idWithin() != null) {
-        addAcrossWindows(held, contested);
-        continue;
+    if (rules.idWithin() != null) {
+      records.forEach(held -> addAcrossWindows(held, contested));
+    } else {
+      // A key's entries are made together, and so lie together in memory when they are added up.
+      Map<String, List<Held<V>>> byKey = new LinkedHashMap<>();
+      for (Held<V> held : records) {
+        byKey.computeIfAbsent(held.record().key(), first -> new ArrayList<>(24)).add(held);
       }
-      for (IntervalWindow window :
-          held.missed() == 0
-              ? held.windows()
-              : held.windows().subList(held.missed(), held.windows().size())) {
-        if (!window.equals(lastWindow)) {
-          lastWindow = window;
-          cells = isOpen(window) ? cellsOf(window) : null;
-        }
-        if (cells != null) {
-          addToCell(
-              held.windows().size() == 1 ? held : new Held<>(held.record(), List.of(window), 0),
-              cells,
-              contested);
-        }
-      }
+      byKey.forEach((key, own) -> addOfKey(key, own, contested));
     }
     for (History<V> history : contested) {
       history.replay(rules, forgetsAt);
@@ -97,11 +87,37 @@ final class IdShard<V extends Version> {
     }
   }
 
-  private void addToCell(Held<V> held, OpenCells<V> cells, Set<History<V>> contested) {
+  private void addOfKey(String key, List<Held<V>> records, Set<History<V>> contested) {
+    IntervalWindow lastWindow = null;
+    OpenCells.Cell<V> cell = null;
+    long finalAt = 0;
+    for (Held<V> held : records) {
+      List<IntervalWindow> all = held.windows();
+      for (int i = held.missed(); i < all.size(); i++) {
+        IntervalWindow window = all.get(i);
+        if (window != lastWindow) {
+          lastWindow = window;
+          OpenCells<V> cells = cellsIfOpen(window);
+          cell = cells == null ? null : cells.touch(key);
+          finalAt = cells == null ? 0 : cells.finalAt;
+        }
+        if (cell != null) {
+          addToCell(
+              all.size() == 1 ? held : new Held<>(held.record(), List.of(window), 0),
+              cell,
+              finalAt,
+              contested);
+        }
+      }
+    }
+  }
+
+  private void addToCell(
+      Held<V> held, OpenCells.Cell<V> cell, long finalAt, Set<History<V>> contested) {
     Entry<V> entry = enter(held);
-    Entry<V> first = cells.touch(entry.record.key()).addById(entry);
+    Entry<V> first = cell.addById(entry);
     if (first == null) {
-      History.decideAlone(entry, cells.finalAt);
+      History.decideAlone(entry, finalAt);
       return;
     }
     History<V> history = first.history;
@@ -141,28 +157,13 @@ final class IdShard<V extends Version> {
     Entry<V> entry = new Entry<>(held);
     if (!entry.isSettled) {
       unsettled.add(entry);
-      latestStamp = Math.max(latestStamp, entry.stamp);
     }
     return entry;
   }
 
   /** Tells what became of the records that are stamped up to a time. */
   void settleThrough(long time, Consumer<Outcome<V>> out) {
-    int left = 0;
-    IntervalWindow lastWindow = null;
-    boolean hasExpired = false;
-    for (Entry<V> entry : unsettled) {
-      if (entry.stamp > time && !entry.windows.get(0).equals(lastWindow)) {
-        lastWindow = entry.windows.get(0);
-        hasExpired = rules.lastMoment(lastWindow) <= passed;
-      }
-      if (entry.stamp <= time || (entry.missed == 0 && hasExpired)) {
-        entry.settle(out);
-      } else {
-        unsettled.set(left++, entry);
-      }
-    }
-    unsettled.subList(left, unsettled.size()).clear();
+    unsettled.settleThrough(time, passed, out);
   }
 
   /** The windows with figures to send, among those that the test takes. */
@@ -198,7 +199,7 @@ final class IdShard<V extends Version> {
 
   /** The next time that there is something to do, given when each window's figures are due. */
   long nextDue(ToLongFunction<IntervalWindow> figuresDue) {
-    long next = unsettled.isEmpty() ? NEVER : latestStamp;
+    long next = unsettled.lastDue();
     for (OpenCells<V> cells : windows.values()) {
       next =
           Math.min(
@@ -240,6 +241,10 @@ final class IdShard<V extends Version> {
 
   private boolean isOpen(IntervalWindow window) {
     return rules.lastMoment(window) > passed && rules.finalAt(window) > rules.startsAt();
+  }
+
+  private @Nullable OpenCells<V> cellsIfOpen(IntervalWindow window) {
+    return isOpen(window) ? cellsOf(window) : null;
   }
 
   private OpenCells<V> cellsOf(IntervalWindow window) {

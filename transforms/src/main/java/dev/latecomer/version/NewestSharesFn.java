@@ -68,11 +68,15 @@ final class NewestSharesFn<A>
 
   private static <A> void add(Share<A> share, Map<String, List<Share<A>>> byKey) {
     List<Share<A>> own = byKey.computeIfAbsent(share.key(), first -> new ArrayList<>(1));
-    own.removeIf(
-        old -> old.shard().equals(share.shard()) && old.generation() <= share.generation());
-    if (own.stream().noneMatch(newer -> newer.shard().equals(share.shard()))) {
-      own.add(share);
+    for (int i = 0; i < own.size(); i++) {
+      if (own.get(i).shard().equals(share.shard())) {
+        if (own.get(i).generation() <= share.generation()) {
+          own.set(i, share);
+        }
+        return;
+      }
     }
+    own.add(share);
   }
 
   private record Form<A>(Share.Form<A> shares)

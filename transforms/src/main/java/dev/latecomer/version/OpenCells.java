@@ -35,7 +35,7 @@ final class OpenCells<V extends Version> {
      */
     @Nullable Entry<V> addById(Entry<V> entry) {
       entries.add(entry);
-      if (entries.size() * 2 > slots.length) {
+      if (entries.size() * 4L > slots.length * 3L) {
         grow();
       }
       int hash = entry.record.idHash();

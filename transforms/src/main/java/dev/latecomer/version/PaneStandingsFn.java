@@ -42,22 +42,25 @@ final class PaneStandingsFn<A>
       MultiOutputReceiver out) {
     List<Standing<A>> rows = new ArrayList<>();
     for (List<Share<A>> shares : element.getValue().values()) {
-      if (shares.stream().noneMatch(Share::hasEvents)) {
+      Share<A> share = shares.get(0);
+      for (int i = 1; i < shares.size(); i++) {
+        share = share.plus(shares.get(i), fn);
+      }
+      if (!share.hasEvents()) {
         continue;
       }
-      Timing closed = shares.stream().anyMatch(Share::isCorrected) ? Timing.LATE : Timing.ON_TIME;
+      Timing closed = share.isCorrected() ? Timing.LATE : Timing.ON_TIME;
       if (pane.isLast() || pane.getTiming() == PaneInfo.Timing.EARLY) {
         rows.add(
-            standing(shares, window, pane.isLast() ? closed : Timing.EARLY, pane.isLast(), false));
+            standing(share, window, pane.isLast() ? closed : Timing.EARLY, pane.isLast(), false));
         continue;
       }
       // The runner's watermark trails the stamps, so an on-time pane may already hold late records.
-      if (pane.getTiming() == PaneInfo.Timing.ON_TIME
-          && shares.stream().anyMatch(share -> share.atClose().weight() > 0)) {
-        rows.add(standing(shares, window, Timing.ON_TIME, false, true));
+      if (pane.getTiming() == PaneInfo.Timing.ON_TIME && share.atClose().weight() > 0) {
+        rows.add(standing(share, window, Timing.ON_TIME, false, true));
       }
-      if (shares.stream().anyMatch(share -> share.now().weight() > share.atClose().weight())) {
-        rows.add(standing(shares, window, closed, false, false));
+      if (share.now().weight() > share.atClose().weight()) {
+        rows.add(standing(share, window, closed, false, false));
       }
     }
     if (!rows.isEmpty() && pane.isLast()) {
@@ -72,23 +75,17 @@ final class PaneStandingsFn<A>
   }
 
   private Standing<A> standing(
-      List<Share<A>> shares,
-      IntervalWindow window,
-      Timing timing,
-      boolean isFinal,
-      boolean isAtClose) {
-    Figures<A> atClose = Figures.sum(shares.stream().map(Share::atClose).toList(), fn);
-    Figures<A> now =
-        Figures.sum(
-            shares.stream().map(share -> isAtClose ? share.atClose() : share.now()).toList(), fn);
+      Share<A> share, IntervalWindow window, Timing timing, boolean isFinal, boolean isAtClose) {
+    Figures<A> atClose = share.atClose().copy(fn);
+    Figures<A> now = (isAtClose ? share.atClose() : share.now()).copy(fn);
     return new Standing<>(
-        shares.get(0).key(),
+        share.key(),
         window,
         now.accumulator(),
         now.count(),
         atClose.accumulator(),
         atClose.count(),
-        isAtClose ? 0 : shares.stream().mapToLong(Share::lateCount).sum(),
+        isAtClose ? 0 : share.lateCount(),
         timing,
         isFinal,
         Result.revisionOf(now.weight(), timing, isFinal),
