@@ -32,6 +32,7 @@ final class BlockReader extends UnboundedSource.UnboundedReader<SourceBatch> {
   private final boolean hasCompany;
 
   private final Optional<IdleLanes> idleLanes;
+  private final @Nullable WatermarkPause pause;
   private BlockSource.Mark mark;
   private boolean isAtMark = true;
   private @Nullable OpenLanes open;
@@ -51,6 +52,11 @@ final class BlockReader extends UnboundedSource.UnboundedReader<SourceBatch> {
     this.isReopenedOften = isReopenedOften;
     this.idleLanes = context.idleLanes();
     this.hasCompany = context.hasCompany();
+    // A runner that reopens its readers ends each bundle itself, and takes the watermark then.
+    this.pause =
+        context.job().isContinuous() && !isReopenedOften
+            ? new WatermarkPause(context.job().policy())
+            : null;
   }
 
   @Override
@@ -77,14 +83,19 @@ final class BlockReader extends UnboundedSource.UnboundedReader<SourceBatch> {
       carried = List.copyOf(carried.subList(1, carried.size()));
       return true;
     }
+    if (pause != null && pause.isOn(System.currentTimeMillis())) {
+      current = null;
+      return false;
+    }
     LaneCutter cutter = open.cutter();
     if (cutter != null) {
       cutter.pauseIfStopping();
     }
     boolean isAtRest = lanes.stream().allMatch(Lane::hasEnded);
+    long read = recordsRead(lanes);
+    int most = (int) Math.min(Records.MOST, read / GROWTH + 1);
     if (lanes.stream().anyMatch(lane -> !lane.hasEnded() && !lane.isHeldBack())) {
-      long read = lanes.stream().mapToLong(Lane::recordsRead).sum();
-      open.reader().poll((int) Math.min(Records.MOST, read / GROWTH + 1));
+      open.reader().poll(most);
     } else if (!isAtRest && isReopenedOften) {
       // Such a runner would ask again at once.
       LockSupport.parkNanos(HELD_PAUSE_NANOS);
@@ -110,6 +121,11 @@ final class BlockReader extends UnboundedSource.UnboundedReader<SourceBatch> {
     }
     current = batch.lanes.isEmpty() ? null : batch;
     open.pulse().step(now);
+    if (pause != null) {
+      OpenLanes own = open;
+      pause.step(
+          open.promise(), () -> recordsRead(lanes) - read < most && !own.isCatchingUp(), now);
+    }
     if (cutter != null) {
       cutter.noteThoseAtRest();
       if (isAtRest && current == null && open.promise() < TimeRules.END_OF_TIME) {
@@ -117,6 +133,10 @@ final class BlockReader extends UnboundedSource.UnboundedReader<SourceBatch> {
       }
     }
     return current != null;
+  }
+
+  private static long recordsRead(List<Lane> lanes) {
+    return lanes.stream().mapToLong(Lane::recordsRead).sum();
   }
 
   @Override

@@ -4,7 +4,6 @@ import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.columnar.StampedBlock;
 import dev.latecomer.row.Crossing;
 import dev.latecomer.time.TimeRules;
-import dev.latecomer.window.WindowAssigner;
 import dev.latecomer.window.WindowPolicy;
 import java.util.List;
 import java.util.function.IntToLongFunction;
@@ -16,17 +15,15 @@ import java.util.function.IntToLongFunction;
 final class LaneClock {
   private final String source;
   private final int index;
-  private final WindowPolicy policy;
-  private final WindowAssigner assigner;
+  private final WindowBoundaries boundaries;
   private long next;
   private long lastArrival = EventBlock.NO_ARRIVAL;
 
   LaneClock(String source, int index, WindowPolicy policy, long watermark) {
     this.source = source;
     this.index = index;
-    this.policy = policy;
-    this.assigner = policy.newAssigner();
-    this.next = boundaryAfter(watermark);
+    this.boundaries = new WindowBoundaries(policy);
+    this.next = boundaries.after(watermark);
   }
 
   /** Takes a block, with the watermark before it and that after each of its rows. */
@@ -62,28 +59,11 @@ final class LaneClock {
 
   /** Other lanes have noted the crossings up to here. */
   void skipTo(long watermark) {
-    next = boundaryAfter(watermark);
+    next = boundaries.after(watermark);
   }
 
   private void note(long from, long to, long clock, boolean byArrival, List<Crossing> out) {
     out.add(new Crossing(source, index, from, to, clock, byArrival));
-    next = boundaryAfter(to);
-  }
-
-  private long boundaryAfter(long watermark) {
-    if (policy.isSessions() || watermark == TimeRules.END_OF_TIME) {
-      return Long.MAX_VALUE;
-    } else if (watermark == TimeRules.START_OF_TIME) {
-      return watermark + 1;
-    }
-    long lateness = policy.allowedLateness().getMillis();
-    long end = endAfter(watermark);
-    return policy.allowedLateness().equals(WindowPolicy.FOREVER)
-        ? end
-        : Math.min(end, endAfter(watermark - lateness) + lateness);
-  }
-
-  private long endAfter(long time) {
-    return assigner.windowsOf("", time).get(0).end().getMillis();
+    next = boundaries.after(to);
   }
 }

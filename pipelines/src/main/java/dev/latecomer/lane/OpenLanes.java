@@ -21,6 +21,10 @@ record OpenLanes(
     return lane.hasNoBacklog(reader);
   }
 
+  boolean isCatchingUp() {
+    return lanes.stream().anyMatch(lane -> !lane.hasEnded() && reader.isCatchingUp(lane.index()));
+  }
+
   /** The lowest of the lanes' watermarks, until a cut lets go of them. */
   long promise() {
     return cutter != null && cutter.isReleased()

@@ -36,9 +36,15 @@ final class FlinkSetup {
 
   private static final Map<String, String> STREAM_DEFAULTS =
       Map.of(
-          "restart-strategy.type", "exponential-delay",
-          "restart-strategy.exponential-delay.attempts-before-reset-backoff", "20",
-          "execution.checkpointing.tolerable-failed-checkpoints", "3");
+          "restart-strategy.type",
+          "exponential-delay",
+          "restart-strategy.exponential-delay.attempts-before-reset-backoff",
+          "20",
+          "execution.checkpointing.tolerable-failed-checkpoints",
+          "3",
+          // A closing window waits for this at each shuffle.
+          "execution.buffer-timeout.interval",
+          "20ms");
 
   private static final String SNAPPY_FOLDER = "org.xerial.snappy.tempdir";
 

@@ -1,0 +1,33 @@
+package dev.latecomer.lane;
+
+import dev.latecomer.time.TimeRules;
+import dev.latecomer.window.WindowAssigner;
+import dev.latecomer.window.WindowPolicy;
+
+/** The watermarks at which windows close or expire. Sessions have none that is known ahead. */
+final class WindowBoundaries {
+  private final WindowPolicy policy;
+  private final WindowAssigner assigner;
+
+  WindowBoundaries(WindowPolicy policy) {
+    this.policy = policy;
+    this.assigner = policy.newAssigner();
+  }
+
+  long after(long watermark) {
+    if (policy.isSessions() || watermark == TimeRules.END_OF_TIME) {
+      return Long.MAX_VALUE;
+    } else if (watermark == TimeRules.START_OF_TIME) {
+      return watermark + 1;
+    }
+    long lateness = policy.allowedLateness().getMillis();
+    long end = endAfter(watermark);
+    return policy.allowedLateness().equals(WindowPolicy.FOREVER)
+        ? end
+        : Math.min(end, endAfter(watermark - lateness) + lateness);
+  }
+
+  private long endAfter(long time) {
+    return assigner.windowsOf("", time).get(0).end().getMillis();
+  }
+}
