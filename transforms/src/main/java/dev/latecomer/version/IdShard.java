@@ -87,6 +87,7 @@ final class IdShard<V extends Version> {
     }
   }
 
+  @SuppressWarnings("ReferenceEquality") // Records share windows; a copy is only looked up again.
   private void addOfKey(String key, List<Held<V>> records, Set<History<V>> contested) {
     IntervalWindow lastWindow = null;
     OpenCells.Cell<V> cell = null;

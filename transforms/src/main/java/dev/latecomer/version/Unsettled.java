@@ -70,6 +70,7 @@ final class Unsettled<V extends Version> {
   }
 
   /** A window can expire before a record's stamp, if the allowed lateness has been shortened. */
+  @SuppressWarnings("ReferenceEquality") // Records share windows; a copy is only looked up again.
   private long expiryOf(Entry<V> entry) {
     if (entry.missed > 0) {
       return Long.MAX_VALUE;
