@@ -5,11 +5,13 @@ import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.empty;
 import static org.hamcrest.Matchers.hasItem;
+import static org.hamcrest.Matchers.hasSize;
 import static org.hamcrest.Matchers.is;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.JobTest;
+import dev.latecomer.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -55,6 +57,27 @@ class ReconcileTest extends JobTest {
         Cli.pick(Cli.rows("verify", out()), "tooLate reconciled balanced"), contains("3 3 true"));
     assertThat(reconcile("--format=json --strategy=" + strategy).exits(0).out(), is(""));
     assertThat(Cli.rows("results", out()), is(after));
+  }
+
+  @Test
+  void manyRestatedWindowsLeaveFewFilesAndEachCanStillBeAskedFor() throws IOException {
+    run(sales("00:59,a,1 00:01,a,2 00:11,a,4 00:21,a,8 00:31,a,16"), "--allowedLateness=0")
+        .exits(0);
+    reconcile().exits(0);
+    assertThat(Storage.at(out().toString()).list("reconciled"), hasSize(3));
+    List<JsonNode> rows = Cli.rows("results", out());
+    assertThat(Cli.pick(rows, "sum_amount"), contains("2", "4", "8", "16", "1"));
+    for (JsonNode row : rows) {
+      assertThat(
+          Cli.rows(
+              "results --from="
+                  + row.get("windowStart").asText()
+                  + " --to="
+                  + row.get("windowEnd").asText(),
+              out()),
+          contains(row));
+    }
+    assertThat(Cli.pick(Cli.rows("verify", out()), "reconciled balanced"), contains("4 true"));
   }
 
   @Test
@@ -178,7 +201,7 @@ class ReconcileTest extends JobTest {
     run(sales(MIXED)).exits(0);
     reconcile().exits(0);
     deleteLines("reconciled", "\"b\".*RECONCILED");
-    assertThat(Cli.run("verify", out()).exits(3).err(), containsString("has 1 of its 2 lines"));
+    assertThat(Cli.run("verify", out()).exits(3).err(), containsString("has 2 of its 3 lines"));
   }
 
   @Test

@@ -179,6 +179,7 @@ public final class Reconciler {
                 ? "--strategy=fold needs no input"
                 : "a window that a record comes out of is worked out from every file that it holds"
                     + " records of, so put those back"));
+    transaction.mergeWindowFiles();
     return planner;
   }
 

@@ -107,8 +107,8 @@ public record Commit(
   }
 
   /**
-   * Restated rows and their resolutions are in files that are named for a scope, a window's start
-   * and a shard.
+   * Restated rows and their resolutions are written to files that are named for a scope, a window's
+   * start and a shard. Merged ones are named like any with a {@link TimeSpan}.
    */
   public static Optional<TimeSpan> spanOf(String part) {
     return Optional.of(OF_ONE_WINDOW.matcher(part))

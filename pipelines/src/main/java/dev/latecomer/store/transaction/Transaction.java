@@ -50,6 +50,12 @@ public record Transaction(String root, String id) implements Serializable {
     return Commit.FOLDER + "/" + id + ".work." + number + ".jsonl";
   }
 
+  /** Leaves few files, once the pipeline has written its last. */
+  public void mergeWindowFiles() throws IOException {
+    WindowFiles.merge(storage(), prefix(Commit.Kind.ROWS));
+    WindowFiles.merge(storage(), prefix(Commit.Kind.RESOLUTIONS));
+  }
+
   /** What has been written so far. */
   public List<Commit.Part> parts() throws IOException {
     List<Commit.Part> parts = new ArrayList<>();
