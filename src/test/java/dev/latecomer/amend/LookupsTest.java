@@ -1,7 +1,10 @@
 package dev.latecomer.amend;
 
 import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.allOf;
+import static org.hamcrest.Matchers.comparesEqualTo;
 import static org.hamcrest.Matchers.contains;
+import static org.hamcrest.Matchers.containsInAnyOrder;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.empty;
 import static org.hamcrest.Matchers.is;
@@ -9,14 +12,17 @@ import static org.hamcrest.Matchers.is;
 import dev.latecomer.harness.Background;
 import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.DeltaFolder;
+import dev.latecomer.harness.Duck;
 import dev.latecomer.harness.JobTest;
 import dev.latecomer.harness.Kafka;
-import dev.latecomer.harness.Walkthrough;
 import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -382,9 +388,124 @@ class LookupsTest extends JobTest {
     assertThat(days(), contains("04 1 10"));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"", "--idField=shop"})
+  void eventThatFailsOnlyWithItsRowIsCountedWhenThatIsCorrected(String options) throws IOException {
+    rates("1.csv", "04,NOK,0 04,SEK,2");
+    orders("1.csv", "04,a,NOK,10 04,b,SEK,10 04,c,NOK,many");
+    convert("--fields.eur=amount/rate.toEur", options).exits(0);
+    assertThat(rows("audit", "reason position"), containsInAnyOrder("unmatched 2", "unreadable 4"));
+    assertThat(
+        Cli.ok("status", out()).out(),
+        containsString("A lookup table holds back 1 unmatched record"));
+
+    rates("2.csv", "04,NOK,5");
+    Cli.ok("reconcile", out());
+
+    assertThat(rows("results", "count"), contains("2"));
+    assertThat(
+        new BigDecimal(rows("results", "sum_eur").get(0)), comparesEqualTo(new BigDecimal(7)));
+  }
+
   @Test
-  void manualsCommandsPrintWhatItShows() throws Exception {
-    assertThat(Walkthrough.follow("docs/lookups.md", dir), is(6));
+  void largeTableEqualsAnAsOfJoinThroughALateFileAndACorrection() throws Exception {
+    String shown =
+        "SELECT 1700000000000 + 10 * i AS time, 'i' || i %% 100000 AS ad, 's' || (i + %d) %% 7 AS"
+            + " shop FROM range(300000) t(i) WHERE %s";
+    Files.createDirectories(dir.resolve("shown"));
+    Duck.parquet(dir.resolve("shown/1.parquet"), shown.formatted(0, "i % 1000 <> 0"), "");
+    Path clicks =
+        Duck.parquet(
+            dir.resolve("clicks.parquet"),
+            "SELECT 1700000000000 + 100 * i + i * 7 % 70000 AS time, 'i' || 10 * i % 100000 AS ad,"
+                + " i AS amount FROM range(30000) t(i) ORDER BY 1",
+            "");
+    String joined =
+        """
+        WITH shown AS (
+          SELECT DISTINCT ON (time, ad) * FROM read_parquet('%s/*', filename = true) ORDER BY filename DESC)
+        SELECT shop, count(*), sum(amount) FROM '%s' c ASOF JOIN shown s ON c.ad = s.ad AND c.time >= s.time
+        WHERE c.time < s.time + 60000 GROUP BY 1 ORDER BY 1
+        """
+            .formatted(dir.resolve("shown"), clicks);
+    run(
+            clicks,
+            "--window=1d --fields.shop=seen.shop --lookups.seen.keyField=ad"
+                + " --lookups.seen.timeField=time --lookups.seen.validFor=1m",
+            "--lookups.seen.input=" + dir.resolve("shown"))
+        .exits(0);
+    assertThat(rows("results", "key/shop count sum_amount"), is(Duck.sql(joined)));
+
+    Duck.parquet(
+        dir.resolve("shown/2.parquet"),
+        shown.formatted(1, "i % 1000 = 0 OR i BETWEEN 150000 AND 162000"),
+        "");
+    Cli.ok("reconcile", out());
+
+    assertThat(rows("results", "key/shop count sum_amount"), is(Duck.sql(joined)));
+    Cli.ok("verify --full", out());
+    assertThat(
+        Duck.sql(
+            "SELECT count(*), min(lane), sum(sequence) FROM '%s/records/versions*.parquet' WHERE fate = 'version'"
+                .formatted(out())),
+        contains("30000 clicks.parquet " + 30_000L * 29_999 / 2));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "1d, 2024-10-27, 2024-10-27T23:30, 2024-10-28T00:00",
+    "1d, 2024-03-31, 2024-03-31T23:30, 2024-04-01T00:30",
+    "1mo, 2024-02-01, 2024-02-29T23:30, 2024-03-01T00:00"
+  })
+  void rowHoldsForDaysOrMonthsOfTheCalendar(
+      String validFor, String day, String inside, String outside) throws IOException {
+    write("rates/r.csv", RATES + day + ",NOK,2\n");
+    write("in/a.csv", ORDERS + inside + ",a,NOK,1\n" + outside + ",a,NOK,10\n");
+    convert("--timeZone=Europe/Oslo --lookups.rate.validFor=" + validFor).exits(0);
+    assertThat(rows("results", "sum_eur"), contains("2"));
+  }
+
+  @Test
+  void fileWithNoBytesKeepsItsRowsAndARowWithNoRateIsNamed() throws IOException {
+    rates("1.csv", "04,NOK,2");
+    rates("2.csv", "04,SEK,3");
+    orders("1.csv", "04,a,NOK,10 04,a,SEK,100");
+    convert().exits(0);
+    write("rates/1.csv", "");
+    rates("2.csv", "04,SEK,");
+
+    assertThat(
+        Cli.ok("reconcile", out()).err(),
+        allOf(containsString("1.csv is empty"), containsString("2.csv:2 has no value in toEur")));
+    assertThat(days(), contains("04 2 20"));
+  }
+
+  @Test
+  void losingTheNoteOfWhatWasReadChangesNothing() throws IOException {
+    rates("b.csv", "04,NOK,1 04,SEK,1");
+    orders("1.csv", "04,a,NOK,10 04,a,SEK,100");
+    convert().exits(0);
+    rates("a.csv", "04,NOK,2");
+    Cli.ok("reconcile", out());
+
+    Files.delete(out().resolve("status/tables.json"));
+    rates("b.csv", "04,NOK,1 04,SEK,3");
+
+    assertThat(
+        Cli.ok("reconcile", out()).err(), containsString("has 1 row that came, changed or went"));
+    assertThat(days(), contains("04 2 320"));
+  }
+
+  @Test
+  void tableThatTheDiskHasNoRoomForIsRefusedUnread() throws IOException {
+    rates("r.csv", "04,NOK,1");
+    orders("a.csv", "04,a,NOK,1");
+    try (var sparse = new RandomAccessFile(dir.resolve("rates/r.csv").toFile(), "rw")) {
+      sparse.setLength(FileUtils.getTempDirectory().getUsableSpace() / 4);
+    }
+
+    assertThat(
+        convert().exits(2).err(), containsString("name another folder with -Djava.io.tmpdir"));
   }
 
   @Test

@@ -41,6 +41,7 @@ class ArchitectureTest {
           "measure",
           "version",
           "amend",
+          "join",
           "combine",
           "problem",
           "html",
@@ -118,6 +119,7 @@ class ArchitectureTest {
             "dev.latecomer.route..",
             "dev.latecomer.aggregate",
             "dev.latecomer.amend",
+            "dev.latecomer.join",
             "dev.latecomer.stamp",
             "dev.latecomer.kafka",
             "dev.latecomer.keep")

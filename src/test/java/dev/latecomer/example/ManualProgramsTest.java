@@ -48,6 +48,7 @@ class ManualProgramsTest {
       import dev.latecomer.aggregate.*;
       import dev.latecomer.amend.*;
       import dev.latecomer.example.ManualProgramsTest.*;
+      import dev.latecomer.join.*;
       import dev.latecomer.kafka.*;
       import dev.latecomer.keep.*;
       import dev.latecomer.route.*;
@@ -164,6 +165,32 @@ class ManualProgramsTest {
       pipeline.run().waitUntilFinish();
       """;
 
+  private static final String RATES =
+      """
+      var policy = WindowPolicy.of(FixedWindows.of(Duration.standardMinutes(10)), Duration.standardMinutes(5));
+      var coder = KvCoder.of(StringUtf8Coder.of(), VarLongCoder.of());
+      var rates =
+          pipeline.apply(
+              "Rates",
+              Timeline.of(StringUtf8Coder.of(), VarLongCoder.of())
+                  .event("00:00", "NOK", 20L)
+                  .watermark("11:00")
+                  .event("00:00", "NOK", 2L)
+                  .stampedStream());
+      var stamp =
+          StampWatermarks.<Sale>inLanes(1, sale -> 0, Sale::amount)
+              .byEventTime(sale -> Timeline.at("01:00"), Duration.ZERO);
+      var sales =
+          pipeline.apply(Create.of(new Sale("oslo", "NOK", 7), new Sale("oslo", "SEK", 9))).apply(stamp);
+      [[JoinAsOf]]
+      Expect.exactly(euros.apply(Filter.by(Result::isFinal)), Expect.finalLate("oslo", "00:00", 14L));
+      PAssert.that(
+              priced.neverMatched()
+                  .apply(MapElements.into(TypeDescriptors.strings()).via(one -> one.value().currency())))
+          .containsInAnyOrder("SEK");
+      pipeline.run().waitUntilFinish();
+      """;
+
   private static final String ROWS =
       """
       String url = "lines:" + folder + "/sent";
@@ -189,6 +216,8 @@ class ManualProgramsTest {
   @TempDir Path classes;
 
   record Order(String id, long version, boolean isCancelled, long amount) implements Serializable {}
+
+  record Sale(String shop, String currency, long amount) implements Serializable {}
 
   record Reading(int meter, long number, org.joda.time.Instant time, String street, long watts)
       implements Serializable {}
@@ -284,6 +313,11 @@ class ManualProgramsTest {
   }
 
   @Test
+  void correctedRateAmendsTheSale() throws Exception {
+    run("Rates", RATES);
+  }
+
+  @Test
   void rowsReachTheSinkAndTheRefusedOnesComeBack() throws Exception {
     run("Rows", ROWS);
 
@@ -296,7 +330,7 @@ class ManualProgramsTest {
 
   @Test
   void everyBlockOfJavaIsInAProgram() {
-    String programs = filledIn(SALES + CLICKS + READINGS + FIELDS + ORDERS + ROWS);
+    String programs = filledIn(SALES + CLICKS + READINGS + FIELDS + ORDERS + RATES + ROWS);
 
     assertThat(BLOCKS.stream().filter(block -> !programs.contains(block)).toList(), is(List.of()));
   }

@@ -39,6 +39,7 @@ class PagesTest extends JobTest {
     Cli.ok(
         "run --config=" + Cli.ROOT.resolve("examples/month-end.yaml"),
         "--input=" + Cli.ROOT.resolve("examples/month-end.csv"),
+        "--lookups.rate.input=" + Cli.ROOT.resolve("examples/month-end-rates.csv"),
         "--output=" + out());
 
     Path page = report("--title=Revenue");
@@ -49,12 +50,13 @@ class PagesTest extends JobTest {
           stringContainsInOrder(
               "Revenue",
               "Times are in Europe/Oslo. Prepared 2",
-              "stands at 2,970.00",
-              "January 2024 2,450.00 2,580.00 +130.00 -1,200.00",
-              "February 2024 (cut short by the input's end) 390.00 390.00 0.00 0.00",
-              "Total 2,840.00 2,970.00 +130.00 -1,200.00",
-              "month-end.csv:10 (A1) too late, pending -1,200.00",
-              "month-end.csv:8 (A3) late, counted 2024-02-06 15:00:00 +450.00",
+              "stands at 261.90",
+              "for want of a lookup table's row: 1 record.",
+              "January 2024 216.30 227.70 +11.40 -105.60",
+              "February 2024 (cut short by the input's end) 34.20 34.20 0.00 0.00",
+              "Total 250.50 261.90 +11.40 -105.60",
+              "month-end.csv:11 (A1) too late, pending -105.60",
+              "month-end.csv:9 (A3) late, counted 2024-02-06 15:00:00 +38.70",
               "allowedLateness 7d",
               "Approved by",
               "The ledger balances"));
@@ -63,7 +65,7 @@ class PagesTest extends JobTest {
           view.clippedTables(),
           not(
               anyOf(
-                  hasItem("The sum of amount by period"),
+                  hasItem("The sum of eur by period"),
                   hasItem("The largest moves"),
                   hasItem("The records behind them"))));
     }
@@ -72,7 +74,7 @@ class PagesTest extends JobTest {
         Files.readString(report("--key.shop=bergen --to=2024-02-01")),
         allOf(
             containsString("Only shop bergen"),
-            containsString("stands at 0.00. That is 450.00 less"),
+            containsString("stands at 0.00. That is 38.70 less"),
             not(containsString("February"))));
   }
 

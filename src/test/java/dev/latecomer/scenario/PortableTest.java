@@ -15,6 +15,8 @@ import dev.latecomer.harness.Background;
 import dev.latecomer.harness.BeamOptions;
 import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.Tools;
+import dev.latecomer.join.CombineJoined;
+import dev.latecomer.join.JoinAsOf;
 import dev.latecomer.keep.CommitToFolder;
 import dev.latecomer.keep.FoldTooLate;
 import dev.latecomer.stamp.StampWatermarks;
@@ -223,5 +225,39 @@ class PortableTest {
             "total 2024-01-01T12:01:00Z oslo 7",
             "total 2024-01-01T12:03:00Z oslo 9",
             "too late 5"));
+  }
+
+  /** Each number is an event and a row. The row at 4 comes late, and that at 8 too late. */
+  @Test
+  void joinsFollowEachOtherAndAreAmended() {
+    var coder = KvCoder.of(StringUtf8Coder.of(), VarLongCoder.of());
+    Pipeline pipeline = newPipeline(true);
+    var numbers =
+        places(pipeline, true)
+            .apply(
+                StampWatermarks.<Long>inLanes(1, place -> 0, place -> place)
+                    .byEventTime(
+                        place -> Instant.ofEpochSecond(NUMBERS.get(place.intValue())),
+                        Duration.ZERO)
+                    .withValues(place -> KV.of("a", NUMBERS.get(place.intValue())), coder));
+    JoinAsOf<KV<String, Long>, String, Long, KV<String, Long>> times =
+        JoinAsOf.of(
+            numbers, POLICY, KV::getKey, (event, row) -> KV.of("a", event.getValue() * row), coder);
+    var joined = numbers.apply("AsOf", times).then("Latest", times.withoutTimes());
+    var sums = joined.apply("Sum", CombineJoined.perKey(Sum.ofLongs()));
+    Seen seen = new Seen();
+    seen.collect("sum", sums.apply(Filter.by(Result::isFinal)), Seen::result);
+    seen.collect("tooLate", joined.tooLate(), judged -> "" + judged.value().getValue());
+    seen.collect("row", joined.tooLateRows(), row -> "" + row.value().getValue());
+    pipeline.run().waitUntilFinish();
+
+    seen.await(
+        "sum 0 " + (1 + 4 * 4) * 21 + " FINAL",
+        "sum 10 " + 11 * 11 * 35 + " FINAL",
+        "sum 20 " + 21 * 21 * 35 + " FINAL",
+        "sum 30 " + 35 * 35 * 35 + " FINAL",
+        "tooLate 8",
+        "row 8",
+        "row 35");
   }
 }

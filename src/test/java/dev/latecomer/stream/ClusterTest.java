@@ -223,6 +223,36 @@ class ClusterTest extends FaultTest {
     awaitRows(delta + "d", "", "00:00 3", "00:10 4");
   }
 
+  /** The workers have only the folder to take the table from, and must not keep the old one. */
+  @Test
+  void streamTakesInACorrectedAndALateRowOfItsLookupTable() throws Exception {
+    int port = jobManager();
+    taskManager();
+    sales("rates/1.csv", "shop,factor", "a,2");
+    sales("in/1.csv", "time,shop,amount", "00:01,a,1 00:02,b,10 00:11,a,100");
+    awaitSlots(port, 2);
+
+    latecomer(
+        Cli.words(
+            "run --watch --runner=FlinkRunner --parallelism=2",
+            SUMS,
+            "--allowedLateness=1h --fields.amount=amount*rate.factor --lookups.rate.keyField=shop",
+            "--lookups.rate.input=" + dir.resolve("rates"),
+            "--input=" + dir.resolve("in"),
+            "--output=" + out(),
+            "--filesToStage=" + JOB_JAR,
+            "--flinkMaster=127.0.0.1:" + port));
+    Background.patiently().until(this::results, contains("a 00:00 1 0 2"));
+    sales("rates/2.csv", "shop,factor", "a,3 b,4");
+    Background.patiently().until(this::results, contains("a 00:00 1 1 3", "b 00:00 1 1 40"));
+    sales("in/2.csv", "time,shop,amount", "00:12,b,1000 00:21,a,1");
+
+    Background.patiently()
+        .until(
+            this::results,
+            contains("a 00:00 1 1 3", "b 00:00 1 1 40", "a 00:10 1 0 300", "b 00:10 1 0 4000"));
+  }
+
   /** The launcher starts with no module, unlike the tests' own class path. */
   private static void launch(Object... arguments) throws Exception {
     try (Spawned command =

@@ -1,9 +1,13 @@
 package dev.latecomer.stream;
 
 import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.everyItem;
 import static org.hamcrest.Matchers.greaterThan;
 import static org.hamcrest.Matchers.hasSize;
 import static org.hamcrest.Matchers.is;
+import static org.hamcrest.Matchers.lessThan;
+import static org.hamcrest.Matchers.not;
 
 import dev.latecomer.harness.Background;
 import dev.latecomer.harness.Cli;
@@ -13,9 +17,15 @@ import dev.latecomer.store.lookup.StoredTables;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Orders on one topic, and on another their rates, which come late and are corrected. */
 class LookupTopicsTest extends FaultTest {
@@ -94,5 +104,59 @@ class LookupTopicsTest extends FaultTest {
     List<String> expected = reconciled(unbroken);
     assertThat(expected, hasSize(greaterThan(80)));
     assertThat(reconciled(out()), is(expected));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", Cli.FLINK})
+  void clicksWaitForATopicOfImpressionsThatKeepsChanging(String runner) throws Exception {
+    Kafka clicks = Kafka.topic(2);
+    Kafka shown = Kafka.topic(2);
+    AtomicBoolean isSending = new AtomicBoolean(true);
+    AtomicInteger clicksSent = new AtomicInteger();
+    FutureTask<Integer> sender =
+        new FutureTask<>(
+            () -> {
+              try (var producer = Kafka.producer(Map.of())) {
+                while (isSending.get()) {
+                  int sent = clicksSent.getAndIncrement();
+                  String both = "{\"time\":\"%s\",\"ad\":%d,".formatted(Instant.now(), sent);
+                  producer
+                      .send(shown.record(sent % 2, both + "\"shop\":\"s" + sent % 3 + "\"}"))
+                      .get();
+                  // One partition of the clicks stays silent.
+                  producer.send(clicks.record(0, both + "\"amount\":1}")).get();
+                  Thread.sleep(20);
+                }
+              }
+              return clicksSent.get();
+            });
+    new Thread(sender).start();
+    Instant heldSince;
+    String joined =
+        "--timeFormat=iso --window=1s --idleTimeout=1s --fields.shop=seen.shop"
+            + " --lookups.seen.keyField=ad --lookups.seen.timeField=time --lookups.seen.validFor=1m"
+            + " --lookups.seen.input="
+            + shown.url();
+    try (Background job = follow(clicks.url(), runner, joined)) {
+      job.until(() -> Cli.ok("status", out()).out(), containsString("Lookup seen keeps changing"));
+      heldSince = Instant.now();
+      long sent = clicksSent.get();
+      job.until(this::read, greaterThan(sent + 50));
+      isSending.set(false);
+      job.until(this::read, is((long) sender.get()));
+
+      job.until(() -> Cli.ok("status", out()).out(), not(containsString("keeps changing")));
+    } finally {
+      isSending.set(false);
+    }
+    run(clicks.url(), joined, "--incremental --finish").exits(0);
+    assertThat(
+        reconciled(out()).stream().mapToInt(row -> Integer.parseInt(row.split(" ")[2])).sum(),
+        is(sender.get()));
+    assertThat(
+        Cli.pick(Cli.rows("audit --reason=unmatched", out()), "eventTime").stream()
+            .map(Instant::parse)
+            .toList(),
+        everyItem(lessThan(heldSince)));
   }
 }

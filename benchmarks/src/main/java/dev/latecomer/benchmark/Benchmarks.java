@@ -38,6 +38,7 @@ public final class Benchmarks {
     all.put("ids", SpeedBenchmarks::ids);
     all.put("versions", MonthEndBenchmarks::versions);
     all.put("lookup", LookupBenchmarks::join);
+    all.put("lookup-large", LookupBenchmarks::large);
     all.put("lookup-correction", LookupBenchmarks::correction);
     all.put("state", MonthEndBenchmarks::stateOnDisk);
     all.put("late", MonthEndBenchmarks::late);

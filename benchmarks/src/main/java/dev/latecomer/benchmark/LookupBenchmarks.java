@@ -1,11 +1,13 @@
 package dev.latecomer.benchmark;
 
 import java.io.IOException;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import org.apache.commons.io.FileUtils;
 
 /** What a lookup costs, and what it costs to correct one of its rows. */
@@ -25,9 +27,67 @@ final class LookupBenchmarks {
         Bench.latecomer("with a table of 10,000 rows", "1g", job, options()));
   }
 
+  static void large() throws Exception {
+    Path clicks = Bench.WORK.resolve("clicks.csv");
+    Path impressions = Bench.WORK.resolve("impressions.csv");
+    writeClicks(clicks, impressions);
+    try (Answers answers = new Answers()) {
+      Bench.compare(
+          "10 million clicks against 5 million impressions",
+          BaselineJvm.of(
+                  "Flink's interval join",
+                  "1g",
+                  IntervalJoinJob.class,
+                  clicks,
+                  impressions,
+                  Bench.OUT)
+              .then(() -> keepForAnswers(Bench.WORK.resolve("joined"))),
+          Bench.latecomer(
+                  "Latecomer",
+                  "1g",
+                  Bench.job(clicks),
+                  Bench.FLINK,
+                  "--lookups.seen.input=" + impressions,
+                  "--lookups.seen.keyField=impression",
+                  "--lookups.seen.timeField=time",
+                  "--lookups.seen.validFor=" + IntervalJoinJob.VALID_FOR.toSeconds() + "s",
+                  "--fields.shop=seen.shop")
+              .then(
+                  () -> {
+                    answers.takeOurs(Bench.OUT);
+                    answers.require(
+                        Answers.Agreement.TOTALS, "Flink", Bench.WORK.resolve("joined"));
+                  }));
+    }
+  }
+
+  private static void keepForAnswers(Path folder) throws IOException {
+    Bench.clear(folder);
+    Files.move(Bench.OUT, folder);
+    // Flink writes no file where it has no event that is too late.
+    FileUtils.touch(folder.resolve("late/none").toFile());
+  }
+
+  /** A thousand clicks a second, each on one of the last minute's impressions. */
+  private static void writeClicks(Path clicks, Path impressions) throws IOException {
+    Random random = new Random(1);
+    try (Writer clicked = Files.newBufferedWriter(clicks);
+        Writer seen = Files.newBufferedWriter(impressions)) {
+      clicked.write("time,impression,amount\n");
+      seen.write("time,impression,shop\n");
+      for (int i = 0; i < 10 * MILLION; i++) {
+        if (i % 2 == 0) {
+          seen.write((FIRST + i) + ",i" + i / 2 + ",shop" + random.nextInt(1000) + "\n");
+        }
+        int shownAt = Math.max(0, i - random.nextInt(59_000));
+        clicked.write((FIRST + i) + ",i" + shownAt / 2 + "," + random.nextInt(100) + "\n");
+      }
+    }
+  }
+
   static void correction() throws Exception {
     List<Bench.Contender> sides = new ArrayList<>();
-    writeRates(600_000, 20);
+    writeRates(300_000, 40);
     for (int events : new int[] {MILLION, 10 * MILLION}) {
       Path kept = Bench.WORK.resolve("looked-up-" + events);
       Bench.clear(kept);
@@ -45,9 +105,9 @@ final class LookupBenchmarks {
     }
     Files.writeString(
         RATES.resolve("2.csv"),
-        "shop,since,factor\nshop7," + Instant.ofEpochMilli(FIRST + 600_000) + ",9\n");
+        "shop,since,factor\nshop7," + Instant.ofEpochMilli(FIRST + 300_000) + ",9\n");
     Bench.compare(
-        "Correcting one shop's rate for ten minutes", sides.toArray(Bench.Contender[]::new));
+        "Correcting one shop's rate for five minutes", sides.toArray(Bench.Contender[]::new));
   }
 
   private static String[] options() {

@@ -80,12 +80,25 @@ public final class NativeFlinkJob {
       AggregateFunction<T, ?, String> sums,
       String output)
       throws Exception {
+    sum(
+        sales.assignTimestampsAndWatermarks(
+            WatermarkStrategy.<T>forBoundedOutOfOrderness(Duration.ofMillis(Shape.DELAY))
+                .withTimestampAssigner((sale, previous) -> sale.<Long>getField(0))),
+        windows,
+        sums,
+        output);
+  }
+
+  /** The same for sales that have their timestamps. */
+  static <T extends Tuple> void sum(
+      DataStream<T> sales,
+      WindowAssigner<Object, TimeWindow> windows,
+      AggregateFunction<T, ?, String> sums,
+      String output)
+      throws Exception {
     OutputTag<T> tooLate = new OutputTag<>("tooLate", sales.getType());
     SingleOutputStreamOperator<String> results =
         sales
-            .assignTimestampsAndWatermarks(
-                WatermarkStrategy.<T>forBoundedOutOfOrderness(Duration.ofMillis(Shape.DELAY))
-                    .withTimestampAssigner((sale, previous) -> sale.<Long>getField(0)))
             .keyBy(sale -> sale.<String>getField(1), Types.STRING)
             .window(windows)
             .allowedLateness(Duration.ofMillis(Shape.LATENESS))

@@ -15,6 +15,7 @@ import dev.latecomer.store.result.ChangedRows;
 import dev.latecomer.store.result.RowChoice;
 import dev.latecomer.story.Difference;
 import dev.latecomer.story.Hindsight;
+import dev.latecomer.story.Moves;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.List;
@@ -64,6 +65,7 @@ final class ChangesCommand extends PrintingCommand {
     StoryJson json = new StoryJson(folder, localTime);
     if (sinceCommit != null) {
       int commit = sinceCommit == 0 ? 0 : commit("--sinceCommit", sinceCommit, folder);
+      Moves moves = Moves.since(commit, folder, choice);
       try (Printer printer = printer(folder.job(), List.of())) {
         ChangedRows.since(
             commit,
@@ -72,6 +74,7 @@ final class ChangesCommand extends PrintingCommand {
             (before, now) -> {
               ObjectNode row = json.row(now.source(), now.key(), new Span(now.start(), now.end()));
               putChange(before, now.totals(), json, row);
+              StoryJson.putLookup(moves.of(now.cell()).lookups(), row);
               printer.print(Json.bytes(row.put("commit", folder.version())));
             });
       }
@@ -87,10 +90,12 @@ final class ChangesCommand extends PrintingCommand {
           (story, change) -> {
             ObjectNode row = json.row(story.scope(), story.key(), change.window());
             putChange(change.before(), change.now(), json, row);
+            StoryJson.putLookup(change.causes().lookups(), row);
             Difference pending = change.pending();
             ObjectNode waiting = row.putObject("pending").put("count", pending.count());
             IntStream.range(0, pending.sums().size())
                 .forEach(i -> waiting.put(added.get(i + 1), pending.sums().get(i)));
+            StoryJson.putLookup(change.pendingCauses().lookups(), waiting);
             printer.print(Json.bytes(row));
           });
     }
@@ -115,7 +120,8 @@ final class ChangesCommand extends PrintingCommand {
       layout = layout.under("before", one).under("now", one).under("difference", one);
       layout = pending.contains(value) ? layout.under("pending", one) : layout;
     }
-    return layout;
+    List<String> lookup = job.hasLookups() ? List.of("lookup") : List.of();
+    return layout.with(lookup).under("pending", pending.isEmpty() ? List.of() : lookup);
   }
 
   /**

@@ -1,7 +1,6 @@
 package dev.latecomer.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.latecomer.columnar.Join;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.measure.Measure;
 import dev.latecomer.problem.UserError;
@@ -10,6 +9,7 @@ import dev.latecomer.row.Json;
 import dev.latecomer.row.Resolution;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.result.RowChoice;
+import dev.latecomer.story.Causes;
 import dev.latecomer.story.Step;
 import dev.latecomer.story.Stories;
 import dev.latecomer.story.Story;
@@ -142,10 +142,7 @@ final class ExplainCommand extends PrintingCommand {
     ObjectNode values = row.putObject("values");
     IntStream.range(0, fields.size())
         .forEach(i -> values.putPOJO(fields.get(i), event.values().get(i)));
-    Join join = event.join();
-    if (join != null && (join.missing() != null || join.row() != null)) {
-      row.put("lookup", join.missing() != null ? join.missing() : join.row());
-    }
+    StoryJson.putLookup(Causes.lookupOf(step.record()), row);
     if (!step.replaces().isEmpty()) {
       row.put(
           "replaces",

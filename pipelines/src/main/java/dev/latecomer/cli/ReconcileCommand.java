@@ -192,6 +192,11 @@ final class ReconcileCommand extends PrintingCommand {
       report = reconciler.run(folder.root(), request, dryRun, retain, print);
     }
     describe(report);
+    if (folder.job().hasLookups() && !folder.isFinished()) {
+      say(
+          "Note: the lookup tables were taken as the job last read them. It reads them when it"
+              + " runs.");
+    }
     if (lineage.isOn()) {
       lineage.note(Verifier.verify(JobFolder.open(folder.root())));
     }

@@ -40,6 +40,12 @@ record StoryJson(JobSpec job, @Nullable ZoneId zone) {
         .forEach(i -> into.putPOJO(measures.get(i).column(), totals.printed(i)));
   }
 
+  static void putLookup(@Nullable String tableRows, ObjectNode into) {
+    if (tableRows != null) {
+      into.put("lookup", tableRows);
+    }
+  }
+
   String time(long millis) {
     Instant time = Instant.ofEpochMilli(millis);
     return zone == null

@@ -37,7 +37,7 @@ final class ValidateCommand extends Subcommand {
     request.pipeline(request.surveyOffline(this::say), request.firstStart());
     for (LookupSpec lookup : request.job().lookups()) {
       if (lookup.table().stream() == null && !Storage.isRemote(lookup.table().place())) {
-        new TableInput(lookup, lookup.noRows(), 0).news(List.of(), this::say);
+        new TableInput(lookup, this::say).read(List.of(), row -> {});
       }
     }
     String runner = RunnerProfile.of(request.runner()).name();

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  * @param matches each after those that it needs fields of
  * @param uses each use of a table's field
  * @param where the conditions of the filter that need a table
- * @param kept the fields of the input that it takes to join an event again
+ * @param kept the fields of the input that it takes to join an event again, in order of name
  */
 public record Joins(List<Match> matches, List<Term> uses, List<Term> where, List<String> kept)
     implements Serializable {
@@ -87,7 +87,7 @@ public record Joins(List<Match> matches, List<Term> uses, List<Term> where, List
           List.copyOf(matches),
           List.copyOf(uses),
           where,
-          matches.isEmpty() ? List.of() : List.copyOf(kept));
+          matches.isEmpty() ? List.of() : kept.stream().sorted().toList());
     }
 
     private void add(Term term, BiFunction<String, String, FieldSpec.Named> reader) {

@@ -1,16 +1,20 @@
 package dev.latecomer.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.collect.Maps;
+import com.google.common.hash.Hashing;
 import dev.latecomer.aggregator.Aggregators;
 import dev.latecomer.expression.ComputedFields;
 import dev.latecomer.expression.Term;
 import dev.latecomer.expression.Type;
-import dev.latecomer.lookup.DeliveredRows;
+import dev.latecomer.lookup.Validity;
 import dev.latecomer.measure.Measure;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
 import java.io.Serializable;
+import java.time.Period;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,10 +30,15 @@ import org.jspecify.annotations.Nullable;
  * A table that events take fields from.
  *
  * @param table how it is read. Its values are the fields that the job uses, in order of name
- * @param validFor how many milliseconds a row holds for at most
+ * @param digest changes with the options for reading it
  */
 public record LookupSpec(
-    String name, SourceSpec table, boolean hasTimes, long validFor, boolean mayBeMissing)
+    String name,
+    SourceSpec table,
+    boolean hasTimes,
+    Validity validFor,
+    boolean mayBeMissing,
+    String digest)
     implements Serializable {
   /** How their options start. */
   public static final String PREFIX = "lookups.";
@@ -202,15 +211,25 @@ public record LookupSpec(
     SourceSpec table =
         SourceSpec.read(
             name, new OptionReader(new Settings(options, Map.of()), problems, ""), values, zone);
+    String reading =
+        Maps.filterKeys(given, option -> !option.equals(JobOption.INPUT.key())).toString();
     return new LookupSpec(
-        name, table, hasTimes, validFor(name, given.get(VALID_FOR)), mayBeMissing(given));
+        name,
+        table,
+        hasTimes,
+        validFor(name, given.get(VALID_FOR), table.format().zone()),
+        mayBeMissing(given),
+        Hashing.sha256().hashString(reading, UTF_8).toString());
   }
 
-  private static long validFor(String name, @Nullable String text) {
+  private static Validity validFor(String name, @Nullable String text, ZoneId zone) {
+    if (text == null) {
+      return Validity.FOR_EVER;
+    } else if (WindowOptions.isCalendar(text)) {
+      return Validity.of(Period.parse("P" + text.replace("mo", "m")), zone);
+    }
     try {
-      return text == null
-          ? Long.MAX_VALUE
-          : OptionType.POSITIVE_DURATION.parser().apply(text).toMillis();
+      return Validity.of(OptionType.POSITIVE_DURATION.parser().apply(text).toMillis());
     } catch (IllegalArgumentException e) {
       throw new UserError(
           "--"
@@ -224,9 +243,8 @@ public record LookupSpec(
     }
   }
 
-  /** Its table with no row yet. */
-  public DeliveredRows noRows() {
-    return new DeliveredRows(
-        table.fields().values().stream().map(FieldSpec.Named::name).toList(), validFor);
+  /** Those that the job uses, in order of name. */
+  public List<String> fields() {
+    return table.fields().values().stream().map(FieldSpec.Named::name).toList();
   }
 }

@@ -3,6 +3,7 @@ package dev.latecomer.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
 import dev.latecomer.columnar.DecimalColumn;
 import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.columnar.Join;
@@ -30,6 +31,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +50,11 @@ public final class EventParser {
   private final @Nullable TimeColumn arrivals;
   private final Labels keys;
   private final @Nullable Joiner joiner;
-  private final Fields keptFields;
+  private final Supplier<Fields> keptFields;
+
+  /** For a record of a batch that this one has yet to finish. */
+  private final Supplier<EventParser> second;
+
   private final List<Consumer<int[]>> required;
 
   private final @Nullable Consumer<int[]> ids;
@@ -90,7 +96,8 @@ public final class EventParser {
     required = spec.required().stream().map(field -> required(field, spec)).toList();
     keys = new Labels(spec.keys(), cells, formats.labelsByValue());
     joiner = spec.joins().isEmpty() ? null : new Joiner(source, cells);
-    keptFields = new KeptFields(spec.all());
+    keptFields = Suppliers.memoize(() -> new KeptFields(spec.all(), spec.joins().kept()));
+    second = Suppliers.memoize(() -> new EventParser(source, formats));
     ids = spec.ids().isEmpty() ? null : ids(spec.ids(), formats.labelsByValue());
     versions =
         spec.version() == null
@@ -178,15 +185,19 @@ public final class EventParser {
    * they cannot be worked out from the tables' rows, it is unmatched.
    */
   public EventBlock joinAgain(Join before, long time) {
+    return joinAgain(before, time, true);
+  }
+
+  private EventBlock joinAgain(Join before, long time, boolean findsRows) {
     EventBlock one = new EventBlock(1, columns.size());
     add(
-        keptFields,
+        keptFields.get(),
         Original.whole("", 0, before.fields().getBytes(UTF_8)),
         EventBlock.NO_ARRIVAL,
         one);
     int[] rows = {0};
     eventTimes[0] = time;
-    int[] valued = requireNonNull(joiner).join(rows, eventTimes, one, 0);
+    int[] valued = requireNonNull(joiner).join(rows, eventTimes, one, 0, findsRows);
     readKeys(rows);
     columns.forEach(column -> column.accept(valued));
     String missing = requireNonNull(one.join(0)).missing();
@@ -195,8 +206,12 @@ public final class EventParser {
       one.setWithdrawal(0);
       keyCodes[0] = one.keys().codeOf(blankKey, 0, blankKey.length);
     }
-    one.setJoin(0, new Join(before.fields(), fault != null ? fault : missing, joiner.newestRow()));
-    one.setEvent(0, time, EventBlock.NO_ARRIVAL, keyCodes[0]);
+    one.setJoinOutcome(0, fault != null ? fault : missing, joiner.newestRow());
+    if (fault != null && !findsRows) {
+      one.setUnreadable(0, fault);
+    } else {
+      one.setEvent(0, time, EventBlock.NO_ARRIVAL, keyCodes[0]);
+    }
     cells.clear();
     block = NO_BLOCK;
     return one;
@@ -241,16 +256,26 @@ public final class EventParser {
             ? Rows.filter(events, row -> block.withdraws(first + row))
             : new int[0];
     excuse(byId, row -> eventTimes[row] = EventBlock.UNDATED);
-    int[] valued = joiner == null ? kept : joiner.join(kept, eventTimes, block, first);
+    int[] sound =
+        joiner != null && cells.hasFaults()
+            ? Rows.filter(kept, row -> cells.fault(row) == null)
+            : kept;
+    int[] valued = joiner == null ? kept : joiner.join(kept, eventTimes, block, first, true);
     readKeys(events);
     excuse(byId, row -> keyCodes[row] = block.keys().codeOf(blankKey, 0, blankKey.length));
+    if (joiner != null) {
+      columns.forEach(column -> column.accept(valued));
+      blameTables(sound);
+    }
     readArrivals(events);
     if (versions != null) {
       versions.read(Rows.filter(events, row -> block.hasId(first + row)), block.versions(), first);
     } else if (ids != null) {
       ids.accept(events);
     }
-    columns.forEach(column -> column.accept(valued));
+    if (joiner == null) {
+      columns.forEach(column -> column.accept(valued));
+    }
     if (events == rows && !cells.hasFaults() && !hasArrivals && arrivals == null) {
       block.setEvents(first, rows.length, eventTimes, keyCodes);
     } else {
@@ -259,6 +284,28 @@ public final class EventParser {
     cells.clear();
     // A job may have a parser for each of thousands of lanes, so none may keep a block alive.
     block = NO_BLOCK;
+  }
+
+  /**
+   * Of rows that could be read before the join, makes those unmatched that fail only with their
+   * tables' rows, as by a rate of 0. They are then counted when such a row is corrected.
+   */
+  private void blameTables(int[] rows) {
+    for (int i = 0; i < rows.length && cells.hasFaults(); i++) {
+      int row = rows[i];
+      String fault = cells.fault(row);
+      if (fault == null) {
+        continue;
+      }
+      EventBlock alone =
+          second.get().joinAgain(requireNonNull(block.join(first + row)), eventTimes[row], false);
+      if (alone.fault(0) == null) {
+        cells.forgive(row);
+        keyCodes[row] = block.keys().codeOf(alone.keys(), alone.keyCode(0));
+        block.setWithdrawal(first + row);
+        block.setJoinOutcome(first + row, fault, null);
+      }
+    }
   }
 
   /**

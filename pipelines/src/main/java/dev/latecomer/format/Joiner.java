@@ -7,7 +7,6 @@ import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.columnar.Join;
 import dev.latecomer.columnar.Keys;
 import dev.latecomer.columnar.Rows;
-import dev.latecomer.columnar.TextColumn;
 import dev.latecomer.columnar.TextSlices;
 import dev.latecomer.config.Joins;
 import dev.latecomer.config.SourceSpec;
@@ -15,7 +14,9 @@ import dev.latecomer.expression.Evaluator;
 import dev.latecomer.expression.Node;
 import dev.latecomer.expression.Truth;
 import dev.latecomer.format.value.Utf8View;
+import dev.latecomer.lookup.LookupRow;
 import dev.latecomer.lookup.LookupTable;
+import dev.latecomer.lookup.RowFinder;
 import dev.latecomer.lookup.Tables;
 import java.util.Arrays;
 import java.util.List;
@@ -31,8 +32,10 @@ final class Joiner {
     final Labels key;
     final List<String> fields;
     final TextSlices[] filled;
-    private @Nullable LookupTable table;
-    private TextColumn[] columns = {};
+    private @Nullable RowFinder finder;
+
+    /** For each of the table's fields. Another source may use some that this one does not. */
+    private TextSlices[] values = {};
 
     Step(Joins.Match match, Joins joins) {
       this.match = match;
@@ -42,22 +45,25 @@ final class Joiner {
       filled = fields.stream().map(cells::joined).toArray(TextSlices[]::new);
     }
 
-    void join(int[] rows, long[] times, Tables from) {
-      if (table == null) {
-        LookupTable found = from.get(match.lookup());
-        columns =
-            fields.stream()
-                .map(name -> name.substring(match.lookup().length() + 1))
-                .map(found::column)
-                .toArray(TextColumn[]::new);
-        table = found;
+    void join(int[] rows, long[] times, Tables from, boolean findsRows) {
+      if (finder == null) {
+        LookupTable table = from.get(match.lookup());
+        values =
+            table.fields().stream()
+                .map(name -> fields.indexOf(match.lookup() + "." + name))
+                .map(used -> used < 0 ? new TextSlices(Cells.ROWS) : filled[used])
+                .toArray(TextSlices[]::new);
+        finder = new RowFinder(table);
       }
+
       key.read(rows);
       for (int row : rows) {
         Utf8View joined = key.joined(row);
-        int found = table.find(joined.bytes(), joined.from(), joined.to(), times[row]);
-        if (found != LookupTable.NONE) {
-          take(table, found, row);
+        if (findsRows
+            && finder.find(joined.bytes(), joined.from(), joined.to(), times[row], values, row)) {
+          if (row == 0) {
+            note(finder.firstRow());
+          }
         } else if (missing[row] == null && !match.mayBeMissing()) {
           missing[row] =
               match.lookup()
@@ -69,13 +75,10 @@ final class Joiner {
       }
     }
 
-    private void take(LookupTable from, int found, int row) {
-      for (int i = 0; i < columns.length; i++) {
-        filled[i].set(row, columns[i].bytes(), columns[i].start(found), columns[i].end(found));
-      }
-      if (row == 0 && from.delivery(found) > newestDelivery) {
-        newestDelivery = from.delivery(found);
-        newestRow = from.place(found);
+    private void note(LookupRow taken) {
+      if (taken.delivery() > newestDelivery) {
+        newestDelivery = taken.delivery();
+        newestRow = taken.place();
       }
     }
 
@@ -108,23 +111,21 @@ final class Joiner {
 
   /**
    * Joins the events of these rows, and returns those that the filter may let through. In the
-   * block, each gets its {@link Join}, and withdraws if it is unmatched or left out.
+   * block, each gets its {@link Join}, and withdraws if it is unmatched or left out. Unless it
+   * {@code findsRows}, the tables count as empty.
    */
-  int[] join(int[] rows, long[] times, EventBlock block, int first) {
+  int[] join(int[] rows, long[] times, EventBlock block, int first, boolean findsRows) {
     newestRow = null;
     newestDelivery = -1;
-    for (int row = 0; row < cells.size(); row++) {
-      missing[row] = null;
-
-      for (Step step : steps) {
-        for (TextSlices field : step.filled) {
-          field.setNull(row);
-        }
+    Arrays.fill(missing, 0, cells.size(), null);
+    for (Step step : steps) {
+      for (TextSlices field : step.filled) {
+        field.setNulls(cells.size());
       }
     }
     int[] left = rows;
     if (tables != null) {
-      steps.forEach(step -> step.join(rows, times, requireNonNull(tables)));
+      steps.forEach(step -> step.join(rows, times, requireNonNull(tables), findsRows));
       for (Node<byte[]> condition : where) {
         byte[] truths = condition.evaluate(left);
         // What a missing row leaves unknown is not thereby false.
@@ -135,14 +136,15 @@ final class Joiner {
                 row -> missing[row] != null || Arrays.binarySearch(passing, row) >= 0);
       }
     }
-    kept.read(rows);
+    kept.write(rows, block, first);
     for (int i = 0, passed = 0; i < rows.length; i++) {
       int row = rows[i];
       boolean passes = passed < left.length && left[passed] == row;
       passed += passes ? 1 : 0;
-      block.setJoin(first + row, new Join(kept.of(row), passes ? missing[row] : null, null));
+
       if (!passes || missing[row] != null) {
         block.setWithdrawal(first + row);
+        block.setJoinOutcome(first + row, passes ? missing[row] : null, null);
       }
     }
     return left;

@@ -27,6 +27,7 @@ public final class HtmlPage {
       .few .text{flex-basis:100%;box-sizing:border-box}.few .text:has(+.text),.few .text+.text{flex-basis:50%}.few .total{border-top:2px solid #1d2733}}
       @media print{body{margin:0;max-width:none;font-size:12px;print-color-adjust:exact}.scroll{overflow:visible}h2{break-after:avoid;font-size:14px;margin:12px 0 2px}
       h1{font-size:22px;margin:0}.lead{font-size:14px;padding:6px 12px}.tiles{margin:8px 0}.tiles div{padding:4px 8px;font-size:11px}.tiles b{font-size:16px}
+      .scroll:has(+.sign) thead{display:none}.scroll:has(+.sign) tbody{display:block;columns:2}.scroll:has(+.sign) tr{display:grid;grid-template-columns:2fr 3fr}
       table{font-size:11px}th,td{padding:1px 6px}.sign{margin-top:44px}.part{margin-top:0}tr,svg,.tiles{break-inside:avoid}}
       svg{width:100%;height:auto}svg text{font-size:12px;fill:#566270}
       """;

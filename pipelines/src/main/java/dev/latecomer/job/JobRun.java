@@ -6,7 +6,6 @@ import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.Mode;
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.job.lookup.TableIntake;
-import dev.latecomer.lookup.LookupRow;
 import dev.latecomer.monitor.MetricsServer;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
@@ -20,6 +19,7 @@ import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Manifest;
 import dev.latecomer.store.OwnFiles;
 import dev.latecomer.store.Stage;
+import dev.latecomer.store.lookup.TableNews;
 import dev.latecomer.store.progress.Heartbeat;
 import dev.latecomer.store.upgrade.Upgrade;
 import dev.latecomer.window.WindowPolicy;
@@ -97,9 +97,9 @@ public final class JobRun {
             resumes || request.overwrite(),
             request.runner());
     Manifest fresh = resumes ? null : seed.adapt(request.survey(say));
-    List<LookupRow> tables =
-        resumes ? List.of() : TableIntake.first(request.job(), seed::tableFiles, say);
-    try (MetricsServer metrics =
+    try (TableNews tables =
+            resumes ? new TableNews() : TableIntake.first(request.job(), seed::tableFiles, say);
+        MetricsServer metrics =
             request.metricsAddress() == null ? null : new MetricsServer(request.metricsAddress());
         Closeable lock = lock()) {
       if (resumes) {
@@ -143,8 +143,7 @@ public final class JobRun {
     return launcher.hasStarted();
   }
 
-  private Outcome begin(Manifest manifest, List<LookupRow> tables, Takeover sinks)
-      throws IOException {
+  private Outcome begin(Manifest manifest, TableNews tables, Takeover sinks) throws IOException {
     RunStart start = request.firstStart();
     Optional<Stage> ofStream =
         Optional.ofNullable(start.stage()).filter(stage -> request.job().mode().commitsAsItGoes());
@@ -155,7 +154,7 @@ public final class JobRun {
       JobFolder folder = create(manifest);
       seed.plant(folder);
       sinks.begin(folder);
-      folder = TableIntake.commit(folder, tables, say);
+      folder = TableIntake.commit(folder, tables, false, say);
       introduce(manifest);
       if (ofStream.isPresent()) {
         ofStream.get().beginStream();
@@ -195,7 +194,10 @@ public final class JobRun {
     Manifest manifest = Resumption.next(folder, request, say);
     introduce(manifest);
     if (request.job().hasLookups() && StreamRun.isAtSnapshot(folder)) {
-      folder = TableIntake.commit(folder, TableIntake.news(folder.with(manifest), say), say);
+      try (TableNews rows = new TableNews()) {
+        TableIntake.read(folder.with(manifest), rows, say);
+        folder = TableIntake.commit(folder, rows, false, say);
+      }
     }
     return request.job().mode() == Mode.INCREMENTAL
         ? new IncrementalRun(request, launcher, say).run(folder, manifest)

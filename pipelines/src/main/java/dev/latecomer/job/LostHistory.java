@@ -111,10 +111,11 @@ final class LostHistory {
             .flatMap(table -> InputFiles.match(table.input()).stream())
             .map(file -> TableInput.partOf(file.name()))
             .collect(Collectors.toSet());
-    StoredTables.read(old)
+    new StoredTables(old)
+        .progress()
         .forEach(
             (lookup, rows) ->
-                rows.files().stream()
+                rows.filesWithRows().stream()
                     .filter(name -> !tableFiles.contains(name))
                     .forEach(name -> lost.add(name + " of lookup " + lookup)));
     return lost;

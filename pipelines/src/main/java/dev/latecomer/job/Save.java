@@ -16,7 +16,7 @@ import java.time.Duration;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
+import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +38,10 @@ final class Save implements AutoCloseable {
   private final Stopwatch sinceBegun = Stopwatch.createUnstarted();
   private final Execution pipeline;
   private final Stage stage;
+
+  /** From the start of the last save until this pipeline's. */
+  final Duration lastPause;
+
   private JobFolder folder;
   private long lastRead = Long.MAX_VALUE;
   private boolean wasStored;
@@ -47,11 +51,11 @@ final class Save implements AutoCloseable {
     this.pipeline = pipeline;
     this.folder = folder;
     this.stage = stage;
+    this.lastPause = last == null ? Duration.ZERO : last.sinceBegun.elapsed();
     Duration pace = request.saveEvery();
     // A cluster would get the job anew at each save, so there it is made only if asked for.
     if (pace == null && RunnerProfile.of(request.runner()).runsHere(request.runner())) {
-      Duration pause = last == null ? Duration.ZERO : last.sinceBegun.elapsed();
-      pace = Comparators.max(USUAL_PACE, pause.multipliedBy(RUNS_PER_PAUSE));
+      pace = Comparators.max(USUAL_PACE, lastPause.multipliedBy(RUNS_PER_PAUSE));
     }
     if (pace != null && pipeline.isFollowedToItsEnd()) {
       long wait = pace.toMillis();
@@ -68,10 +72,10 @@ final class Save implements AutoCloseable {
   }
 
   /** Looks every second whether there is a reason to begin. */
-  void beginWhen(BooleanSupplier isDue) {
+  void beginWhen(IOSupplier<Boolean> isDue) {
     repeat(
         () -> {
-          if (!hasBegun() && isDue.getAsBoolean()) {
+          if (!hasBegun() && isDue.get()) {
             begin();
           }
         },

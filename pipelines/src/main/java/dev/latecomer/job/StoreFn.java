@@ -1,5 +1,7 @@
 package dev.latecomer.job;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.Mode;
 import dev.latecomer.store.files.FileKind;
@@ -54,6 +56,11 @@ public abstract class StoreFn<InputT> extends DoFn<InputT, KV<String, StatusUpda
       files.put(kind, file);
     }
     return file;
+  }
+
+  /** Stores the file of a kind before the bundle ends. */
+  final void endFile(FileKind kind) throws IOException {
+    put(requireNonNull(files.remove(kind)), kind);
   }
 
   final void report(StatusUpdate update, Instant timestamp) {

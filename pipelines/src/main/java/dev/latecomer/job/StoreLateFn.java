@@ -1,7 +1,6 @@
 package dev.latecomer.job;
 
 import dev.latecomer.columnar.Selection;
-import dev.latecomer.columnar.StampedBlock;
 import dev.latecomer.columnar.Verdicts;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.row.RecordColumns;
@@ -9,10 +8,9 @@ import dev.latecomer.row.Span;
 import dev.latecomer.store.files.FileKind;
 import dev.latecomer.store.files.InProgressFile;
 import dev.latecomer.store.transaction.Transaction;
-import dev.latecomer.table.RowOut;
-import dev.latecomer.table.TableWriter;
 import java.io.IOException;
-import java.util.List;
+import java.util.function.LongFunction;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 import org.jspecify.annotations.Nullable;
 
 /** Stores the records that are counted late. */
@@ -30,30 +28,30 @@ final class StoreLateFn extends StoreFn<Selection> {
   @ProcessElement
   public void store(@Element Selection late) throws IOException {
     columns = columns == null ? new RecordColumns(job) : columns;
-    StampedBlock block = late.block();
 
     Verdicts verdicts = late.verdicts();
-    List<Span> windows =
-        verdicts.windows().stream()
-            .skip(verdicts.tooLate())
-            .limit(verdicts.late())
-            .map(Span::of)
-            .toList();
-    InProgressFile file = file(FileKind.LATE);
-    TableWriter table = file.table(columns.schema);
-    for (int row : late.rows()) {
-      long time = block.events().time(row);
-      for (Span window :
-          job.policy().isSessions()
-              ? List.of(new Span(time, job.policy().sessionEnd(time)))
-              : windows) {
-        file.cover(window.start());
-        RowOut out = table.beginRow();
-        columns.write(RecordColumns.Fate.LATE, out);
-        columns.event.write(block, row, true, out);
-        columns.write(window, out);
-        table.endRow();
-      }
+    if (job.policy().isSessions()) {
+      store(late, time -> new Span(time, job.policy().sessionEnd(time)), columns);
+      return;
     }
+    for (IntervalWindow window :
+        verdicts.windows().subList(verdicts.tooLate(), verdicts.tooLate() + verdicts.late())) {
+      store(late, time -> Span.of(window), columns);
+    }
+  }
+
+  private void store(Selection late, LongFunction<Span> windowAt, RecordColumns into)
+      throws IOException {
+    InProgressFile file = file(FileKind.LATE);
+    into.add(
+        RecordColumns.Fate.LATE,
+        late.block(),
+        late.rows(),
+        file.table(into.schema),
+        (out, row) -> {
+          Span window = windowAt.apply(late.block().events().time(row));
+          file.cover(window.start());
+          into.write(window, out);
+        });
   }
 }

@@ -1,6 +1,7 @@
 package dev.latecomer.job;
 
 import dev.latecomer.columnar.JudgedBlock;
+import dev.latecomer.columnar.Rows;
 import dev.latecomer.columnar.StampedBlock;
 import dev.latecomer.columnar.Verdicts;
 import dev.latecomer.config.JobSpec;
@@ -12,13 +13,14 @@ import dev.latecomer.store.files.FileKind;
 import dev.latecomer.store.files.InProgressFile;
 import dev.latecomer.store.progress.Receipts;
 import dev.latecomer.store.transaction.Transaction;
-import dev.latecomer.table.RowOut;
+import dev.latecomer.table.Column;
 import dev.latecomer.table.TableWriter;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BinaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +29,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class StoreReceiptsFn extends StoreFn<SourceBatch> {
   private static final long serialVersionUID = 1;
+
+  /** A question about a few minutes reads whole files, so they are kept to about this many rows. */
+  private static final int MOST_VERSIONS = 1 << 18;
 
   private final boolean keepsVersions;
   private final JobSpec job;
@@ -83,16 +88,25 @@ final class StoreReceiptsFn extends StoreFn<SourceBatch> {
         stamped.sequence(block.size() - 1) + 1,
         table.beginRow());
     table.endRow();
-    for (int row = 0; row < block.size(); row++) {
-      if (block.verdictsOf(row).isCounted()) {
-        if (job.policy().isSessions()) {
-          file.cover(block.events().time(row));
-        }
-        RowOut out = table.beginRow();
-        columns.writeVersion(block.verdictsOf(row).tooLate(), out);
-        columns.event.write(stamped, row, false, out);
-        table.endRow();
-      }
+    int[] rows = Rows.filter(Rows.upTo(block.size()), row -> block.verdictsOf(row).isCounted());
+    if (job.policy().isSessions()) {
+      IntStream.of(rows).forEach(row -> file.cover(block.events().time(row)));
+    }
+    Column missed = columns.missed;
+    boolean mayHaveMissed =
+        block.verdicts().stream().anyMatch(some -> some.isCounted() && some.tooLate() > 0);
+    columns.add(
+        RecordColumns.Fate.VERSION,
+        stamped,
+        rows,
+        table,
+        (out, row) -> {
+          if (mayHaveMissed && block.verdictsOf(row).tooLate() > 0) {
+            out.whole(missed, block.verdictsOf(row).tooLate());
+          }
+        });
+    if (table.count() >= MOST_VERSIONS) {
+      endFile(FileKind.VERSIONS);
     }
   }
 }

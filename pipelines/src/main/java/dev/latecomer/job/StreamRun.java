@@ -6,7 +6,6 @@ import dev.latecomer.connector.file.InputFiles;
 import dev.latecomer.job.lookup.TableIntake;
 import dev.latecomer.job.lookup.TableWatch;
 import dev.latecomer.lane.Rewind;
-import dev.latecomer.lookup.LookupRow;
 import dev.latecomer.monitor.Monitor;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
@@ -18,6 +17,8 @@ import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Log;
 import dev.latecomer.store.Manifest;
 import dev.latecomer.store.Stage;
+import dev.latecomer.store.lookup.TableNews;
+import dev.latecomer.store.lookup.TablesNote;
 import dev.latecomer.store.snapshot.CutFiles;
 import dev.latecomer.store.snapshot.Snapshot;
 import dev.latecomer.store.transaction.Transaction;
@@ -44,6 +45,7 @@ final class StreamRun {
   /** The one that ended the last pipeline, if another is to follow. */
   private @Nullable Save pausedFor;
 
+  private @Nullable TableWatch tables;
   private @Nullable Monitor lastMonitor;
   private @Nullable Thread feeder;
 
@@ -112,13 +114,25 @@ final class StreamRun {
   }
 
   private JobFolder withNewTables(JobFolder folder) throws IOException {
-    List<LookupRow> rows = List.of();
-    try {
-      rows = folder.job().hasLookups() ? TableIntake.news(folder, say) : rows;
-    } catch (UserError | UncheckedIOException tableIsAway) {
-      // The next pipeline's watch says so, and goes on looking.
+    boolean isLive = tables != null && tables.findsATableLive();
+
+    try (TableNews rows = new TableNews()) {
+      try {
+        TableIntake.read(folder, rows, this::sayOfSave);
+      } catch (UserError | UncheckedIOException tableIsAway) {
+        // The next pipeline's watch says so, and goes on looking.
+        TablesNote.release(folder.storage());
+        return folder;
+      }
+      return TableIntake.commit(folder, rows, isLive, this::sayOfSave);
     }
-    return TableIntake.commit(folder, rows, say);
+  }
+
+  /** For a table that keeps changing it saves every few seconds, which would fill the screen. */
+  private void sayOfSave(String said) {
+    if (tables == null || !tables.holdsEvents() || said.startsWith("Warning")) {
+      say.accept(said);
+    }
   }
 
   /** Resumes only as far as the folder's receipts go, and takes a snapshot there. */
@@ -184,7 +198,8 @@ final class StreamRun {
       throws IOException {
     Save save = new Save(request, prepared, before, stage, pausedFor);
     if (request.job().hasLookups() && !request.job().mode().ends()) {
-      save.beginWhen(new TableWatch(before, say)::hasNews);
+      tables = new TableWatch(before, save.lastPause, say);
+      save.beginWhen(tables::isPauseDue);
     }
     JobRun.Ending ending;
     try (save) {
@@ -210,7 +225,9 @@ final class StreamRun {
       return new JobRun.Outcome(ending, folder);
     }
     boolean hasPaused = ending == JobRun.Ending.FINISHED && !folder.isFinished();
-    if (hasPaused && save.hasBegun() && isWanted(folder)) {
+    if (hasPaused
+        && (save.hasBegun() || (tables != null && tables.holdsEvents()))
+        && isWanted(folder)) {
       pausedFor = save;
       feedSinksInPassing(folder);
     } else if (hasSinksOf(folder)) {
@@ -270,7 +287,7 @@ final class StreamRun {
   }
 
   private Rewind rewind(JobFolder folder, Stage stage, boolean isAtSnapshot) throws IOException {
-    say.accept(
+    sayOfSave(
         isAtSnapshot
             ? "Resuming from the folder's snapshot, after "
                 + Words.count(folder.snapshot().recordsRead(), "record")

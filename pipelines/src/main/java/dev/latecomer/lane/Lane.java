@@ -49,6 +49,12 @@ final class Lane implements LaneOutput {
   private boolean isPaused;
 
   private long limit = Long.MAX_VALUE;
+
+  /** It pauses at the first record from {@code heldFrom} on whose time is after this. */
+  private long heldAfter = Long.MAX_VALUE;
+
+  private long heldFrom;
+
   private long lastRecordAt;
   private long caughtUpAt;
   private boolean hasNews = true;
@@ -106,6 +112,9 @@ final class Lane implements LaneOutput {
   }
 
   void accept(Records given, long now) {
+    if (heldAfter != Long.MAX_VALUE) {
+      pauseAtHeld(given.events(), now);
+    }
     long room = isPaused ? 0 : limit - page.end();
     if (room <= 0) {
       return;
@@ -137,6 +146,24 @@ final class Lane implements LaneOutput {
     hasNews = true;
     if (page.end() == limit) {
       pause();
+    }
+  }
+
+  /**
+   * Has it pause at a record that is newer than the lookup tables, but not short of so many
+   * records.
+   */
+  void holdAfter(long tablesReadAt, long records) {
+    heldAfter = tablesReadAt;
+    heldFrom = records;
+  }
+
+  /** An event from the future would keep its lane waiting for too long. */
+  private void pauseAtHeld(EventBlock events, long now) {
+    for (int row = 0; row < events.size() && page.end() + row < limit; row++) {
+      if (page.end() + row >= heldFrom && events.time(row) > heldAfter && events.time(row) <= now) {
+        pauseAt(page.end() + row);
+      }
     }
   }
 

@@ -25,6 +25,9 @@ final class LaneCutter {
   private final List<Lane> lanes;
   private final boolean canBeStopped;
 
+  /** See {@link Lane#holdAfter}. */
+  private final long heldAfter;
+
   /** How far the folder has each lane's receipts, by its index. */
   private final Map<Integer, Long> storedByLane;
 
@@ -44,8 +47,14 @@ final class LaneCutter {
   private boolean isReleased;
 
   /** A lane that was noted before a restart goes exactly as far again. */
-  LaneCutter(Cutting cutting, SourceSpec source, List<Lane> lanes, Map<Integer, Long> storedByLane)
+  LaneCutter(
+      Cutting cutting,
+      SourceSpec source,
+      List<Lane> lanes,
+      Map<Integer, Long> storedByLane,
+      long heldAfter)
       throws IOException {
+    this.heldAfter = heldAfter;
     this.cutting = cutting;
     this.lanes = lanes;
     this.canBeStopped = !source.isIncremental();
@@ -72,6 +81,7 @@ final class LaneCutter {
     LaneStatus earlier = notedEarlier.get(lane.index());
     if (earlier == null) {
       free.add(lane);
+      lane.holdAfter(heldAfter, storedByLane.getOrDefault(lane.index(), 0L));
     } else {
       noted.add(lane);
       if (!earlier.ended()) {

@@ -9,9 +9,11 @@ import dev.latecomer.connector.SourceReader;
 import dev.latecomer.connector.file.InputFiles;
 import dev.latecomer.row.Decision;
 import dev.latecomer.row.Receipt;
+import dev.latecomer.storage.Storage;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.SourcePlan;
 import dev.latecomer.store.lookup.StoredTables;
+import dev.latecomer.store.lookup.TablesNote;
 import dev.latecomer.time.TimeRules;
 import java.io.IOException;
 import java.io.Serializable;
@@ -111,7 +113,8 @@ public record SourceContext(
     Map<Integer, Long> stored =
         job.mode().commitsAsItGoes() ? SourceCheck.run(this, states, decisions) : Map.of();
     lanes.forEach(lane -> lane.follow(decisions));
-    LaneCutter cutter = cutting == null ? null : new LaneCutter(cutting, source(), lanes, stored);
+    LaneCutter cutter =
+        cutting == null ? null : new LaneCutter(cutting, source(), lanes, stored, heldAfter());
     SourceReader reader = input().connector().follow(input(), List.copyOf(lanes));
     Succession succession = new Succession(this, lanes, reader, cutter, decisions);
     succession.begin(now);
@@ -124,6 +127,14 @@ public record SourceContext(
         peers,
         new Alignment(lanes, reader, peers),
         new Pulse(this, lanes, reader, peers));
+  }
+
+  private long heldAfter() throws IOException {
+    Optional<TablesNote.Hold> hold =
+        job.hasLookups() && !job.mode().ends()
+            ? TablesNote.holdIn(Storage.at(folder))
+            : Optional.empty();
+    return hold.map(found -> found.after().toEpochMilli()).orElse(Long.MAX_VALUE);
   }
 
   /** An incremental run settles which lanes are idle before it starts. */

@@ -158,11 +158,11 @@ final class Books {
   /** The rows are read on another core. Each visit takes the lock on the books. */
   private void readBothSides(JobFolder news, Outcomes outcomes) throws IOException {
     Versions versions = new Versions(news);
-    FutureTask<Map<Long, RangeSet<Long>>> rows =
+    FutureTask<Boolean> rows =
         new FutureTask<>(
             () -> {
               RowCounts.read(news, this::add);
-              return versions.ranges();
+              return true;
             });
     new Thread(rows, "verify-rows").start();
     Map<Long, RangeSet<Long>> ranges;
@@ -177,8 +177,9 @@ final class Books {
             (sequence, time, key, id) -> Amendment.numberOf(sequence) > 0,
             (record, missed) -> addAmendment(record));
       }
+      ranges = versions.ranges();
     } finally {
-      ranges = Futures.await(rows);
+      Futures.await(rows);
     }
     ranges.forEach(
         (rank, sequences) -> {

@@ -1,99 +1,89 @@
 package dev.latecomer.lookup;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Throwables;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
 import com.google.common.collect.Range;
-import dev.latecomer.columnar.Dictionary;
-import dev.latecomer.columnar.TextColumn;
-import dev.latecomer.time.TimeRules;
-import java.util.Comparator;
+import com.google.common.util.concurrent.UncheckedExecutionException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.ExecutionException;
 
-/** Finds the row that holds for a key at a time. It never changes, so threads can share it. */
+/**
+ * Finds the row that holds for a key at a time. A large table whose rows expire is cut into slices
+ * of time, and only those that events ask for are loaded. Threads can share it.
+ */
 public final class LookupTable {
-  /** What {@link #find} gives if no row holds. */
-  public static final int NONE = -1;
+
+  /** The shift of a table that is one slice. */
+  public static final int WHOLE = -1;
+
+  private static final Duration KEPT_UNUSED = Duration.ofMinutes(10);
 
   private final List<String> fields;
-  private final long validFor;
-  private final Dictionary keys = new Dictionary();
+  final Validity validity;
+  private final int shift;
+  private final LoadingCache<Long, Slice> slices;
 
-  /** By each key's code, where its rows begin. They are in order of time. */
-  private final int[] starts;
+  /** Loads the rows whose times are in a range. */
+  public interface Loader {
+    Slice load(Range<Long> times) throws IOException;
+  }
 
-  private final long[] times;
-  private final int[] deliveries;
-  private final String[] places;
-  private final TextColumn[] values;
-
-  /** Of rows with one key and time, the last holds. */
-  LookupTable(List<String> fields, long validFor, List<LookupRow> rows) {
+  /** A slice is {@code 1 << shift} milliseconds long. */
+  public LookupTable(List<String> fields, Validity validity, int shift, Loader loader) {
     this.fields = fields;
-    this.validFor = validFor;
-    List<LookupRow> sorted =
-        rows.stream()
-            .sorted(Comparator.comparing(LookupRow::key).thenComparingLong(LookupRow::time))
-            .toList();
-    starts = new int[sorted.size() + 1];
-    times = sorted.stream().mapToLong(LookupRow::time).toArray();
-    deliveries = sorted.stream().mapToInt(LookupRow::delivery).toArray();
-    places = sorted.stream().map(LookupRow::place).toArray(String[]::new);
-    values = fields.stream().map(field -> new TextColumn()).toArray(TextColumn[]::new);
-    for (int row = 0; row < sorted.size(); row++) {
-      byte[] key = sorted.get(row).key().getBytes(UTF_8);
-      starts[keys.codeOf(key, 0, key.length) + 1] = row + 1;
-      for (int field = 0; field < values.length; field++) {
-        byte[] value = requireNonNull(sorted.get(row).values()).get(field).getBytes(UTF_8);
-        values[field].add(value, 0, value.length);
-      }
-    }
+    this.validity = validity;
+    this.shift = shift;
+    this.slices =
+        CacheBuilder.newBuilder()
+            .expireAfterAccess(KEPT_UNUSED)
+            .build(
+                new CacheLoader<>() {
+                  @Override
+                  public Slice load(Long number) throws IOException {
+                    return loader.load(
+                        shift == WHOLE
+                            ? Range.all()
+                            : Range.closedOpen(number << shift, (number + 1) << shift));
+                  }
+                });
   }
 
-  /** A field's text in each row. It is empty for null. */
-  public TextColumn column(String field) {
-    return values[fields.indexOf(field)];
-  }
-
-  /** Where a row was read. */
-  public String place(int row) {
-    return places[row];
-  }
-
-  /** See {@link LookupRow#delivery}. */
-  public int delivery(int row) {
-    return deliveries[row];
-  }
-
-  /** The latest row of a key in UTF-8 at or before the time, unless that no longer holds. */
-  public int find(byte[] key, int from, int to, long time) {
-    int code = keys.find(key, from, to);
-    if (code < 0) {
-      return NONE;
-    }
-    int row = firstAfter(code, time) - 1;
-    return row < starts[code] || time - times[row] >= validFor ? NONE : row;
+  /** Those that its rows have values of. */
+  public List<String> fields() {
+    return fields;
   }
 
   /** The times of the events that a row of this key and time holds for, or would. */
-  Range<Long> reachOf(String key, long time) {
-    byte[] utf8 = key.getBytes(UTF_8);
-    int code = keys.find(utf8, 0, utf8.length);
-    int next = code < 0 ? 0 : firstAfter(code, time);
-    long end = code >= 0 && next < starts[code + 1] ? times[next] : TimeRules.END_OF_TIME;
-    return Range.closedOpen(time, end - time > validFor ? time + validFor : end);
+  public Range<Long> reachOf(String key, long time) {
+    long end = validity.expiry(time);
+    for (long number = numberOf(time); number <= numberOf(end); number++) {
+      end = Math.min(end, slice(number).nextTime(key, time));
+    }
+    return Range.closedOpen(time, end);
   }
 
-  private int firstAfter(int code, long time) {
-    int low = starts[code];
-    for (int high = starts[code + 1]; low < high; ) {
-      int middle = (low + high) >>> 1;
-      if (times[middle] <= time) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
+  long numberOf(long time) {
+    return shift == WHOLE ? 0 : time >> shift;
+  }
+
+  Slice slice(long number) {
+    try {
+      return slices.get(number);
+    } catch (ExecutionException | UncheckedExecutionException e) {
+      Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
+      throw new UncheckedIOException((IOException) e.getCause());
     }
-    return low;
+  }
+
+  /** The oldest slice that can have the row for a time. */
+  long oldestFor(long time) {
+    return shift == WHOLE ? 0 : numberOf(time - validity.longest() + 1);
   }
 }

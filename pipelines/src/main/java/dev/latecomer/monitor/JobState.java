@@ -7,9 +7,11 @@ import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.LaneStatus;
+import dev.latecomer.row.Reason;
 import dev.latecomer.sink.Refusals;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Status;
+import dev.latecomer.store.lookup.TablesNote;
 import dev.latecomer.store.progress.FileNotices;
 import dev.latecomer.store.progress.Heartbeat;
 import dev.latecomer.store.progress.SavedCheckpoint;
@@ -18,6 +20,7 @@ import dev.latecomer.store.transaction.LastReconcile;
 import dev.latecomer.time.TimeRules;
 import java.io.IOException;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -30,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param completeThrough the lowest of its completeness markers, unless that is no time
  * @param backlog the records that wait in all lanes, if each can tell
- * @param holdsBack a sentence for each lane that keeps windows open
+ * @param holdsBack a sentence for each lane that keeps windows open, and for lookup tables that do
  * @param lastCheckpoint Flink's newest in the folder, if it is newer than the last snapshot
  * @param pending the audit records that are neither reconciled nor dismissed, by reason
  * @param refused the writes that sinks would not take
@@ -100,6 +103,22 @@ public record JobState(
       warnings.addAll(FileNotices.read(folder.storage(), source.name()).unread());
     }
     warnings.addAll(Refusals.describe(folder));
+    Map<String, Long> pending = audit.counts(folder, now);
+    List<String> holdsBack = new ArrayList<>();
+    statuses
+        .values()
+        .forEach(
+            status ->
+                holder(status.lanes(), folder.job(), backlogs, now).ifPresent(holdsBack::add));
+    if (state.isRunning() && folder.job().hasLookups()) {
+      TablesNote.holdIn(folder.storage()).map(JobState::describe).ifPresent(holdsBack::add);
+    }
+    long unmatched = pending.getOrDefault(Reason.UNMATCHED.toString(), 0L);
+    if (unmatched > 0) {
+      holdsBack.add(
+          "A lookup table holds back %s, whose windows are short until the rows come. For the keys: latecomer audit %s --pending"
+              .formatted(Words.count(unmatched, "unmatched record"), Words.shell(folder.root())));
+    }
     return new JobState(
         state.isRunning(),
         state,
@@ -109,9 +128,7 @@ public record JobState(
             ? null
             : Long.valueOf(lanes.stream().mapToLong(lane -> requireNonNull(lane.backlog())).sum()),
         lanes,
-        statuses.values().stream()
-            .flatMap(status -> holder(status.lanes(), folder.job(), backlogs, now).stream())
-            .toList(),
+        holdsBack,
         folder
             .storage()
             .localPath()
@@ -121,9 +138,15 @@ public record JobState(
             .orElse(null),
         snapshot.number() == 0 ? null : snapshot.at(),
         LastReconcile.read(folder.storage()).map(LastReconcile::at).orElse(null),
-        audit.counts(folder, now),
+        pending,
         Refusals.count(folder.storage()),
         warnings);
+  }
+
+  private static String describe(TablesNote.Hold hold) {
+    return "Lookup %s keeps changing, and holds back every window that ends after %s until its next rows are taken in."
+        .formatted(
+            String.join(" and ", hold.lookups()), hold.after().truncatedTo(ChronoUnit.SECONDS));
   }
 
   /** What the readers have lately said that they cannot do. */

@@ -15,7 +15,6 @@ import dev.latecomer.format.Reading;
 import dev.latecomer.format.file.InputFile;
 import dev.latecomer.job.JobRun;
 import dev.latecomer.lane.SourceContext;
-import dev.latecomer.lookup.DeliveredRows;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.AuditRecord;
@@ -29,6 +28,7 @@ import dev.latecomer.store.Replacements;
 import dev.latecomer.store.SourcePlan;
 import dev.latecomer.store.Withheld;
 import dev.latecomer.store.audit.Audit;
+import dev.latecomer.store.lookup.LookupProgress;
 import dev.latecomer.store.lookup.StoredTables;
 import dev.latecomer.store.progress.Journal;
 import dev.latecomer.store.progress.SourceFiles;
@@ -67,7 +67,8 @@ public final class Migration implements JobRun.Seed {
     this.old = old;
     this.job = job;
     this.tableFiles =
-        Map.copyOf(Maps.transformValues(StoredTables.read(old), DeliveredRows::files));
+        Map.copyOf(
+            Maps.transformValues(new StoredTables(old).progress(), LookupProgress::filesWithRows));
     for (SourceSpec source : job.sources()) {
       if (source.isFiles()) {
         files.put(source.name(), locate(source));

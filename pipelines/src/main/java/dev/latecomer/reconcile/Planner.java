@@ -214,7 +214,7 @@ final class Planner {
     if (record.missing() != null) {
       findings.add(
           new Auditor(job)
-              .unmatched(record.asAmendment().toBlock(), 0, amendment.window().toWindow()));
+              .unmatched(record.asAmendment(job).toBlock(), 0, amendment.window().toWindow()));
       backlog.count(Backlog.Left.UNMATCHED, 1);
       backlog.holdAt(amendment);
     }

@@ -1,5 +1,6 @@
 package dev.latecomer.reconcile;
 
+import dev.latecomer.config.LookupSpec;
 import dev.latecomer.connector.file.InputFiles;
 import dev.latecomer.job.RunRequest;
 import dev.latecomer.job.lookup.TableIntake;
@@ -23,7 +24,7 @@ import dev.latecomer.store.Visitor;
 import dev.latecomer.store.audit.Bookmark;
 import dev.latecomer.store.compaction.Compactor;
 import dev.latecomer.store.files.DataFile;
-import dev.latecomer.store.lookup.StoredTables;
+import dev.latecomer.store.lookup.TableNews;
 import dev.latecomer.store.progress.FileNotices;
 import dev.latecomer.store.result.Results;
 import dev.latecomer.store.transaction.LastReconcile;
@@ -101,11 +102,12 @@ public record Reconciler(
       JobFolder folder = JobFolder.open(root);
       Transaction transaction =
           new Transaction(Stage.beginOutsideRun(InputFiles.absolute(folder.dataRoot())));
-      try (Findings findings = new Findings(transaction, folder.job())) {
+      try (Findings findings = new Findings(transaction, folder.job());
+          TableNews tables = new TableNews()) {
         Commit begun =
             Commit.by(Commit.Command.RECONCILE, now)
                 .withFiles(
-                    newTableRows(folder, request, transaction),
+                    newTableRows(folder, request, tables, transaction),
                     StoredRows.toReplace(folder, request, warnings::add))
                 .correcting(AddedFiles.read(folder, request, transaction, warnings::add), Map.of());
         // A plain fold does not look again if nothing has been committed since the last one did.
@@ -141,6 +143,7 @@ public record Reconciler(
               .write(folder.storage());
         }
         if (!isDryRun) {
+          tables.note(after, false);
           // Before retention, which removes the records that a sink must still be sent.
           Takeover.renew(after, runner, say);
         }
@@ -200,16 +203,28 @@ public record Reconciler(
   /**
    * A job that has not ended takes in its tables itself, and amends its open windows as it does.
    */
-  private List<DataFile> newTableRows(JobFolder folder, Request request, Transaction transaction)
+  private List<DataFile> newTableRows(
+      JobFolder folder, Request request, TableNews rows, Transaction transaction)
       throws IOException {
     if (folder.job().hasLookups() && request.strategy() == Request.Strategy.REPLAY) {
       throw new UserError(
           "--strategy=replay cannot go with lookups, because the source does not tell what the"
               + " tables held; remove it");
     }
-    return folder.job().hasLookups() && folder.isFinished() && request.takesLookups()
-        ? StoredTables.write(TableIntake.news(folder, say), transaction)
-        : List.of();
+    if (folder.isFinished() && request.takesLookups()) {
+      try {
+        TableIntake.read(folder, rows, say);
+      } catch (UserError e) {
+        throw String.valueOf(e.getMessage()).contains("--" + LookupSpec.PREFIX)
+            ? new UserError(
+                e.getMessage()
+                    + ". The job has ended, so other options take latecomer migrate; or mend the"
+                    + " table, and reconcile again",
+                e)
+            : e;
+      }
+    }
+    return rows.isEmpty() ? List.of() : rows.write(folder.job(), transaction);
   }
 
   private static boolean changesNothing(Commit commit) {

@@ -78,6 +78,7 @@ public final class RunReport {
   private final Map<String, Long> tooLateByKey = new HashMap<>();
   private final Statement statement;
   private long unresolved;
+  private long unmatched;
 
   private RunReport(JobFolder folder) throws IOException {
     this.lanes = new LaneTotals(folder);
@@ -114,8 +115,11 @@ public final class RunReport {
   private void add(Audit.Entry entry) {
     AuditRecord record = entry.record();
     lanes.add(record);
-    unresolved +=
-        entry.isPending() && (record.reason() != Reason.TOO_LATE || entry.isConflict()) ? 1 : 0;
+    if (entry.isPending() && record.reason() == Reason.UNMATCHED) {
+      unmatched++;
+    } else if (entry.isPending() && (record.reason() != Reason.TOO_LATE || entry.isConflict())) {
+      unresolved++;
+    }
     if (record.watermark() != null) {
       reasons.add(
           record.watermark().toEpochMilli() / 1000 * 1000, REASONS.indexOf(record.reason()), 1);
@@ -168,6 +172,12 @@ public final class RunReport {
           "In no figure here, and waiting for a decision: "
               + Words.count(unresolved, "record")
               + " that cannot be read, are dated in the future, or conflict with a counted one.");
+    }
+    if (unmatched > 0) {
+      page.warn(
+          "Not counted yet, for want of a lookup table's row: "
+              + Words.count(unmatched, "record")
+              + ".");
     }
     ledger.caveats().forEach(page::note);
     new Replacements(folder).warning().ifPresent(warning -> page.warn(warning + "."));

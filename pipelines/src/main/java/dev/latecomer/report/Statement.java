@@ -5,9 +5,11 @@ import dev.latecomer.html.HtmlPage;
 import dev.latecomer.html.Table;
 import dev.latecomer.measure.Measure;
 import dev.latecomer.problem.Words;
+import dev.latecomer.row.KeptEvent;
 import dev.latecomer.row.LaneStatus;
 import dev.latecomer.row.Resolution;
 import dev.latecomer.store.JobFolder;
+import dev.latecomer.story.Causes;
 import dev.latecomer.story.Difference;
 import dev.latecomer.story.Step;
 import dev.latecomer.story.Story;
@@ -18,10 +20,11 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.PriorityQueue;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.transforms.windowing.SlidingWindows;
 
@@ -90,17 +93,7 @@ final class Statement {
         lead(figures.now().minus(figures.atClose())).abs().add(lead(figures.pending()).abs());
     if (size.signum() > 0) {
       rowsWithoutRecords += story.isWhole() ? 0 : 1;
-      long waiting = row.steps().stream().filter(Step::isPending).count();
-      List<Cause> causes =
-          row.steps().stream()
-              .filter(step -> step.changesRow() || step.isPending())
-              .map(
-                  step ->
-                      step.isPending() && job.columns().keepsIds()
-                          ? new Cause(step, lead(figures.pending()), waiting == 1)
-                          : new Cause(step, sizeOf(step), true))
-              .sorted(Comparator.comparing((Cause cause) -> cause.effect.abs()).reversed())
-              .toList();
+      List<Cause> causes = causesOf(story.key(), row);
       largest.add(
           new Move(
               (story.scope().isEmpty() ? "" : story.scope() + ": ")
@@ -113,6 +106,38 @@ final class Statement {
         largest.remove();
       }
     }
+  }
+
+  /** Largest first. A pending amendment by a lookup stands for the record that it amends. */
+  private List<Cause> causesOf(String key, Story.Change row) {
+    Set<KeptEvent.Place> amended =
+        row.steps().stream()
+            .filter(step -> step.isPending() && step.record().amendment() > 0)
+            .map(step -> step.record().originPlace())
+            .collect(Collectors.toSet());
+    List<Step> steps =
+        row.steps().stream()
+            .filter(
+                step ->
+                    step.changesRow()
+                        || (step.isPending() && !amended.contains(step.record().place())))
+            .toList();
+    long waiting = steps.stream().filter(step -> step.isPending() && !step.isUnmatched()).count();
+    List<Cause> causes = new ArrayList<>();
+    for (Step step : steps) {
+      if (!step.isPending()) {
+        causes.add(new Cause(step, sizeOf(step), true));
+      } else if (step.isUnmatched()) {
+        causes.add(new Cause(step, BigDecimal.ZERO, false));
+      } else if (job.columns().keepsIds()) {
+        causes.add(new Cause(step, lead(row.pending()), waiting == 1));
+      } else {
+        boolean comesIn = !step.record().withdraws() && step.record().key().equals(key);
+        causes.add(new Cause(step, sizeOf(comesIn ? step.counted() : step), true));
+      }
+    }
+    causes.sort(Comparator.comparing((Cause cause) -> cause.effect.abs()).reversed());
+    return causes;
   }
 
   /** The stretch of time that it covers. */
@@ -233,6 +258,7 @@ final class Statement {
     for (Cause cause : move.causes) {
       Step step = cause.step;
       Resolution.Addition event = step.record().event();
+      String lookup = Causes.lookupOf(step.record());
       rows.add(
           List.of(
               row,
@@ -240,7 +266,10 @@ final class Statement {
                   + ":"
                   + event.position()
                   + (event.id().isEmpty() ? "" : " (" + event.id() + ")"),
-              step.kind().replace('_', ' ') + ", " + step.outcome(),
+              step.kind().replace('_', ' ')
+                  + ", "
+                  + step.outcome()
+                  + (lookup == null ? "" : ": " + lookup),
               step.at() == null ? "" : typeset.moment(step.at()),
               cause.isItsOwn ? signed(cause.effect) : ""));
     }
@@ -256,14 +285,10 @@ final class Statement {
     return rows.stream();
   }
 
-  /** How far it moved the leading figure or, if it is pending, its own amount. */
+  /** How far it moved the leading figure. */
   private BigDecimal sizeOf(Step step) {
-    if (sums.isEmpty()) {
-      return BigDecimal.valueOf(
-          (step.isCounted() || step.isPending() ? 1 : 0) - step.replaces().size());
-    }
-    return step.isPending()
-        ? Objects.requireNonNullElse(step.record().amount(sums.get(0)), BigDecimal.ZERO)
+    return sums.isEmpty()
+        ? BigDecimal.valueOf((step.isCounted() ? 1 : 0) - step.replaces().size())
         : step.change(sums.get(0));
   }
 

@@ -36,7 +36,7 @@ public final class AuditMapping extends RecordMapping<AuditRecord> {
     brief = schema().columns().stream().filter(column -> !bulky.contains(column)).toList();
     with("key", this::writeKey, this::key);
     with("values", this::writeValues, this::values);
-    this.<Join>with("lookup", event::write, event::join);
+    this.<Join>with("lookup", event.join::write, event.join::read);
     this.<String>with(
         "detail",
         (text, out) -> out.text(columns.detail, text),

@@ -76,7 +76,7 @@ public final class AuditWriter {
     return switch (name) {
       case "key" -> row -> putGroup(row, mapping.hasKey(row), KEY, own.event.key.fields());
       case "values" -> row -> putGroup(row, row.flag(own.hasValues), VALUES, own.event.values);
-      case "lookup" -> row -> putJoin(own.event.join(row));
+      case "lookup" -> row -> putJoin(own.event.join.read(row));
       case "detail" -> row -> putTextOrEmpty(row, own.detail);
       default -> {
         Column column = own.schema.find(name).orElseThrow();

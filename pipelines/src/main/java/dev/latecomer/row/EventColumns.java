@@ -3,8 +3,8 @@ package dev.latecomer.row;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.latecomer.columnar.Bytes;
+import dev.latecomer.columnar.DecimalColumn;
 import dev.latecomer.columnar.EventBlock;
-import dev.latecomer.columnar.Join;
 import dev.latecomer.columnar.Original;
 import dev.latecomer.columnar.OriginalColumn;
 import dev.latecomer.columnar.StampedBlock;
@@ -15,8 +15,10 @@ import dev.latecomer.measure.Measure;
 import dev.latecomer.table.Column;
 import dev.latecomer.table.Row;
 import dev.latecomer.table.RowOut;
+import dev.latecomer.table.RowsOut;
 import dev.latecomer.table.Schema;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
@@ -39,8 +41,12 @@ public final class EventColumns {
   final Column record;
   final Column recordBase64;
 
-  /** The parts of a {@link Join}, in its order. A job with no lookups has none. */
-  final List<Column> join;
+  final JoinColumns join;
+
+  /** The unscaled values of the versions that a job keeps, which cost far less than decimals. */
+  private final List<Column> digits;
+
+  private final List<Column> places;
 
   private final Column tiebreak;
   private final Column stamp;
@@ -65,14 +71,15 @@ public final class EventColumns {
     values =
         schema.addGroup(
             Column.Type.DECIMAL, groups, "values", Measure.fieldsOf(job.columns().aggregates()));
+    List<String> ofVersions =
+        job.counting().amends() && groups.isEmpty()
+            ? Measure.fieldsOf(job.columns().aggregates())
+            : List.of();
+    digits = schema.addGroup(Column.Type.WHOLE, groups, "digits", ofVersions);
+    places = schema.addGroup(Column.Type.WHOLE, groups, "places", ofVersions);
     version = schema.add(Column.Type.DECIMAL, groups, "version");
     withdraws = schema.add(Column.Type.FLAG, groups, "withdraws");
-    join =
-        schema.addGroup(
-            Column.Type.TEXT,
-            groups,
-            "lookup",
-            job.hasLookups() ? List.of("fields", "missing", "row") : List.of());
+    join = new JoinColumns(schema, groups, job);
     stamp = schema.add(Column.Type.WHOLE, groups, "stamp");
     clock = schema.add(Column.Type.WHOLE, groups, "clock");
     record = schema.add(Column.Type.TEXT, groups, "record");
@@ -89,40 +96,91 @@ public final class EventColumns {
     }
   }
 
-  /** The same straight from a block, since a job may keep every event that it reads. */
-  public void write(StampedBlock block, int row, boolean withOriginal, RowOut out) {
+  /** The same for some rows of a block, since a job may keep every event that it reads. */
+  public void write(StampedBlock block, int[] rows, boolean withOriginals, RowsOut out) {
+    writePlaces(block, rows, out);
     EventBlock events = block.events();
-    OriginalColumn originals = events.originals();
-    writePlace(block.lane(), block.sequence(row), out);
-    writeOrder(originals.tiebreak(row), block.clock(row), out);
-    out.text(lane, originals.lane(row));
-    out.whole(position, originals.position(row));
+    for (int field = 0; field < values.size(); field++) {
+      writeValues(field, events, rows, !withOriginals && !digits.isEmpty(), out);
+    }
+    for (int i = 0; i < rows.length; i++) {
+      writeTexts(events, rows[i], out.row(i));
+    }
+    for (int i = 0; withOriginals && i < rows.length; i++) {
+      Original original = events.originals().get(rows[i]);
+      writeOriginal(original.buffer(), original.from(), original.to(), out.row(i));
+    }
+  }
+
+  private void writePlaces(StampedBlock block, int[] rows, RowsOut out) {
+    OriginalColumn originals = block.events().originals();
+    LaneId of = LaneId.ofRank(block.lane());
+    out.repeat(source, sources[of.source()], 0, rows.length);
+    for (int from = 0, to = 1; to <= rows.length; to++) {
+      if (to == rows.length || !originals.lane(rows[to]).equals(originals.lane(rows[from]))) {
+        out.repeat(lane, originals.lane(rows[from]).getBytes(UTF_8), from, to);
+        from = to;
+      }
+    }
+    long[] wholes = new long[rows.length];
+    Arrays.fill(wholes, of.index());
+    out.wholes(laneIndex, wholes);
+    for (int i = 0; i < rows.length; i++) {
+      wholes[i] = block.sequence(rows[i]);
+    }
+    out.wholes(sequence, wholes);
+    for (int i = 0; i < rows.length; i++) {
+      wholes[i] = block.events().time(rows[i]);
+    }
+    out.wholes(time, wholes);
+    for (int i = 0; i < rows.length; i++) {
+      wholes[i] = block.watermark(rows[i]);
+    }
+    out.wholes(stamp, wholes);
+    for (int i = 0; i < rows.length; i++) {
+      wholes[i] = block.clock(rows[i]);
+    }
+    out.wholes(clock, wholes);
+    for (int i = 0; i < rows.length; i++) {
+      wholes[i] = originals.position(rows[i]);
+      if (originals.tiebreak(rows[i]) != 0) {
+        out.row(i).whole(tiebreak, originals.tiebreak(rows[i]));
+      }
+    }
+    out.wholes(position, wholes);
+  }
+
+  private void writeValues(
+      int field, EventBlock events, int[] rows, boolean asDigits, RowsOut out) {
+    Column column = values.get(field);
+    DecimalColumn numbers = events.values(field);
+    for (int i = 0; i < rows.length; i++) {
+      if (events.hasText(field, rows[i])) {
+        out.row(i).value(column, events.texts(field).get(rows[i]));
+      } else if (asDigits && numbers.isCompact(rows[i])) {
+        RowOut own = out.row(i);
+        own.whole(digits.get(field), numbers.unscaled(rows[i]));
+        own.whole(places.get(field), numbers.scale(rows[i]));
+      } else {
+        out.row(i).value(column, numbers, rows[i]);
+      }
+    }
+  }
+
+  private void writeTexts(EventBlock events, int row, RowOut out) {
     if (key.fields().size() == 1) {
       writeText(key.fields().get(0), events.keys().texts(), events.keyCode(row), out);
     } else {
       key.write(events.key(row), out);
     }
-    out.whole(time, events.time(row));
     if (events.hasId(row)) {
       writeText(id, events.ids(), row, out);
-    }
-    for (int field = 0; field < values.size(); field++) {
-      if (events.hasText(field, row)) {
-        out.value(values.get(field), events.texts(field).get(row));
-      } else {
-        out.value(values.get(field), events.values(field), row);
-      }
     }
     if (events.hasVersions()) {
       out.value(version, events.versions(), row);
     }
     out.flag(withdraws, events.withdraws(row));
-    write(events.join(row), out);
-    out.whole(stamp, block.watermark(row));
-    if (withOriginal) {
-      Original original = originals.get(row);
-      writeOriginal(original.buffer(), original.from(), original.to(), out);
-    }
+    join.write(events, row, out);
   }
 
   public void writePlace(long laneRank, long place, RowOut out) {
@@ -143,22 +201,8 @@ public final class EventColumns {
     }
     out.value(version, event.version());
     out.flag(withdraws, event.withdraws());
-    write(event.join(), out);
+    join.write(event.join(), out);
     out.whole(stamp, event.watermark());
-  }
-
-  void write(@Nullable Join kept, RowOut out) {
-    if (kept != null) {
-      out.text(join.get(0), kept.fields());
-      out.text(join.get(1), kept.missing());
-      out.text(join.get(2), kept.row());
-    }
-  }
-
-  @Nullable Join join(Row row) throws IOException {
-    return join.isEmpty() || !row.has(join.get(0))
-        ? null
-        : new Join(row.text(join.get(0)), row.textOrNull(join.get(1)), row.textOrNull(join.get(2)));
   }
 
   public KeptEvent read(Row row) throws IOException {
@@ -194,8 +238,13 @@ public final class EventColumns {
 
   Resolution.Addition addition(Row row) throws IOException {
     List<@Nullable Object> own = new ArrayList<>(values.size());
-    for (Column value : values) {
-      own.add(row.value(value));
+    for (int field = 0; field < values.size(); field++) {
+      Column value = values.get(field);
+      own.add(
+          digits.isEmpty() || !row.has(digits.get(field))
+              ? row.value(value)
+              : BigDecimal.valueOf(
+                  row.whole(digits.get(field)), (int) row.whole(places.get(field))));
     }
     return new Resolution.Addition(
         key(row),
@@ -207,7 +256,7 @@ public final class EventColumns {
         row.whole(position),
         row.number(version),
         row.flag(withdraws),
-        join(row));
+        join.read(row));
   }
 
   private void writeOrder(long within, long when, RowOut out) {

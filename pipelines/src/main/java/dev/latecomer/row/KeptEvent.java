@@ -1,10 +1,11 @@
 package dev.latecomer.row;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.google.common.collect.Maps;
 import dev.latecomer.columnar.EventBlock;
+import dev.latecomer.columnar.Keys;
 import dev.latecomer.columnar.Original;
 import dev.latecomer.columnar.OriginalColumn;
 import dev.latecomer.columnar.StampedBlock;
@@ -157,10 +158,13 @@ public record KeptEvent(
   }
 
   /**
-   * With its join's fields for an original, and with an id in the audit that is not its origin's.
+   * With its join's fields as JSON for an original, and with an id in the audit that is not its
+   * origin's.
    */
-  public KeptEvent asAmendment() {
-    byte[] fields = requireNonNull(event.join()).fields().getBytes(UTF_8);
+  public KeptEvent asAmendment(JobSpec job) {
+    List<String> names = job.source(sourceIn(job)).fields().joins().kept();
+    List<String> texts = Keys.split(requireNonNull(event.join()).fields(), 2);
+    byte[] fields = Json.bytes(Maps.toMap(names, name -> texts.get(names.indexOf(name))));
     return new KeptEvent(
         laneRank, sequence, sequence, clock, event, Base64.getEncoder().encodeToString(fields));
   }

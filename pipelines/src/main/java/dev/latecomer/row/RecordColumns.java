@@ -1,13 +1,19 @@
 package dev.latecomer.row;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.latecomer.columnar.StampedBlock;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.table.Column;
 import dev.latecomer.table.Row;
 import dev.latecomer.table.RowOut;
 import dev.latecomer.table.Schema;
+import dev.latecomer.table.TableWriter;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.ObjIntConsumer;
 
 /** The table of records. Each fate fills some of its columns, mostly those that its type names. */
 public final class RecordColumns {
@@ -35,6 +41,8 @@ public final class RecordColumns {
 
   private static final List<Reason> REASONS = List.of(Reason.values());
 
+  private static final int AT_ONCE = 1024;
+
   public final Schema schema = new Schema();
   public final EventColumns event;
   public final Column id;
@@ -42,6 +50,7 @@ public final class RecordColumns {
   public final Column windowEnd;
   public final Column watermark;
   public final Column missed;
+  public final Column sequenceStart;
   public final Column sequenceEnd;
   public final Column conflict;
   public final Column deferred;
@@ -72,6 +81,7 @@ public final class RecordColumns {
     deferred = schema.add(Column.Type.FLAG, "deferred");
     conflict = schema.add(Column.Type.FLAG, "conflict");
     missed = schema.add(Column.Type.WHOLE, "missed");
+    sequenceStart = schema.add(Column.Type.WHOLE, "sequenceStart");
     sequenceEnd = schema.add(Column.Type.WHOLE, "sequenceEnd");
     schema.add(Column.Type.TEXT, "outcome");
     reconciledAt = schema.add(Column.Type.TIME, "reconciledAt");
@@ -108,7 +118,30 @@ public final class RecordColumns {
   public void writeStretch(long laneRank, long from, long to, RowOut out) {
     write(Fate.STRETCH, out);
     event.writePlace(laneRank, from, out);
+    // Its own column, because that of all the versions is slow to read.
+    out.whole(sequenceStart, from);
     out.whole(sequenceEnd, to);
+  }
+
+  /**
+   * Adds some rows of a block. The caller sets whatever else each has, given its row in the block.
+   */
+  public void add(
+      Fate what, StampedBlock block, int[] rows, TableWriter table, ObjIntConsumer<RowOut> rest)
+      throws IOException {
+    // In parts, so that a row group stays near its size.
+    for (int from = 0; from < rows.length; from += AT_ONCE) {
+      int[] some = Arrays.copyOfRange(rows, from, Math.min(rows.length, from + AT_ONCE));
+      table.addRows(
+          some.length,
+          out -> {
+            out.repeat(fate, what.text.getBytes(UTF_8), 0, some.length);
+            event.write(block, some, what == Fate.LATE, out);
+            for (int i = 0; i < some.length; i++) {
+              rest.accept(out.row(i), some[i]);
+            }
+          });
+    }
   }
 
   /** Marks a row as a version that was too late for this many of its windows. */

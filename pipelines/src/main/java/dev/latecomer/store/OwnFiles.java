@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 public final class OwnFiles {
   private static final Pattern STATUS =
       Pattern.compile(
-          "status/(job|reconcile|bookmark|rewind|migration|ledger|verified|stop|pulse|(source|files|reader|repeats)-[\\w-]+)\\.json");
+          "status/(job|reconcile|bookmark|rewind|migration|ledger|verified|stop|pulse|tables|(source|files|reader|repeats)-[\\w-]+)\\.json");
   private static final Pattern SCRATCH =
       Pattern.compile("tmp(/[0-9a-f-]{36}\\.tmp)?|(run|reconcile|claims)\\.lock");
 

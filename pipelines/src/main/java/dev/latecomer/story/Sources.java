@@ -32,8 +32,16 @@ import org.jspecify.annotations.Nullable;
 
 /** All that the folder holds about one key and window, or about sessions that touch one another. */
 final class Sources {
-  /** What reconciling would add to a window's row. */
-  record Pending(Span window, Difference change) {}
+  /** What reconciling would add to a window's row, and the amendment by a lookup that does it. */
+  record Pending(Span window, Difference change, @Nullable KeptEvent amendment) {
+    Pending {
+      amendment = amendment != null && amendment.amendment() > 0 ? amendment : null;
+    }
+
+    static Pending counting(KeptEvent record, Span window, JobSpec job) {
+      return new Pending(window, Difference.of(record, job.columns()), record);
+    }
+  }
 
   final JobSpec job;
   final boolean isSessions;
@@ -191,7 +199,8 @@ final class Sources {
     addPending(
         new Pending(
             removal.window(),
-            Difference.none(job.columns()).minus(Difference.of(removal.record(), job.columns()))));
+            Difference.none(job.columns()).minus(Difference.of(removal.record(), job.columns())),
+            removal.by()));
   }
 
   /** The window that a record is judged in: for sessions, the one that it would have alone. */
@@ -225,7 +234,11 @@ final class Sources {
       KeptEvent by = requireNonNull(removal.by());
       Step step = steps.get(by.place());
       // A reconcile may take a record out in favour of one that the job had counted long before.
-      boolean isItsOwn = step != null && step.isReconciled() == (removal.reconciledAt() != null);
+      // An unmatched one takes it out at once, whatever then becomes of its audit record.
+      boolean isItsOwn =
+          step != null
+              && by.missing() == null
+              && step.isReconciled() == (removal.reconciledAt() != null);
       steps.put(
           step == null || isItsOwn ? by.place() : new KeptEvent.Place(-1, steps.size()),
           (isItsOwn ? requireNonNull(step) : Step.leaving(by, removal.reconciledAt()))
@@ -234,7 +247,17 @@ final class Sources {
     for (Superseded removal : pendingRemovals) {
       Step step = steps.get(requireNonNull(removal.by()).place());
       if (step == null || !step.isPending()) {
-        steps.put(new KeptEvent.Place(-1, steps.size()), Step.pendingMove(removal));
+        steps.put(
+            new KeptEvent.Place(-1, steps.size()),
+            Step.pendingMove(requireNonNull(removal.by()), List.of(removal.record())));
+      }
+    }
+    Set<KeptEvent.Place> moving = new HashSet<>();
+    pendingRemovals.forEach(removal -> moving.add(requireNonNull(removal.by()).place()));
+    for (Pending one : pendingAmendments) {
+      if (one.amendment() != null && !moving.contains(one.amendment().place())) {
+        steps.put(
+            new KeptEvent.Place(-1, steps.size()), Step.pendingMove(one.amendment(), List.of()));
       }
     }
     boolean byArrival =
@@ -279,7 +302,7 @@ final class Sources {
         .values()
         .stream()
         .map(Copies::winner)
-        .map(record -> new Pending(windowOf(record), Difference.of(record, job.columns())))
+        .map(record -> Pending.counting(record, windowOf(record), job))
         .toList();
   }
 }

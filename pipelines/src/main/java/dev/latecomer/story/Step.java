@@ -6,7 +6,6 @@ import dev.latecomer.measure.Measure;
 import dev.latecomer.row.KeptEvent;
 import dev.latecomer.row.Reason;
 import dev.latecomer.row.Resolution;
-import dev.latecomer.row.Superseded;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;
@@ -60,27 +59,22 @@ public record Step(
     return new Step(
         by,
         AMENDMENT,
-        by.withdraws() ? Resolution.Outcome.WITHDRAWAL.toString() : "moved",
+        by.missing() != null
+            ? Reason.UNMATCHED.toString()
+            : by.withdraws() ? Resolution.Outcome.WITHDRAWAL.toString() : "moved",
         reconciledAt == null ? by.clock() : reconciledAt.toEpochMilli(),
         reconciledAt != null,
         false,
         List.of());
   }
 
-  /** That of a record which reconciling would let take another out of this row. */
-  static Step pendingMove(Superseded removal) {
-    return new Step(
-        requireNonNull(removal.by()),
-        AMENDMENT,
-        PENDING,
-        null,
-        false,
-        false,
-        List.of(removal.record()));
+  /** That of a record which reconciling would let into this row, or let take others out of it. */
+  static Step pendingMove(KeptEvent by, List<KeptEvent> replaces) {
+    return new Step(by, AMENDMENT, PENDING, null, false, false, replaces);
   }
 
   /** As one whose record comes into this row. */
-  Step counted() {
+  public Step counted() {
     return new Step(
         record, kind, Resolution.Outcome.COUNTED.toString(), at, isReconciled, true, replaces);
   }
@@ -98,6 +92,11 @@ public record Step(
 
   public boolean isPending() {
     return outcome.equals(PENDING);
+  }
+
+  /** Whether it has no row in a lookup table, and takes no other record out. */
+  public boolean isUnmatched() {
+    return record.missing() != null && replaces.isEmpty();
   }
 
   public boolean changesRow() {

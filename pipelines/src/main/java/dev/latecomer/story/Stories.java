@@ -279,7 +279,8 @@ public final class Stories {
     for (Resolution resolution : pending.resolutions()) {
       if (resolution.outcome() == Resolution.Outcome.COUNTED) {
         KeptEvent record = KeptEvent.of(resolution, job);
-        add(sorter, record, resolution.window(), PENDING, Difference.of(record, job.columns()));
+        Span window = resolution.window();
+        add(sorter, record, window, PENDING, Sources.Pending.counting(record, window, job));
       }
     }
     for (Superseded removal : pending.removals()) {
@@ -327,11 +328,7 @@ public final class Stories {
         sources = new Sources(job, replacements, cell);
       }
       sources.window = Sources.around(sources.window, cell.window());
-      add(
-          kind,
-          cell.window(),
-          Arrays.copyOfRange(item.value, in.position(), item.value.length),
-          sources);
+      add(kind, Arrays.copyOfRange(item.value, in.position(), item.value.length), sources);
     }
     if (sources != null) {
       tell(sources, closings, visitor);
@@ -344,7 +341,7 @@ public final class Stories {
     }
   }
 
-  private void add(int kind, Span window, byte[] line, Sources sources) throws IOException {
+  private void add(int kind, byte[] line, Sources sources) throws IOException {
     switch (kind) {
       case ROW -> sources.add(rows.unpack(line));
       case OPEN -> sources.add(openWindows.unpack(line));
@@ -353,9 +350,7 @@ public final class Stories {
       case SUPERSEDED -> sources.add(Json.MAPPER.readValue(line, Superseded.class));
       case AUDITED -> sources.add(Json.MAPPER.readValue(line, Audited.class));
       case PENDING_REMOVAL -> sources.addPending(Json.MAPPER.readValue(line, Superseded.class));
-      default ->
-          sources.addPending(
-              new Sources.Pending(window, Json.MAPPER.readValue(line, Difference.class)));
+      default -> sources.addPending(Json.MAPPER.readValue(line, Sources.Pending.class));
     }
   }
 }

@@ -7,8 +7,10 @@ import com.google.common.collect.Sets;
 import dev.latecomer.aggregate.Result;
 import dev.latecomer.aggregate.Timing;
 import dev.latecomer.measure.Totals;
+import dev.latecomer.row.Cell;
 import dev.latecomer.row.ResultRow;
 import dev.latecomer.row.Span;
+import dev.latecomer.store.result.RowChoice;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -47,6 +49,7 @@ public final class Story {
    * @param hasExpired whether only a reconcile can still change it
    * @param pending what reconciling the too-late records would change
    * @param steps the records that bore on it after its close
+   * @param causes those of the move from before to now
    */
   public record Change(
       Span window,
@@ -55,7 +58,9 @@ public final class Story {
       Totals before,
       Totals now,
       Difference pending,
-      List<Step> steps) {}
+      List<Step> steps,
+      Causes causes,
+      Causes pendingCauses) {}
 
   private static final Comparator<Span> EARLIEST_FIRST =
       Comparator.comparingLong(Span::start).thenComparingLong(Span::end);
@@ -126,7 +131,9 @@ public final class Story {
   /** Each row beside its value at a time or, if it closed later, at the close. */
   List<Change> since(long time) {
     List<ResultRow> then = sources.isSessions ? restated(replayed(time), time) : at(time);
-    return then.isEmpty() && !sources.isSessions ? sinceClose() : changes(byWindow(then), now());
+    return then.isEmpty() && !sources.isSessions
+        ? sinceClose()
+        : changes(byWindow(then), now(), time);
   }
 
   /** Each row beside what its on-time events made it. */
@@ -136,15 +143,26 @@ public final class Story {
     after(List.of())
         .rows()
         .forEach(part -> before.merge(homeOf(part.window, now), part.totals, Totals::merge));
-    return changes(before, now);
+    return changes(before, now, Long.MIN_VALUE);
   }
 
   /** A pending record is shown with the first row that it touches. */
-  private List<Change> changes(Map<Span, Totals> before, Map<Span, Totals> now) {
+  private List<Change> changes(Map<Span, Totals> before, Map<Span, Totals> now, long since) {
     Map<Span, Difference> pending = new HashMap<>();
-    sources
-        .pending()
-        .forEach(one -> pending.merge(homeOf(one.window(), now), one.change(), Difference::plus));
+    Map<Span, Causes> pendingCauses = new HashMap<>();
+    for (Sources.Pending one : sources.pending()) {
+      Span home = homeOf(one.window(), now);
+      pending.merge(home, one.change(), Difference::plus);
+      if (one.amendment() != null) {
+        pendingCauses.computeIfAbsent(home, first -> new Causes()).add(one.amendment());
+      }
+    }
+    Moves moves = new Moves(sources.job, RowChoice.ALL);
+    for (Step step : opening.steps) {
+      if (step.changesRow() && step.at() != null && step.at() > since) {
+        moves.add(new Cell(scope(), key(), windowOf(step)), step.record());
+      }
+    }
     Map<Span, List<Step>> steps =
         opening.steps.stream().collect(Collectors.groupingBy(step -> homeOf(windowOf(step), now)));
     Set<Span> windows = new TreeSet<>(EARLIEST_FIRST);
@@ -161,7 +179,9 @@ public final class Story {
               requireNonNullElseGet(before.get(window), sources::none),
               requireNonNullElseGet(now.get(window), sources::none),
               pending.getOrDefault(window, Difference.none(sources.job.columns())),
-              steps.getOrDefault(window, List.of())));
+              steps.getOrDefault(window, List.of()),
+              moves.of(new Cell(scope(), key(), window)),
+              requireNonNullElseGet(pendingCauses.get(window), Causes::new)));
     }
     return changes;
   }

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.luben.zstd.Zstd;
 import com.google.common.base.Preconditions;
+import com.google.common.primitives.Bytes;
+import dev.latecomer.columnar.ByteReader;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,11 +14,12 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.stream.LongStream;
 import org.apache.parquet.bytes.ByteBufferInputStream;
 import org.apache.parquet.column.values.ValuesReader;
 import org.apache.parquet.column.values.delta.DeltaBinaryPackingValuesReader;
 import org.apache.parquet.column.values.plain.BooleanPlainValuesReader;
-import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridValuesReader;
+import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridDecoder;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.PageHeader;
@@ -46,15 +49,30 @@ final class Chunk {
 
   /** Parquet reports damage by all kinds of exception. */
   static Chunk decode(Column column, ColumnMetaData about, byte[] stored) throws IOException {
-    Chunk chunk = new Chunk(pageOf(about, stored), Math.toIntExact(about.getNum_values()));
+    int data = Math.toIntExact(dictionaryBytes(about));
+    byte[] page = pageOf(about, stored, data);
+    // The dictionary follows the page here, so that each row's text is a part of one array.
+    Chunk chunk =
+        new Chunk(
+            data == 0 ? page : Bytes.concat(page, dictionaryOf(stored, data)),
+            Math.toIntExact(about.getNum_values()));
     chunk.readLevels(about);
     int start = Integer.BYTES + (int) LENGTH.get(chunk.page, 0);
-    if (column.holdsBytes()) {
+    if (data > 0) {
+      chunk.findInDictionary(start, page.length);
+    } else if (column.holdsBytes()) {
       chunk.findBytes(start, column.type() == Column.Type.DECIMAL);
     } else {
       chunk.readWholes(start, column.type() == Column.Type.FLAG);
     }
     return chunk;
+  }
+
+  /** How many of its bytes come before its one data page. */
+  static long dictionaryBytes(ColumnMetaData about) {
+    return about.isSetDictionary_page_offset()
+        ? about.getData_page_offset() - about.getDictionary_page_offset()
+        : 0;
   }
 
   boolean has(int row) {
@@ -85,16 +103,17 @@ final class Chunk {
     return (int) values[row];
   }
 
-  private void readLevels(ColumnMetaData about) throws IOException {
+  private void readLevels(ColumnMetaData about) {
     Statistics known = about.getStatistics();
     if (known != null && known.isSetNull_count() && known.getNull_count() == 0) {
       Arrays.fill(filled, true);
       return;
     }
-    ValuesReader levels = new RunLengthBitPackingHybridValuesReader(1);
-    levels.initFromPage(filled.length, from(0));
-    for (int row = 0; row < filled.length; row++) {
-      filled[row] = levels.readInteger() > 0;
+    ByteReader runs = new ByteReader(page, Integer.BYTES);
+    for (int row = 0; row < filled.length; ) {
+      int end = row + runs.readInt();
+      Arrays.fill(filled, row, end, runs.get() > 0);
+      row = end;
     }
   }
 
@@ -108,6 +127,22 @@ final class Chunk {
       }
     }
     Preconditions.checkState(at == page.length);
+  }
+
+  private void findInDictionary(int codes, int dictionary) throws IOException {
+    LongStream.Builder entries = LongStream.builder();
+    for (int at = dictionary; at != page.length; ) {
+      int start = at + Integer.BYTES;
+      at = start + (int) LENGTH.get(page, at);
+      entries.add((long) start << Integer.SIZE | at);
+    }
+    long[] texts = entries.build().toArray();
+    var decoder = new RunLengthBitPackingHybridDecoder(page[codes], from(codes + 1));
+    for (int row = 0; row < filled.length; row++) {
+      if (filled[row]) {
+        values[row] = texts[decoder.readInt()];
+      }
+    }
   }
 
   private void readWholes(int start, boolean areFlags) throws IOException {
@@ -125,8 +160,16 @@ final class Chunk {
     return ByteBufferInputStream.wrap(ByteBuffer.wrap(page, start, page.length - start));
   }
 
-  private static byte[] pageOf(ColumnMetaData about, byte[] stored) throws IOException {
-    InputStream in = new ByteArrayInputStream(stored);
+  private static byte[] dictionaryOf(byte[] stored, int length) throws IOException {
+    InputStream in = new ByteArrayInputStream(stored, 0, length);
+    PageHeader header = Util.readPageHeader(in);
+    byte[] texts = in.readAllBytes();
+    Preconditions.checkState(header.getCrc() == ChunkWriter.checksum(texts, texts.length));
+    return texts;
+  }
+
+  private static byte[] pageOf(ColumnMetaData about, byte[] stored, int from) throws IOException {
+    InputStream in = new ByteArrayInputStream(stored, from, stored.length - from);
     PageHeader header = Util.readPageHeader(in);
     byte[] page = in.readAllBytes();
     // Each of these is stored twice, so that no damaged size is ever allocated.

@@ -24,6 +24,9 @@ public interface Row {
   /** The error for a column that holds what it cannot. */
   DamagedTable damaged(Column column);
 
+  /** Lets its reader pass over the next rows, if they have nothing in this column. */
+  default void skipThoseWithout(Column column) throws IOException {}
+
   default long whole(Column column, long ifEmpty) throws IOException {
     return has(column) ? whole(column) : ifEmpty;
   }

@@ -2,6 +2,7 @@ package dev.latecomer.table;
 
 import com.google.common.base.Preconditions;
 import com.google.common.primitives.Ints;
+import dev.latecomer.sort.SpillSorter;
 import dev.latecomer.storage.Storage;
 import java.io.Closeable;
 import java.io.IOException;
@@ -11,9 +12,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.channels.SeekableByteChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -126,6 +125,14 @@ public final class TableReader implements Row, Closeable {
   }
 
   @Override
+  public void skipThoseWithout(Column column) throws IOException {
+    Chunk chunk = chunk(column);
+    while (row + 1 < rows && !chunk.has(row + 1)) {
+      row++;
+    }
+  }
+
+  @Override
   public long whole(Column column) throws IOException {
     return filled(column).whole(row);
   }
@@ -203,7 +210,9 @@ public final class TableReader implements Row, Closeable {
   }
 
   byte[] bytesOf(ColumnMetaData chunk) throws IOException {
-    return read(chunk.getData_page_offset(), chunk.getTotal_compressed_size());
+    return read(
+        chunk.getData_page_offset() - Chunk.dictionaryBytes(chunk),
+        chunk.getTotal_compressed_size());
   }
 
   private Chunk load(Column column) throws IOException {
@@ -265,12 +274,7 @@ public final class TableReader implements Row, Closeable {
       if (start.length < MOST_FETCHED_TO_MEMORY) {
         return new SeekableInMemoryByteChannel(start);
       }
-      FileChannel copy =
-          FileChannel.open(
-              Files.createTempFile("latecomer-table", ".tmp"),
-              StandardOpenOption.READ,
-              StandardOpenOption.WRITE,
-              StandardOpenOption.DELETE_ON_CLOSE);
+      FileChannel copy = SpillSorter.namelessFile();
       try {
         OutputStream out = Channels.newOutputStream(copy);
         out.write(start);

@@ -10,6 +10,7 @@ import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.function.Consumer;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FileMetaData;
@@ -17,8 +18,8 @@ import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.Util;
 
 /**
- * Writes rows as a Parquet file, holding one row group in memory. The encodings and the footer are
- * the library's. Its own file writer is not used, because that needs Hadoop.
+ * Writes rows as a Parquet file, holding one row group in memory. The page headers and the footer
+ * are the library's. Its own file writer is not used, because that needs Hadoop.
  */
 public final class TableWriter implements RowOut {
   static final byte[] MAGIC = "PAR1".getBytes(US_ASCII);
@@ -35,10 +36,15 @@ public final class TableWriter implements RowOut {
   private final CountingOutputStream out;
   private final ChunkWriter[] chunks;
   private final ChunkWriter.Buffers buffers = new ChunkWriter.Buffers();
+
   private final List<RowGroup> groups = new ArrayList<>();
   private long count;
   private long earlierBytes;
   private int rows;
+
+  /** The one in the group that is being set. */
+  private int row;
+
   private long bytes;
 
   /** It stays set if a row or a group fails half way, after which the file can never be whole. */
@@ -55,24 +61,58 @@ public final class TableWriter implements RowOut {
   /** Begins a row, whose columns are then set. */
   public RowOut beginRow() throws IOException {
     beginWrite();
+    row = rows;
     return this;
   }
 
   @Override
   public void whole(Column column, long value) {
-    chunks[column.index()].set(rows, value);
+    chunks[column.index()].set(row, value);
     bytes += Long.BYTES;
   }
 
   @Override
   public void bytes(Column column, byte[] value, int from, int to) {
-    chunks[column.index()].set(rows, value, from, to);
+    chunks[column.index()].set(row, value, from, to);
     bytes += to - from;
   }
 
   public void endRow() throws IOException {
-    count++;
-    if (++rows == GROUP_ROWS || bytes >= GROUP_BYTES) {
+    endRows(1);
+  }
+
+  /** Adds so many rows, whose columns are set one after another. */
+  public void addRows(int size, Consumer<RowsOut> setter) throws IOException {
+    beginWrite();
+    if (size > 0) {
+      setter.accept(
+          new RowsOut() {
+            @Override
+            public RowOut row(int index) {
+              row = rows + index;
+              return TableWriter.this;
+            }
+
+            @Override
+            public void wholes(Column column, long[] values) {
+              chunks[column.index()].set(rows, values, size);
+              bytes += (long) size * Long.BYTES;
+            }
+
+            @Override
+            public void repeat(Column column, byte[] text, int from, int to) {
+              chunks[column.index()].repeat(rows + from, text, to - from);
+              bytes += (long) (to - from) * text.length;
+            }
+          });
+    }
+    endRows(size);
+  }
+
+  private void endRows(int size) throws IOException {
+    count += size;
+    rows += size;
+    if (rows >= GROUP_ROWS || bytes >= GROUP_BYTES) {
       endGroup();
     }
     isWriting = false;
@@ -135,14 +175,24 @@ public final class TableWriter implements RowOut {
     List<ColumnChunk> written = new ArrayList<>();
     for (Column column : schema.leaves) {
       ColumnMetaData about = from.about(column);
-      written.add(
-          new ColumnChunk(0).setMeta_data(about.deepCopy().setData_page_offset(out.getCount())));
+      written.add(placed(about));
       out.write(from.bytesOf(about));
     }
     addGroup(written, from.groupRows());
     count += from.groupRows();
     from.skipGroup();
     isWriting = false;
+  }
+
+  /** A chunk as the footer lists it, if it is the next to be written. */
+  private ColumnChunk placed(ColumnMetaData about) {
+    ColumnMetaData moved =
+        about.deepCopy().setData_page_offset(out.getCount() + Chunk.dictionaryBytes(about));
+    return new ColumnChunk(0)
+        .setMeta_data(
+            about.isSetDictionary_page_offset()
+                ? moved.setDictionary_page_offset(out.getCount())
+                : moved);
   }
 
   private void addGroup(List<ColumnChunk> written, long size) {

@@ -8,14 +8,18 @@ import static org.hamcrest.Matchers.is;
 import dev.latecomer.columnar.Keys;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.format.Samples;
+import dev.latecomer.storage.Storage;
 import dev.latecomer.table.Column;
 import dev.latecomer.table.Mapping;
 import dev.latecomer.table.PackedRow;
 import dev.latecomer.table.Row;
-import dev.latecomer.table.RowOut;
-import dev.latecomer.table.Schema;
+import dev.latecomer.table.TableReader;
+import dev.latecomer.table.TableWriter;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,6 +28,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class RecordMappingsTest {
   private static final JobSpec JOB =
@@ -96,28 +101,21 @@ class RecordMappingsTest {
   }
 
   @Test
-  void eventWrittenFromItsBlockComesBackWhateverBytesItsOriginalHas() throws IOException {
+  void eventWrittenFromItsBlockComesBackWhateverBytesItsOriginalHas(@TempDir Path dir)
+      throws IOException {
     RecordColumns columns = new RecordColumns(JOB);
-    Mapping<KeptEvent> fromBlock =
-        new Mapping<>() {
-          @Override
-          public Schema schema() {
-            return columns.schema;
-          }
-
-          @Override
-          public void write(KeptEvent kept, RowOut out) {
-            columns.event.write(kept.toBlock(), 0, true, out);
-          }
-
-          @Override
-          public KeptEvent read(Row row) throws IOException {
-            return columns.event.read(row);
-          }
-        };
     for (byte[] original : List.of(new byte[0], "a\u00e5".getBytes(UTF_8), new byte[] {-1, 0})) {
       KeptEvent kept = kept(Base64.getEncoder().encodeToString(original));
-      assertThat(fromBlock.unpack(fromBlock.pack(kept)), is(kept));
+      try (OutputStream file = Files.newOutputStream(dir.resolve("t"))) {
+        TableWriter table = new TableWriter(columns.schema, file);
+        columns.add(
+            RecordColumns.Fate.LATE, kept.toBlock(), new int[] {0}, table, (out, row) -> {});
+        table.finish();
+      }
+      try (TableReader rows = TableReader.open(Storage.at(dir.toString()), "t", columns.schema)) {
+        rows.next();
+        assertThat(columns.event.read(rows), is(kept));
+      }
     }
   }
 

@@ -92,6 +92,19 @@ class TableTest {
   }
 
   @Test
+  void textsThatSeldomChangeComeBackFromADictionary() throws IOException {
+    List<Sample> samples =
+        LongStream.range(0, 50_000)
+            .mapToObj(
+                i ->
+                    new Sample(
+                        i, i % 997 == 0 ? null : "lane" + i / (i < 30_000 ? 700 : 90), null, false))
+            .toList();
+    write(samples);
+    assertThat(read(storage()), is(samples));
+  }
+
+  @Test
   void numbersKeepTheirScaleAndLengthAndTextsStayTexts() throws IOException {
     List<Sample> samples = new ArrayList<>(List.of(new Sample(Long.MIN_VALUE, null, "12", false)));
     for (String number :

@@ -86,6 +86,24 @@ class KinesisTest extends JobTest {
   }
 
   @Test
+  void streamIsALookupTableThatMayBeCorrectedInAnotherShard() throws Exception {
+    String rate = "{\"shop\":\"%s\",\"factor\":%d}";
+    stream.send(1, rate.formatted("a", 2));
+    run(
+            sales("00:01,a,1 00:02,b,10"),
+            stream.option(),
+            "--fields.amount=amount*rate.factor --lookups.rate.keyField=shop",
+            "--lookups.rate.input=" + stream.url())
+        .exits(0);
+    assertThat(results(), contains("a 00:00 1 0 2"));
+
+    stream.send(0, rate.formatted("a", 3), rate.formatted("b", 4));
+    Cli.ok("reconcile", out());
+
+    assertThat(results(), contains("a 00:00 1 0 3", "b 00:00 1 0 40"));
+  }
+
+  @Test
   void packedRecordsAreCountedAndMisplacedOrDamagedOnesAudited() throws Exception {
     stream.send(
         0,

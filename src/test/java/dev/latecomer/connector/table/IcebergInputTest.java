@@ -126,6 +126,25 @@ class IcebergInputTest extends JobTest {
   }
 
   @Test
+  void tableIsALookupThatIsFollowedThroughAnUpsert() throws Exception {
+    run(
+            sales("sales.csv", "time,shop,id,amount", "00:01,a,1,1 00:02,b,5,1"),
+            "--fields.amount=amount*rate.amount --lookups.rate.keyField=id",
+            "--lookups.rate.input=iceberg://" + name,
+            "--iceberg.name=upserts --iceberg.uri=" + database)
+        .exits(0);
+    assertThat(results(), contains("a 00:00 1 0 10"));
+
+    table
+        .newRowDelta()
+        .addDeletes(equalTo("id", "1"))
+        .addRows(data("1,00:01,a,11 5,00:05,b,50"))
+        .commit();
+
+    assertThat(sums(), contains("a 1 11", "b 1 50"));
+  }
+
+  @Test
   void equalityDeletesTakeOutOnlyTheRowsBeforeThem() throws Exception {
     night().exits(0);
 

@@ -95,6 +95,32 @@ class S3StorageProviderTest extends StorageTest {
   }
 
   @Test
+  void lookupTableThereAmendsOpenAndFinalWindowsOfAFolderThere() throws Exception {
+    List<String> night =
+        Cli.words(
+            "run --incremental",
+            SUMS,
+            S3.option(),
+            "--fields.amount=amount*rate.factor --lookups.rate.keyField=shop",
+            "--lookups.rate.input=" + s3.url("rates/"),
+            "--input=" + s3.url("in/"),
+            "--output=" + root());
+    s3.put("rates/1.csv", "shop,factor\na,2\n".getBytes(UTF_8));
+    deliver("in/1.csv", "00:01,a,1 00:12,b,10 00:21,a,100");
+    Cli.ok(night);
+    assertThat(sums(), contains("2"));
+
+    s3.put("rates/1.csv", "shop,factor\na,3\n".getBytes(UTF_8));
+    s3.put("rates/2.csv", "shop,factor\nb,4\n".getBytes(UTF_8));
+    Cli.ok(night, "--finish");
+    assertThat(sums(), contains("2", "40", "300"));
+    Cli.ok("reconcile", root(), S3.option());
+
+    assertThat(sums(), contains("3", "40", "300"));
+    Cli.ok("verify", root());
+  }
+
+  @Test
   void storeThatGoesAwayForAWhileLosesNothing() throws Exception {
     deliver("in/1.csv", "00:01,a,1 00:12,a,2");
     try (Gate gate = new Gate(S3.port());

@@ -32,7 +32,6 @@ import org.jspecify.annotations.Nullable;
 public final class CombineLatest<K, InputT, OutputT>
     extends PTransform<PCollection<Stamped<KV<K, InputT>>>, Amended<K, InputT, OutputT>> {
   private static final long serialVersionUID = 1L;
-  private static final int USUAL_SHARDS = 64;
 
   private final CombineFn<InputT, ?, OutputT> fn;
   private final WindowPolicy policy;
@@ -55,7 +54,8 @@ public final class CombineLatest<K, InputT, OutputT>
       CombineFn<InputT, ?, OutputT> fn,
       WindowPolicy policy,
       SerializableFunction<? super InputT, @Nullable String> idFn) {
-    return new CombineLatest<>(fn, policy, new Identity<>(idFn, null, null, null), USUAL_SHARDS);
+    return new CombineLatest<>(
+        fn, policy, new Identity<>(idFn, null, null, null), LatestSteps.USUAL_SHARDS);
   }
 
   /**
@@ -102,10 +102,7 @@ public final class CombineLatest<K, InputT, OutputT>
    * Keeps state for this many groups of ids. Each is one state value, and by default there are 64.
    */
   public CombineLatest<K, InputT, OutputT> withShards(int count) {
-    if (count < 1) {
-      throw new IllegalArgumentException("The number of shards must be at least 1, not " + count);
-    }
-    return new CombineLatest<>(fn, policy, identity, count);
+    return new CombineLatest<>(fn, policy, identity, LatestSteps.checkedShards(count));
   }
 
   @Override
@@ -113,8 +110,11 @@ public final class CombineLatest<K, InputT, OutputT>
     if (identity.withdraws() != null && identity.versionOf() == null) {
       throw new IllegalArgumentException("A withdrawal is a higher version; add withVersions");
     }
-    return new LatestSteps<>(Batches.fromStamped(input), fn, Rules.of(policy, identity.idWithin()))
-        .apply(identity, shards);
+    var batches = Batches.fromStamped(input);
+    Batches.requireGlobalWindow(batches);
+    Rules rules = Rules.of(policy, identity.idWithin());
+    return new LatestSteps<>(input.getPipeline(), Batches.valueCoder(batches), fn, rules, shards)
+        .apply(batches, identity);
   }
 
   @Override

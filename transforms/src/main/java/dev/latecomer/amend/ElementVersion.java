@@ -8,6 +8,7 @@ import dev.latecomer.version.Version;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Objects;
+import org.apache.beam.sdk.annotations.Internal;
 import org.apache.beam.sdk.values.KV;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * A user's element, as a version of its id. Its key is the encoded one. Values are not compared, so
  * none conflicts.
  */
-record ElementVersion<K, V>(
+@Internal
+public record ElementVersion<K, V>(
     Stamped<KV<K, V>> element,
     String key,
     String id,

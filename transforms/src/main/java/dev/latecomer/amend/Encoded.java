@@ -1,15 +1,19 @@
 package dev.latecomer.amend;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.latecomer.columnar.BinaryCoder;
 import dev.latecomer.columnar.ByteReader;
 import dev.latecomer.columnar.ByteWriter;
 import java.util.Arrays;
+import org.apache.beam.sdk.annotations.Internal;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.CoderException;
 import org.apache.beam.sdk.util.CoderUtils;
 
 /** A user's coder, inside a binary form. */
-record Encoded<T>(Coder<T> coder) implements BinaryCoder.Form<T> {
+@Internal
+public record Encoded<T>(Coder<T> coder) implements BinaryCoder.Form<T> {
   @Override
   public void write(T value, ByteWriter out) {
     byte[] bytes = bytesOf(value);
@@ -21,7 +25,16 @@ record Encoded<T>(Coder<T> coder) implements BinaryCoder.Form<T> {
     return valueOf(Arrays.copyOfRange(in.array(), in.skipBytes(), in.position()));
   }
 
-  byte[] bytesOf(T value) {
+  /** Its bytes, one in each character. */
+  public String textOf(T value) {
+    return new String(bytesOf(value), ISO_8859_1);
+  }
+
+  public T valueOf(String text) {
+    return valueOf(text.getBytes(ISO_8859_1));
+  }
+
+  private byte[] bytesOf(T value) {
     try {
       return CoderUtils.encodeToByteArray(coder, value);
     } catch (CoderException e) {
@@ -29,7 +42,7 @@ record Encoded<T>(Coder<T> coder) implements BinaryCoder.Form<T> {
     }
   }
 
-  T valueOf(byte[] bytes) {
+  private T valueOf(byte[] bytes) {
     try {
       return CoderUtils.decodeFromByteArray(coder, bytes);
     } catch (CoderException e) {

@@ -1,7 +1,5 @@
 package dev.latecomer.amend;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import dev.latecomer.time.Stamped;
 import java.io.Serializable;
 import java.math.BigDecimal;
@@ -21,7 +19,7 @@ record Identity<V>(
     V value = element.value().getValue();
     return new ElementVersion<>(
         element,
-        new String(keys.bytesOf(element.value().getKey()), ISO_8859_1),
+        keys.textOf(element.value().getKey()),
         Objects.requireNonNullElse(idOf.apply(value), ""),
         versionOf == null ? null : BigDecimal.valueOf(versionOf.apply(value)),
         withdraws != null && withdraws.apply(value));

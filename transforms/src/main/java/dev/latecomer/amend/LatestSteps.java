@@ -1,10 +1,7 @@
 package dev.latecomer.amend;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import dev.latecomer.aggregate.Result;
 import dev.latecomer.route.Judged;
-import dev.latecomer.route.internal.Batches;
 import dev.latecomer.route.internal.SetAside;
 import dev.latecomer.route.internal.VerdictCounters;
 import dev.latecomer.time.Stamped;
@@ -22,6 +19,8 @@ import dev.latecomer.window.WindowAssigner;
 import dev.latecomer.window.WindowPolicy;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.annotations.Internal;
 import org.apache.beam.sdk.coders.CannotProvideCoderException;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.KvCoder;
@@ -39,32 +38,36 @@ import org.apache.beam.sdk.values.TupleTagList;
 import org.joda.time.Instant;
 
 /** The steps of {@link CombineLatest}. Saved state is found by their names, so none may change. */
-final class LatestSteps<K, InputT, AccumT, OutputT> {
-  private final PCollection<List<Stamped<KV<K, InputT>>>> batches;
+@Internal
+public final class LatestSteps<K, InputT, AccumT, OutputT> {
+  public static final int USUAL_SHARDS = 64;
+
   private final CombineFn<InputT, AccumT, OutputT> fn;
   private final Rules rules;
+  private final int shards;
   private final KvCoder<K, InputT> coder;
+  private final Encoded<K> keys;
   private final Coder<AccumT> accumulators;
   private final Coder<OutputT> values;
 
-  LatestSteps(
-      PCollection<List<Stamped<KV<K, InputT>>>> batches,
+  public LatestSteps(
+      Pipeline pipeline,
+      Coder<KV<K, InputT>> elements,
       CombineFn<InputT, AccumT, OutputT> fn,
-      Rules rules) {
-    Batches.requireGlobalWindow(batches);
-    if (!(Batches.valueCoder(batches) instanceof KvCoder<K, InputT> pairs)) {
+      Rules rules,
+      int shards) {
+    if (!(elements instanceof KvCoder<K, InputT> pairs)) {
       throw new IllegalArgumentException("The input's elements need a KvCoder");
     }
-    this.batches = batches;
+    this.shards = shards;
+    this.keys = new Encoded<>(pairs.getKeyCoder());
     this.fn = fn;
     this.rules = rules;
     this.coder = pairs;
     try {
       pairs.getKeyCoder().verifyDeterministic();
-      accumulators =
-          fn.getAccumulatorCoder(batches.getPipeline().getCoderRegistry(), pairs.getValueCoder());
-      values =
-          fn.getDefaultOutputCoder(batches.getPipeline().getCoderRegistry(), pairs.getValueCoder());
+      accumulators = fn.getAccumulatorCoder(pipeline.getCoderRegistry(), pairs.getValueCoder());
+      values = fn.getDefaultOutputCoder(pipeline.getCoderRegistry(), pairs.getValueCoder());
     } catch (CannotProvideCoderException | Coder.NonDeterministicException e) {
       throw new IllegalArgumentException(
           "Keys need a deterministic coder, and the CombineFn needs getAccumulatorCoder and"
@@ -74,24 +77,31 @@ final class LatestSteps<K, InputT, AccumT, OutputT> {
     }
   }
 
-  Amended<K, InputT, OutputT> apply(Identity<InputT> identity, int shards) {
-    Encoded<K> keys = new Encoded<>(coder.getKeyCoder());
-    ElementVersion.Form<K, InputT> records =
-        new ElementVersion.Form<>(new Encoded<>(StampedCoder.of(coder)));
+  public static int checkedShards(int count) {
+    if (count < 1) {
+      throw new IllegalArgumentException("The number of shards must be at least 1, not " + count);
+    }
+    return count;
+  }
+
+  public Encoded<K> keys() {
+    return keys;
+  }
+
+  /** The results of versions that have been judged already. It sets their coder. */
+  public PCollection<Result<K, OutputT>> results(
+      PCollection<List<Held<ElementVersion<K, InputT>>>> versions) {
+    return resultsOf(combine(versions));
+  }
+
+  Amended<K, InputT, OutputT> apply(
+      PCollection<List<Stamped<KV<K, InputT>>>> batches, Identity<InputT> identity) {
     Coder<Judged<KV<K, InputT>>> judged = Judged.coder(coder);
     JudgeFn<K, InputT> judge = new JudgeFn<>(rules.policy(), identity, keys);
     PCollectionTuple routed =
         batches.apply(
             "Judge", ParDo.of(judge).withOutputTags(judge.held, TupleTagList.of(judge.tooLate)));
-    CombineVersions.Outputs<ElementVersion<K, InputT>, AccumT> combined =
-        new CombineVersions<>(
-                rules,
-                records,
-                new OfValues<K, InputT, AccumT>(fn),
-                new Encoded<>(accumulators),
-                shards,
-                /* isShardedById= */ false)
-            .applyTo(routed.get(judge.held).setCoder(Held.coder(records)));
+    var combined = combine(routed.get(judge.held));
     PartFn<K, InputT> part = new PartFn<>();
     PCollectionTuple parted =
         combined
@@ -101,15 +111,33 @@ final class LatestSteps<K, InputT, AccumT, OutputT> {
                 ParDo.of(part)
                     .withOutputTags(part.late, TupleTagList.of(part.deferred).and(part.replaced)));
     return new Amended<>(
-        combined
-            .standings()
-            .apply("MakeResults", ParDo.of(new ResultsFn<>(fn, keys, rules.policy())))
-            .setCoder(Result.coder(coder.getKeyCoder(), values)),
+        resultsOf(combined),
         parted.get(part.late).setCoder(judged),
         PCollectionList.of(routed.get(judge.tooLate).setCoder(judged))
             .and(parted.get(part.deferred).setCoder(judged))
             .apply("AllTooLate", Flatten.pCollections()),
         parted.get(part.replaced).setCoder(judged));
+  }
+
+  private CombineVersions.Outputs<ElementVersion<K, InputT>, AccumT> combine(
+      PCollection<List<Held<ElementVersion<K, InputT>>>> versions) {
+    ElementVersion.Form<K, InputT> records =
+        new ElementVersion.Form<>(new Encoded<>(StampedCoder.of(coder)));
+    return new CombineVersions<>(
+            rules,
+            records,
+            new OfValues<K, InputT, AccumT>(fn),
+            new Encoded<>(accumulators),
+            shards,
+            /* isShardedById= */ false)
+        .applyTo(versions.setCoder(Held.coder(records)));
+  }
+
+  private PCollection<Result<K, OutputT>> resultsOf(CombineVersions.Outputs<?, AccumT> combined) {
+    return combined
+        .standings()
+        .apply("MakeResults", ParDo.of(new ResultsFn<>(fn, keys, rules.policy())))
+        .setCoder(Result.coder(coder.getKeyCoder(), values));
   }
 
   static final class JudgeFn<K, V>
@@ -203,7 +231,7 @@ final class LatestSteps<K, InputT, AccumT, OutputT> {
       for (Standing<AccumT> row : rows) {
         out.output(
             new Result<>(
-                keys.valueOf(row.key().getBytes(ISO_8859_1)),
+                keys.valueOf(row.key()),
                 row.window(),
                 valueOf(row.now()),
                 row.onTimeCount() == 0 ? null : valueOf(row.onTime()),

@@ -122,7 +122,7 @@ public final class ByteWriter extends OutputStream {
     items.forEach(write);
   }
 
-  private void makeRoom(int more) {
+  void makeRoom(int more) {
     if (more > bytes.length - size) {
       grow(more);
     }

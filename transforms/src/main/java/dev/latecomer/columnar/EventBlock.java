@@ -1,5 +1,7 @@
 package dev.latecomer.columnar;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -52,7 +54,10 @@ public final class EventBlock {
   private @Nullable DecimalColumn versions;
   private final BitSet withdrawals = new BitSet(0);
   private @Nullable String[] faults = {};
-  private @Nullable Join[] joins = {};
+  private final TextColumn keptFields = new TextColumn();
+
+  /** The rest of each {@link Join}, where there is more to it than its fields. */
+  private @Nullable Join[] outcomes = {};
 
   private int size;
   private int unfilled;
@@ -182,6 +187,10 @@ public final class EventBlock {
     return withdrawals.get(row);
   }
 
+  public boolean hasWithdrawals() {
+    return !withdrawals.isEmpty();
+  }
+
   void setTime(int row, long time) {
     times[row] = time;
   }
@@ -194,12 +203,48 @@ public final class EventBlock {
    * Null unless its job has lookups. With one, it {@link #withdraws} only while a table says so.
    */
   public @Nullable Join join(int row) {
-    return joins.length == 0 ? null : joins[row];
+    if (!isJoined(row)) {
+      return null;
+    }
+    Join outcome = joinOutcome(row);
+    return outcome != null ? outcome : new Join(keptFields.get(row), null, null);
+  }
+
+  public boolean isJoined(int row) {
+    return row < keptFields.size() && !keptFields.isEmpty(row);
+  }
+
+  /** The {@link Join#fields} of each row that {@link #isJoined}. */
+  public TextColumn keptFields() {
+    return keptFields;
+  }
+
+  /** A row's join, or null if that has only its fields. */
+  public @Nullable Join joinOutcome(int row) {
+    return outcomes.length == 0 ? null : outcomes[row];
+  }
+
+  /** Sets a row's {@link Join#fields}, at most once and in order of rows. */
+  public void setKeptFields(int row, byte[] bytes, int from, int to) {
+    if (keptFields.size() == 0) {
+      keptFields.reserve(
+          times.length, (int) Math.min(MOST_BYTES, times.length * 9L * (to - from) / 8));
+    }
+    set(keptFields, row, bytes, from, to);
+  }
+
+  /** Sets the rest of its join. */
+  public void setJoinOutcome(int row, @Nullable String missing, @Nullable String tableRow) {
+    if (missing != null || tableRow != null) {
+      outcomes = outcomes.length == 0 ? new Join[times.length] : outcomes;
+      outcomes[row] = new Join(keptFields.get(row), missing, tableRow);
+    }
   }
 
   public void setJoin(int row, Join join) {
-    joins = joins.length == 0 ? new Join[times.length] : joins;
-    joins[row] = join;
+    byte[] fields = join.fields().getBytes(UTF_8);
+    setKeptFields(row, fields, 0, fields.length);
+    setJoinOutcome(row, join.missing(), join.row());
   }
 
   /**

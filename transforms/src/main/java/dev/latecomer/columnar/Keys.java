@@ -35,7 +35,9 @@ public final class Keys {
 
   /** With {@link #separate}, does what {@link #join} does, in UTF-8, for one of this many parts. */
   public static void append(byte[] part, int from, int to, int parts, ByteWriter joined) {
-    for (int at = from; at < to; at++) {
+    int plainEnd = Bytes.plainTextEnd(part, from, to);
+    joined.put(part, from, plainEnd);
+    for (int at = plainEnd; at < to; at++) {
       if (parts > 1 && (part[at] == SEPARATOR || part[at] == ESCAPE)) {
         joined.put(ESCAPE);
       }
@@ -45,6 +47,15 @@ public final class Keys {
 
   public static void separate(ByteWriter joined) {
     joined.put(SEPARATOR);
+  }
+
+  /** Where the part that begins at {@code from} ends, in the UTF-8 of several. */
+  public static int partEnd(byte[] joined, int from, int to) {
+    int at = Bytes.plainTextEnd(joined, from, to);
+    while (at < to && joined[at] != SEPARATOR) {
+      at += joined[at] == ESCAPE ? 2 : 1;
+    }
+    return at;
   }
 
   public static List<String> split(String joined, int count) {

@@ -65,6 +65,12 @@ public final class TextColumn {
     }
   }
 
+  /** Makes room for this many rows, and for so many more bytes. */
+  void reserve(int rows, int byteCount) {
+    reserve(rows);
+    bytes.makeRoom(byteCount);
+  }
+
   public void clear() {
     bytes.clear();
     size = 0;

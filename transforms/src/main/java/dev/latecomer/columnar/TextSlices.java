@@ -2,6 +2,8 @@ package dev.latecomer.columnar;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.Arrays;
+
 /**
  * Texts in UTF-8, each a slice of some array that is never written again. A null reads as empty.
  */
@@ -78,6 +80,12 @@ public final class TextSlices {
     } else {
       set(row, other.buffers[row], other.start(row), other.end(row));
     }
+  }
+
+  /** Sets so many rows from the first on to null, in texts that are no view of cells. */
+  public void setNulls(int rows) {
+    Arrays.fill(buffers, 0, rows, NULL);
+    Arrays.fill(bounds, 0, rows * stride, 0);
   }
 
   public void setNull(int row) {

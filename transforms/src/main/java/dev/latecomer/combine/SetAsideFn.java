@@ -22,9 +22,11 @@ public final class SetAsideFn extends DoFn<JudgedBlock, JudgedBlock> {
   @ProcessElement
   public void setAside(@Element JudgedBlock block, MultiOutputReceiver out) {
     int[] rows =
-        Rows.filter(
-            Rows.upTo(block.size()),
-            row -> block.events().withdraws(row) && block.verdictsOf(row).isCounted());
+        !block.events().hasWithdrawals()
+            ? new int[0]
+            : Rows.filter(
+                Rows.upTo(block.size()),
+                row -> block.events().withdraws(row) && block.verdictsOf(row).isCounted());
     if (rows.length == 0) {
       out.get(REST).output(block);
       return;

@@ -116,6 +116,17 @@ public final class SpillSorter implements Closeable {
     }
   }
 
+  /** The next items whose keys differ at most in so many numbers at their ends. None at the end. */
+  public List<Item> nextAlike(int ranks) throws IOException {
+    List<Item> alike = new ArrayList<>(2);
+    for (Item item = next();
+        item != null;
+        item = item.isAlike(heads.peek(), ranks) ? next() : null) {
+      alike.add(item);
+    }
+    return alike;
+  }
+
   /** Visits in order the first value that was added for each key. */
   public void firstOfEach(Visitor visitor) throws IOException {
     firstOfEach(0, visitor);
@@ -139,14 +150,18 @@ public final class SpillSorter implements Closeable {
     }
   }
 
+  /** A temporary file that no kill can leave behind. */
+  public static FileChannel namelessFile() throws IOException {
+    return FileChannel.open(
+        Files.createTempFile("latecomer", ".tmp"),
+        StandardOpenOption.READ,
+        StandardOpenOption.WRITE,
+        StandardOpenOption.DELETE_ON_CLOSE);
+  }
+
   private void spillHeld() throws IOException {
     if (spill == null) {
-      spill =
-          FileChannel.open(
-              Files.createTempFile("latecomer-sort", ".tmp"),
-              StandardOpenOption.READ,
-              StandardOpenOption.WRITE,
-              StandardOpenOption.DELETE_ON_CLOSE);
+      spill = namelessFile();
     }
     held.sort(IN_ORDER);
     long start = spill.position();

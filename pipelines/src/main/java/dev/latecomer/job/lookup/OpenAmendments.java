@@ -22,8 +22,6 @@ import dev.latecomer.store.files.InProgressFile;
 import dev.latecomer.store.snapshot.Snapshot;
 import dev.latecomer.store.transaction.Transaction;
 import dev.latecomer.table.Mapping;
-import dev.latecomer.table.RowOut;
-import dev.latecomer.table.TableWriter;
 import dev.latecomer.version.Amendment;
 import dev.latecomer.version.Copies;
 import java.io.IOException;
@@ -50,6 +48,7 @@ final class OpenAmendments {
   private final JobSpec job;
   private final Rejoiner rejoiner;
   private final Instant now;
+  private final Auditor auditor;
   private final List<HeldRecord> amended = new ArrayList<>();
 
   /** The folder has the new rows, as the deliveries after a commit. */
@@ -58,6 +57,7 @@ final class OpenAmendments {
     this.job = folder.job();
     this.rejoiner = new Rejoiner(folder, commit);
     this.now = now;
+    this.auditor = new Auditor(job);
     Map<Identity, Map<KeptEvent, HeldRecord>> events = new LinkedHashMap<>();
     readHeld(
         held -> {
@@ -124,11 +124,12 @@ final class OpenAmendments {
             scopeOf(old),
             new HeldRecord(record, old.windows(), 0, false, null, null, old.windows().size()));
         old.windows().forEach(window -> versions.cover(window.start()));
-        TableWriter table = versions.table(columns.schema);
-        RowOut out = table.beginRow();
-        columns.writeVersion(0, out);
-        columns.event.write(record.toBlock(), 0, false, out);
-        table.endRow();
+        columns.add(
+            RecordColumns.Fate.VERSION,
+            record.toBlock(),
+            new int[] {0},
+            versions.table(columns.schema),
+            (out, row) -> {});
         for (Span window : old.record().missing() == null ? List.<Span>of() : old.windows()) {
           resolutions.cover(window.start());
           resolutions.add(mapping, resolutionOf(old.record(), window));
@@ -154,7 +155,7 @@ final class OpenAmendments {
   }
 
   private Resolution resolutionOf(KeptEvent unmatched, Span window) {
-    String id = new Auditor(job).unmatched(unmatched.toBlock(), 0, window.toWindow()).id();
+    String id = auditor.unmatched(unmatched.toBlock(), 0, window.toWindow()).id();
     return Resolution.of(
         unmatched,
         id,

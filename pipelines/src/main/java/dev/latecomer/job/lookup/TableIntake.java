@@ -1,24 +1,21 @@
 package dev.latecomer.job.lookup;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.LookupSpec;
 import dev.latecomer.connector.file.InputFiles;
 import dev.latecomer.connector.lookup.TableInput;
-import dev.latecomer.lookup.DeliveredRows;
-import dev.latecomer.lookup.LookupRow;
 import dev.latecomer.problem.Words;
 import dev.latecomer.store.Commit;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Stage;
 import dev.latecomer.store.files.FileKind;
+import dev.latecomer.store.lookup.LookupProgress;
 import dev.latecomer.store.lookup.StoredTables;
+import dev.latecomer.store.lookup.TableNews;
 import dev.latecomer.store.snapshot.Snapshot;
 import dev.latecomer.store.transaction.Transaction;
 import java.io.IOException;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -31,47 +28,65 @@ import java.util.function.Function;
 public final class TableIntake {
   private TableIntake() {}
 
-  /** A new job's rows. The function gives the files of a table that come first. */
-  public static List<LookupRow> first(
+  /** Reads a new job's rows. The function gives the files of a table that come first. */
+  public static TableNews first(
       JobSpec job, Function<String, List<String>> firstFiles, Consumer<String> say)
       throws IOException {
-    List<LookupRow> rows = new ArrayList<>();
+    TableNews news = new TableNews();
     for (LookupSpec lookup : job.lookups()) {
-      List<LookupRow> own =
-          new TableInput(lookup, lookup.noRows(), 0).news(firstFiles.apply(lookup.name()), say);
-      say.accept("Lookup " + lookup.name() + " has " + Words.count(own.size(), "row") + ".");
-      rows.addAll(own);
+      LookupProgress read =
+          new TableInput(lookup, say).read(firstFiles.apply(lookup.name()), news::add);
+      say.accept("Lookup " + lookup.name() + " has " + Words.count(read.rows(), "row") + ".");
+      news.reach(lookup.name(), read);
     }
-    return rows;
+    return news;
   }
 
-  /** What the tables' inputs have that the folder does not. It writes nothing. */
-  public static List<LookupRow> news(JobFolder folder, Consumer<String> say) throws IOException {
-    Map<String, DeliveredRows> known = StoredTables.read(folder);
-    List<LookupRow> rows = new ArrayList<>();
-    for (LookupSpec lookup : folder.job().lookups()) {
-      List<LookupRow> own =
-          new TableInput(lookup, requireNonNull(known.get(lookup.name())), folder.version())
-              .news(List.of(), say);
-      if (!own.isEmpty()) {
-        say.accept(
-            "Lookup "
-                + lookup.name()
-                + " has "
-                + Words.count(own.size(), "row")
-                + " that came, changed or went.");
-      }
-      rows.addAll(own);
-    }
-    return rows;
-  }
-
-  /** Commits the rows, unless there are none, and returns the folder as it then is. */
-  public static JobFolder commit(JobFolder folder, List<LookupRow> rows, Consumer<String> say)
+  /** Reads what the tables' inputs have that the folder does not. It writes nothing there. */
+  public static void read(JobFolder folder, TableNews news, Consumer<String> say)
       throws IOException {
-    if (rows.isEmpty()) {
-      return folder;
+    if (folder.job().hasLookups()) {
+      read(folder, new StoredTables(folder).progress(), news, say);
     }
+  }
+
+  /** The same from a place up to which the inputs are known to have no news. */
+  static void read(
+      JobFolder folder, Map<String, LookupProgress> from, TableNews news, Consumer<String> say)
+      throws IOException {
+    StoredTables stored = new StoredTables(folder);
+    for (LookupSpec lookup : folder.job().lookups()) {
+      TableInput input =
+          new TableInput(
+              lookup,
+              stored,
+              from.getOrDefault(lookup.name(), LookupProgress.NONE),
+              folder.version(),
+              say);
+      news.reach(lookup.name(), input.read(List.of(), news::add));
+      if (input.count() > 0) {
+        say.accept(
+            "Lookup %s has %s that came, changed or went."
+                .formatted(lookup.name(), Words.count(input.count(), "row")));
+      }
+    }
+  }
+
+  /**
+   * Commits the rows, unless there are none, and returns the folder as it then is.
+   *
+   * @param holds see {@link TableNews#note}
+   */
+  public static JobFolder commit(
+      JobFolder folder, TableNews rows, boolean holds, Consumer<String> say) throws IOException {
+    JobFolder after = rows.isEmpty() ? folder : commitRows(folder, rows, say);
+    rows.note(after, holds);
+    return after;
+  }
+
+  private static JobFolder commitRows(JobFolder folder, TableNews rows, Consumer<String> say)
+      throws IOException {
+
     // A run's stage, because a reconcile removes those of commands that hold no lock of its own.
     Transaction transaction =
         new Transaction(
@@ -79,7 +94,7 @@ public final class TableIntake {
     try {
       Commit draft =
           Commit.by(Commit.Command.LOOKUP, Instant.now())
-              .withFiles(StoredTables.write(rows, transaction), List.of());
+              .withFiles(rows.write(folder.job(), transaction), List.of());
       if (folder.snapshot().number() > 0) {
         OpenAmendments open = new OpenAmendments(folder.with(draft), folder.version(), draft.at());
         draft = open.addTo(draft, transaction);

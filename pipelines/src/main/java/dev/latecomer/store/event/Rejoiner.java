@@ -3,12 +3,10 @@ package dev.latecomer.store.event;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.RangeSet;
-import com.google.common.collect.TreeRangeSet;
 import dev.latecomer.columnar.EventBlock;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.format.EventParser;
 import dev.latecomer.format.value.ValueFormats;
-import dev.latecomer.lookup.LookupTable;
 import dev.latecomer.row.KeptEvent;
 import dev.latecomer.row.Resolution;
 import dev.latecomer.store.JobFolder;
@@ -29,8 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class Rejoiner {
   private final JobFolder folder;
   private final JobSpec job;
-  private final Map<String, LookupTable> tables = new HashMap<>();
-  private final RangeSet<Long> touched = TreeRangeSet.create();
+  private final RangeSet<Long> touched;
 
   /** By source, the formats of each file that has its own. */
   private final Map<String, Map<String, ValueFormats>> formats = new HashMap<>();
@@ -40,14 +37,9 @@ public final class Rejoiner {
   /** It knows which times the deliveries after a commit have {@link #touched}. */
   public Rejoiner(JobFolder folder, int commit) throws IOException {
     this.folder = folder;
-    this.job = folder.job().joining(lookup -> requireNonNull(tables.get(lookup)));
-    StoredTables.read(folder, commit)
-        .forEach(
-            (name, rows) -> {
-              LookupTable table = rows.table();
-              tables.put(name, table);
-              touched.addAll(rows.touched(table));
-            });
+    StoredTables tables = new StoredTables(folder);
+    this.job = folder.job().joining(tables::get);
+    this.touched = tables.touchedSince(commit);
     for (SourcePlan plan : folder.manifest().sources()) {
       Map<String, ValueFormats> byFile = new HashMap<>();
       SourceFiles.of(folder, plan.name())
@@ -106,7 +98,7 @@ public final class Rejoiner {
             clock,
             event,
             null)
-        .asAmendment();
+        .asAmendment(job);
   }
 
   private EventBlock joined(KeptEvent record) {

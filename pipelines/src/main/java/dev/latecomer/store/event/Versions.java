@@ -66,6 +66,7 @@ public final class Versions {
           if (row.has(columns.sequenceEnd)) {
             laneOf(row, stored).add(stretchOf(row));
           }
+          row.skipThoseWithout(columns.sequenceEnd);
         });
     return stored;
   }
@@ -111,6 +112,6 @@ public final class Versions {
   }
 
   private Range<Long> stretchOf(Row row) throws IOException {
-    return Range.closedOpen(row.whole(columns.event.sequence), row.whole(columns.sequenceEnd));
+    return Range.closedOpen(row.whole(columns.sequenceStart), row.whole(columns.sequenceEnd));
   }
 }

@@ -37,7 +37,7 @@ public enum FileKind {
   private static final Pattern UNIQUE_PART =
       Pattern.compile("\\d+-[0-9a-f]{12}(\\.merged)?\\.(jsonl|parquet)");
 
-  private static final Set<String> TABLES = Set.of("results", "records", "state");
+  private static final Set<String> TABLES = Set.of("results", "records", "state", "lookups");
 
   private final String folder;
   private final String prefix;
