@@ -68,6 +68,7 @@ class ArchitectureTest {
           "keep",
           "portable",
           "story",
+          "signing",
           "report",
           "generate",
           "cli");

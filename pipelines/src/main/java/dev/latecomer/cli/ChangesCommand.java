@@ -1,5 +1,15 @@
 package dev.latecomer.cli;
 
+import dev.latecomer.story.RowMoves;
+import dev.latecomer.problem.Words;
+import java.time.format.DateTimeFormatter;
+import java.time.Instant;
+import java.util.Map;
+import java.util.TreeSet;
+import java.util.Set;
+import java.util.Locale;
+import dev.latecomer.store.result.RollUp;
+
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -13,9 +23,9 @@ import dev.latecomer.row.Span;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.result.ChangedRows;
 import dev.latecomer.store.result.RowChoice;
-import dev.latecomer.story.Difference;
+import dev.latecomer.row.Difference;
 import dev.latecomer.story.Hindsight;
-import dev.latecomer.story.Moves;
+import dev.latecomer.store.result.Moves;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.List;
@@ -34,7 +44,9 @@ import picocli.CommandLine.Option;
             + " the difference, and what is pending. Or print each row that has changed since a"
             + " commit.")
 final class ChangesCommand extends PrintingCommand {
-  @Mixin private ChoiceOptions choiceOptions;
+  private static final Map<String, String> PARTITIONS = Map.of("1h", "uuuu-MM-dd'T'HH", "1d", "uuuu-MM-dd", "1mo", "uuuu-MM");
+
+ @Mixin private ChoiceOptions choiceOptions; @Mixin private RollUpOptions rollUpOptions;
 
   @Option(
       names = "--since",
@@ -51,51 +63,42 @@ final class ChangesCommand extends PrintingCommand {
           "A commit of latecomer log, or 0. Rows that are new or taken back since are printed too.")
   private @Nullable Long sinceCommit;
 
-  @Option(names = "--localTime", description = LOCAL_TIME)
+  @Option(names = "--partitions", paramLabel = "SIZE", description = "With --sinceCommit, print only the local hours, dates or months to rebuild: 1h, 1d or 1mo.")
+ private @Nullable String partitions;
+
+ @Option(names = "--localTime", description = LOCAL_TIME)
   private boolean localTime;
 
   @Override
   public Integer call() throws IOException {
     if ((since == null) == (sinceCommit == null)) {
       throw new UserError("give either --since=TIME or --sinceCommit=N");
-    }
+    } else if (partitions != null && since != null) { throw new UserError("--partitions needs --sinceCommit in the place of --since, which leaves out new rows; start with --sinceCommit=0"); }
     JobFolder folder = toRead(open());
-    Columns columns = folder.job().columns();
-    RowChoice choice = choiceOptions.choice(folder);
-    StoryJson json = new StoryJson(folder, localTime);
+    RollUp rollUp = rollUpOptions.of(folder);
+    RowMoves moves = new RowMoves(folder, choiceOptions.choice(folder), rollUp);
+    StoryJson json = new StoryJson(folder, localTime).of(rollUp == null ? folder.job().columns() : rollUp.columns());
     if (sinceCommit != null) {
       int commit = sinceCommit == 0 ? 0 : commit("--sinceCommit", sinceCommit, folder);
-      Moves moves = Moves.since(commit, folder, choice);
-      try (Printer printer = printer(folder.job(), List.of())) {
-        ChangedRows.since(
-            commit,
-            folder,
-            choice,
-            (before, now) -> {
-              ObjectNode row = json.row(now.source(), now.key(), new Span(now.start(), now.end()));
-              putChange(before, now.totals(), json, row);
-              StoryJson.putLookup(moves.of(now.cell()).lookups(), row);
-              printer.print(Json.bytes(row.put("commit", folder.version())));
-            });
+      if (partitions != null) {
+        printPartitions(partitions, moves, commit);
+        return 0;
+      }
+      try (Printer printer = printer(json, List.of())) {
+        moves.sinceCommit(commit, move -> printer.print(Json.bytes(rowOf(move, json).put("commit", folder.version()))));
       }
       return 0;
     }
     Hindsight hindsight =
         new Hindsight(folder, ChoiceOptions.time("--since", requireNonNull(since), folder));
-    List<String> added =
-        Stream.concat(Stream.of("count"), columns.sums().stream().map(Measure::column)).toList();
-    try (Printer printer = printer(folder.job(), added)) {
-      hindsight.changes(
-          choice,
-          (story, change) -> {
-            ObjectNode row = json.row(story.scope(), story.key(), change.window());
-            putChange(change.before(), change.now(), json, row);
-            StoryJson.putLookup(change.causes().lookups(), row);
-            Difference pending = change.pending();
-            ObjectNode waiting = row.putObject("pending").put("count", pending.count());
-            IntStream.range(0, pending.sums().size())
-                .forEach(i -> waiting.put(added.get(i + 1), pending.sums().get(i)));
-            StoryJson.putLookup(change.pendingCauses().lookups(), waiting);
+    try (Printer printer = printer(json, Layout.addedNames(json.columns()))) {
+      moves.since(
+          hindsight,
+          move -> {
+            ObjectNode row = rowOf(move, json);
+            ObjectNode waiting = row.putObject("pending");
+            json.putDifference(move.pending(), waiting);
+            StoryJson.putLookup(move.pendingCauses().lookups(), waiting);
             printer.print(Json.bytes(row));
           });
     }
@@ -103,24 +106,53 @@ final class ChangesCommand extends PrintingCommand {
     return 0;
   }
 
+  /** A row is in the partition in which its window starts. */
+  private void printPartitions(String size, RowMoves moves, int commit) throws IOException {
+    String pattern = PARTITIONS.get(size);
+    if (pattern == null) {
+      throw new UserError("--partitions=" + Words.harmless(size) + " is not a partition's size; give 1h, 1d or 1mo");
+    }
+    DateTimeFormatter names = DateTimeFormatter.ofPattern(pattern, Locale.ROOT).withZone(moves.folder().zone());
+    Set<Long> starts = new TreeSet<>();
+    moves.sinceCommit(commit, move -> starts.add(move.cell().start()));
+    List<String> all = starts.stream().map(Instant::ofEpochMilli).map(names::format).distinct().toList();
+    int version = moves.folder().version();
+    if (format.isTable()) {
+      all.forEach(this::print);
+      say("Next time, give --sinceCommit=" + version + ".");
+      return;
+    }
+    Layout layout = Layout.of("partition", "commit");
+    try (Printer printer = printer(layout, layout)) {
+      for (String name : all) {
+        printer.print(Json.bytes(Json.MAPPER.createObjectNode().put("partition", name).put("commit", version)));
+      }
+    }
+  }
+
+  private static ObjectNode rowOf(RowMoves.Move move, StoryJson json) {
+    ObjectNode row = json.row(move.cell());
+    putChange(move.before(), move.now(), json, row);
+    StoryJson.putLookup(move.causes().lookups(), row);
+    return row;
+  }
+
   /** A table shows only the sums, if there are any. */
-  private Printer printer(JobSpec job, List<String> pending) {
-    List<String> values = Layout.valueNames(job.columns());
-    List<String> sums = job.columns().sums().stream().map(Measure::column).toList();
+  private Printer printer(StoryJson json, List<String> pending) { List<String> values = Layout.valueNames(json.columns()); List<String> sums = json.columns().sums().stream().map(Measure::column).toList();
     return printer(
-        layoutOf(job, sums.isEmpty() ? values : sums, pending),
-        layoutOf(job, values, pending).withIf(sinceCommit != null, "commit"));
+        layoutOf(json, sums.isEmpty() ? values : sums, pending),
+        layoutOf(json, values, pending).withIf(sinceCommit != null, "commit"));
   }
 
   /** Only counts and sums can be said to be pending. */
-  private static Layout layoutOf(JobSpec job, List<String> values, List<String> pending) {
-    Layout layout = Layout.ofCell(job, job.columns());
+  private static Layout layoutOf(StoryJson json, List<String> values, List<String> pending) {
+    Layout layout = Layout.ofCell(json.job(), json.columns());
     for (String value : values) {
       List<String> one = List.of(value);
       layout = layout.under("before", one).under("now", one).under("difference", one);
       layout = pending.contains(value) ? layout.under("pending", one) : layout;
     }
-    List<String> lookup = job.hasLookups() ? List.of("lookup") : List.of();
+    List<String> lookup = json.job().hasLookups() ? List.of("lookup") : List.of();
     return layout.with(lookup).under("pending", pending.isEmpty() ? List.of() : lookup);
   }
 

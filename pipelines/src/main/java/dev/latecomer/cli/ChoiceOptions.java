@@ -60,7 +60,7 @@ final class ChoiceOptions {
           throw new UserError(
               "--key." + Words.harmless(key) + " has no value; write --key.NAME=VALUE");
         }
-        int index = indexOf("--key", parts[0], fields);
+        int index = folder.job().columns().indexOfKey("--key", parts[0]);
         wanted.computeIfAbsent(index, first -> new HashSet<>()).add(parts[1]);
       }
       return new RowChoice(RowChoice.ALL.from(), RowChoice.ALL.to(), wanted, fields.size());
@@ -84,17 +84,6 @@ final class ChoiceOptions {
       throw new UserError("--from must be before --to");
     }
     return key.choice(folder).between(start, end);
-  }
-
-  static int indexOf(String flag, String name, List<String> fields) {
-    if (!fields.contains(name)) {
-      String known = fields.isEmpty() ? ", which has none" : "; use " + Words.alternatives(fields);
-      String fix =
-          Words.nearest(name, fields).map(near -> "; did you mean " + near + "?").orElse(known);
-      throw new UserError(
-          flag + ": " + Words.quote(name) + " is not a key field of this job" + fix);
-    }
-    return fields.indexOf(name);
   }
 
   /** A time with no offset is in the job's zone. */

@@ -9,7 +9,7 @@ import dev.latecomer.row.Json;
 import dev.latecomer.row.Resolution;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.result.RowChoice;
-import dev.latecomer.story.Causes;
+import dev.latecomer.store.result.Causes;
 import dev.latecomer.story.Step;
 import dev.latecomer.story.Stories;
 import dev.latecomer.story.Story;

@@ -61,7 +61,12 @@ record Layout(List<Column> columns) {
         .toList();
   }
 
-  Layout with(String... names) {
+  /** Those of them that add up. */
+ static List<String> addedNames(Columns columns) {
+ return Stream.concat(Stream.of("count"), columns.sums().stream().map(Measure::column)).toList();
+ }
+
+ Layout with(String... names) {
     return with(List.of(names));
   }
 

@@ -59,7 +59,7 @@ public final class Main {
           ExportCommand.class,
           VerifyCommand.class,
           ReconcileCommand.class,
-          MigrateCommand.class,
+          CloseCommand.class, AdjustmentsCommand.class, MigrateCommand.class,
           ProfileCommand.class,
           ReportCommand.class,
           MonitorCommand.class,

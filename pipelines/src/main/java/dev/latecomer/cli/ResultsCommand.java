@@ -1,5 +1,7 @@
 package dev.latecomer.cli;
 
+import dev.latecomer.store.signed.Signed;
+
 import dev.latecomer.config.Columns;
 import dev.latecomer.config.Durations;
 import dev.latecomer.config.JobOption;
@@ -32,17 +34,10 @@ final class ResultsCommand extends PrintingCommand {
   @Option(names = "--history", description = "Print every revision, provisional ones included.")
   private boolean history;
 
-  @Option(
-      names = "--window",
-      paramLabel = "SIZE",
-      description = "Roll rows up to coarser windows, such as 1d or 1mo.")
-  private @Nullable String window;
+  @Mixin private RollUpOptions rollUpOptions;
 
-  @Option(
-      names = "--by",
-      paramLabel = "FIELDS",
-      description = "Roll rows up to these of the key fields, or with --by= to none.")
-  private @Nullable String by;
+  @Option(names = "--signed", description = "The rows as latecomer close signed them.")
+  private boolean signed;
 
   @Option(
       names = "--asOf",
@@ -68,35 +63,38 @@ final class ResultsCommand extends PrintingCommand {
   public Integer call() throws IOException {
     JobFolder latest = open();
     JobFolder folder = commit == null ? latest : latest.at(commit("--commit", commit, latest));
-    if (folder.version() == latest.version()) {
+    if (folder.version() == latest.version() && !signed) {
       toRead(folder);
     }
-    if (window != null || by != null || asOf != null) {
-      requireJob(folder, asOf == null ? "a roll-up" : "--asOf");
-    }
+    if (asOf != null) { requireJob(folder, "--asOf"); }
     RowChoice choice = choiceOptions.choice(folder);
-    RollUp rollUp = window == null && by == null ? null : rollUp(folder);
+    RollUp rollUp = rollUpOptions.of(folder);
+ if (history && rollUp != null) {
+      throw new UserError(
+          "--history prints the revisions that were stored, and a roll-up has none; leave out"
+              + " --history, or --window and --by");
+    }
+ if (signed && (history || asOf != null)) { throw new UserError("a signed row never changes, so --signed cannot go with --history or --asOf; leave one out"); }
     if (asOf != null && history) {
       throw new UserError(
           "--history prints every revision, and --asOf one of them; leave out one or the other");
     }
     Hindsight hindsight =
         asOf == null ? null : new Hindsight(folder, ChoiceOptions.time("--asOf", asOf, folder));
-    long withoutRow = 0;
+    RollUp.RowSource past = signed ? new Signed(folder).required()::rows : hindsight == null ? null : hindsight::rows;
+long withoutRow = 0;
     Columns columns = rollUp == null ? folder.job().columns() : rollUp.columns();
     ResultWriter json = new ResultWriter(columns, localTime ? folder.zone() : null);
     Layout brief =
         Layout.briefResults(folder.job(), columns)
-            .with(history || hindsight != null ? "revision" : "pendingCount");
+            .with(history || past != null ? "revision" : "pendingCount");
     try (Printer printer = printer(brief, Layout.fullResults(folder.job(), columns))) {
       Visitor<ResultRow> printPast = row -> printer.print(json.printed(row, OptionalLong.empty()));
       Visitor<Results.Answer> print =
           answer ->
               printer.print(json.printed(answer.row(), OptionalLong.of(answer.pendingCount())));
-      if (hindsight != null && rollUp != null) {
-        rollUp.read(choice, hindsight::rows, answer -> printPast.visit(answer.row()));
-      } else if (hindsight != null) {
-        hindsight.rows(choice, printPast);
+      if (past != null && rollUp != null) { rollUp.read(choice, past, answer -> printPast.visit(answer.row()));
+      } else if (past != null) { past.read(choice, printPast);
       } else if (history) {
         new Results(folder, choice).history(printPast);
       } else {
@@ -118,32 +116,4 @@ final class ResultsCommand extends PrintingCommand {
     return 0;
   }
 
-  private RollUp rollUp(JobFolder folder) {
-    if (history) {
-      throw new UserError(
-          "--history prints the revisions that were stored, and a roll-up has none; leave out"
-              + " --history, or --window and --by");
-    }
-    List<String> fields = folder.job().columns().keyFields();
-    List<String> kept =
-        by == null
-            ? fields
-            : by.isBlank()
-                ? List.of()
-                : Stream.of(by.split(",", -1)).map(String::strip).distinct().toList();
-    kept.forEach(name -> ChoiceOptions.indexOf("--by", name, fields));
-    return new RollUp(folder, window == null ? null : windows(window, folder), kept);
-  }
-
-  /** They have the job's offset, so that a month is made of its business days. */
-  private static WindowFn<?, IntervalWindow> windows(String size, JobFolder folder) {
-    try {
-      return WindowOptions.tumbling(
-          size,
-          Durations.parse(folder.manifest().options().get(JobOption.WINDOW_OFFSET).orElse("0")),
-          folder.zone());
-    } catch (IllegalArgumentException e) {
-      throw new UserError("--window=" + Words.harmless(size) + ": " + e.getMessage(), e);
-    }
-  }
 }

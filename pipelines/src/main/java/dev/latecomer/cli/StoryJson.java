@@ -1,5 +1,9 @@
 package dev.latecomer.cli;
 
+import dev.latecomer.row.Difference;
+import dev.latecomer.config.Columns;
+import dev.latecomer.row.Cell;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.latecomer.columnar.Keys;
 import dev.latecomer.config.JobSpec;
@@ -16,17 +20,21 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the parts of a row's story that the commands share. */
-record StoryJson(JobSpec job, @Nullable ZoneId zone) {
+record StoryJson(JobSpec job, Columns columns, @Nullable ZoneId zone) {
   StoryJson(JobFolder folder, boolean isLocalTime) {
-    this(folder.job(), isLocalTime ? folder.zone() : null);
-  }
+    this(folder.job(), folder.job().columns(), isLocalTime ? folder.zone() : null); }
+
+ /** For the rows of a roll-up. */
+ StoryJson of(Columns other) { return new StoryJson(job, other, zone); }
+
+ ObjectNode row(Cell cell) { return row(cell.source(), cell.key(), cell.window()); }
 
   ObjectNode row(String scope, String rowKey, Span window) {
     ObjectNode json = Json.MAPPER.createObjectNode();
     if (job.perSource()) {
       json.put("source", scope);
     }
-    List<String> fields = job.columns().keyFields();
+    List<String> fields = columns.keyFields();
     List<String> parts = Keys.split(rowKey, fields.size());
     ObjectNode key = json.putObject("key");
     IntStream.range(0, fields.size()).forEach(i -> key.put(fields.get(i), parts.get(i)));
@@ -40,7 +48,13 @@ record StoryJson(JobSpec job, @Nullable ZoneId zone) {
         .forEach(i -> into.putPOJO(measures.get(i).column(), totals.printed(i)));
   }
 
-  static void putLookup(@Nullable String tableRows, ObjectNode into) {
+  void putDifference(Difference difference, ObjectNode into) {
+ into.put("count", difference.count());
+ List<Measure> sums = columns.sums();
+ IntStream.range(0, sums.size()).forEach(i -> into.put(sums.get(i).column(), difference.sums().get(i)));
+ }
+
+ static void putLookup(@Nullable String tableRows, ObjectNode into) {
     if (tableRows != null) {
       into.put("lookup", tableRows);
     }

@@ -46,7 +46,7 @@ final class VerifyCommand extends PrintingCommand {
       say("Gap: " + e.getMessage());
       return Main.UNBALANCED;
     }
-    Ledger ledger = Verifier.verify(folder, full);
+    Ledger ledger = Verifier.verifyWithCloses(folder, full);
     Layout always =
         Layout.of("read", "onTime", "late", "tooLate", "future", "duplicate", "unreadable")
             .with("pending", "reconciled", "balanced", "complete");

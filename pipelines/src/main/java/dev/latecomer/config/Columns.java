@@ -1,5 +1,8 @@
 package dev.latecomer.config;
 
+import dev.latecomer.problem.UserError;
+import dev.latecomer.problem.Words;
+
 import dev.latecomer.columnar.Keys;
 import dev.latecomer.measure.Measure;
 import java.io.Serializable;
@@ -24,4 +27,18 @@ public record Columns(List<String> keyFields, List<Measure> aggregates, boolean 
             .mapToObj(i -> keyFields.get(i) + "=" + parts.get(i))
             .collect(Collectors.joining(" "));
   }
+
+/** Throws {@link UserError} about an option unless it names a key field. */
+public   int indexOfKey(String flag, String name) {
+    if (!keyFields.contains(name)) {
+      String known = keyFields.isEmpty() ? ", which has none" : "; use " + Words.alternatives(keyFields);
+      String fix =
+          Words.nearest(name, keyFields).map(near -> "; did you mean " + near + "?").orElse(known);
+      throw new UserError(
+          flag + ": " + Words.quote(name) + " is not a key field of this job" + fix);
+    }
+    return keyFields.indexOf(name);
+  }
+
+
 }

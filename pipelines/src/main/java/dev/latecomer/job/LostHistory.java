@@ -1,5 +1,8 @@
 package dev.latecomer.job;
 
+import dev.latecomer.store.signed.Close;
+import dev.latecomer.store.signed.Signed;
+
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.LookupSpec;
 import dev.latecomer.config.SourceSpec;
@@ -48,15 +51,17 @@ final class LostHistory {
     this.old = old;
   }
 
-  /** Throws {@link UserError} if the request's folder holds a job with such records. */
+  /** Throws {@link UserError} if the request's folder holds a job with such records, or with a close. */
   static void requireNone(RunRequest request) throws IOException {
     String output = request.output();
-    List<String> lost;
-    try {
+    List<String> lost; List<Close> closes; try {
       if (!ManifestFile.isIn(output) || ManifestFile.isBeingReplaced(output)) {
         return;
       }
-      lost = new LostHistory(request, JobFolder.open(output)).find();
+      JobFolder old = JobFolder.open(output);
+ if (MigrationNote.read(old.storage()).filter(note -> !note.isDone()).isPresent()) { return; }
+ closes = new Signed(old).closes();
+ lost = new LostHistory(request, old).find();
     } catch (UserError | IOException e) {
       throw new UserError(
           "--overwrite cannot tell whether all that the job in "
@@ -67,7 +72,10 @@ final class LostHistory {
               + INSIST,
           e);
     }
-    if (!lost.isEmpty()) {
+    if (!closes.isEmpty()) {
+ throw new UserError("--overwrite would lose what is signed in " + output + ": " + Words.harmless(Words.some(closes.stream().map(Close::name).toList())) + ". Keep that with latecomer migrate, choose " + INSIST);
+ }
+ if (!lost.isEmpty()) {
       throw new UserError(
           "--overwrite would lose history, because the job in "
               + output
@@ -85,7 +93,7 @@ final class LostHistory {
             && !request.job().mode().resumes()
             && Commit.addedLanes(old.corrections()).isEmpty()
             && StoredTables.lastCommit(old) <= StoredTables.FIRST;
-    if (isOneRun || MigrationNote.read(old.storage()).filter(note -> !note.isDone()).isPresent()) {
+    if (isOneRun) {
       return List.of();
     }
     PresentFiles present =

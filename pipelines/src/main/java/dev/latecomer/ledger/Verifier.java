@@ -1,5 +1,9 @@
 package dev.latecomer.ledger;
 
+import dev.latecomer.store.signed.Signed;
+import java.util.stream.Collectors;
+import java.time.Instant;
+
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.problem.Words;
 import dev.latecomer.storage.Storage;
@@ -23,7 +27,12 @@ public final class Verifier {
   }
 
   /** The same ledger. With {@code isFull} it takes nothing on trust. */
-  public static Ledger verify(JobFolder opened, boolean isFull) throws IOException {
+  public static Ledger verify(JobFolder opened, boolean isFull) throws IOException { return verify(opened, isFull, false); }
+
+ /** The same, and it holds each signed row and its adjustments to the present row. */
+ public static Ledger verifyWithCloses(JobFolder opened, boolean isFull) throws IOException { return verify(opened, isFull, true); }
+
+ private static Ledger verify(JobFolder opened, boolean isFull, boolean withCloses) throws IOException {
     // In this order, so that what has ended or been checked is sure to be in the log.
     boolean isAbandoned = !opened.job().mode().resumes() && opened.storage().isUnlocked("run");
     Balance last = Balance.read(opened);
@@ -50,7 +59,9 @@ public final class Verifier {
     Gaps gaps = new Gaps();
     noteUndone(folder, isAbandoned, gaps);
     books.losses.values().forEach(loss -> gaps.add(loss.words()));
-    gaps.addAll(found);
+    gaps.addAll(found); if (withCloses && found.isEmpty()) {
+ new Signed(folder).mismatches((row, off) -> gaps.add("the signed row of %s at %s and its adjustments differ from the present row by %s%s".formatted(folder.job().columns().nameOf(row.key()), Instant.ofEpochMilli(row.start()), Words.count(off.count(), "event"), off.sums().stream().map(sum -> " and " + sum.toPlainString()).collect(Collectors.joining()))));
+ }
     return books.ledger(gaps);
   }
 

@@ -51,7 +51,7 @@ public final class Migration implements JobRun.Seed {
   private static final int MOST_WITHHELD = 100_000;
 
   private final JobFolder old;
-  private final JobSpec job;
+  private final JobSpec job; private final CarriedCloses closes;
 
   /**
    * For each source, the old job's files as they are found now, by their old names and in their old
@@ -65,7 +65,7 @@ public final class Migration implements JobRun.Seed {
   /** Throws {@link UserError} if some of the old job's input is gone. */
   public Migration(JobFolder old, JobSpec job) throws IOException {
     this.old = old;
-    this.job = job;
+    this.job = job; this.closes = new CarriedCloses(old, job);
     this.tableFiles =
         Map.copyOf(
             Maps.transformValues(new StoredTables(old).progress(), LookupProgress::filesWithRows));
@@ -237,10 +237,10 @@ public final class Migration implements JobRun.Seed {
         .toList();
   }
 
-  /** Resolves the new job's audit records as the old job's were by hand. */
+  /** Brings over the closes, and resolves the new job's audit records as the old job's were by hand. */
   public CarriedResolutions.Report carryOver(JobFolder folder, Reconciler reconciler)
       throws IOException {
-    CarriedResolutions resolutions = new CarriedResolutions(folder);
+    CarriedResolutions resolutions = new CarriedResolutions(closes.addTo(folder));
     entries.stream()
         .filter(CarriedResolutions::isByHand)
         .forEach(entry -> resolutions.add(entry, laneOf(entry.record())));

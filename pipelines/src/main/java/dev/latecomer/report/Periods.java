@@ -1,6 +1,6 @@
 package dev.latecomer.report;
 
-import dev.latecomer.story.Difference;
+import dev.latecomer.row.Difference;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;

@@ -76,7 +76,11 @@ public record ResultRow(
     return new Span(start, end);
   }
 
-  public ResultRow asProvisional() {
+  public ResultRow with(Totals other) {
+ return new ResultRow(source, key, start, end, other, lateCount, timing, isFinal, finalAt, revision, onTime, restatement);
+ }
+
+ public ResultRow asProvisional() {
     return new ResultRow(
         source, key, start, end, totals, lateCount, timing, false, finalAt, revision, null, null);
   }

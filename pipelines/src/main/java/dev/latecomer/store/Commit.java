@@ -53,7 +53,7 @@ public record Commit(
     RETAIN,
     COMPACT,
     UPGRADE,
-    LOOKUP
+    LOOKUP, CLOSE
   }
 
   /** A file that appeared after the job had ended, or that corrects one which it had read. */

@@ -12,7 +12,7 @@ import java.util.List;
 
 /** The results as they stood at some time, and how they have changed since. */
 public final class Hindsight {
-  /** Takes a row that has moved, or that reconciling will move. */
+  /** Takes a row beside what it was. */
   public interface ChangeVisitor {
     void visit(Story story, Story.Change change) throws IOException;
   }
@@ -41,16 +41,14 @@ public final class Hindsight {
         });
   }
 
-  public void changes(RowChoice choice, ChangeVisitor visitor) throws IOException {
+  /** Visits the rows of the windows that have closed, whether or not they have moved. */
+ public void changes(RowChoice choice, ChangeVisitor visitor) throws IOException {
     read(
         choice,
         true,
         story -> {
           for (Story.Change change : story.since(time)) {
-            if (change.hasClosed()
-                && choice.takesStart(change.window().start())
-                && (!change.before().printsAs(change.now())
-                    || change.pending().changesAnything())) {
+            if (change.hasClosed() && choice.takesStart(change.window().start())) {
               visitor.visit(story, change);
             }
           }

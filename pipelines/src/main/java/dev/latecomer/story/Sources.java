@@ -2,6 +2,7 @@ package dev.latecomer.story;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.latecomer.row.Difference;
 import dev.latecomer.aggregate.Timing;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.measure.Totals;

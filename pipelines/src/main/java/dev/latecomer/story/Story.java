@@ -3,6 +3,9 @@ package dev.latecomer.story;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
+import dev.latecomer.store.result.Causes;
+import dev.latecomer.store.result.Moves;
+import dev.latecomer.row.Difference;
 import com.google.common.collect.Sets;
 import dev.latecomer.aggregate.Result;
 import dev.latecomer.aggregate.Timing;

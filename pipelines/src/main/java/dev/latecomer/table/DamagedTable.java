@@ -10,7 +10,7 @@ public final class DamagedTable extends IOException {
     super(file + " is damaged: " + fault + "; restore it from a copy, or run the job again");
   }
 
-  DamagedTable(String file, Column column) {
+  public DamagedTable(String file, Column column) {
     this(file, "its column " + column.name() + " cannot be read");
   }
 }

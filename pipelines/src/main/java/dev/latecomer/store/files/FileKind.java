@@ -22,6 +22,12 @@ public enum FileKind {
   SUPERSEDED("records", "superseded"),
   /** The rows that each delivery of a lookup table put or removed. */
   LOOKUPS("lookups", "lookups"),
+  /** One line for each close. */
+  CLOSES("closes", "closes"),
+  /** The rows that a close signed. */
+  SIGNED("signed", "rows"),
+  /** The adjustments that a close took in, or that a migration carried over. */
+  ADJUSTMENTS("signed", "adjustments"),
   /** What a cut left of the ids, in a job whose records can be amended. */
   HELD("state", "held"),
   /** The fingerprints of the ids whose records are no longer held. */
@@ -37,7 +43,7 @@ public enum FileKind {
   private static final Pattern UNIQUE_PART =
       Pattern.compile("\\d+-[0-9a-f]{12}(\\.merged)?\\.(jsonl|parquet)");
 
-  private static final Set<String> TABLES = Set.of("results", "records", "state", "lookups");
+  private static final Set<String> TABLES = Set.of("results", "records", "state", "lookups", "signed");
 
   private final String folder;
   private final String prefix;

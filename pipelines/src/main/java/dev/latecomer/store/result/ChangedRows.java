@@ -36,10 +36,9 @@ public final class ChangedRows {
     RowChoice known = choice.between(choice.from(), Math.min(choice.to() - 1, lastKnown) + 1);
     Map<Cell, Totals> before = new HashMap<>();
     new Results(folder.since(commit), known).newestOrWithdrawn(row -> before.put(row.cell(), none));
-    new Results(folder.through(commit), known)
+    new Results(folder.through(commit), known, before::containsKey)
         .newest(row -> before.computeIfPresent(row.cell(), (cell, nothing) -> row.totals().copy()));
-    new Results(folder, choice)
-        .newestOrWithdrawn(
+    new Results(folder, choice, cell -> cell.start() > lastKnown || before.containsKey(cell)) .newestOrWithdrawn(
             row -> {
               Totals was = row.start() > lastKnown ? none : before.get(row.cell());
               if (was != null && choice.takesStart(row.start()) && !was.printsAs(row.totals())) {

@@ -47,13 +47,17 @@ public final class Results {
   private final CellColumns place;
   private final boolean sessions;
   private final RowChoice choice;
+ private final @Nullable Predicate<Cell> only;
 
   public Results(JobFolder folder) {
     this(folder, RowChoice.ALL);
   }
 
   /** The choice holds for {@link #history}, {@link #current} and {@link #newest}. */
-  public Results(JobFolder folder, RowChoice choice) {
+  public Results(JobFolder folder, RowChoice choice) { this(folder, choice, null); }
+
+ /** Of the chosen rows it takes only some, and spends little on the others. */
+ public Results(JobFolder folder, RowChoice choice, @Nullable Predicate<Cell> only) { this.only = only;
     this.choice = choice;
     this.folder = folder;
     this.mapping = new ResultMapping(folder.job().columns());
@@ -152,7 +156,7 @@ public final class Results {
             mapping.schema(),
             row -> {
               if (isWanted.test(
-                  new Cell(place.source(row), place.key(row), place.start(row), place.end(row)))) {
+                  cellOf(row))) {
                 addByRevision(row, rows);
               }
             });
@@ -188,7 +192,7 @@ public final class Results {
               kind,
               mapping.schema(),
               row -> {
-                if (choice.takesStart(place.start(row)) && choice.takesKey(place.key(row))) {
+                if (choice.takesStart(place.start(row)) && choice.takesKey(place.key(row)) && (only == null || only.test(cellOf(row)))) {
                   visitor.visit(row);
                 }
               });
@@ -209,7 +213,9 @@ public final class Results {
         packed(row));
   }
 
-  private byte[] packed(Row row) throws IOException {
+  private Cell cellOf(Row row) throws IOException { return new Cell(place.source(row), place.key(row), place.start(row), place.end(row)); }
+
+private byte[] packed(Row row) throws IOException {
     return PackedRow.pack(row, mapping.schema().columns());
   }
 
@@ -223,9 +229,13 @@ public final class Results {
   }
 
   private SortKey keyOf(String source, String key, long start, long end) {
-    return sessions
-        ? new SortKey().add(source).add(key).add(start).addDescending(end)
-        : new SortKey().add(start).add(end).add(source).add(key);
+ return orderOf(new Cell(source, key, start, end), sessions);
+ }
+
+ /** The order in which rows are printed. */
+ public static SortKey orderOf(Cell row, boolean areSessions) {
+    return areSessions
+        ? new SortKey().add(row.source()).add(row.key()).add(row.start()).addDescending(row.end()) : new SortKey().add(row.start()).add(row.end()).add(row.source()).add(row.key());
   }
 
   /** Walks the sorted too-late events alongside the rows. */

@@ -1,5 +1,16 @@
 package dev.latecomer.store.result;
 
+import dev.latecomer.problem.Words;
+import java.util.stream.Stream;
+import java.util.HashMap;
+import dev.latecomer.row.Cell;
+import dev.latecomer.measure.Totals;
+import java.util.function.Function;
+import dev.latecomer.config.JobOption;
+import dev.latecomer.config.Durations;
+import java.time.Duration;
+import dev.latecomer.config.WindowOptions;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.columnar.ByteReader;
@@ -23,6 +34,7 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
@@ -53,10 +65,26 @@ public final class RollUp {
   private final List<String> by;
 
   /**
+   * One as users write it. With no window, rows keep their own, and with no fields, their keys.
+   * Coarser windows have the job's offset, so that a month is made of its business days.
+   */
+  public static RollUp of(JobFolder folder, @Nullable String window, @Nullable String by) {
+    List<String> fields = folder.job().columns().keyFields();
+    List<String> kept = by == null ? fields : by.isBlank() ? List.of() : Stream.of(by.split(",", -1)).map(String::strip).distinct().toList();
+    kept.forEach(name -> folder.job().columns().indexOfKey("--by", name));
+    try {
+      Duration offset = Durations.parse(folder.manifest().options().get(JobOption.WINDOW_OFFSET).orElse("0"));
+      return new RollUp(folder, window == null ? null : WindowOptions.tumbling(window, offset, folder.zone()), kept);
+    } catch (IllegalArgumentException e) {
+      throw new UserError("--window=" + Words.harmless(window + ": " + e.getMessage()), e);
+    }
+  }
+
+  /**
    * With no windows, rows keep their own. Throws {@link UserError} if the job's rows cannot be
    * merged so.
    */
-  public RollUp(JobFolder folder, @Nullable WindowFn<?, IntervalWindow> windows, List<String> by) {
+  private RollUp(JobFolder folder, @Nullable WindowFn<?, IntervalWindow> windows, List<String> by) {
     this.folder = folder;
     this.job = folder.job();
     this.own = job.policy().newAssigner();
@@ -81,6 +109,40 @@ public final class RollUp {
     for (int i = 0; coarser != null && i < TRIED_WINDOWS && time < TimeRules.END_OF_TIME / 2; i++) {
       IntervalWindow window = own.windowsOf("", time).get(0);
       time = windowOf(window.start().getMillis(), window.end().getMillis()).end().getMillis();
+    }
+  }
+
+  /** The row that one of the job's is merged into. */
+  public Cell cellOf(Cell part) {
+    return new Cell(part.source(), keyOf(part.key()), Span.of(windowOf(part.start(), part.end())));
+  }
+
+  /** The job's rows that make up the chosen ones. */
+  public RowChoice partsOf(RowChoice choice) {
+    return choice.between(boundaryFrom(choice.from()), boundaryFrom(choice.to()));
+  }
+
+  /**
+   * Visits each row that a later commit has written a part of, with what it was at this one. A row
+   * whose parts are all taken back has a count of 0, and its revision counts theirs too.
+   */
+  public void since(int commit, RowChoice choice, ChangedRows.ChangeVisitor visitor) throws IOException {
+    Totals none = new Totals(job.columns().aggregates());
+    Map<Cell, Totals> before = new HashMap<>();
+    new Results(folder.since(commit), partsOf(choice)).newestOrWithdrawn(row -> before.put(cellOf(row.cell()), none));
+    if (before.isEmpty()) {
+      return;
+    }
+    LongSummaryStatistics starts = before.keySet().stream().mapToLong(Cell::start).summaryStatistics();
+    RowChoice parts = partsOf(choice.between(starts.getMin(), starts.getMax() + 1));
+    Function<JobFolder, Results> touched = at -> new Results(at, parts, part -> before.containsKey(cellOf(part)));
+    read(
+        choice,
+        (all, rows) -> touched.apply(folder.through(commit)).newest(rows),
+        answer -> before.put(answer.row().cell(), answer.row().totals()));
+    try (SpillSorter sorter = new SpillSorter()) {
+      touched.apply(folder).newestOrWithdrawn(row -> addRow(row, sorter));
+      merge(sorter, folder.statuses(), answer -> visitor.visit(requireNonNull(before.get(answer.row().cell())), answer.row()));
     }
   }
 
@@ -110,8 +172,7 @@ public final class RollUp {
       throws IOException {
     // The markers are read first: all that they vouch for is then sure to be found.
     Map<String, Status> statuses = folder.statuses();
-    RowChoice parts = choice.between(boundaryFrom(choice.from()), boundaryFrom(choice.to()));
-    try (SpillSorter sorter = new SpillSorter()) {
+    RowChoice parts = partsOf(choice); try (SpillSorter sorter = new SpillSorter()) {
       rows.read(parts, row -> addRow(row, sorter));
       if (isCurrent) {
         new Results(folder, parts)
@@ -137,9 +198,9 @@ public final class RollUp {
     return coarser.windowsOf("", time - 1).get(0).end().getMillis();
   }
 
-  private void addRow(ResultRow row, SpillSorter sorter) throws IOException {
-    IntervalWindow window = windowOf(row.start(), row.end());
-    if (!row.totals().canBeMerged()) {
+  /** Throws {@link UserError} unless a row's totals can be added to others. */
+ public Totals mergeable(Totals totals, Cell row) {
+    if (!totals.canBeMerged()) {
       throw new UserError(
           "the row at "
               + Instant.ofEpochMilli(row.start())
@@ -149,9 +210,10 @@ public final class RollUp {
                   .map(Measure::column)
                   .collect(Collectors.joining(", "))
               + " would need; add --to="
-              + Instant.ofEpochMilli(window.start().getMillis())
-              + ", or wait");
-    }
+              + Instant.ofEpochMilli(cellOf(row).start()) + ", or wait"); } return totals; }
+
+ private void addRow(ResultRow row, SpillSorter sorter) throws IOException {
+    IntervalWindow window = windowOf(row.start(), row.end()); mergeable(row.totals(), row.cell());
     ByteWriter out = new ByteWriter();
     out.put(ROW);
     new RolledRow(row, keyOf(row.key()), window).write(out);

@@ -1,5 +1,7 @@
 package dev.latecomer.store.result;
 
+import dev.latecomer.row.Cell;
+
 import dev.latecomer.columnar.Keys;
 import dev.latecomer.store.audit.BriefAuditRecord;
 import dev.latecomer.store.files.DataFile;
@@ -34,7 +36,9 @@ public record RowChoice(long from, long to, Map<Integer, Set<String>> keys, int 
         .allMatch(wanted -> wanted.getValue().contains(parts.get(wanted.getKey())));
   }
 
-  /** Whether a file may have a chosen line. */
+  public boolean takes(Cell row) { return takesStart(row.start()) && takesKey(row.key()); }
+
+/** Whether a file may have a chosen line. */
   public boolean mayBeIn(DataFile file) {
     return file.windows().overlaps(from, to);
   }

@@ -214,7 +214,7 @@ public record Transaction(Stage stage, int part) implements Serializable {
     } else if (draft.command() == Commit.Command.RECONCILE
         && log.reconciledAt() > base.reconciledAt()) {
       throw new Overtaken("reconcile");
-    }
+    } else if (draft.command() == Commit.Command.CLOSE && closesIn(log) > closesIn(base)) { throw new Overtaken("close"); }
     Set<String> live = log.names();
     if (!live.containsAll(needed)
         || draft.added().stream().anyMatch(file -> live.contains(file.name()))) {
@@ -222,7 +222,11 @@ public record Transaction(Stage stage, int part) implements Serializable {
     }
   }
 
-  /** A commit with a checkpoint stores in brief the ones since the last, whose entries will go. */
+  private static long closesIn(Log log) {
+ return log.files().stream().filter(file -> file.kind() == FileKind.CLOSES).mapToLong(DataFile::count).sum();
+ }
+
+ /** A commit with a checkpoint stores in brief the ones since the last, whose entries will go. */
   private Commit withHistory(Commit draft, Log log) throws IOException {
     if ((log.version() + 1) % Log.CHECKPOINT_EVERY != 0) {
       return draft;

@@ -1,9 +1,8 @@
-package dev.latecomer.story;
+package dev.latecomer.row;
 
 import dev.latecomer.config.Columns;
 import dev.latecomer.measure.Measure;
 import dev.latecomer.measure.Totals;
-import dev.latecomer.row.KeptEvent;
 import java.math.BigDecimal;
 import java.util.Collections;
 import java.util.List;
@@ -29,7 +28,7 @@ public record Difference(long count, List<BigDecimal> sums) {
   }
 
   /** That of counting one record. */
-  static Difference of(KeptEvent record, Columns columns) {
+  public static Difference of(KeptEvent record, Columns columns) {
     return new Difference(
         1,
         columns.sums().stream()
@@ -44,7 +43,11 @@ public record Difference(long count, List<BigDecimal> sums) {
   }
 
   public Difference minus(Difference other) {
-    return plus(new Difference(-other.count, other.sums.stream().map(BigDecimal::negate).toList()));
+    return plus(other.negated());
+  }
+
+  public Difference negated() {
+    return new Difference(-count, sums.stream().map(BigDecimal::negate).toList());
   }
 
   public boolean changesAnything() {

@@ -1,4 +1,9 @@
-package dev.latecomer.story;
+package dev.latecomer.store.result;
+
+import java.util.Map;
+import dev.latecomer.row.Difference;
+import dev.latecomer.row.Cause;
+import java.util.EnumMap;
 
 import com.google.common.base.CharMatcher;
 import dev.latecomer.columnar.Join;
@@ -8,7 +13,7 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** What moved one row: the first few rows of lookup tables that did. */
+/** What moved one row: how far each cause did, and the first few rows of lookup tables that did. */
 public final class Causes {
   private static final int MOST_NAMED = 3;
 
@@ -21,14 +26,16 @@ public final class Causes {
   /** It has one more than is named, if there are more. */
   private final TreeSet<String> tableRows = new TreeSet<>(BY_PLACE);
 
-  /** The table's row that made an amendment, or the key for which a record has none. */
+  private final Map<Cause, Difference> amounts = new EnumMap<>(Cause.class);
+
+/** The table's row that made an amendment, or the key for which a record has none. */
   public static @Nullable String lookupOf(KeptEvent record) {
     Join join = record.event().join();
     return join == null ? null : join.missing() != null ? join.missing() : join.row();
   }
 
   /** Takes an amendment that came into the row, or that took a record out of it. */
-  void add(KeptEvent amendment) {
+  public void add(KeptEvent amendment) {
     add(lookupOf(amendment));
   }
 
@@ -38,8 +45,11 @@ public final class Causes {
     }
   }
 
-  void addAll(Causes other) {
-    other.tableRows.forEach(this::add);
+  void add(Cause cause, Difference amount) { amounts.merge(cause, amount, Difference::plus); }
+
+ Map<Cause, Difference> amounts() { return amounts; }
+
+ public void addAll(Causes other) { other.tableRows.forEach(this::add); other.amounts.forEach(this::add);
   }
 
   /** The tables' rows in words, or null if none moved it. */

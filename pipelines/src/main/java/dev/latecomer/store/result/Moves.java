@@ -1,4 +1,7 @@
-package dev.latecomer.story;
+package dev.latecomer.store.result;
+
+import dev.latecomer.row.Difference;
+import dev.latecomer.row.Cause;
 
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.row.Cell;
@@ -10,7 +13,6 @@ import dev.latecomer.store.audit.Audit;
 import dev.latecomer.store.event.LateRecords;
 import dev.latecomer.store.event.Versions;
 import dev.latecomer.store.lookup.StoredTables;
-import dev.latecomer.store.result.RowChoice;
 import dev.latecomer.version.Amendment;
 import dev.latecomer.window.WindowAssigner;
 import java.io.IOException;
@@ -20,7 +22,7 @@ import java.util.TreeMap;
 
 /**
  * The {@link Causes} of each row, from the records that came into it or left it in some stretch of
- * the job's history. It holds only the windows that a lookup table has moved.
+ * the job's history. It holds the windows that have moved.
  */
 public final class Moves {
   private final JobSpec job;
@@ -33,17 +35,14 @@ public final class Moves {
               .thenComparing(Cell::key)
               .thenComparingLong(Cell::start));
 
-  Moves(JobSpec job, RowChoice choice) {
+  public Moves(JobSpec job, RowChoice choice) {
     this.job = job;
     this.choice = choice;
   }
 
-  /** Those of the commits after one. */
+  /** The tables' rows behind the commits after one. */
   public static Moves since(int commit, JobFolder folder, RowChoice asked) throws IOException {
-    JobSpec job = folder.job();
-    // A session's records may lie any time after its start.
-    RowChoice choice =
-        job.policy().isSessions() ? asked.between(asked.from(), RowChoice.ALL.to()) : asked;
+    JobSpec job = folder.job(); RowChoice choice = ofRecords(asked, job);
     Moves moves = new Moves(job, choice);
     if (job.hasLookups() && StoredTables.lastCommit(folder) > StoredTables.FIRST) {
       moves.read(folder.since(commit).only(choice::mayBeIn));
@@ -51,7 +50,12 @@ public final class Moves {
     return moves;
   }
 
-  private void read(JobFolder commits) throws IOException {
+  /** A session's records may lie any time after its start. */
+ static RowChoice ofRecords(RowChoice rows, JobSpec job) {
+ return job.policy().isSessions() ? rows.between(rows.from(), RowChoice.ALL.to()) : rows;
+ }
+
+ private void read(JobFolder commits) throws IOException {
     Versions versions = new Versions(commits);
     WindowAssigner assigner = job.policy().newAssigner();
     versions.read(
@@ -84,13 +88,27 @@ public final class Moves {
   }
 
   /** Takes a record that came into a window, or that took another out of it. */
-  void add(Cell cell, KeptEvent by) {
+  public void add(Cell cell, KeptEvent by) {
     if (by.amendment() > 0 && choice.takesStart(cell.start()) && choice.takesKey(cell.key())) {
       byWindow.computeIfAbsent(cell, first -> new Causes()).add(by);
     }
   }
 
-  public Causes of(Cell row) {
+  /** Takes how far a record moved a window. */
+ void add(Cell cell, Cause cause, Difference amount) {
+   if (choice.takesStart(cell.start()) && choice.takesKey(cell.key())) {
+     byWindow.computeIfAbsent(cell, first -> new Causes()).add(cause, amount);
+   }
+ }
+
+ /** The same moves, of the rows that theirs are rolled up into. */
+ public Moves rolledUp(RollUp rollUp) {
+   Moves rolled = new Moves(job, choice);
+   byWindow.forEach((cell, causes) -> rolled.byWindow.computeIfAbsent(rollUp.cellOf(cell), first -> new Causes()).addAll(causes));
+   return rolled;
+ }
+
+ public Causes of(Cell row) {
     long until = job.policy().isSessions() ? row.end() : row.start() + 1;
     Causes causes = new Causes();
     byWindow
