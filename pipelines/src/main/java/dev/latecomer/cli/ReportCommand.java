@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.connector.file.InputFiles;
 import dev.latecomer.problem.UserError;
+import dev.latecomer.report.Request;
 import dev.latecomer.report.RunReport;
 import dev.latecomer.store.JobFolder;
 import java.io.IOException;
@@ -19,7 +20,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "report",
     description =
-        "Write one self-contained HTML page: each period's figure, why it moved, and the ledger.")
+        "Write one self-contained HTML page: the signed figure, the present one, why they differ, and the ledger.")
 final class ReportCommand extends FolderCommand {
 
   @Option(
@@ -32,20 +33,35 @@ final class ReportCommand extends FolderCommand {
   @Option(
       names = "--title",
       paramLabel = "TEXT",
-      description = "The job's name on the page. Default: its folder's.")
+      description = "The page's heading. Default: the name of the job's folder.")
   private @Nullable String title;
 
+  @Option(names = "--close", paramLabel = "NAME", description = "The signed period to show. Default: the last, unless --from or --to chooses.")
+  private @Nullable String close;
+
+  @Option(names = "--asOf", paramLabel = "TIME", description = "Lead with the figure as it stood at this time or local date, not the signed one.")
+  private @Nullable String asOf;
+
+  @Option(names = "--currency", paramLabel = "TEXT", description = "The currency or unit of the job's first sum, such as EUR. It converts nothing.")
+  private @Nullable String currency;
+
   @Mixin private ChoiceOptions choiceOptions;
+  @Mixin private RollUpOptions rollUpOptions;
 
   @Override
   public Integer call() throws IOException {
     check(page);
+    if (close != null && asOf != null) {
+      throw new UserError("--close and --asOf each name the figure to lead with; leave one out, and choose the period of --asOf with --from and --to");
+    }
     JobFolder folder = open();
+    if (currency != null && folder.job().columns().sums().isEmpty()) {
+      throw new UserError("this job has no sum, so its page shows the count; leave out --currency");
+    }
     String name =
         InputFiles.absolute(folder.root()).replaceFirst("/+$", "").replaceFirst(".*/", "");
-    String html =
-        RunReport.html(folder, title == null ? name : title, choiceOptions.choice(folder));
-    write(page, html, main.err);
+    Request request = new Request(name, title, currency, close, asOf == null ? null : ChoiceOptions.time("--asOf", asOf, folder), choiceOptions.choice(folder), rollUpOptions.of(folder));
+    write(page, RunReport.html(folder, request), main.err);
     return 0;
   }
 

@@ -1,17 +1,15 @@
 package dev.latecomer.report;
 
-import dev.latecomer.row.Difference;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.List;
-import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * Each period's figure at the close, now and pending, over all keys. Periods lengthen as needed so
+ * Each period's figures, over all keys. Periods lengthen as needed so
  * that there are never many.
  */
 final class Periods {
@@ -26,25 +24,6 @@ final class Periods {
           ChronoUnit.YEARS,
           ChronoUnit.MILLENNIA);
 
-  /** Some rows, added up. */
-  record Figures(
-      long start,
-      long end,
-      Difference atClose,
-      Difference now,
-      Difference pending,
-      boolean isFinal) {
-    Figures plus(Figures other) {
-      return new Figures(
-          Math.min(start, other.start),
-          Math.max(end, other.end),
-          atClose.plus(other.atClose),
-          now.plus(other.now),
-          pending.plus(other.pending),
-          isFinal && other.isFinal);
-    }
-  }
-
   private final ZoneId zone;
   private final boolean overlap;
   private TreeMap<Long, Figures> byStart = new TreeMap<>();
@@ -57,7 +36,7 @@ final class Periods {
   }
 
   void add(Figures row) {
-    byStart.merge(periodOf(row.start), row, Figures::plus);
+    byStart.merge(periodOf(row.window().start()), row, Figures::plus);
     if (byStart.size() > MOST && overlap) {
       byStart.pollFirstEntry();
     } else if (byStart.size() > MOST) {
@@ -70,10 +49,6 @@ final class Periods {
 
   List<Figures> all() {
     return List.copyOf(byStart.values());
-  }
-
-  Optional<Figures> total() {
-    return overlap ? Optional.empty() : byStart.values().stream().reduce(Figures::plus);
   }
 
   private long periodOf(long start) {

@@ -21,11 +21,8 @@ import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Replacements;
 import dev.latecomer.store.audit.Audit;
 import dev.latecomer.store.result.Results;
-import dev.latecomer.store.result.RowChoice;
 import dev.latecomer.store.transaction.LastReconcile;
-import dev.latecomer.story.Stories;
 import java.io.IOException;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -34,7 +31,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
@@ -80,26 +76,19 @@ public final class RunReport {
   private long unresolved;
   private long unmatched;
 
-  private RunReport(JobFolder folder) throws IOException {
+  private RunReport(JobFolder folder, Request request) throws IOException {
     this.lanes = new LaneTotals(folder);
-    this.statement = new Statement(folder);
+    this.statement = new Statement(folder, request);
     this.folder = folder;
   }
 
   /** The choice holds for the figures. The ledger and the audit are those of the whole job. */
-  public static String html(JobFolder folder, String title, RowChoice choice) throws IOException {
-    RunReport report = new RunReport(folder);
-    Ledger ledger = Verifier.verify(folder);
-    new Stories(folder, choice)
-        .read(
-            true,
-            story ->
-                story.sinceClose().stream()
-                    .filter(row -> choice.takesStart(row.window().start()))
-                    .forEach(row -> report.statement.add(story, row)));
+  public static String html(JobFolder folder, Request request) throws IOException {
+    RunReport report = new RunReport(folder, request);
+    Ledger ledger = Verifier.verifyWithCloses(folder);
     new Results(folder).newest(report::add);
     Audit.read(folder, report::add);
-    return report.page(title, choice, ledger);
+    return report.page(request.title() == null ? request.job() : request.title(), ledger);
   }
 
   private void add(ResultRow row) {
@@ -137,28 +126,15 @@ public final class RunReport {
     }
   }
 
-  private String page(String title, RowChoice choice, Ledger ledger) throws IOException {
+  private String page(String title, Ledger ledger) throws IOException {
     HtmlPage page = new HtmlPage(title);
-    Typeset typeset = new Typeset(folder.zone());
-    List<String> keyFields = folder.job().columns().keyFields();
-    List<String> heading = new ArrayList<>(List.of(statement.period()));
-    new TreeMap<>(choice.keys())
-        .forEach(
-            (field, values) ->
-                heading.add(
-                    "Only "
-                        + keyFields.get(field)
-                        + " "
-                        + String.join(" or ", new TreeSet<>(values))));
-    heading.add("Times are in " + zoneName());
-    heading.add("Prepared " + typeset.moment(System.currentTimeMillis()));
-    page.note(String.join(". ", heading) + ".");
-    statement.addSummary(page);
+    statement.addHeading(page);
     addWarnings(ledger, page);
     statement.addTables(page);
-    page.table(settings(typeset), 2, false);
+    addLedger(ledger, page);
+    page.table(settings(new Typeset(folder.zone())), 2, false);
     page.signatures("Prepared by", "Approved by", "Date");
-    addRecords(ledger, page);
+    page.section("unprinted", () -> addArrivals(page));
     return page.html();
   }
 
@@ -175,7 +151,7 @@ public final class RunReport {
     }
     if (unmatched > 0) {
       page.warn(
-          "Not counted yet, for want of a lookup table's row: "
+          "Not counted yet in the whole job, for want of a lookup table's row: "
               + Words.count(unmatched, "record")
               + ".");
     }
@@ -213,12 +189,8 @@ public final class RunReport {
     return new Table("Settings", List.of("setting", "value"), rows);
   }
 
-  private String zoneName() {
-    return folder.zone().equals(ZoneOffset.UTC) ? "UTC" : folder.zone().getId();
-  }
-
-  private void addRecords(Ledger ledger, HtmlPage page) {
-    page.element("h1", "part", "What happened to every record");
+  private void addLedger(Ledger ledger, HtmlPage page) {
+    page.element("h2", "", "The ledger of the whole job");
     page.element(
         "p",
         ledger.balanced() ? "" : "warn",
@@ -245,6 +217,11 @@ public final class RunReport {
         tiles.entrySet().stream()
             .flatMap(tile -> Stream.of(tile.getKey(), Words.number(tile.getValue())))
             .toArray(String[]::new));
+  }
+
+  private void addArrivals(HtmlPage page) {
+    page.element("h1", "part", "How the records came");
+    page.note("This part is about the whole job, and is not printed.");
     if (!life.isEmpty()) {
       page.chart(
           "Events by window start, from on time to reconciled",

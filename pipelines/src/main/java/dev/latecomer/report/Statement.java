@@ -1,319 +1,176 @@
 package dev.latecomer.report;
 
-import dev.latecomer.config.JobSpec;
+import dev.latecomer.connector.table.Difference;
 import dev.latecomer.html.HtmlPage;
 import dev.latecomer.html.Table;
 import dev.latecomer.measure.Measure;
-import dev.latecomer.problem.Words;
-import dev.latecomer.row.KeptEvent;
+import dev.latecomer.row.Cell;
 import dev.latecomer.row.LaneStatus;
-import dev.latecomer.row.Resolution;
+import dev.latecomer.row.Span;
 import dev.latecomer.store.JobFolder;
-import dev.latecomer.store.result.Causes;
-import dev.latecomer.row.Difference;
-import dev.latecomer.story.Step;
-import dev.latecomer.story.Story;
-import dev.latecomer.time.TimeRules;
 import java.io.IOException;
-import java.math.BigDecimal;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.PriorityQueue;
-import java.util.Set;
-import java.util.function.Function;
-import java.util.function.ToIntFunction;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.apache.beam.sdk.transforms.windowing.SlidingWindows;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.BiFunction;
 
-/**
- * The part of a report that is about money: each period's figure, how far it has moved since its
- * close, and which records moved it.
- */
+/** The part of a report that is about money: the figure that was reported, the present one, and what lies between them. */
 final class Statement {
-  private static final int MOVES = 8;
-  private static final int RECORDS_OF_A_MOVE = 3;
-
-  /** A row that moved, with the few records that moved it most. */
-  private record Move(
-      String name, Periods.Figures figures, BigDecimal size, List<Cause> causes, long otherSteps) {}
-
-  /**
-   * What a pending retry or amendment would do depends on the others, so they may only have an
-   * effect together.
-   */
-  private record Cause(Step step, BigDecimal effect, boolean isItsOwn) {}
-
-  private final JobSpec job;
-  private final List<Measure> sums;
+  private final JobFolder folder;
+  private final Request request;
   private final Typeset typeset;
-  private final Periods periods;
-  private final PriorityQueue<Move> largest = new PriorityQueue<>(Comparator.comparing(Move::size));
+  private final Baseline baseline;
+  private final Accounts accounts;
 
-  /**
-   * The slowest lane's last watermark. A closed window that ends after it was closed by the input's
-   * end.
-   */
-  private final long watermark;
+  /** One for each sum, and then the count. */
+  private final List<Amounts> columns = new ArrayList<>();
 
-  private long openRows;
-  private long rowsWithoutRecords;
-  private int places;
+  private final Amounts lead;
 
-  Statement(JobFolder folder) throws IOException {
-    watermark = folder.isFinished() ? LaneStatus.slowest(folder.lanes()) : TimeRules.END_OF_TIME;
-    job = folder.job();
-    sums = job.columns().sums();
+  Statement(JobFolder folder, Request request) throws IOException {
+    this.folder = folder;
+    this.request = request;
     typeset = new Typeset(folder.zone());
-    periods =
-        new Periods(
-            folder.zone(),
-            job.policy().windowFn() instanceof SlidingWindows sliding
-                && !sliding.getSize().equals(sliding.getPeriod()));
+    baseline = Baseline.of(folder, request);
+    accounts = new Accounts(folder, request);
+    baseline.read(request.rows(), accounts);
+    List<Measure> sums = folder.job().columns().sums();
+    Difference all = accounts.all().map(rows -> rows.move().plus(rows.pending())).orElse(Difference.none(folder.job().columns()));
+    for (int i = 0; i <= sums.size(); i++) {
+      columns.add(new Amounts(sums, i, Amounts.valueOf(all, i).scale(), i == 0 ? request.currency() : null));
+    }
+    lead = columns.get(0);
   }
 
-  void add(Story story, Story.Change row) {
-    if (!row.hasClosed()) {
-      openRows++;
+  private Optional<Figures> total() {
+    return accounts.all().filter(all -> !accounts.overlap);
+  }
+
+  void addHeading(HtmlPage page) {
+    List<String> only = new ArrayList<>();
+    new TreeMap<>(request.choice().keys()).forEach((field, values) ->
+        only.add(folder.job().columns().keyFields().get(field) + " " + String.join(" or ", new TreeSet<>(values))));
+    page.facts(
+        "Job", request.job(),
+        "Period", accounts.all().map(this::periodOf).orElse("no rows"),
+        "Only", String.join(", ", only),
+        "Zone", folder.zone().equals(ZoneOffset.UTC) ? "UTC" : folder.zone().getId(),
+        "Currency", request.currency() != null ? request.currency() : lead.sums().isEmpty() ? "" : "that of the field " + lead.unit(),
+        "Commit", String.valueOf(folder.version()),
+        "Prepared", typeset.moment(System.currentTimeMillis()),
+        "Signed", baseline.signers());
+    total().ifPresentOrElse(
+        total -> addLead(total, page),
+        () -> page.lead(accounts.all().isEmpty() ? "There is no row to report." : "These windows overlap, so they have no total. At most the latest 40 are shown."));
+    baseline.addNotes(page);
+  }
+
+  private void addLead(Figures total, HtmlPage page) {
+    String opening = lead.name() + " " + baseline.verb() + " ";
+    if (baseline.label().isEmpty()) {
+      page.lead(opening + lead.withCurrency(total.now()) + ". It is not signed.");
+      page.tiles("now", lead.plain(total.now()), "pending", lead.signed(total.pending()));
       return;
     }
-    Periods.Figures figures =
-        new Periods.Figures(
-            row.window().start(),
-            row.window().end(),
-            Difference.of(row.before(), job.columns()),
-            Difference.of(row.now(), job.columns()),
-            row.pending(),
-            row.hasExpired());
-    periods.add(figures);
-    places = Math.max(places, lead(figures.now().plus(figures.atClose())).scale());
-    BigDecimal size =
-        lead(figures.now().minus(figures.atClose())).abs().add(lead(figures.pending()).abs());
-    if (size.signum() > 0) {
-      rowsWithoutRecords += story.isWhole() ? 0 : 1;
-      List<Cause> causes = causesOf(story.key(), row);
-      largest.add(
-          new Move(
-              (story.scope().isEmpty() ? "" : story.scope() + ": ")
-                  + job.columns().nameOf(story.key()),
-              figures,
-              size,
-              List.copyOf(causes.subList(0, Math.min(RECORDS_OF_A_MOVE, causes.size()))),
-              Math.max(0, causes.size() - RECORDS_OF_A_MOVE)));
-      if (largest.size() > MOVES) {
-        largest.remove();
+    Difference move = total.move();
+    int sign = Amounts.lead(move).signum();
+    page.lead(opening + lead.withCurrency(total.before())
+        + (sign == 0 ? ". It is the same now." : ". It now stands at " + lead.withCurrency(total.now()) + ", which is "
+            + (sign > 0 ? lead.plain(move) + " more." : lead.plain(move.negated()) + " less.")));
+    page.tiles(baseline.label().orElseThrow(), lead.plain(total.before()), "now", lead.plain(total.now()), "difference", lead.signed(move), "pending", lead.signed(total.pending()));
+  }
+
+  void addTables(HtmlPage page) throws IOException {
+    total().ifPresent(total -> {
+      addBridge(total, page);
+      baseline.addPostings(total, lead, page);
+    });
+    accounts.all().ifPresent(all -> addPending(all, page));
+    page.table(accounts.moves.table(baseline, this::nameOf, lead), 3, false);
+    List<Figures> periods = accounts.periods.all();
+    for (Amounts amounts : columns.subList(0, Math.max(1, columns.size() - 1))) {
+      if (periods.size() > 1 || accounts.overlap || (baseline.label().isEmpty() && amounts.index() > 0)) {
+        addFigures("period", periods.stream().map(period -> Map.entry(periodOf(period), period)).toList(), amounts, page);
       }
     }
+    if (accounts.byKey.size() > Accounts.MOST_KEYS) {
+      page.note("There are more than " + Accounts.MOST_KEYS + " keys, so they are not listed. Choose some with --key, or roll them up with --by.");
+    } else if (accounts.byKey.size() > 1 && !accounts.overlap) {
+      addFigures("key", List.copyOf(accounts.byKey.entrySet()), lead, page);
+    }
   }
 
-  /** Largest first. A pending amendment by a lookup stands for the record that it amends. */
-  private List<Cause> causesOf(String key, Story.Change row) {
-    Set<KeptEvent.Place> amended =
-        row.steps().stream()
-            .filter(step -> step.isPending() && step.record().amendment() > 0)
-            .map(step -> step.record().originPlace())
-            .collect(Collectors.toSet());
-    List<Step> steps =
-        row.steps().stream()
-            .filter(
-                step ->
-                    step.changesRow()
-                        || (step.isPending() && !amended.contains(step.record().place())))
-            .toList();
-    long waiting = steps.stream().filter(step -> step.isPending() && !step.isUnmatched()).count();
-    List<Cause> causes = new ArrayList<>();
-    for (Step step : steps) {
-      if (!step.isPending()) {
-        causes.add(new Cause(step, sizeOf(step), true));
-      } else if (step.isUnmatched()) {
-        causes.add(new Cause(step, BigDecimal.ZERO, false));
-      } else if (job.columns().keepsIds()) {
-        causes.add(new Cause(step, lead(row.pending()), waiting == 1));
-      } else {
-        boolean comesIn = !step.record().withdraws() && step.record().key().equals(key);
-        causes.add(new Cause(step, sizeOf(comesIn ? step.counted() : step), true));
+  private void addBridge(Figures total, HtmlPage page) {
+    if (baseline.label().isEmpty()) {
+      return;
+    }
+    Map<String, Difference> moves = new LinkedHashMap<>();
+    accounts.causes.forEach((cause, part) -> moves.put(Typeset.cause(cause), part));
+    Difference unexplained = moves.values().stream().reduce(total.move(), Difference::minus);
+    if (unexplained.changesAnything()) {
+      page.warn("The stored adjustments do not lead to the present figure. Run latecomer verify.");
+      moves.put("Unexplained", unexplained);
+    }
+    String label = baseline.label().orElseThrow();
+    List<Map.Entry<String, Difference>> lines = new ArrayList<>();
+    lines.add(Map.entry(Character.toUpperCase(label.charAt(0)) + label.substring(1), total.before()));
+    lines.addAll(moves.entrySet());
+    lines.add(Map.entry("Now", total.now()));
+    BiFunction<Amounts, Map.Entry<String, Difference>, String> text =
+        (amounts, line) -> moves.containsKey(line.getKey()) ? amounts.signed(line.getValue()) : amounts.plain(line.getValue());
+    var table = Table.of("The bridge, by cause", lines).with("", Map.Entry::getKey);
+    columns.forEach(amounts -> table.with(amounts.unit(), line -> text.apply(amounts, line)));
+    page.section("pair", () -> {
+      page.section("", () -> page.table(table.table(), 1, true));
+      if (!moves.isEmpty()) {
+        page.section("", () -> page.chart("As a waterfall", new Waterfall(
+            lines.stream().map(line -> new Waterfall.Bar(line.getKey(), Amounts.lead(line.getValue()), text.apply(lead, line))).toList())));
       }
+    });
+  }
+
+  private void addPending(Figures all, HtmlPage page) {
+    List<List<String>> lines = accounts.pending.lines(all.pending(), this::nameOf, lead);
+    if (lines.isEmpty() && !all.pending().changesAnything()) {
+      page.element("h2", "", "Pending");
+      page.element("p", "", "No too-late record is waiting to change these figures.");
+      return;
     }
-    causes.sort(Comparator.comparing((Cause cause) -> cause.effect.abs()).reversed());
-    return causes;
-  }
-
-  /** The stretch of time that it covers. */
-  String period() {
-    List<Periods.Figures> all = periods.all();
-    return all.isEmpty()
-        ? "No window has closed"
-        : typeset.period(
-            all.get(0).start(), all.stream().mapToLong(Periods.Figures::end).max().orElseThrow());
-  }
-
-  void addSummary(HtmlPage page) {
-    periods.total().ifPresent(total -> addSummary(total, page));
-  }
-
-  private void addSummary(Periods.Figures total, HtmlPage page) {
-    BigDecimal moved = lead(total.now().minus(total.atClose()));
-    page.lead(
-        name(0)
-            + " stands at "
-            + amount(lead(total.now()))
-            + ". "
-            + (moved.signum() == 0
-                ? "That is what it was when its windows closed."
-                : "That is "
-                    + amount(moved.abs())
-                    + (moved.signum() > 0 ? " more" : " less")
-                    + " than when its windows closed.")
-            + (total.pending().changesAnything()
-                ? " Reconciling the pending records would change it by "
-                    + signed(lead(total.pending()))
-                    + "."
-                : " No too-late record is waiting to change it."));
-    page.tiles(
-        "at the close",
-        amount(lead(total.atClose())),
-        "difference",
-        signed(moved),
-        "now",
-        amount(lead(total.now())),
-        "pending",
-        signed(lead(total.pending())));
-  }
-
-  void addTables(HtmlPage page) {
-    for (int i = 0; i < Math.max(1, sums.size()); i++) {
-      addPeriods(i, page);
+    if (!accounts.overlap) {
+      lines.add(List.of("What reconciling would change", lead.signed(all.pending())));
     }
-    if (periods.total().isEmpty() && !periods.all().isEmpty()) {
-      page.note("These windows overlap, so they have no total. At most the latest 40 are shown.");
-    }
-    if (openRows > 0) {
-      page.note(
-          "Left out, because their windows have not closed: " + Words.count(openRows, "row") + ".");
-    }
-    List<Move> moves =
-        largest.stream()
-            .sorted(Comparator.comparing(Move::size).reversed().thenComparing(Move::name))
-            .toList();
-    Table.Builder<Move> table =
-        Table.of("The largest moves", moves)
-            .with("row", Move::name)
-            .with("period", move -> periodOf(move.figures));
-    page.table(withFigures(table, Move::figures, 0), 2, false);
-    page.table(
-        new Table(
-            "The records behind them",
-            List.of("row", "record", "what became of it", "when", "effect"),
-            moves.stream().flatMap(this::recordsOf).toList()),
-        4,
-        false);
-    if (rowsWithoutRecords > 0) {
-      page.note(
-          "The folder lacks the late records of "
-              + Words.count(rowsWithoutRecords, "row")
-              + ", as one from an earlier release does. They are in the figures.");
-    }
+    page.table(new Table("Pending", List.of("row", "record", "state", lead.unit()), lines), 3, !accounts.overlap);
   }
 
-  private void addPeriods(int sum, HtmlPage page) {
-    List<Map.Entry<String, Periods.Figures>> rows = new ArrayList<>();
-    periods.all().forEach(period -> rows.add(Map.entry(periodOf(period) + caveat(period), period)));
-    periods.total().ifPresent(total -> rows.add(Map.entry("Total", total)));
-    var table = Table.of(name(sum) + " by period", rows).with("period", Map.Entry::getKey);
-    page.table(withFigures(table, Map.Entry::getValue, sum), 1, periods.total().isPresent());
+  private void addFigures(String by, List<Map.Entry<String, Figures>> parts, Amounts amounts, HtmlPage page) {
+    List<Map.Entry<String, Figures>> rows = new ArrayList<>(parts);
+    total().ifPresent(total -> rows.add(Map.entry("Total", total)));
+    var table = Table.of(amounts.name() + " by " + by, rows).with(by, Map.Entry::getKey);
+    baseline.label().ifPresent(label -> table.with(label, row -> amounts.plain(row.getValue().before())));
+    table.with("now", row -> amounts.plain(row.getValue().now()));
+    baseline.label().ifPresent(label -> table.with("difference", row -> amounts.signed(row.getValue().move())));
+    table.with("pending", row -> amounts.signed(row.getValue().pending()));
+    page.table(table.table(), 1, total().isPresent());
   }
 
-  private String caveat(Periods.Figures period) {
-    return !period.isFinal()
-        ? " (not final)"
-        : period.end() > watermark ? " (cut short by the input's end)" : "";
+  private String nameOf(Cell row) {
+    return accounts.keyOf(row) + ", " + nameOf(row.window());
   }
 
-  private <T> Table withFigures(Table.Builder<T> table, Function<T, Periods.Figures> of, int sum) {
-    ToIntFunction<Periods.Figures> scale =
-        row -> sum == 0 ? places : valueOf(row.now(), sum).scale();
-    return table
-        .with(
-            "at the close",
-            of,
-            row -> Typeset.amount(valueOf(row.atClose(), sum), scale.applyAsInt(row)))
-        .with("now", of, row -> Typeset.amount(valueOf(row.now(), sum), scale.applyAsInt(row)))
-        .with(
-            "difference",
-            of,
-            row ->
-                Typeset.signed(valueOf(row.now().minus(row.atClose()), sum), scale.applyAsInt(row)))
-        .with(
-            "pending",
-            of,
-            row -> Typeset.signed(valueOf(row.pending(), sum), scale.applyAsInt(row)))
-        .table();
+  /** A roll-up's window is not called a month if only a part of that month is on the page. */
+  private String nameOf(Span window) {
+    Span all = accounts.all().orElseThrow().window();
+    return typeset.period(Math.max(window.start(), all.start()), Math.min(window.end(), all.end()));
   }
 
-  private Stream<List<String>> recordsOf(Move move) {
-    String row = move.name + ", " + periodOf(move.figures);
-    List<List<String>> rows = new ArrayList<>();
-    for (Cause cause : move.causes) {
-      Step step = cause.step;
-      Resolution.Addition event = step.record().event();
-      String lookup = Causes.lookupOf(step.record());
-      rows.add(
-          List.of(
-              row,
-              event.lane()
-                  + ":"
-                  + event.position()
-                  + (event.id().isEmpty() ? "" : " (" + event.id() + ")"),
-              step.kind().replace('_', ' ')
-                  + ", "
-                  + step.outcome()
-                  + (lookup == null ? "" : ": " + lookup),
-              step.at() == null ? "" : typeset.moment(step.at()),
-              cause.isItsOwn ? signed(cause.effect) : ""));
-    }
-    if (move.otherSteps > 0) {
-      rows.add(
-          List.of(
-              row,
-              "and " + Words.count(move.otherSteps, "more record"),
-              "see latecomer explain",
-              "",
-              ""));
-    }
-    return rows.stream();
-  }
-
-  /** How far it moved the leading figure. */
-  private BigDecimal sizeOf(Step step) {
-    return sums.isEmpty()
-        ? BigDecimal.valueOf((step.isCounted() ? 1 : 0) - step.replaces().size())
-        : step.change(sums.get(0));
-  }
-
-  private String periodOf(Periods.Figures figures) {
-    return typeset.period(figures.start(), figures.end());
-  }
-
-  private String name(int sum) {
-    return sums.isEmpty() ? "The count" : "The sum of " + sums.get(sum).field();
-  }
-
-  /** The first sum or, if the job has none, the count. */
-  private BigDecimal lead(Difference figures) {
-    return valueOf(figures, 0);
-  }
-
-  private BigDecimal valueOf(Difference figures, int sum) {
-    return sums.isEmpty() ? BigDecimal.valueOf(figures.count()) : figures.sums().get(sum);
-  }
-
-  private String amount(BigDecimal amount) {
-    return Typeset.amount(amount, places);
-  }
-
-  private String signed(BigDecimal amount) {
-    return Typeset.signed(amount, places);
+  private String periodOf(Figures period) {
+    // A closed window that ends after the slowest lane's last watermark was closed by the input's end.
+    long watermark = folder.isFinished() ? LaneStatus.slowest(folder.lanes()) : TimeRules.END_OF_TIME;
+    return nameOf(period.window()) + (!period.isFinal() ? " (not final)" : period.window().end() > watermark ? " (cut short by the input's end)" : "");
   }
 }

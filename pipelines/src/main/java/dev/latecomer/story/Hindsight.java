@@ -55,6 +55,17 @@ public final class Hindsight {
         });
   }
 
+  /** The same for the rows that had closed by then, so that their earlier values are {@link #rows}. */
+  public void reported(RowChoice choice, ChangeVisitor visitor) throws IOException {
+    read(choice, true, story -> {
+      for (Story.Change change : story.sinceReported(time)) {
+        if (choice.takesStart(change.window().start())) {
+          visitor.visit(story, change);
+        }
+      }
+    });
+  }
+
   private void read(RowChoice choice, boolean isOfChanges, Visitor<Story> visitor)
       throws IOException {
     new Stories(folder, choice)

@@ -2,14 +2,13 @@ package dev.latecomer.story;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.latecomer.measure.Measure;
+import dev.latecomer.config.Columns;
+import dev.latecomer.connector.table.Difference;
 import dev.latecomer.row.KeptEvent;
 import dev.latecomer.row.Reason;
 import dev.latecomer.row.Resolution;
-import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -108,15 +107,15 @@ public record Step(
     return changesRow() && !isReconciled && requireNonNull(at) <= time;
   }
 
-  /** How far it moved a sum. */
-  public BigDecimal change(Measure sum) {
-    BigDecimal change =
-        isCounted
-            ? Objects.requireNonNullElse(record.amount(sum), BigDecimal.ZERO)
-            : BigDecimal.ZERO;
+  /** Whether it took effect, and did so after a time. */
+  public boolean isAfter(long time) {
+    return at != null && at > time;
+  }
+
+  /** How far it moved the row. */
+  public Difference change(Columns columns) {
     return replaces.stream()
-        .map(old -> old.amount(sum))
-        .filter(Objects::nonNull)
-        .reduce(change, BigDecimal::subtract);
+        .map(old -> Difference.of(old, columns))
+        .reduce(isCounted ? Difference.of(record, columns) : Difference.none(columns), Difference::minus);
   }
 }

@@ -3,16 +3,16 @@ package dev.latecomer.story;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
-import dev.latecomer.store.result.Causes;
-import dev.latecomer.store.result.Moves;
-import dev.latecomer.row.Difference;
 import com.google.common.collect.Sets;
 import dev.latecomer.aggregate.Result;
 import dev.latecomer.aggregate.Timing;
 import dev.latecomer.measure.Totals;
 import dev.latecomer.row.Cell;
+import dev.latecomer.row.Difference;
 import dev.latecomer.row.ResultRow;
 import dev.latecomer.row.Span;
+import dev.latecomer.store.result.Causes;
+import dev.latecomer.store.result.Moves;
 import dev.latecomer.store.result.RowChoice;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -137,6 +137,18 @@ public final class Story {
     return then.isEmpty() && !sources.isSessions
         ? sinceClose()
         : changes(byWindow(then), now(), time);
+  }
+
+  /** The rows that had closed by a time beside what they were then, and those that have come in their place. */
+  List<Change> sinceReported(long time) {
+    Map<Span, Totals> then = byWindow(at(time));
+    return changes(then, now(), time).stream()
+        .filter(row -> closings.hadReached(scope(), row.window.end(), time) || !overlapping(row.window, then).isEmpty())
+        .toList();
+  }
+
+  public Cell cellOf(Change row) {
+    return new Cell(scope(), key(), row.window);
   }
 
   /** Each row beside what its on-time events made it. */
