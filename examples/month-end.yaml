@@ -1,6 +1,7 @@
 # Monthly revenue for each shop in euros, each order at the rate of its day.
 # An order can be amended or cancelled, and a month takes corrections for a week.
-input: examples/month-end.csv
+incremental: true
+input: examples/month-end
 timeField: placed
 arrivalField: received
 timeZone: Europe/Oslo

@@ -253,6 +253,6 @@ class ExplainingTest extends Orders {
 
   @Test
   void manualsCommandsPrintWhatItShows() throws Exception {
-    assertThat(Walkthrough.follow("docs/month-end.md", dir), is(9));
+    assertThat(Walkthrough.follow("docs/month-end.md", dir), is(10));
   }
 }

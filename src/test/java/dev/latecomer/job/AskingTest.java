@@ -263,7 +263,7 @@ class AskingTest extends JobTest {
     Cli.ok("report", out(), "--report=" + dir.resolve("r.html"));
     assertThat(
         Files.readString(dir.resolve("r.html")),
-        containsString("The count stands at 3. That is 1 more"));
+        containsString("The count stands at 3. It is not signed."));
   }
 
   @Test

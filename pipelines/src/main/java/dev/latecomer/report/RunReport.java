@@ -85,7 +85,7 @@ public final class RunReport {
   /** The choice holds for the figures. The ledger and the audit are those of the whole job. */
   public static String html(JobFolder folder, Request request) throws IOException {
     RunReport report = new RunReport(folder, request);
-    Ledger ledger = Verifier.verifyWithCloses(folder);
+    Ledger ledger = Verifier.verifyWithCloses(folder, false);
     new Results(folder).newest(report::add);
     Audit.read(folder, report::add);
     return report.page(request.title() == null ? request.job() : request.title(), ledger);

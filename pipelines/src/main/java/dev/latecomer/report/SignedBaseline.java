@@ -11,7 +11,6 @@ import dev.latecomer.row.KeptEvent;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.event.LateRecords;
 import dev.latecomer.store.event.Versions;
-import dev.latecomer.store.result.Moves;
 import dev.latecomer.store.result.Results;
 import dev.latecomer.store.result.RowChoice;
 import dev.latecomer.store.signed.Close;
@@ -56,12 +55,16 @@ final class SignedBaseline implements Baseline {
   /** The moves of these rows that later closes took in. */
   private final Map<String, Difference> posted = new TreeMap<>();
 
+  /** The moves of earlier periods that no close has taken in. */
+  private Difference earlier;
+
   private long unsignedRows;
 
   SignedBaseline(JobFolder folder, Signed signed, Request request) {
     this.folder = folder;
     this.signed = signed;
     this.asked = request.rows();
+    this.earlier = Difference.none(folder.job().columns());
     boolean hasRange = asked.from() != RowChoice.ALL.from() || asked.to() != RowChoice.ALL.to();
     this.only = request.close() != null ? named(request.close(), signed.closes()) : hasRange ? null : signed.last().orElseThrow();
     for (Close close : signed.closes()) {
@@ -116,6 +119,8 @@ final class SignedBaseline implements Baseline {
       if (takes(one.cell())) {
         accounts.addMove(one.cell(), one.cause(), one.difference());
         Optional.ofNullable(one.postedIn()).ifPresent(close -> posted.merge(close, one.difference(), Difference::plus));
+      } else if (one.postedIn() == null && closes.stream().anyMatch(close -> close.covers(one.cell()))) {
+        earlier = earlier.plus(one.difference());
       }
       if (one.postedIn() != null && names.contains(one.postedIn())) {
         takenIn.merge(one.cause(), one.difference(), Difference::plus);
@@ -149,7 +154,7 @@ final class SignedBaseline implements Baseline {
   private Set<KeptEvent.Place> storedAfter(Close close, RowChoice rows) throws IOException {
     Set<KeptEvent.Place> places = new HashSet<>();
     JobFolder commits = folder.since(close.commit());
-    LateRecords.read(commits, Moves.ofRecords(rows, folder.job()), late -> places.add(late.record().place()));
+    LateRecords.read(commits, rows, late -> places.add(late.record().place()));
     new Versions(commits).superseded(note -> {
       if (note.by() != null && note.wasCounted() && note.reconciledAt() == null) {
         places.add(note.by().place());
@@ -198,6 +203,9 @@ final class SignedBaseline implements Baseline {
     }
     if (!parts.isEmpty()) {
       page.element("p", "", "The signed figure does not change: " + String.join(", and ", parts) + ".");
+    }
+    if (earlier.changesAnything()) {
+      page.element("p", "", "Earlier periods have moved by " + amounts.signed(earlier) + " since the last close, which the next will take in.");
     }
     if (takenIn.isEmpty()) {
       if (closes.stream().anyMatch(close -> startOf(close) != RowChoice.ALL.from())) {
