@@ -30,7 +30,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * A job of mixed features, over files or a lake table, is run night by night, with lookup tables
- * that change, reconciles, corrected files and resolutions by hand in between. Its table always
+ * that change, reconciles, corrected files, resolutions by hand and closes in between. Its table always
  * equals its results, and in the end both equal one DuckDB query. -Dseeds=N tries more, and
  * -DfirstSeed=N starts further on.
  */
@@ -44,7 +44,7 @@ class MixedFeaturesProperties extends JobTest {
   private Random random;
   private Job job;
   private Deliveries deliveries;
-  private LookupTables tables;
+  private LookupTables tables; private Closes closes;
 
   static IntStream seeds() {
     int first = Integer.getInteger("firstSeed", 0);
@@ -59,7 +59,7 @@ class MixedFeaturesProperties extends JobTest {
     random = new Random(2500L * seed + 17);
     job = Job.draw(seed, random);
     deliveries = new Deliveries(job, random);
-    tables = new LookupTables(dir, job, random);
+    tables = new LookupTables(dir, job, random); closes = new Closes(out(), new Random(~seed * 2500L));
     try {
       ChangingTable lake =
           job.ids() == Job.Ids.TABLE
@@ -124,14 +124,13 @@ class MixedFeaturesProperties extends JobTest {
         "--input=" + dir.resolve("in"),
         "--output=" + out(),
         "--resultsTo=" + server.url() + "&table=" + TABLE,
-        options);
-    assertTableEqualsResults();
-  }
+        options); afterCommit(); }
 
-  private void reconcile(String options) throws Exception {
+ private void afterCommit() throws Exception { assertTableEqualsResults(); closes.check(); closes.draw().ifPresent(steps::add); }
+
+ private void reconcile(String options) throws Exception {
     steps.add("reconcile " + options);
-    Cli.ok("reconcile", out(), options);
-    assertTableEqualsResults();
+    Cli.ok("reconcile", out(), options); afterCommit();
   }
 
   private void byDay() throws Exception {

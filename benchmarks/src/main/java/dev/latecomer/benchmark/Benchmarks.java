@@ -43,7 +43,8 @@ public final class Benchmarks {
     all.put("state", MonthEndBenchmarks::stateOnDisk);
     all.put("late", MonthEndBenchmarks::late);
     all.put("explain", MonthEndBenchmarks::explain);
-    all.put("aggregates", SpeedBenchmarks::aggregates);
+    all.put("signing", MonthEndBenchmarks::signing);
+all.put("aggregates", SpeedBenchmarks::aggregates);
     all.put("folder", ScaleBenchmarks::folder);
     all.put("start", SpeedBenchmarks::start);
     all.put("scale", ScaleBenchmarks::run);

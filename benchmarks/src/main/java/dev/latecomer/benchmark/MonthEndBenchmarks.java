@@ -1,5 +1,7 @@
 package dev.latecomer.benchmark;
 
+import org.apache.commons.io.FileUtils;
+
 import com.google.common.collect.ObjectArrays;
 import java.io.BufferedReader;
 import java.io.Writer;
@@ -72,6 +74,21 @@ final class MonthEndBenchmarks {
             "10 million events",
             "1g",
             List.of("explain", large.toString(), "--key.shop=shop7", at)));
+  }
+
+  static void signing() throws Exception {
+    Path open = folder("large", Bench.job(Bench.input("sales.csv", TEN_MILLION, "--epochMillis")));
+    Path signed = Bench.WORK.resolve("signed");
+    List<String> close = List.of("close", "--through=2024-01-02", "--leavePending");
+    Bench.clear(signed);
+    FileUtils.copyDirectory(open.toFile(), signed.toFile());
+    Bench.run(Bench.latecomer("close", "1g", close, signed.toString()));
+    Bench.run(Bench.latecomer("reconcile", "1g", List.of("reconcile", signed.toString())));
+    Bench.compare(
+        "Signing the rows of 10 million events",
+        Bench.latecomer("results", "1g", List.of("results", open.toString(), "--format=json")),
+        Bench.latecomer("close", "1g", close, Bench.OUT.toString()).after(() -> FileUtils.copyDirectory(open.toFile(), Bench.OUT.toFile())),
+        Bench.latecomer("adjustments, after a reconcile", "1g", List.of("adjustments", signed.toString(), "--format=json")));
   }
 
   private static Path folder(String name, List<String> job) throws Exception {
