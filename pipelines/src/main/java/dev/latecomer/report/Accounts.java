@@ -1,7 +1,8 @@
 package dev.latecomer.report;
 
+import dev.latecomer.measure.Totals;
 import dev.latecomer.config.Columns;
-import dev.latecomer.connector.table.Difference;
+import dev.latecomer.row.Difference;
 import dev.latecomer.row.Cause;
 import dev.latecomer.row.Cell;
 import dev.latecomer.store.JobFolder;

@@ -1,6 +1,6 @@
 package dev.latecomer.report;
 
-import dev.latecomer.connector.table.Difference;
+import dev.latecomer.row.Difference;
 import dev.latecomer.measure.Measure;
 import java.math.BigDecimal;
 import java.util.List;

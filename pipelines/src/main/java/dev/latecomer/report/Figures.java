@@ -1,6 +1,6 @@
 package dev.latecomer.report;
 
-import dev.latecomer.connector.table.Difference;
+import dev.latecomer.row.Difference;
 import dev.latecomer.row.Span;
 
 /** Some rows, added up: as they were reported, as they are, and what reconciling would change. */

@@ -3,7 +3,7 @@ package dev.latecomer.report;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.config.Columns;
-import dev.latecomer.connector.table.Difference;
+import dev.latecomer.row.Difference;
 import dev.latecomer.html.Table;
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.Cause;

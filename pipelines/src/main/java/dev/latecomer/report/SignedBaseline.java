@@ -1,6 +1,6 @@
 package dev.latecomer.report;
 
-import dev.latecomer.connector.table.Difference;
+import dev.latecomer.row.Difference;
 import dev.latecomer.html.HtmlPage;
 import dev.latecomer.html.Table;
 import dev.latecomer.problem.UserError;

@@ -3,7 +3,7 @@ package dev.latecomer.story;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.config.Columns;
-import dev.latecomer.connector.table.Difference;
+import dev.latecomer.row.Difference;
 import dev.latecomer.row.KeptEvent;
 import dev.latecomer.row.Reason;
 import dev.latecomer.row.Resolution;

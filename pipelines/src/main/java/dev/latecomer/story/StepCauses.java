@@ -1,7 +1,7 @@
 package dev.latecomer.story;
 
 import dev.latecomer.config.Columns;
-import dev.latecomer.connector.table.Difference;
+import dev.latecomer.row.Difference;
 import dev.latecomer.row.Cause;
 import dev.latecomer.row.Cell;
 import dev.latecomer.row.KeptEvent;
