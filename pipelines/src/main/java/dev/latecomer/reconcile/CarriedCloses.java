@@ -93,30 +93,25 @@ final class CarriedCloses {
   }
 
   /** A row of the old job's, as one with more columns. A key field that it lacks is empty. */
-  private static final class ByName implements Row, RowOut {
+  private static final class ByName implements Row {
 
     private final Map<List<String>, Object> values = new HashMap<>();
 
     static <T> Row of(T value, Mapping<T> mapping) {
       ByName row = new ByName();
-      mapping.write(value, row);
-      return row;
-    }
+      mapping.write(value, new RowOut() {
+ @Override public void whole(Column column, long whole) { row.values.put(column.path(), whole); }
 
-    @Override
-    public void whole(Column column, long value) {
-      values.put(column.path(), value);
-    }
+ @Override public void bytes(Column column, byte[] bytes, int from, int to) { row.values.put(column.path(), Arrays.copyOfRange(bytes, from, to)); }
+ });
+ return row; }
 
     @Override
     public long whole(Column column) {
       return (Long) requireNonNull(values.get(column.path()));
     }
 
-    @Override
-    public void bytes(Column column, byte[] bytes, int from, int to) {
-      values.put(column.path(), Arrays.copyOfRange(bytes, from, to));
-    }
+    
 
     @Override
     public byte[] bytes(Column column) {
