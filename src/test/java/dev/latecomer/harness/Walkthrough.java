@@ -14,6 +14,7 @@ import java.util.regex.Pattern;
 public final class Walkthrough {
   private static final Pattern STEP = Pattern.compile("(?m)^\\$ (.*)\n((?:(?!\\$ |```).*\n)*)");
   private static final String LAUNCHER = "./latecomer ";
+  private static final String SILENCED = " >/dev/null";
 
   private Walkthrough() {}
 
@@ -26,10 +27,11 @@ public final class Walkthrough {
       String command = step.group(1);
       if (command.startsWith(LAUNCHER)) {
         List<String> words =
-            Cli.words(command.substring(LAUNCHER.length())).stream()
+            Cli.words(command.substring(LAUNCHER.length()).replace(SILENCED, "")).stream()
                 .map(word -> word.replaceFirst("(?<=^|=)(?=work/|examples/)", dir + "/"))
                 .toList();
-        assertThat(command, Cli.ok(words).out().replace(dir + "/", ""), is(step.group(2)));
+        String printed = Cli.ok(words).out().replace(dir + "/", "");
+        assertThat(command, command.endsWith(SILENCED) ? "" : printed, is(step.group(2)));
       } else {
         assertThat(
             command,

@@ -14,6 +14,7 @@ import dev.latecomer.harness.Walkthrough;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -63,7 +64,7 @@ class StatementTest extends JobTest {
               "140,069. It now stands at 124,743, which is 15,326 less.",
               "140,069 3 Late records +674 +1 Amendments +5,000 0 Withdrawals -21,000 -1 Now 124,743 3",
               "shop=b, 2024-01-31 -21,000 2.csv:3 (q) withdrawn 2024-02-09 12:00:00 -21,000",
-              "shop=a 119,069 124,069 +5,000 0 shop=b 21,000 674 -20,326 0"),
+              "pending a 119,069 124,069 +5,000 0 b 21,000 674 -20,326 0"),
           not(containsString("23,743")),
           not(containsString("(s)"))));
     }
@@ -85,13 +86,13 @@ class StatementTest extends JobTest {
     Cli.ok("close --through=2024-02-01 --by=finance", out());
     february();
     Cli.ok("close --through=2024-03-01 --by=audit", out());
-    deliver("3.csv", "01-20,03-02,a,30,v,1");
+    deliver("3.csv", "01-20,03-02,a,30,v,1 03-03,03-03,b,1,w,1");
 
     assertThat(report(), stringContainsInOrder("Signed: 2024-02 by audit", "signed at 7. It is the same now.",
         "Earlier periods have moved by +30", "Posted in 2024-02 from earlier periods", "Withdrawals 2024-01 -21,000 Total -15,326", "that makes -15,319 booked in 2024-02"));
     assertThat(report("--close=2024-01 --window=1mo --by="), stringContainsInOrder("Signed: 2024-01 by finance", "15,296 less",
         "-15,326 was posted in 2024-02, and +30 will be posted in the next close",
-        "all events, January 2024 -15,296", "(q) withdrawn", "(p) amended", "(t) late", "and 1 more record see latecomer explain +30"));
+        "all events, January 2024 -15,296", "(q) withdrawn", "(p) amended", "(t) late", "3.csv:2 (v) late"));
     assertThat(report("--from=2024-01-31 --key.shop=a"), stringContainsInOrder("Only: shop a", "by finance", "by audit", "signed at 39,076. It is the same now.", "their period is not signed: 1 row"));
     assertThat(report("--from=2024-03-01"), containsString("Signed: not signed"));
     assertThat(refusal("--close=January"), containsString("give one such as 2024-01 or 2024-02"));
@@ -120,6 +121,26 @@ class StatementTest extends JobTest {
 
     for (String basis : List.of("", "--asOf=2024-01-01T00:01:30Z")) {
       assertThat(report(basis), stringContainsInOrder(" 3. It now stands at 11,", "3 2 Late records +8 +1 Now 11 3"));
+    }
+  }
+
+  @Test
+  void periodsSayWhichWasCutShortAndKeysThatLookAlikeStayApart() throws IOException {
+    run(sales("sales.csv", "time,shop,till,amount", "00:01,a,,1 00:02,,a,2 00:11,a,,4"), "--keyField=shop,till").exits(0);
+
+    assertThat(report().replace("&quot;", "'"), stringContainsInOrder("00:00:10 3 0", "00:00:20 (cut short by the input's end) 4 0", "'', a 2 0 a, '' 5 0 Total 7 0"));
+  }
+
+  @Test
+  void correctedFileIsACauseThoughNoRecordStandsForIt() throws IOException {
+    sales("in/1.csv", "time,shop,amount", "00:01,a,600 00:30,a,1");
+    run(dir.resolve("in")).exits(0);
+    Cli.ok("close --through=2024-01-01T00:00:10Z", out());
+    Instant signed = Instant.now();
+    Cli.ok("reconcile --reread=" + sales("fixed/1.csv", "time,shop,amount", "00:01,a,60 00:30,a,1"), out());
+
+    for (String basis : List.of("", "--to=2024-01-01T00:00:10Z --asOf=" + signed)) {
+      assertThat(report(basis), stringContainsInOrder("600 1 Input read again -540 0 Now 60 1", "records that are not listed see latecomer explain -540"));
     }
   }
 

@@ -24,7 +24,7 @@ public final class HtmlPage {
       .facts{display:flex;flex-wrap:wrap;gap:0 20px;font-size:13px;overflow-wrap:anywhere}.facts b{color:#566270;font-weight:400}
       .pair{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(320px,100%),1fr));gap:0 32px;break-inside:avoid}.group td{font-weight:700;background:#f4f6f8}
       .sign{display:flex;gap:24px;margin-top:56px;break-inside:avoid}.sign div{flex:1;border-top:1px solid #1d2733;color:#566270;font-size:13px}
-      @media screen and (max-width:600px){body{margin:16px auto;padding:0 12px}th,td{padding:4px}table{font-size:12px}.text{min-width:6.5em}.tiles div{flex-basis:35%}
+      @media screen and (max-width:600px){body{margin:16px auto;padding:0 12px}th,td{padding:4px}table{font-size:12px}.text{min-width:6.5em}.tiles div{flex-basis:35%;padding:8px}.tiles b{font-size:17px}
       .few tr{display:flex;flex-wrap:wrap;border-bottom:1px solid #e6eaef}.few td,.few th{flex:1;border:0;padding:2px}
       .few .text{flex-basis:100%;box-sizing:border-box}.few .text:has(+.text),.few .text+.text{flex-basis:50%}.few .total{border-top:2px solid #1d2733}
       .few .text:empty{display:none}.few .text[colspan]{flex-basis:65%}.pair .few .text{flex-basis:40%;display:block}.few .group{background:#f4f6f8}}
@@ -37,6 +37,7 @@ public final class HtmlPage {
       """;
   private static final int LONGEST_CELL = 300;
   private static final int FEW_FIGURES = 4;
+  private static final int FEW_COLUMNS = 3;
   private static final int MANY_ROWS = 16;
 
   private final StringBuilder html = new StringBuilder();
@@ -141,7 +142,7 @@ public final class HtmlPage {
     boolean hasFew = table.headings().size() - textColumns <= FEW_FIGURES;
     boolean printsInTwoColumns = hasFew && textColumns == 1 && table.rows().size() > MANY_ROWS;
     html.append("<div class=\"scroll" + (printsInTwoColumns ? " long" : "") + "\"><table")
-        .append(hasFew ? " class=\"few\"" : "")
+        .append(hasFew && table.headings().size() > FEW_COLUMNS ? " class=\"few\"" : "")
         .append("><thead><tr>");
     IntStream.range(0, table.headings().size())
         .forEach(i -> element("th", i < textColumns ? "text" : "", table.headings().get(i)));

@@ -1,16 +1,19 @@
 package dev.latecomer.report;
 
-import dev.latecomer.measure.Totals;
+import dev.latecomer.columnar.Keys;
 import dev.latecomer.config.Columns;
-import dev.latecomer.row.Difference;
+import dev.latecomer.measure.Totals;
 import dev.latecomer.row.Cause;
 import dev.latecomer.row.Cell;
+import dev.latecomer.row.Difference;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.story.Story;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.apache.beam.sdk.transforms.windowing.SlidingWindows;
 import org.jspecify.annotations.Nullable;
 
@@ -68,7 +71,7 @@ final class Accounts {
     all = all == null ? figures : all.plus(figures);
     periods.add(figures.in(shown.window()));
     if (byKey.size() <= MOST_KEYS) {
-      byKey.merge(keyOf(shown), figures, Figures::plus);
+      byKey.merge(sourceOf(shown) + keyOf(shown), figures, Figures::plus);
     }
   }
 
@@ -77,8 +80,27 @@ final class Accounts {
     return Optional.ofNullable(all);
   }
 
-  String keyOf(Cell shown) {
-    Columns of = request.rollUp() == null ? columns : request.rollUp().columns();
-    return (shown.source().isEmpty() ? "" : shown.source() + ": ") + of.nameOf(shown.key());
+  List<String> keyFields() {
+    return shownColumns().keyFields();
+  }
+
+  /** Such as shop=oslo. */
+  String nameOf(Cell shown) {
+    return sourceOf(shown) + shownColumns().nameOf(shown.key());
+  }
+
+  /** Each value is quoted if that keeps two keys from looking alike. */
+  private String keyOf(Cell shown) {
+    return Keys.split(shown.key(), keyFields().size()).stream()
+        .map(value -> value.isEmpty() || value.contains(",") || value.contains("\"") ? '"' + value.replace("\"", "\"\"") + '"' : value)
+        .collect(Collectors.joining(", "));
+  }
+
+  private static String sourceOf(Cell shown) {
+    return shown.source().isEmpty() ? "" : shown.source() + ": ";
+  }
+
+  private Columns shownColumns() {
+    return request.rollUp() == null ? columns : request.rollUp().columns();
   }
 }

@@ -22,7 +22,7 @@ import java.util.function.Function;
 /** The rows that have moved most, each with the records that moved it most. */
 final class LargestMoves {
   private static final int MOVES = 5;
-  private static final int RECORDS_OF_A_MOVE = 3;
+  private static final int LINES_OF_A_MOVE = 4;
 
   private static final class Move {
     final Cell row;
@@ -81,7 +81,7 @@ final class LargestMoves {
         addRecords(move, causes, amounts, lines);
       }
     }
-    return new Table("The largest moves, and their records", List.of("record", "cause", "when", amounts.unit()), lines);
+    return new Table("The largest moves, and their records", List.of("record", "cause", "took effect", amounts.unit()), lines);
   }
 
   private void addStep(Cell row, Step step) {
@@ -89,14 +89,15 @@ final class LargestMoves {
     move.records++;
     move.steps.add(step);
     move.steps.sort(Comparator.comparing((Step one) -> Amounts.lead(one.change(columns)).abs()).reversed());
-    if (move.steps.size() > RECORDS_OF_A_MOVE) {
-      move.steps.remove(RECORDS_OF_A_MOVE);
+    if (move.steps.size() > LINES_OF_A_MOVE) {
+      move.steps.remove(LINES_OF_A_MOVE);
     }
   }
 
   private void addRecords(Move move, StepCauses causes, Amounts amounts, List<List<String>> lines) {
     Difference rest = move.size;
-    for (Step step : move.steps) {
+    List<Step> shown = move.records > LINES_OF_A_MOVE ? move.steps.subList(0, LINES_OF_A_MOVE - 1) : move.steps;
+    for (Step step : shown) {
       rest = rest.minus(step.change(columns));
       Cause cause = causes.of(step);
       lines.add(List.of(
@@ -105,7 +106,7 @@ final class LargestMoves {
           new Typeset(folder.zone()).moment(requireNonNull(step.at())),
           amounts.signed(step.change(columns))));
     }
-    long others = move.records - move.steps.size();
+    long others = move.records - shown.size();
     if (others > 0 || Amounts.lead(rest).signum() != 0) {
       lines.add(List.of(others > 0 ? "and " + Words.count(others, "more record") : "records that are not listed", "see latecomer explain", "", amounts.signed(rest)));
     }

@@ -197,7 +197,8 @@ public final class RunReport {
         (ledger.balanced() ? "The ledger balances: " : "The ledger does not balance: ")
             + ledger.equation()
             + "."
-            + (ledger.complete() ? "" : " The input has not ended."));
+            + (ledger.complete() ? "" : " The input has not ended.")
+            + (ledger.pending() == 0 ? "" : " Here a record is pending until its window is final, though it may be counted."));
     Map<String, Long> tiles = new LinkedHashMap<>();
     tiles.put("read", ledger.read());
     tiles.put("on time", ledger.onTime());
@@ -207,16 +208,19 @@ public final class RunReport {
     tiles.put(
         "otherwise audited",
         ledger.future() + ledger.duplicate() + ledger.unreadable() + ledger.unmatched());
+    if (ledger.pending() > 0) {
+      tiles.put("not final", ledger.pending());
+    }
     if (ledger.filtered() > 0) {
       tiles.put("filtered", ledger.filtered());
     }
     if (ledger.replaced() > 0) {
       tiles.put("replaced", ledger.replaced());
     }
-    page.tiles(
+    page.section("unprinted", () -> page.tiles(
         tiles.entrySet().stream()
             .flatMap(tile -> Stream.of(tile.getKey(), Words.number(tile.getValue())))
-            .toArray(String[]::new));
+            .toArray(String[]::new)));
   }
 
   private void addArrivals(HtmlPage page) {

@@ -68,6 +68,9 @@ final class Statement {
     total().ifPresentOrElse(
         total -> addLead(total, page),
         () -> page.lead(accounts.all().isEmpty() ? "There is no row to report." : "These windows overlap, so they have no total. At most the latest 40 are shown."));
+    if (accounts.all().filter(all -> !all.isFinal()).isPresent()) {
+      page.note("The present figure is not final, because some of its windows still take late records.");
+    }
     baseline.addNotes(page);
   }
 
@@ -102,7 +105,7 @@ final class Statement {
     if (accounts.byKey.size() > Accounts.MOST_KEYS) {
       page.note("There are more than " + Accounts.MOST_KEYS + " keys, so they are not listed. Choose some with --key, or roll them up with --by.");
     } else if (accounts.byKey.size() > 1 && !accounts.overlap) {
-      addFigures("key", List.copyOf(accounts.byKey.entrySet()), lead, page);
+      addFigures(accounts.keyFields().isEmpty() ? "source" : String.join(", ", accounts.keyFields()), List.copyOf(accounts.byKey.entrySet()), lead, page);
     }
   }
 
@@ -160,7 +163,7 @@ final class Statement {
   }
 
   private String nameOf(Cell row) {
-    return accounts.keyOf(row) + ", " + nameOf(row.window());
+    return accounts.nameOf(row) + ", " + nameOf(row.window());
   }
 
   /** A roll-up's window is not called a month if only a part of that month is on the page. */
@@ -172,6 +175,6 @@ final class Statement {
   private String periodOf(Figures period) {
     // A closed window that ends after the slowest lane's last watermark was closed by the input's end.
     long watermark = folder.isFinished() ? LaneStatus.slowest(folder.lanes()) : TimeRules.END_OF_TIME;
-    return nameOf(period.window()) + (!period.isFinal() ? " (not final)" : period.window().end() > watermark ? " (cut short by the input's end)" : "");
+    return nameOf(period.window()) + (period.window().end() > watermark ? " (cut short by the input's end)" : "");
   }
 }
