@@ -2,9 +2,9 @@ package dev.latecomer.report;
 
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.allOf;
-import static org.hamcrest.Matchers.anyOf;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.empty;
+import static org.hamcrest.Matchers.everyItem;
 import static org.hamcrest.Matchers.hasItem;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.lessThan;
@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.LocalDate;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -35,47 +36,61 @@ class PagesTest extends JobTest {
 
   @Tag("servers")
   @Test
-  void reportLeadsWithMoneyInTheJobsZoneAndItsStatementFitsOneSheet() throws Exception {
-    Cli.ok(
-        "run --config=" + Cli.ROOT.resolve("examples/month-end.yaml"),
-        "--input=" + Cli.ROOT.resolve("examples/month-end.csv"),
-        "--lookups.rate.input=" + Cli.ROOT.resolve("examples/month-end-rates.csv"),
-        "--output=" + out());
+  void signedMonthOfFiftyShopsFitsAPhoneAndPrintsOnTwoSheets() throws Exception {
+    String job = "--incremental --window=1d --timeZone=Europe/Oslo --idField=id --versionField=version --idWithin=90d --where=amount>0 --allowedLateness=40d";
+    deliver("1.csv", 1, LocalDate.parse("2023-12-31"), 2, 50, 1000);
+    run(dir.resolve("in"), job).exits(0);
+    Cli.ok("close --through=2024-01-01 --by=finance", out());
+    deliver("2.csv", 1, LocalDate.parse("2024-01-02"), 31, 50, 1000);
+    deliver("3.csv", 2, LocalDate.parse("2023-12-31"), 1, 2, 1100);
+    run(dir.resolve("in"), job).exits(0);
+    Cli.ok("close --through=2024-02-01 --by=" + MARKUP, out());
+    deliver("4.csv", 2, LocalDate.parse("2024-01-10"), 5, 7, 900);
+    deliver("5.csv", 2, LocalDate.parse("2024-01-20"), 1, 2, 0);
+    deliver("6.csv", 1, LocalDate.parse("2024-01-31"), 1, 51, 1000);
+    deliver("7.csv", 1, LocalDate.parse("2024-02-12"), 1, 1, 1000);
+    run(dir.resolve("in"), job).exits(0);
+    deliver("8.csv", 2, LocalDate.parse("2024-01-01"), 1, 6, 1010);
+    run(dir.resolve("in"), job).exits(0);
 
-    Path page = report("--title=Revenue");
+    Path page = report("--title=Revenue --currency=NOK");
 
-    for (Browser.View view : Browser.view(page, PHONE, DESK)) {
+    List<Browser.View> views = Browser.view(page, PHONE, DESK);
+    for (Browser.View view : views) {
       assertThat(
           view.text().replaceAll("\\s+", " "),
           stringContainsInOrder(
-              "Revenue",
-              "Times are in Europe/Oslo. Prepared 2",
-              "stands at 261.90",
-              "for want of a lookup table's row: 1 record.",
-              "January 2024 216.30 227.70 +11.40 -105.60",
-              "February 2024 (cut short by the input's end) 34.20 34.20 0.00 0.00",
-              "Total 250.50 261.90 +11.40 -105.60",
-              "month-end.csv:11 (A1) too late, pending -105.60",
-              "month-end.csv:9 (A3) late, counted 2024-02-06 15:00:00 +38.70",
-              "allowedLateness 7d",
-              "Approved by",
-              "The ledger balances"));
-      assertThat(view.overflow(), is(0));
-      assertThat(
-          view.clippedTables(),
-          not(
-              anyOf(
-                  hasItem("The sum of eur by period"),
-                  hasItem("The largest moves"),
-                  hasItem("The records behind them"))));
+              "Revenue Job: out Period: January 2024",
+              "Zone: Europe/Oslo Currency: NOK Commit: ",
+              "Signed: 2024-01 by " + MARKUP,
+              "signed at 1,550,000.00 NOK. It now stands at 1,545,500.00 NOK, which is 4,500.00 less.",
+              "Signed 1,550,000.00 1,550 Late records +1,000.00 +1 Amendments -3,500.00 0 Withdrawals -2,000.00 -2 Now 1,545,500.00 1,549",
+              "Amendments 2023-12 +200.00",
+              "1,550,200.00 NOK booked in 2024-01",
+              "What reconciling would change +60.00",
+              "shop=high-street-00, 2024-01-20 -1,000.00 5.csv:2 (2024-01-20/0) withdrawn",
+              "high-street-49 31,000.00 31,000.00 0.00 0.00",
+              "The ledger balances",
+              "Approved by"));
+      assertThat(view.clippedTables(), everyItem(is("Lanes with the most audited")));
     }
+    assertIsPlainAndFits(page, views);
     assertThat(Browser.sheetsWhenPrinted(page), is(2L));
+    Path byMonth = report("--window=1mo");
     assertThat(
-        Files.readString(report("--key.shop=bergen --to=2024-02-01")),
-        allOf(
-            containsString("Only shop bergen"),
-            containsString("stands at 0.00. That is 38.70 less"),
-            not(containsString("February"))));
+        Files.readString(byMonth).replaceAll("(<[^>]*>|\\s)+", " "),
+        stringContainsInOrder("shop=high-street-00, January 2024 -1,500.00", "and 3 more records see latecomer explain -300.00"));
+    assertThat(Browser.sheetsWhenPrinted(byMonth), is(2L));
+  }
+
+  /** One order of each shop for each day. */
+  private void deliver(String file, int version, LocalDate first, int days, int shops, int amount) throws IOException {
+    StringBuilder csv = new StringBuilder("time,shop,amount,id,version\n");
+    for (int i = 0; i < days * shops; i++) {
+      LocalDate day = first.plusDays(i / shops);
+      csv.append("%1$sT12:00:00Z,high-street-%2$02d,%3$d.00,%1$s/%2$d,%4$d\n".formatted(day, i % shops, amount, version));
+    }
+    write("in/" + file, csv.toString());
   }
 
   @Test
@@ -119,7 +134,7 @@ class PagesTest extends JobTest {
         StandardOpenOption.APPEND);
     run(input).exits(0);
 
-    Path page = report("--title=" + MARKUP);
+    Path page = report("--title=" + MARKUP, "--currency=" + MARKUP);
 
     assertIsPlainAndFits(page, Browser.view(page, PHONE, DESK));
   }

@@ -100,6 +100,16 @@ class StatementTest extends JobTest {
   }
 
   @Test
+  void closeWithNoRowOfItsOwnStillShowsWhatItTookIn() throws IOException {
+    deliver("1.csv", "01-10,01-10,a,5,p,1 03-02,03-02,a,1,q,1");
+    Cli.ok("close --through=2024-02-01", out());
+    deliver("2.csv", "01-11,03-03,a,20,r,1");
+    Cli.ok("close --through=2024-03-01", out());
+
+    assertThat(report(), stringContainsInOrder("no row to report", "that makes 20 booked in 2024-02"));
+  }
+
+  @Test
   void recordThatMovesToAnotherShopIsAnAmendmentInBoth() throws IOException {
     january();
     Cli.ok("close --through=2024-02-01", out());

@@ -1,5 +1,6 @@
 package dev.latecomer.report;
 
+import dev.latecomer.row.Difference;
 import dev.latecomer.html.HtmlPage;
 import dev.latecomer.row.Cell;
 import dev.latecomer.store.JobFolder;
@@ -43,5 +44,5 @@ interface Baseline {
   void addNotes(HtmlPage page);
 
   /** Says which closes have taken in which moves. */
-  default void addPostings(Figures total, Amounts amounts, HtmlPage page) {}
+  default void addPostings(Difference figure, Difference move, Amounts amounts, HtmlPage page) {}
 }

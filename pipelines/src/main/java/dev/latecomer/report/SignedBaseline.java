@@ -194,10 +194,10 @@ final class SignedBaseline implements Baseline {
   }
 
   @Override
-  public void addPostings(Figures total, Amounts amounts, HtmlPage page) {
+  public void addPostings(Difference figure, Difference move, Amounts amounts, HtmlPage page) {
     List<String> parts = new ArrayList<>();
     posted.forEach((close, part) -> parts.add(amounts.signed(part) + " was posted in " + close));
-    Difference left = posted.values().stream().reduce(total.move(), Difference::minus);
+    Difference left = posted.values().stream().reduce(move, Difference::minus);
     if (left.changesAnything()) {
       parts.add(amounts.signed(left) + " will be posted in the next close");
     }
@@ -220,7 +220,7 @@ final class SignedBaseline implements Baseline {
     String names = Words.some(closes.stream().map(Close::name).toList());
     page.table(new Table("Posted in " + names + " from earlier periods", List.of("cause", "period", amounts.unit()), rows), 2, true);
     if (closes.stream().allMatch(close -> asked.from() <= startOf(close) && asked.to() >= close.through().toEpochMilli())) {
-      page.element("p", "", "With the signed " + amounts.plain(total.before()) + ", that makes " + amounts.withCurrency(total.before().plus(all)) + " booked in " + names + ".");
+      page.element("p", "", "With the signed " + amounts.plain(figure) + ", that makes " + amounts.withCurrency(figure.plus(all)) + " booked in " + names + ".");
     }
   }
 }

@@ -90,10 +90,12 @@ final class Statement {
   }
 
   void addTables(HtmlPage page) throws IOException {
-    total().ifPresent(total -> {
-      addBridge(total, page);
-      baseline.addPostings(total, lead, page);
-    });
+    total().ifPresent(total -> addBridge(total, page));
+    if (!accounts.overlap) {
+      // A period with no row of its own may still have taken in corrections.
+      Difference none = Difference.none(folder.job().columns());
+      baseline.addPostings(total().map(Figures::before).orElse(none), total().map(Figures::move).orElse(none), lead, page);
+    }
     accounts.all().ifPresent(all -> addPending(all, page));
     page.table(accounts.moves.table(baseline, this::nameOf, lead), 3, false);
     List<Figures> periods = accounts.periods.all();
