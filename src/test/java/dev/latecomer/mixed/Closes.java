@@ -33,7 +33,7 @@ final class Closes {
 
   /** Signs through the end of one of the next rows, one time in three. Returns what it did. */
   Optional<String> draw() {
-    List<JsonNode> open = Cli.rows("results", folder).stream().filter(row -> endOf(row).isAfter(through)).toList();
+    List<JsonNode> open = Cli.rows("results", folder).stream().filter(row -> endOf(row).isAfter(through) && endOf(row).isBefore(Instant.now())).toList();
     if (open.isEmpty() || random.nextInt(3) > 0) {
       return Optional.empty();
     }
