@@ -256,6 +256,8 @@ class ExplainingTest extends Orders {
     assertThat(Walkthrough.follow("docs/month-end.md", dir), is(9));
     assertThat(
         Files.readString(dir.resolve("work/january.html")).replaceAll("(<[^>]*>|\\s)+", " "),
-        containsString("Signed 229.50 4 Amendments -1.80 0 Withdrawals -105.60 -1 Lookup changes +67.00 +1 Now 189.10 4"));
+        containsString(
+            "Signed 229.50 4 Amendments -1.80 0 Withdrawals -105.60 -1 Lookup changes +67.00 +1 Now"
+                + " 189.10 4"));
   }
 }

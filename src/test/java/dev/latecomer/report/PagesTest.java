@@ -37,7 +37,9 @@ class PagesTest extends JobTest {
   @Tag("servers")
   @Test
   void signedMonthOfFiftyShopsFitsAPhoneAndPrintsOnTwoSheets() throws Exception {
-    String job = "--incremental --window=1d --timeZone=Europe/Oslo --idField=id --versionField=version --idWithin=90d --where=amount>0 --allowedLateness=40d";
+    String job =
+        "--incremental --window=1d --timeZone=Europe/Oslo --idField=id --versionField=version"
+            + " --idWithin=90d --where=amount>0 --allowedLateness=40d";
     deliver("1.csv", 1, LocalDate.parse("2023-12-31"), 2, 50, 1000);
     run(dir.resolve("in"), job).exits(0);
     Cli.ok("close --through=2024-01-01 --by=finance", out());
@@ -63,8 +65,10 @@ class PagesTest extends JobTest {
               "Revenue Job: out Period: January 2024",
               "Zone: Europe/Oslo Currency: NOK Commit: ",
               "Signed: 2024-01 by " + MARKUP,
-              "signed at 1,550,000.00 NOK. It now stands at 1,545,500.00 NOK, which is 4,500.00 less.",
-              "Signed 1,550,000.00 1,550 Late records +1,000.00 +1 Amendments -3,500.00 0 Withdrawals -2,000.00 -2 Now 1,545,500.00 1,549",
+              "signed at 1,550,000.00 NOK. It now stands at 1,545,500.00 NOK, which is 4,500.00"
+                  + " less.",
+              "Signed 1,550,000.00 1,550 Late records +1,000.00 +1 Amendments -3,500.00 0"
+                  + " Withdrawals -2,000.00 -2 Now 1,545,500.00 1,549",
               "Amendments 2023-12 +200.00",
               "1,550,200.00 NOK booked in 2024-01",
               "What reconciling would change +60.00",
@@ -79,16 +83,21 @@ class PagesTest extends JobTest {
     Path byMonth = report("--window=1mo");
     assertThat(
         Files.readString(byMonth).replaceAll("(<[^>]*>|\\s)+", " "),
-        stringContainsInOrder("shop=high-street-00, January 2024 -1,500.00", "and 3 more records see latecomer explain -300.00"));
+        stringContainsInOrder(
+            "shop=high-street-00, January 2024 -1,500.00",
+            "and 3 more records see latecomer explain -300.00"));
     assertThat(Browser.sheetsWhenPrinted(byMonth), is(2L));
   }
 
   /** One order of each shop for each day. */
-  private void deliver(String file, int version, LocalDate first, int days, int shops, int amount) throws IOException {
+  private void deliver(String file, int version, LocalDate first, int days, int shops, int amount)
+      throws IOException {
     StringBuilder csv = new StringBuilder("time,shop,amount,id,version\n");
     for (int i = 0; i < days * shops; i++) {
       LocalDate day = first.plusDays(i / shops);
-      csv.append("%1$sT12:00:00Z,high-street-%2$02d,%3$d.00,%1$s/%2$d,%4$d\n".formatted(day, i % shops, amount, version));
+      csv.append(
+          "%1$sT12:00:00Z,high-street-%2$02d,%3$d.00,%1$s/%2$d,%4$d\n"
+              .formatted(day, i % shops, amount, version));
     }
     write("in/" + file, csv.toString());
   }

@@ -20,7 +20,8 @@ import picocli.CommandLine.Option;
 @Command(
     name = "report",
     description =
-        "Write one self-contained HTML page: the signed figure, the present one, why they differ, and the ledger.")
+        "Write one self-contained HTML page: the signed figure, the present one, why they differ,"
+            + " and the ledger.")
 final class ReportCommand extends FolderCommand {
 
   @Option(
@@ -36,13 +37,24 @@ final class ReportCommand extends FolderCommand {
       description = "The page's heading. Default: the name of the job's folder.")
   private @Nullable String title;
 
-  @Option(names = "--close", paramLabel = "NAME", description = "The signed period to show. Default: the last, unless --from or --to chooses.")
+  @Option(
+      names = "--close",
+      paramLabel = "NAME",
+      description = "The signed period to show. Default: the last, unless --from or --to chooses.")
   private @Nullable String close;
 
-  @Option(names = "--asOf", paramLabel = "TIME", description = "Lead with the figure as it stood at this time or local date, not the signed one.")
+  @Option(
+      names = "--asOf",
+      paramLabel = "TIME",
+      description =
+          "Lead with the figure as it stood at this time or local date, not the signed one.")
   private @Nullable String asOf;
 
-  @Option(names = "--currency", paramLabel = "TEXT", description = "The currency or unit of the job's first sum, such as EUR. It converts nothing.")
+  @Option(
+      names = "--currency",
+      paramLabel = "TEXT",
+      description =
+          "The currency or unit of the job's first sum, such as EUR. It converts nothing.")
   private @Nullable String currency;
 
   @Mixin private ChoiceOptions choiceOptions;
@@ -52,7 +64,9 @@ final class ReportCommand extends FolderCommand {
   public Integer call() throws IOException {
     check(page);
     if (close != null && asOf != null) {
-      throw new UserError("--close and --asOf each name the figure to lead with; leave one out, and choose the period of --asOf with --from and --to");
+      throw new UserError(
+          "--close and --asOf each name the figure to lead with; leave one out, and choose the"
+              + " period of --asOf with --from and --to");
     }
     JobFolder folder = open();
     if (currency != null && folder.job().columns().sums().isEmpty()) {
@@ -60,7 +74,15 @@ final class ReportCommand extends FolderCommand {
     }
     String name =
         InputFiles.absolute(folder.root()).replaceFirst("/+$", "").replaceFirst(".*/", "");
-    Request request = new Request(name, title, currency, close, asOf == null ? null : ChoiceOptions.time("--asOf", asOf, folder), choiceOptions.choice(folder), rollUpOptions.of(folder));
+    Request request =
+        new Request(
+            name,
+            title,
+            currency,
+            close,
+            asOf == null ? null : ChoiceOptions.time("--asOf", asOf, folder),
+            choiceOptions.choice(folder),
+            rollUpOptions.of(folder));
     write(page, RunReport.html(folder, request), main.err);
     return 0;
   }

@@ -95,7 +95,12 @@ public final class HtmlPage {
     html.append("<div class=\"facts\">");
     for (int i = 0; i < labelsAndValues.length; i += 2) {
       if (!labelsAndValues[i + 1].isEmpty()) {
-        html.append("<span><b>" + escape(labelsAndValues[i]) + ":</b> " + escape(labelsAndValues[i + 1]) + "</span>\n");
+        html.append(
+            "<span><b>"
+                + escape(labelsAndValues[i])
+                + ":</b> "
+                + escape(labelsAndValues[i + 1])
+                + "</span>\n");
       }
     }
     html.append("</div>\n");
@@ -132,7 +137,10 @@ public final class HtmlPage {
     table(table, 1, false);
   }
 
-  /** The first columns are text, and the rest figures. A short row, of a name and a figure, heads those under it. */
+  /**
+   * The first columns are text, and the rest figures. A short row, of a name and a figure, heads
+   * those under it.
+   */
   public void table(Table table, int textColumns, boolean endsWithTotal) {
     if (table.rows().isEmpty()) {
       return;
@@ -156,7 +164,9 @@ public final class HtmlPage {
         String cell = row.get(i);
         html.append(i < textColumns - missing ? "<td class=\"text\"" : "<td class=\"figure\"")
             .append(i == 0 && missing > 0 ? " colspan=\"" + (missing + 1) + "\">" : ">")
-            .append(escape(cell.length() > LONGEST_CELL ? cell.substring(0, LONGEST_CELL) + "..." : cell))
+            .append(
+                escape(
+                    cell.length() > LONGEST_CELL ? cell.substring(0, LONGEST_CELL) + "..." : cell))
             .append("</td>\n");
       }
     }

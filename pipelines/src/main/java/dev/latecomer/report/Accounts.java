@@ -41,7 +41,9 @@ final class Accounts {
     this.request = request;
     columns = folder.job().columns();
     none = Difference.none(columns);
-    overlap = folder.job().policy().windowFn() instanceof SlidingWindows sliding && !sliding.getSize().equals(sliding.getPeriod());
+    overlap =
+        folder.job().policy().windowFn() instanceof SlidingWindows sliding
+            && !sliding.getSize().equals(sliding.getPeriod());
     periods = new Periods(folder.zone(), overlap);
     moves = new LargestMoves(folder, request);
     pending = new PendingRecords(columns);
@@ -92,7 +94,11 @@ final class Accounts {
   /** Each value is quoted if that keeps two keys from looking alike. */
   private String keyOf(Cell shown) {
     return Keys.split(shown.key(), keyFields().size()).stream()
-        .map(value -> value.isEmpty() || value.contains(",") || value.contains("\"") ? '"' + value.replace("\"", "\"\"") + '"' : value)
+        .map(
+            value ->
+                value.isEmpty() || value.contains(",") || value.contains("\"")
+                    ? '"' + value.replace("\"", "\"\"") + '"'
+                    : value)
         .collect(Collectors.joining(", "));
   }
 

@@ -1,7 +1,7 @@
 package dev.latecomer.report;
 
-import dev.latecomer.row.Difference;
 import dev.latecomer.measure.Measure;
+import dev.latecomer.row.Difference;
 import java.math.BigDecimal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +18,9 @@ record Amounts(List<Measure> sums, int index, int places, @Nullable String curre
   }
 
   static BigDecimal valueOf(Difference figures, int index) {
-    return index < figures.sums().size() ? figures.sums().get(index) : BigDecimal.valueOf(figures.count());
+    return index < figures.sums().size()
+        ? figures.sums().get(index)
+        : BigDecimal.valueOf(figures.count());
   }
 
   String name() {
@@ -27,7 +29,9 @@ record Amounts(List<Measure> sums, int index, int places, @Nullable String curre
 
   /** A column's heading. */
   String unit() {
-    return currency != null ? currency : index < sums.size() ? String.valueOf(sums.get(index).field()) : "count";
+    return currency != null
+        ? currency
+        : index < sums.size() ? String.valueOf(sums.get(index).field()) : "count";
   }
 
   String plain(Difference figures) {

@@ -1,8 +1,8 @@
 package dev.latecomer.report;
 
-import dev.latecomer.row.Difference;
 import dev.latecomer.html.HtmlPage;
 import dev.latecomer.row.Cell;
+import dev.latecomer.row.Difference;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.result.RowChoice;
 import dev.latecomer.store.signed.Signed;
@@ -20,8 +20,14 @@ interface Baseline {
       return new DatedBaseline(folder, request.asOf());
     }
     Signed signed = new Signed(folder);
-    boolean isSigned = signed.last().filter(last -> request.rows().from() < last.through().toEpochMilli()).isPresent();
-    return isSigned || request.close() != null ? new SignedBaseline(folder, signed.required(), request) : new NoBaseline(folder);
+    boolean isSigned =
+        signed
+            .last()
+            .filter(last -> request.rows().from() < last.through().toEpochMilli())
+            .isPresent();
+    return isSigned || request.close() != null
+        ? new SignedBaseline(folder, signed.required(), request)
+        : new NoBaseline(folder);
   }
 
   /** What the figure is called, or nothing if none was reported. */
@@ -33,7 +39,8 @@ interface Baseline {
   void read(RowChoice rows, Accounts accounts) throws IOException;
 
   /** Visits the records that have moved the wanted rows since. */
-  void steps(RowChoice rows, Predicate<Cell> isWanted, BiConsumer<Cell, Step> visitor) throws IOException;
+  void steps(RowChoice rows, Predicate<Cell> isWanted, BiConsumer<Cell, Step> visitor)
+      throws IOException;
 
   /** Who signed. Like the methods below, it is for after {@link #read}. */
   default String signers() {

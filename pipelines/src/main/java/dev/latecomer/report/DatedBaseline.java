@@ -42,23 +42,33 @@ final class DatedBaseline implements Baseline {
   @Override
   public void read(RowChoice rows, Accounts accounts) throws IOException {
     StepCauses causes = new StepCauses(folder);
-    hindsight.reported(rows, (story, row) -> {
-      Cell cell = story.cellOf(row);
-      accounts.addBefore(cell, row.before());
-      accounts.addNow(cell, row.now());
-      accounts.addPending(cell, row);
-      causes.split(cell, row, time.toEpochMilli()).forEach((cause, part) -> accounts.addMove(cell, cause, part));
-    });
+    hindsight.reported(
+        rows,
+        (story, row) -> {
+          Cell cell = story.cellOf(row);
+          accounts.addBefore(cell, row.before());
+          accounts.addNow(cell, row.now());
+          accounts.addPending(cell, row);
+          causes
+              .split(cell, row, time.toEpochMilli())
+              .forEach((cause, part) -> accounts.addMove(cell, cause, part));
+        });
   }
 
   @Override
-  public void steps(RowChoice rows, Predicate<Cell> isWanted, BiConsumer<Cell, Step> visitor) throws IOException {
-    new Hindsight(folder, time).reported(rows, (story, row) -> {
-      Cell cell = story.cellOf(row);
-      if (isWanted.test(cell)) {
-        row.steps().stream().filter(step -> step.changesRow() && step.isAfter(time.toEpochMilli())).forEach(step -> visitor.accept(cell, step));
-      }
-    });
+  public void steps(RowChoice rows, Predicate<Cell> isWanted, BiConsumer<Cell, Step> visitor)
+      throws IOException {
+    new Hindsight(folder, time)
+        .reported(
+            rows,
+            (story, row) -> {
+              Cell cell = story.cellOf(row);
+              if (isWanted.test(cell)) {
+                row.steps().stream()
+                    .filter(step -> step.changesRow() && step.isAfter(time.toEpochMilli()))
+                    .forEach(step -> visitor.accept(cell, step));
+              }
+            });
   }
 
   @Override

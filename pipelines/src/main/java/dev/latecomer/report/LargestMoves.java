@@ -3,11 +3,11 @@ package dev.latecomer.report;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.config.Columns;
-import dev.latecomer.row.Difference;
 import dev.latecomer.html.Table;
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.Cause;
 import dev.latecomer.row.Cell;
+import dev.latecomer.row.Difference;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.story.Step;
 import dev.latecomer.story.StepCauses;
@@ -59,10 +59,12 @@ final class LargestMoves {
   }
 
   private void keepLargest() {
-    List<Move> largest = moves.values().stream()
-        .filter(move -> Amounts.lead(move.size).signum() != 0)
-        .sorted(Comparator.comparing((Move move) -> Amounts.lead(move.size).abs()).reversed())
-        .limit(MOVES).toList();
+    List<Move> largest =
+        moves.values().stream()
+            .filter(move -> Amounts.lead(move.size).signum() != 0)
+            .sorted(Comparator.comparing((Move move) -> Amounts.lead(move.size).abs()).reversed())
+            .limit(MOVES)
+            .toList();
     moves.clear();
     largest.forEach(move -> moves.put(move.row, move));
   }
@@ -74,21 +76,28 @@ final class LargestMoves {
     if (!moves.isEmpty()) {
       long from = moves.keySet().stream().mapToLong(Cell::start).min().orElseThrow();
       long to = moves.keySet().stream().mapToLong(Cell::end).max().orElseThrow();
-      baseline.steps(request.rows().between(from, to), row -> moves.containsKey(request.shown(row)), this::addStep);
+      baseline.steps(
+          request.rows().between(from, to),
+          row -> moves.containsKey(request.shown(row)),
+          this::addStep);
       StepCauses causes = new StepCauses(folder);
       for (Move move : moves.values()) {
         lines.add(List.of(names.apply(move.row), amounts.signed(move.size)));
         addRecords(move, causes, amounts, lines);
       }
     }
-    return new Table("The largest moves, and their records", List.of("record", "cause", "took effect", amounts.unit()), lines);
+    return new Table(
+        "The largest moves, and their records",
+        List.of("record", "cause", "took effect", amounts.unit()),
+        lines);
   }
 
   private void addStep(Cell row, Step step) {
     Move move = requireNonNull(moves.get(request.shown(row)));
     move.records++;
     move.steps.add(step);
-    move.steps.sort(Comparator.comparing((Step one) -> Amounts.lead(one.change(columns)).abs()).reversed());
+    move.steps.sort(
+        Comparator.comparing((Step one) -> Amounts.lead(one.change(columns)).abs()).reversed());
     if (move.steps.size() > LINES_OF_A_MOVE) {
       move.steps.remove(LINES_OF_A_MOVE);
     }
@@ -96,19 +105,28 @@ final class LargestMoves {
 
   private void addRecords(Move move, StepCauses causes, Amounts amounts, List<List<String>> lines) {
     Difference rest = move.size;
-    List<Step> shown = move.records > LINES_OF_A_MOVE ? move.steps.subList(0, LINES_OF_A_MOVE - 1) : move.steps;
+    List<Step> shown =
+        move.records > LINES_OF_A_MOVE ? move.steps.subList(0, LINES_OF_A_MOVE - 1) : move.steps;
     for (Step step : shown) {
       rest = rest.minus(step.change(columns));
       Cause cause = causes.of(step);
-      lines.add(List.of(
-          Typeset.record(step.record()),
-          cause + (cause == Cause.LOOKUP ? Typeset.lookup(step.record()) : ""),
-          new Typeset(folder.zone()).moment(requireNonNull(step.at())),
-          amounts.signed(step.change(columns))));
+      lines.add(
+          List.of(
+              Typeset.record(step.record()),
+              cause + (cause == Cause.LOOKUP ? Typeset.lookup(step.record()) : ""),
+              new Typeset(folder.zone()).moment(requireNonNull(step.at())),
+              amounts.signed(step.change(columns))));
     }
     long others = move.records - shown.size();
     if (others > 0 || Amounts.lead(rest).signum() != 0) {
-      lines.add(List.of(others > 0 ? "and " + Words.count(others, "more record") : "records that are not listed", "see latecomer explain", "", amounts.signed(rest)));
+      lines.add(
+          List.of(
+              others > 0
+                  ? "and " + Words.count(others, "more record")
+                  : "records that are not listed",
+              "see latecomer explain",
+              "",
+              amounts.signed(rest)));
     }
   }
 }

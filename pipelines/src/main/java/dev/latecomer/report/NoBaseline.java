@@ -13,7 +13,9 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 
-/** For rows that nobody has reported. A window's own close is no such report, so nothing has moved. */
+/**
+ * For rows that nobody has reported. A window's own close is no such report, so nothing has moved.
+ */
 final class NoBaseline implements Baseline {
   private final JobFolder folder;
   private long openRows;
@@ -34,17 +36,20 @@ final class NoBaseline implements Baseline {
 
   @Override
   public void read(RowChoice rows, Accounts accounts) throws IOException {
-    new Stories(folder, rows).read(true, story -> {
-      for (Story.Change row : story.sinceClose()) {
-        Cell cell = story.cellOf(row);
-        if (rows.takes(cell) && row.hasClosed()) {
-          accounts.addNow(cell, row.now());
-          accounts.addPending(cell, row);
-        } else if (rows.takes(cell)) {
-          openRows++;
-        }
-      }
-    });
+    new Stories(folder, rows)
+        .read(
+            true,
+            story -> {
+              for (Story.Change row : story.sinceClose()) {
+                Cell cell = story.cellOf(row);
+                if (rows.takes(cell) && row.hasClosed()) {
+                  accounts.addNow(cell, row.now());
+                  accounts.addPending(cell, row);
+                } else if (rows.takes(cell)) {
+                  openRows++;
+                }
+              }
+            });
   }
 
   @Override
@@ -52,9 +57,12 @@ final class NoBaseline implements Baseline {
 
   @Override
   public void addNotes(HtmlPage page) {
-    page.note("To see how far it has moved since it was reported, give that date as --asOf. To sign it, run latecomer close.");
+    page.note(
+        "To see how far it has moved since it was reported, give that date as --asOf. To sign it,"
+            + " run latecomer close.");
     if (openRows > 0) {
-      page.note("Left out, because their windows have not closed: " + Words.count(openRows, "row") + ".");
+      page.note(
+          "Left out, because their windows have not closed: " + Words.count(openRows, "row") + ".");
     }
   }
 }

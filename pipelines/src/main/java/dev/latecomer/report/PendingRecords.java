@@ -1,9 +1,9 @@
 package dev.latecomer.report;
 
 import dev.latecomer.config.Columns;
-import dev.latecomer.row.Difference;
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.Cell;
+import dev.latecomer.row.Difference;
 import dev.latecomer.row.KeptEvent;
 import dev.latecomer.story.Step;
 import dev.latecomer.story.Story;
@@ -18,7 +18,10 @@ import java.util.stream.Collectors;
 final class PendingRecords {
   private static final int SHOWN = 4;
 
-  /** What a retry or an amendment would do depends on the others, so they may only have an effect together. */
+  /**
+   * What a retry or an amendment would do depends on the others, so they may only have an effect
+   * together.
+   */
   private record Waiting(Cell row, Step step, Difference effect, boolean isItsOwn) {}
 
   private final Columns columns;
@@ -31,10 +34,15 @@ final class PendingRecords {
 
   /** A pending amendment by a lookup stands for the record that it amends. */
   void add(Cell shown, String key, Story.Change row) {
-    Set<KeptEvent.Place> amended = row.steps().stream()
-        .filter(step -> step.isPending() && step.record().amendment() > 0)
-        .map(step -> step.record().originPlace()).collect(Collectors.toSet());
-    List<Step> steps = row.steps().stream().filter(step -> step.isPending() && !amended.contains(step.record().place())).toList();
+    Set<KeptEvent.Place> amended =
+        row.steps().stream()
+            .filter(step -> step.isPending() && step.record().amendment() > 0)
+            .map(step -> step.record().originPlace())
+            .collect(Collectors.toSet());
+    List<Step> steps =
+        row.steps().stream()
+            .filter(step -> step.isPending() && !amended.contains(step.record().place()))
+            .toList();
     long matched = steps.stream().filter(step -> !step.isUnmatched()).count();
     for (Step step : steps) {
       if (step.isUnmatched()) {
@@ -51,7 +59,8 @@ final class PendingRecords {
   private void add(Waiting one) {
     count++;
     largest.add(one);
-    largest.sort(Comparator.comparing((Waiting other) -> Amounts.lead(other.effect).abs()).reversed());
+    largest.sort(
+        Comparator.comparing((Waiting other) -> Amounts.lead(other.effect).abs()).reversed());
     if (largest.size() > SHOWN) {
       largest.remove(SHOWN);
     }
@@ -64,14 +73,20 @@ final class PendingRecords {
     for (Waiting one : largest) {
       KeptEvent record = one.step.record();
       rest = rest.minus(one.effect);
-      lines.add(List.of(
-          names.apply(one.row),
-          Typeset.record(record),
-          one.step.kind().replace('_', ' ') + ", pending" + Typeset.lookup(record),
-          one.isItsOwn ? amounts.signed(one.effect) : ""));
+      lines.add(
+          List.of(
+              names.apply(one.row),
+              Typeset.record(record),
+              one.step.kind().replace('_', ' ') + ", pending" + Typeset.lookup(record),
+              one.isItsOwn ? amounts.signed(one.effect) : ""));
     }
     if (count > SHOWN) {
-      lines.add(List.of("and " + Words.number(count - SHOWN) + " more", "", "see latecomer audit --pending", largest.stream().allMatch(Waiting::isItsOwn) ? amounts.signed(rest) : ""));
+      lines.add(
+          List.of(
+              "and " + Words.number(count - SHOWN) + " more",
+              "",
+              "see latecomer audit --pending",
+              largest.stream().allMatch(Waiting::isItsOwn) ? amounts.signed(rest) : ""));
     }
     return lines;
   }

@@ -9,8 +9,7 @@ import java.util.List;
 import java.util.TreeMap;
 
 /**
- * Each period's figures, over all keys. Periods lengthen as needed so
- * that there are never many.
+ * Each period's figures, over all keys. Periods lengthen as needed so that there are never many.
  */
 final class Periods {
   private static final int MOST = 40;

@@ -14,7 +14,14 @@ import org.jspecify.annotations.Nullable;
  * @param close the name of the close whose period is wanted
  * @param choice with a roll-up, its times are of the coarser windows
  */
-public record Request(String job, @Nullable String title, @Nullable String currency, @Nullable String close, @Nullable Instant asOf, RowChoice choice, @Nullable RollUp rollUp) {
+public record Request(
+    String job,
+    @Nullable String title,
+    @Nullable String currency,
+    @Nullable String close,
+    @Nullable Instant asOf,
+    RowChoice choice,
+    @Nullable RollUp rollUp) {
 
   /** The job's own rows that are wanted. */
   RowChoice rows() {

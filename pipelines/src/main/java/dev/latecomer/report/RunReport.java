@@ -198,7 +198,10 @@ public final class RunReport {
             + ledger.equation()
             + "."
             + (ledger.complete() ? "" : " The input has not ended.")
-            + (ledger.pending() == 0 ? "" : " Here a record is pending until its window is final, though it may be counted."));
+            + (ledger.pending() == 0
+                ? ""
+                : " Here a record is pending until its window is final, though it may be"
+                    + " counted."));
     Map<String, Long> tiles = new LinkedHashMap<>();
     tiles.put("read", ledger.read());
     tiles.put("on time", ledger.onTime());
@@ -217,10 +220,13 @@ public final class RunReport {
     if (ledger.replaced() > 0) {
       tiles.put("replaced", ledger.replaced());
     }
-    page.section("unprinted", () -> page.tiles(
-        tiles.entrySet().stream()
-            .flatMap(tile -> Stream.of(tile.getKey(), Words.number(tile.getValue())))
-            .toArray(String[]::new)));
+    page.section(
+        "unprinted",
+        () ->
+            page.tiles(
+                tiles.entrySet().stream()
+                    .flatMap(tile -> Stream.of(tile.getKey(), Words.number(tile.getValue())))
+                    .toArray(String[]::new)));
   }
 
   private void addArrivals(HtmlPage page) {

@@ -1,14 +1,14 @@
 package dev.latecomer.report;
 
-import dev.latecomer.time.TimeRules;
-import dev.latecomer.row.Difference;
 import dev.latecomer.html.HtmlPage;
 import dev.latecomer.html.Table;
 import dev.latecomer.measure.Measure;
 import dev.latecomer.row.Cell;
+import dev.latecomer.row.Difference;
 import dev.latecomer.row.LaneStatus;
 import dev.latecomer.row.Span;
 import dev.latecomer.store.JobFolder;
+import dev.latecomer.time.TimeRules;
 import java.io.IOException;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -20,7 +20,10 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiFunction;
 
-/** The part of a report that is about money: the figure that was reported, the present one, and what lies between them. */
+/**
+ * The part of a report that is about money: the figure that was reported, the present one, and what
+ * lies between them.
+ */
 final class Statement {
   private final JobFolder folder;
   private final Request request;
@@ -41,9 +44,15 @@ final class Statement {
     accounts = new Accounts(folder, request);
     baseline.read(request.rows(), accounts);
     List<Measure> sums = folder.job().columns().sums();
-    Difference all = accounts.all().map(rows -> rows.move().plus(rows.pending())).orElse(Difference.none(folder.job().columns()));
+    Difference all =
+        accounts
+            .all()
+            .map(rows -> rows.move().plus(rows.pending()))
+            .orElse(Difference.none(folder.job().columns()));
     for (int i = 0; i <= sums.size(); i++) {
-      columns.add(new Amounts(sums, i, Amounts.valueOf(all, i).scale(), i == 0 ? request.currency() : null));
+      columns.add(
+          new Amounts(
+              sums, i, Amounts.valueOf(all, i).scale(), i == 0 ? request.currency() : null));
     }
     lead = columns.get(0);
   }
@@ -54,22 +63,37 @@ final class Statement {
 
   void addHeading(HtmlPage page) {
     List<String> only = new ArrayList<>();
-    new TreeMap<>(request.choice().keys()).forEach((field, values) ->
-        only.add(folder.job().columns().keyFields().get(field) + " " + String.join(" or ", new TreeSet<>(values))));
+    new TreeMap<>(request.choice().keys())
+        .forEach(
+            (field, values) ->
+                only.add(
+                    folder.job().columns().keyFields().get(field)
+                        + " "
+                        + String.join(" or ", new TreeSet<>(values))));
     page.facts(
         "Job", request.job(),
         "Period", accounts.all().map(this::periodOf).orElse("no rows"),
         "Only", String.join(", ", only),
         "Zone", folder.zone().equals(ZoneOffset.UTC) ? "UTC" : folder.zone().getId(),
-        "Currency", request.currency() != null ? request.currency() : lead.sums().isEmpty() ? "" : "that of the field " + lead.unit(),
+        "Currency",
+            request.currency() != null
+                ? request.currency()
+                : lead.sums().isEmpty() ? "" : "that of the field " + lead.unit(),
         "Commit", String.valueOf(folder.version()),
         "Prepared", typeset.moment(System.currentTimeMillis()),
         "Signed", baseline.signers());
-    total().ifPresentOrElse(
-        total -> addLead(total, page),
-        () -> page.lead(accounts.all().isEmpty() ? "There is no row to report." : "These windows overlap, so they have no total. At most the latest 40 are shown."));
+    total()
+        .ifPresentOrElse(
+            total -> addLead(total, page),
+            () ->
+                page.lead(
+                    accounts.all().isEmpty()
+                        ? "There is no row to report."
+                        : "These windows overlap, so they have no total. At most the latest 40 are"
+                            + " shown."));
     if (accounts.all().filter(all -> !all.isFinal()).isPresent()) {
-      page.note("The present figure is not final, because some of its windows still take late records.");
+      page.note(
+          "The present figure is not final, because some of its windows still take late records.");
     }
     baseline.addNotes(page);
   }
@@ -83,10 +107,26 @@ final class Statement {
     }
     Difference move = total.move();
     int sign = Amounts.lead(move).signum();
-    page.lead(opening + lead.withCurrency(total.before())
-        + (sign == 0 ? ". It is the same now." : ". It now stands at " + lead.withCurrency(total.now()) + ", which is "
-            + (sign > 0 ? lead.plain(move) + " more." : lead.plain(move.negated()) + " less.")));
-    page.tiles(baseline.label().orElseThrow(), lead.plain(total.before()), "now", lead.plain(total.now()), "difference", lead.signed(move), "pending", lead.signed(total.pending()));
+    page.lead(
+        opening
+            + lead.withCurrency(total.before())
+            + (sign == 0
+                ? ". It is the same now."
+                : ". It now stands at "
+                    + lead.withCurrency(total.now())
+                    + ", which is "
+                    + (sign > 0
+                        ? lead.plain(move) + " more."
+                        : lead.plain(move.negated()) + " less.")));
+    page.tiles(
+        baseline.label().orElseThrow(),
+        lead.plain(total.before()),
+        "now",
+        lead.plain(total.now()),
+        "difference",
+        lead.signed(move),
+        "pending",
+        lead.signed(total.pending()));
   }
 
   void addTables(HtmlPage page) throws IOException {
@@ -94,20 +134,38 @@ final class Statement {
     if (!accounts.overlap) {
       // A period with no row of its own may still have taken in corrections.
       Difference none = Difference.none(folder.job().columns());
-      baseline.addPostings(total().map(Figures::before).orElse(none), total().map(Figures::move).orElse(none), lead, page);
+      baseline.addPostings(
+          total().map(Figures::before).orElse(none),
+          total().map(Figures::move).orElse(none),
+          lead,
+          page);
     }
     accounts.all().ifPresent(all -> addPending(all, page));
     page.table(accounts.moves.table(baseline, this::nameOf, lead), 3, false);
     List<Figures> periods = accounts.periods.all();
     for (Amounts amounts : columns.subList(0, Math.max(1, columns.size() - 1))) {
-      if (periods.size() > 1 || accounts.overlap || (baseline.label().isEmpty() && amounts.index() > 0)) {
-        addFigures("period", periods.stream().map(period -> Map.entry(periodOf(period), period)).toList(), amounts, page);
+      if (periods.size() > 1
+          || accounts.overlap
+          || (baseline.label().isEmpty() && amounts.index() > 0)) {
+        addFigures(
+            "period",
+            periods.stream().map(period -> Map.entry(periodOf(period), period)).toList(),
+            amounts,
+            page);
       }
     }
     if (accounts.byKey.size() > Accounts.MOST_KEYS) {
-      page.note("There are more than " + Accounts.MOST_KEYS + " keys, so they are not listed. Choose some with --key, or roll them up with --by.");
+      page.note(
+          "There are more than "
+              + Accounts.MOST_KEYS
+              + " keys, so they are not listed. Choose some with --key, or roll them up with"
+              + " --by.");
     } else if (accounts.byKey.size() > 1 && !accounts.overlap) {
-      addFigures(accounts.keyFields().isEmpty() ? "source" : String.join(", ", accounts.keyFields()), List.copyOf(accounts.byKey.entrySet()), lead, page);
+      addFigures(
+          accounts.keyFields().isEmpty() ? "source" : String.join(", ", accounts.keyFields()),
+          List.copyOf(accounts.byKey.entrySet()),
+          lead,
+          page);
     }
   }
 
@@ -124,20 +182,38 @@ final class Statement {
     }
     String label = baseline.label().orElseThrow();
     List<Map.Entry<String, Difference>> lines = new ArrayList<>();
-    lines.add(Map.entry(Character.toUpperCase(label.charAt(0)) + label.substring(1), total.before()));
+    lines.add(
+        Map.entry(Character.toUpperCase(label.charAt(0)) + label.substring(1), total.before()));
     lines.addAll(moves.entrySet());
     lines.add(Map.entry("Now", total.now()));
     BiFunction<Amounts, Map.Entry<String, Difference>, String> text =
-        (amounts, line) -> moves.containsKey(line.getKey()) ? amounts.signed(line.getValue()) : amounts.plain(line.getValue());
+        (amounts, line) ->
+            moves.containsKey(line.getKey())
+                ? amounts.signed(line.getValue())
+                : amounts.plain(line.getValue());
     var table = Table.of("The bridge, by cause", lines).with("", Map.Entry::getKey);
     columns.forEach(amounts -> table.with(amounts.unit(), line -> text.apply(amounts, line)));
-    page.section("pair", () -> {
-      page.section("", () -> page.table(table.table(), 1, true));
-      if (!moves.isEmpty()) {
-        page.section("", () -> page.chart("As a waterfall", new Waterfall(
-            lines.stream().map(line -> new Waterfall.Bar(line.getKey(), Amounts.lead(line.getValue()), text.apply(lead, line))).toList())));
-      }
-    });
+    page.section(
+        "pair",
+        () -> {
+          page.section("", () -> page.table(table.table(), 1, true));
+          if (!moves.isEmpty()) {
+            page.section(
+                "",
+                () ->
+                    page.chart(
+                        "As a waterfall",
+                        new Waterfall(
+                            lines.stream()
+                                .map(
+                                    line ->
+                                        new Waterfall.Bar(
+                                            line.getKey(),
+                                            Amounts.lead(line.getValue()),
+                                            text.apply(lead, line)))
+                                .toList())));
+          }
+        });
   }
 
   private void addPending(Figures all, HtmlPage page) {
@@ -150,16 +226,24 @@ final class Statement {
     if (!accounts.overlap) {
       lines.add(List.of("What reconciling would change", lead.signed(all.pending())));
     }
-    page.table(new Table("Pending", List.of("row", "record", "state", lead.unit()), lines), 3, !accounts.overlap);
+    page.table(
+        new Table("Pending", List.of("row", "record", "state", lead.unit()), lines),
+        3,
+        !accounts.overlap);
   }
 
-  private void addFigures(String by, List<Map.Entry<String, Figures>> parts, Amounts amounts, HtmlPage page) {
+  private void addFigures(
+      String by, List<Map.Entry<String, Figures>> parts, Amounts amounts, HtmlPage page) {
     List<Map.Entry<String, Figures>> rows = new ArrayList<>(parts);
     total().ifPresent(total -> rows.add(Map.entry("Total", total)));
     var table = Table.of(amounts.name() + " by " + by, rows).with(by, Map.Entry::getKey);
-    baseline.label().ifPresent(label -> table.with(label, row -> amounts.plain(row.getValue().before())));
+    baseline
+        .label()
+        .ifPresent(label -> table.with(label, row -> amounts.plain(row.getValue().before())));
     table.with("now", row -> amounts.plain(row.getValue().now()));
-    baseline.label().ifPresent(label -> table.with("difference", row -> amounts.signed(row.getValue().move())));
+    baseline
+        .label()
+        .ifPresent(label -> table.with("difference", row -> amounts.signed(row.getValue().move())));
     table.with("pending", row -> amounts.signed(row.getValue().pending()));
     page.table(table.table(), 1, total().isPresent());
   }
@@ -175,8 +259,11 @@ final class Statement {
   }
 
   private String periodOf(Figures period) {
-    // A closed window that ends after the slowest lane's last watermark was closed by the input's end.
-    long watermark = folder.isFinished() ? LaneStatus.slowest(folder.lanes()) : TimeRules.END_OF_TIME;
-    return nameOf(period.window()) + (period.window().end() > watermark ? " (cut short by the input's end)" : "");
+    // A closed window that ends after the slowest lane's last watermark was closed by the input's
+    // end.
+    long watermark =
+        folder.isFinished() ? LaneStatus.slowest(folder.lanes()) : TimeRules.END_OF_TIME;
+    return nameOf(period.window())
+        + (period.window().end() > watermark ? " (cut short by the input's end)" : "");
   }
 }

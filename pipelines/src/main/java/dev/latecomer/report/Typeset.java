@@ -36,7 +36,10 @@ record Typeset(ZoneId zone) {
 
   /** Where it is, and its id. */
   static String record(KeptEvent record) {
-    return record.event().lane() + ":" + record.event().position() + (record.id().isEmpty() ? "" : " (" + record.id() + ")");
+    return record.event().lane()
+        + ":"
+        + record.event().position()
+        + (record.id().isEmpty() ? "" : " (" + record.id() + ")");
   }
 
   /** The table's row that it was joined with or lacks, to follow other words. */
@@ -58,7 +61,10 @@ record Typeset(ZoneId zone) {
         .format(Instant.ofEpochMilli(millis).atZone(zone));
   }
 
-  /** A calendar month or day by its name, whole days by the first and the last, and any other stretch by its ends. */
+  /**
+   * A calendar month or day by its name, whole days by the first and the last, and any other
+   * stretch by its ends.
+   */
   String period(long start, long end) {
     LocalDateTime from = Instant.ofEpochMilli(start).atZone(zone).toLocalDateTime();
     LocalDateTime to = Instant.ofEpochMilli(end).atZone(zone).toLocalDateTime();
@@ -68,7 +74,8 @@ record Typeset(ZoneId zone) {
       return DateTimeFormatter.ofPattern("MMMM uuuu", Locale.ENGLISH).format(from);
     } else if (from.toLocalTime().equals(LocalTime.MIDNIGHT) && to.equals(from.plusDays(1))) {
       return time(start);
-    } else if (from.toLocalTime().equals(LocalTime.MIDNIGHT) && to.toLocalTime().equals(LocalTime.MIDNIGHT)) {
+    } else if (from.toLocalTime().equals(LocalTime.MIDNIGHT)
+        && to.toLocalTime().equals(LocalTime.MIDNIGHT)) {
       return time(start) + " through " + to.toLocalDate().minusDays(1);
     }
     return from.toLocalDate().equals(to.toLocalDate())

@@ -42,7 +42,7 @@ public final class Hindsight {
   }
 
   /** Visits the rows of the windows that have closed, whether or not they have moved. */
- public void changes(RowChoice choice, ChangeVisitor visitor) throws IOException {
+  public void changes(RowChoice choice, ChangeVisitor visitor) throws IOException {
     read(
         choice,
         true,
@@ -55,15 +55,20 @@ public final class Hindsight {
         });
   }
 
-  /** The same for the rows that had closed by then, so that their earlier values are {@link #rows}. */
+  /**
+   * The same for the rows that had closed by then, so that their earlier values are {@link #rows}.
+   */
   public void reported(RowChoice choice, ChangeVisitor visitor) throws IOException {
-    read(choice, true, story -> {
-      for (Story.Change change : story.sinceReported(time)) {
-        if (choice.takesStart(change.window().start())) {
-          visitor.visit(story, change);
-        }
-      }
-    });
+    read(
+        choice,
+        true,
+        story -> {
+          for (Story.Change change : story.sinceReported(time)) {
+            if (choice.takesStart(change.window().start())) {
+              visitor.visit(story, change);
+            }
+          }
+        });
   }
 
   private void read(RowChoice choice, boolean isOfChanges, Visitor<Story> visitor)

@@ -116,6 +116,8 @@ public record Step(
   public Difference change(Columns columns) {
     return replaces.stream()
         .map(old -> Difference.of(old, columns))
-        .reduce(isCounted ? Difference.of(record, columns) : Difference.none(columns), Difference::minus);
+        .reduce(
+            isCounted ? Difference.of(record, columns) : Difference.none(columns),
+            Difference::minus);
   }
 }

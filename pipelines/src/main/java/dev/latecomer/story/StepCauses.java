@@ -1,9 +1,9 @@
 package dev.latecomer.story;
 
 import dev.latecomer.config.Columns;
-import dev.latecomer.row.Difference;
 import dev.latecomer.row.Cause;
 import dev.latecomer.row.Cell;
+import dev.latecomer.row.Difference;
 import dev.latecomer.row.KeptEvent;
 import dev.latecomer.row.Reason;
 import dev.latecomer.store.JobFolder;
@@ -18,7 +18,8 @@ import java.util.Set;
 /** Gives steps the causes that adjustments have. */
 public final class StepCauses {
   /** The kinds of record that only a person can let in. */
-  private static final Set<String> MANUAL = Set.of(Reason.FUTURE.toString(), Reason.UNREADABLE.toString(), Reason.DUPLICATE.toString());
+  private static final Set<String> MANUAL =
+      Set.of(Reason.FUTURE.toString(), Reason.UNREADABLE.toString(), Reason.DUPLICATE.toString());
 
   private final Columns columns;
   private final Replacements replacements;
@@ -29,13 +30,18 @@ public final class StepCauses {
   public StepCauses(JobFolder folder) throws IOException {
     columns = folder.job().columns();
     replacements = new Replacements(folder);
-    new Versions(folder).superseded(note -> {
-      KeptEvent old = note.record();
-      KeptEvent by = note.by();
-      if (by != null && note.wasCounted() && !old.withdraws() && (!by.key().equals(old.key()) || by.time() != old.time())) {
-        moved.put(by.place(), Cause.ofReplacing(old, by));
-      }
-    });
+    new Versions(folder)
+        .superseded(
+            note -> {
+              KeptEvent old = note.record();
+              KeptEvent by = note.by();
+              if (by != null
+                  && note.wasCounted()
+                  && !old.withdraws()
+                  && (!by.key().equals(old.key()) || by.time() != old.time())) {
+                moved.put(by.place(), Cause.ofReplacing(old, by));
+              }
+            });
   }
 
   public Cause of(Step step) {
@@ -47,14 +53,24 @@ public final class StepCauses {
         : Cause.ofReplacing(step.replaces().get(0), step.record());
   }
 
-  /** The parts of a row's move since a time, which add up to it. What no step accounts for goes to the likeliest cause. */
+  /**
+   * The parts of a row's move since a time, which add up to it. What no step accounts for goes to
+   * the likeliest cause.
+   */
   public Map<Cause, Difference> split(Cell cell, Story.Change row, long since) {
     Map<Cause, Difference> parts = new EnumMap<>(Cause.class);
-    row.steps().stream().filter(step -> step.isAfter(since)).filter(step -> step.changesRow() || (step.isReconciled() && of(step) == Cause.MANUAL))
+    row.steps().stream()
+        .filter(step -> step.isAfter(since))
+        .filter(step -> step.changesRow() || (step.isReconciled() && of(step) == Cause.MANUAL))
         .forEach(step -> parts.merge(of(step), step.change(columns), Difference::plus));
-    Difference whole = Difference.of(row.now(), columns).minus(Difference.of(row.before(), columns));
-    Cause likeliest = replacements.touches(cell.source(), cell.window()) ? Cause.REREAD : parts.containsKey(Cause.MANUAL) ? Cause.MANUAL : Cause.LATE;
-    parts.merge(likeliest, parts.values().stream().reduce(whole, Difference::minus), Difference::plus);
+    Difference whole =
+        Difference.of(row.now(), columns).minus(Difference.of(row.before(), columns));
+    Cause likeliest =
+        replacements.touches(cell.source(), cell.window())
+            ? Cause.REREAD
+            : parts.containsKey(Cause.MANUAL) ? Cause.MANUAL : Cause.LATE;
+    parts.merge(
+        likeliest, parts.values().stream().reduce(whole, Difference::minus), Difference::plus);
     parts.values().removeIf(part -> !part.changesAnything());
     return parts;
   }

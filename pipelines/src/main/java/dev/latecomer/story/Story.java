@@ -139,11 +139,17 @@ public final class Story {
         : changes(byWindow(then), now(), time);
   }
 
-  /** The rows that had closed by a time beside what they were then, and those that have come in their place. */
+  /**
+   * The rows that had closed by a time beside what they were then, and those that have come in
+   * their place.
+   */
   List<Change> sinceReported(long time) {
     Map<Span, Totals> then = byWindow(at(time));
     return changes(then, now(), time).stream()
-        .filter(row -> closings.hadReached(scope(), row.window.end(), time) || !overlapping(row.window, then).isEmpty())
+        .filter(
+            row ->
+                closings.hadReached(scope(), row.window.end(), time)
+                    || !overlapping(row.window, then).isEmpty())
         .toList();
   }
 
