@@ -78,7 +78,7 @@ public final class Closer {
     List<String> pending = new Unfinished(folder, through.toEpochMilli()).describe();
     if (!pending.isEmpty() && !leavesPending) {
       throw new UserError(
-          "nothing was signed, because the period is not settled: %s. See latecomer audit %2$s --pending, and run latecomer reconcile %2$s; or add --leavePending, and what comes of it is then an adjustment"
+          "nothing was signed, because the period is not settled: %s. See latecomer audit %2$s --pending, and run latecomer reconcile %2$s, after a run of the job if it has more to read; or add --leavePending, and what comes of it is then an adjustment"
               .formatted(String.join("; ", pending), Words.shell(folder.root())));
     }
     Close close = new Close(name, by, through, Instant.now().truncatedTo(ChronoUnit.MILLIS), folder.version(), pending, false);
