@@ -1,4 +1,5 @@
-"""An Airflow 3 DAG that reads each night's new files, counts what was too late, and checks the ledger.
+"""An Airflow 3 DAG that reads each night's new files, counts what was too late, checks the
+ledger, and rebuilds the days that have changed.
 
 Set these Airflow variables:
   latecomer_command  the launcher, such as /opt/latecomer/latecomer
@@ -6,13 +7,18 @@ Set these Airflow variables:
   latecomer_input    the folder that the files arrive in
   latecomer_folder   the job's folder, which must be the same on every worker
 
+It keeps the last commit that it has rebuilt from in the variable latecomer_commit. Delete that after
+an --overwrite, which starts the commits again.
+
 Each task can be retried, because a command that is run again adds nothing.
 """
 
+import json
+import subprocess
 from datetime import datetime, timedelta
 
 from airflow.providers.standard.operators.bash import BashOperator
-from airflow.sdk import DAG
+from airflow.sdk import DAG, Variable, task
 
 # The shell gets these as variables, so a space or a quote in a path stays part of the path.
 PLACES = {
@@ -31,6 +37,30 @@ def latecomer(task_id, arguments, **options):
     )
 
 
+def rebuild_day(day):
+    """Replace this with whatever rebuilds one local date downstream."""
+    print(f"Rebuilding {day}")
+
+
+@task
+def rebuild():
+    command = [
+        Variable.get("latecomer_command"),
+        "changes",
+        Variable.get("latecomer_folder"),
+        f"--sinceCommit={Variable.get('latecomer_commit', default='0')}",
+        "--partitions=1d",
+        "--format=json",
+    ]
+    printed = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    days = [json.loads(line) for line in printed.splitlines()]
+    for day in days:
+        rebuild_day(day["partition"])
+    # It moves only once every day is rebuilt, so a retry misses none.
+    if days:
+        Variable.set("latecomer_commit", str(days[-1]["commit"]))
+
+
 with DAG(
     dag_id="latecomer_nightly",
     schedule="0 2 * * *",
@@ -43,4 +73,4 @@ with DAG(
     reconcile = latecomer("reconcile", 'reconcile "$FOLDER" --retain=90d')
     # A ledger that does not balance needs a person, so this is not retried.
     verify = latecomer("verify", 'verify "$FOLDER"', retries=0)
-    run >> reconcile >> verify
+    run >> reconcile >> verify >> rebuild()

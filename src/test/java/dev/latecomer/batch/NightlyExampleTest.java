@@ -1,5 +1,8 @@
 package dev.latecomer.batch;
 
+import dev.latecomer.store.JobFolder;
+import java.util.regex.Pattern;
+import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.hasItem;
@@ -31,7 +34,7 @@ class NightlyExampleTest extends JobTest {
 
   @Tag("servers")
   @Test
-  void dagRunsReconcilesAndFailsOnceTheLedgerDoesNotBalance() throws Exception {
+  void dagRunsReconcilesRebuildsTheChangedDaysAndFailsOnceTheLedgerDoesNotBalance() throws Exception {
     Path airflow = Tools.require("airflow", "the example DAG");
     Path launcher =
         write(
@@ -42,8 +45,14 @@ class NightlyExampleTest extends JobTest {
       write(
           "shop's files/" + night + ".csv",
           Files.readString(EXAMPLES.resolve("nights/" + night + ".csv")));
+      if (night.equals("tuesday")) {
+        Cli.ok("run --incremental", List.of("--config=" + EXAMPLES.resolve("nightly.yaml"), "--input=" + dir.resolve("shop's files"), "--output=" + out()));
+      }
     }
+    int rebuilt = JobFolder.open(out().toString()).version();
+    List<String> before = Cli.pick(Cli.rows("results", out()), "windowStart key/shop count sum_amount");
     assertThat(exitOf(airflow, "db migrate"), is(0));
+    assertThat(exitOf(airflow, "variables set latecomer_commit " + rebuilt), is(0));
 
     int exit = exitOf(airflow, "dags test latecomer_nightly 2024-03-07");
 
@@ -52,6 +61,16 @@ class NightlyExampleTest extends JobTest {
     assertThat(
         Cli.pick(Cli.rows("results", out()), "key/shop windowStart sum_amount timing"),
         hasItem("lima 2024-03-04T00:00:00Z 45.00 RECONCILED"));
+
+    Object[] changed =
+        Cli.pick(Cli.rows("results", out()), "windowStart key/shop count sum_amount").stream()
+            .filter(row -> !before.contains(row))
+            .map(row -> row.substring(0, row.indexOf('T')))
+            .distinct()
+            .toArray();
+    assertThat(Pattern.compile("Rebuilding ([\\d-]+)").matcher(log()).results().map(day -> day.group(1)).distinct().toList(), contains(changed));
+    assertThat(exitOf(airflow, "variables get latecomer_commit"), is(0));
+    assertThat(log().lines().toList(), hasItem(Integer.toString(JobFolder.open(out().toString()).version())));
 
     deleteLines("results", "oslo");
     assertThat(exitOf(airflow, "dags test latecomer_nightly 2024-03-08"), not(0));

@@ -215,7 +215,7 @@ class SinkFeedTest extends JobTest {
     JobSink sink = JobSink.allOf(JobFolder.open(out().toString()).job()).get(0);
     Storage notes = Storage.at(out().toString());
     Claims.Claim before = Claims.in(notes).on(sink).orElseThrow();
-    Claims.Claim cleared = new Claims.Claim(before.owner(), 0, false);
+    Claims.Claim cleared = new Claims.Claim(before.owner(), 0, false, true);
     Claims.put(notes, sink.name(), cleared);
 
     Claims.moveCursor(notes, sink, before, before.cursor() + 1);
@@ -226,7 +226,7 @@ class SinkFeedTest extends JobTest {
   @Test
   void claimIsNotChangedWhileAnotherCommandHasItsTurn() throws Exception {
     Storage notes = Storage.at(out().toString());
-    Claims.Claim claim = new Claims.Claim(new Owner("job", Instant.EPOCH, 0), 1, true);
+    Claims.Claim claim = new Claims.Claim(new Owner("job", Instant.EPOCH, 0, null), 1, true, true);
     FutureTask<Boolean> put =
         new FutureTask<>(
             () -> {

@@ -1,5 +1,9 @@
 package dev.latecomer.cli;
 
+import java.util.List;
+import dev.latecomer.sink.Takeover;
+import dev.latecomer.sink.Refusals;
+import dev.latecomer.runner.RunnerOptions;
 import dev.latecomer.problem.Words;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.signing.Closer;
@@ -53,8 +57,7 @@ final class CloseCommand extends FolderCommand {
       print(
           Words.harmless(
               "Nothing was changed: %s signed that period as %s, at %s."
-                  .formatted(close.by(), close.name(), times.time(close.at().toEpochMilli()))));
-      return 0;
+                  .formatted(close.by(), close.name(), times.time(close.at().toEpochMilli())))); return sendAdjustments(folder.root());
     }
     print(
         Words.harmless(
@@ -65,8 +68,17 @@ final class CloseCommand extends FolderCommand {
                     times.time(close.through().toEpochMilli()),
                     Words.count(outcome.posted(), "adjustment"))));
     if (!close.pending().isEmpty()) {
-      print(Words.harmless("Left pending: " + String.join("; ", close.pending()) + "."));
+      print(Words.harmless("Left pending: " + String.join("; ", close.pending()) + ".")); } return sendAdjustments(folder.root()); }
+
+  /** A close changes the rows of no other sink. Returns the exit code. */
+  private int sendAdjustments(String root) throws IOException {
+    JobFolder folder = JobFolder.open(root);
+    if (folder.job().sinks().adjustments().isEmpty()) {
+      return 0;
     }
-    return 0;
+    Takeover.renew(folder, RunnerOptions.inProcess(folder.manifest().options()), this::say);
+    List<String> refusals = Refusals.describe(folder);
+    refusals.forEach(refusal -> say("latecomer: " + refusal));
+    return refusals.isEmpty() ? 0 : Main.UNBALANCED;
   }
 }

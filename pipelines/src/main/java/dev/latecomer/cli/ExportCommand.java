@@ -1,5 +1,9 @@
 package dev.latecomer.cli;
 
+import org.jspecify.annotations.Nullable;
+import dev.latecomer.store.result.RollUp;
+import dev.latecomer.store.Visitor;
+import java.time.Instant;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.latecomer.config.Columns;
@@ -48,6 +52,7 @@ import picocli.CommandLine.Option;
     })
 final class ExportCommand extends FolderCommand {
   @Mixin private JobOptions options;
+  @Mixin private RollUpOptions rollUpOptions;
 
   @Option(
       names = "--to",
@@ -63,10 +68,14 @@ final class ExportCommand extends FolderCommand {
   @Option(names = "--late", description = "Write the records that were counted late.")
   private boolean late;
 
+  @Option(names = "--adjustments", description = "Send the adjustments to a sink.")
+  private boolean adjustments;
+
   @Option(names = "--replace", description = "Replace the file if there is one.")
   private boolean replace;
 
-  private long count;
+  private @Nullable RollUp rollUp;
+ private long count;
 
   @Override
   boolean readsAnyFolder() {
@@ -75,28 +84,34 @@ final class ExportCommand extends FolderCommand {
 
   @Override
   public Integer call() throws IOException {
-    if (audit && late) {
-      throw new UserError("--audit and --late are two tables; export one at a time");
-    }
+    if (audit && late) { throw new UserError("--audit and --late are two tables; export one at a time"); } else if (adjustments && (audit || late)) { throw new UserError("--adjustments is a table of its own; export one at a time"); }
     Settings given = options.settings();
     JobFolder folder = toRead(open(given));
     if (late) {
       requireJob(folder, "--late");
     }
-    Shape.Kind kind = audit ? Shape.Kind.AUDIT : late ? Shape.Kind.LATE : Shape.Kind.RESULTS;
+    Shape.Kind kind = audit ? Shape.Kind.AUDIT : late ? Shape.Kind.LATE : adjustments ? Shape.Kind.ADJUSTMENTS : Shape.Kind.RESULTS;
+    rollUp = rollUpOptions.of(folder);
+    if (rollUp != null && kind != Shape.Kind.RESULTS) {
+      throw new UserError("--window and --by roll up results; leave them out, or --" + kind);
+    }
     boolean isSink =
         Scheme.find(SinkScheme.class, to).isPresent()
             || (OptionalModule.of(to).isPresent() && !to.startsWith("s3:"));
     List<String> refusals = List.of();
+    if (rollUp != null && !(isSink && folder.job().hasRollUps())) {
+      requireMergeable(folder, rollUp);
+    }
     if (isSink) {
       if (replace) {
         throw new UserError(
             "--replace is for a file; a sink's rows are replaced without it, if they are this"
                 + " job's");
       }
-      SinkExport.Outcome outcome = new SinkExport(folder, kind, to, given).send(this::say);
+      SinkExport.Outcome outcome = new SinkExport(folder, kind, rollUp == null ? null : rollUp.spec(), to, given).send(this::say);
       refusals = outcome.refusals();
-      count = outcome.rows();
+      count = outcome.rows(); } else if (adjustments) {
+      throw new UserError("--adjustments needs a sink as --to; for a file, use latecomer adjustments with --format");
     } else {
       if (!given.forRunner().isEmpty()
           || given.values().keySet().stream().anyMatch(Scheme::isProperty)) {
@@ -112,6 +127,24 @@ final class ExportCommand extends FolderCommand {
     return refusals.isEmpty() ? 0 : Main.FAILED;
   }
 
+  /** Unlike results, it cannot be told to stop before the rows that are not final. */
+  private static void requireMergeable(JobFolder folder, RollUp rollUp) throws IOException {
+    if (rollUp.columns().aggregates().stream().anyMatch(one -> one.aggregator().hasState())) {
+      new Results(folder)
+          .newest(
+              row -> {
+                if (!row.totals().canBeMerged()) {
+                  throw new UserError(
+                      "the row at " + Instant.ofEpochMilli(row.start()) + " is not final, and lacks what merging its aggregates needs; wait, or give the job a roll-up of its own with rollUps.NAME");
+                }
+              });
+    }
+  }
+
+  private Columns columns(JobFolder folder) {
+    return rollUp == null ? folder.job().columns() : rollUp.columns();
+  }
+
   private void read(JobFolder folder, Lines.Visitor visitor) throws IOException {
     count = 0;
     Lines.Visitor counting =
@@ -119,18 +152,19 @@ final class ExportCommand extends FolderCommand {
           count++;
           visitor.visit(line);
         };
-    ResultWriter json = new ResultWriter(folder.job().columns());
+    ResultWriter json = new ResultWriter(columns(folder));
     if (audit) {
       Audit.print(folder, null, false, counting::visit);
     } else if (late) {
       Auditor auditor = new Auditor(folder.job());
       LateRecords.read(folder, RowChoice.ALL, record -> counting.visit(record.printed(auditor)));
     } else {
-      new Results(folder)
-          .current(
-              answer ->
-                  counting.visit(
-                      json.printed(answer.row(), OptionalLong.of(answer.pendingCount()))));
+      Visitor<Results.Answer> print = answer -> counting.visit(json.printed(answer.row(), OptionalLong.of(answer.pendingCount())));
+      if (rollUp == null) {
+        new Results(folder).current(print);
+      } else {
+        rollUp.read(RowChoice.ALL, print);
+      }
     }
   }
 
@@ -161,7 +195,7 @@ final class ExportCommand extends FolderCommand {
     try {
       try (OutputStream file = new BufferedOutputStream(storage.create(scratch), 1 << 16)) {
         if (typed.isPresent()) {
-          Shape shape = Shape.of(kind, folder.job());
+          Shape shape = Shape.of(kind, columns(folder));
           typed.get().write(shape, rows -> read(folder, rows), CloseShieldOutputStream.wrap(file));
         } else {
           writeText(folder, suffix.equals(".csv") ? Printer.Form.CSV : Printer.Form.JSON, file);
@@ -177,7 +211,7 @@ final class ExportCommand extends FolderCommand {
 
   private void writeText(JobFolder folder, Printer.Form form, OutputStream file)
       throws IOException {
-    Columns columns = folder.job().columns();
+    Columns columns = columns(folder);
     Layout layout =
         audit || late ? Layout.fullRecords(columns) : Layout.fullResults(folder.job(), columns);
     try (Printer printer = new Printer(new PrintStream(file, false, UTF_8), form, layout)) {

@@ -17,7 +17,7 @@ public final class TemplateMain {
    * YAML.
    */
   private static final Pattern NESTED =
-      Pattern.compile("--(sources|fields|lookups|kafka|iceberg|aws)=(.*)", Pattern.DOTALL);
+      Pattern.compile("--(sources|fields|lookups|rollUps|kafka|iceberg|aws)=(.*)", Pattern.DOTALL);
 
   private TemplateMain() {}
 

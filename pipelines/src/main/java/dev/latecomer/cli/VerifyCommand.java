@@ -101,9 +101,9 @@ final class VerifyCommand extends PrintingCommand {
     } else if (count[0] == 0) {
       say("No difference from the " + sink.name() + ".");
     } else {
-      String table = sink.shape().isAudit() ? " --" + sink.shape().kind() : "";
+      
       String export =
-          Words.shell(folder.root()) + table + " --to=" + Words.shell(sink.endpoint().url());
+          Words.shell(folder.root()) + sink.exportFlags() + " --to=" + Words.shell(sink.endpoint().url());
       say(
           "latecomer: %s from the %s. To mend that: latecomer export %s"
               .formatted(Words.count(count[0], "difference"), sink.name(), export));

@@ -11,10 +11,26 @@ import java.util.stream.Stream;
 
 /** Reads the places outside the job's folder that rows are sent on to. */
 public final class Destinations {
-  static final List<JobOption> OPTIONS =
-      List.of(JobOption.RESULTS_TO, JobOption.AUDIT_TO, JobOption.LATE_TO);
+  private static final List<JobOption> OPTIONS =
+      List.of(JobOption.RESULTS_TO, JobOption.AUDIT_TO, JobOption.LATE_TO, JobOption.ADJUSTMENTS_TO);
 
   private Destinations() {}
+
+  /** Whether an option says what is sent to sinks, or where. */
+  public static boolean isOption(String name) {
+    return name.startsWith(NamedRollUp.PREFIX) || holdsUrls(name);
+  }
+
+  static boolean holdsUrls(String name) {
+    return name.startsWith(NamedRollUp.PREFIX)
+        ? name.endsWith("." + JobOption.RESULTS_TO.key())
+        : JobOption.named(name).filter(OPTIONS::contains).isPresent();
+  }
+
+  /** The same settings, with no sink. */
+  public static Settings removedFrom(Settings settings) {
+    return settings.editing(options -> options.keySet().removeIf(Destinations::isOption));
+  }
 
   public static List<Endpoint> read(OptionReader options, JobOption option) {
     return read(options, option, option.flag());
@@ -42,11 +58,7 @@ public final class Destinations {
 
   /** The same settings, with destinations that mean the same from any working folder. */
   public static Settings withAbsolutePaths(Settings settings) {
-    Settings changed = settings.mapping(JobOption.LINEAGE_TO, LineageUrl::absolute);
-    for (JobOption option : OPTIONS) {
-      changed = changed.mapping(option, Destinations::absolute);
-    }
-    return changed;
+    return settings.mapping(JobOption.LINEAGE_TO, LineageUrl::absolute).editing(options -> options.replaceAll((name, old) -> holdsUrls(name) ? absolute(old) : old));
   }
 
   private static String absolute(String urls) {

@@ -115,7 +115,9 @@ public record JobSpec(
               + " remove it, or give a duration");
     }
     checkIds(sources, options.has(JobOption.ID_WITHIN), problems);
-    Sinks sinks = Sinks.read(options);
+    Columns columns = new Columns(keyFields, aggregates, keepsIds);
+    Optional<WindowPolicy> windows = WindowOptions.read(options, zone);
+    Sinks sinks = Sinks.read(options, NamedRollUp.readAll(settings, columns, windows, zone, problems));
     boolean perSource = options.isOn(JobOption.PER_SOURCE);
     Integer shards = options.given(JobOption.SHARDS, Integer.class).orElse(null);
     boolean isShardedById = isShardedById(options, keepsIds, problems);
@@ -129,12 +131,11 @@ public record JobSpec(
         isJoined || (keepsIds && isHeld)
             ? Counting.LATEST_VERSION
             : keepsIds ? Counting.FIRST_COPY : Counting.EVERY_RECORD;
-    return WindowOptions.read(options, zone)
+    return windows
         .map(
             policy ->
                 new JobSpec(
-                    List.copyOf(sources),
-                    new Columns(keyFields, aggregates, keepsIds),
+                    List.copyOf(sources), columns,
                     policy,
                     mode,
                     counting,
@@ -187,8 +188,7 @@ public record JobSpec(
         && !Scheme.isProperty(key)
         && !key.startsWith(ComputedFields.PREFIX)) {
       String fix =
-          JobOption.named(key).isPresent()
-              ? "; it is the whole job's, so move it out of sources"
+          JobOption.named(key).isPresent() || key.startsWith(NamedRollUp.PREFIX) ? "; it is the whole job's, so move it out of sources"
               : Words.nearest(key, allowed).map(near -> "; did you mean " + near + "?").orElse("");
       problems.add(
           "source " + source + ": " + Words.quote(key) + " is not an option of a source" + fix);
@@ -339,6 +339,11 @@ public record JobSpec(
     return windowEnd <= finalThrough(scope)
         ? earlier.job().finalAt(scope, windowEnd)
         : Math.max(expiry, TimeRules.plus(earlier.watermark(scope), 1));
+  }
+
+  /** Whether its provisional rows are merged too, and so must keep their accumulators. */
+  public boolean hasRollUps() {
+    return !sinks.rollUps().isEmpty();
   }
 
   public boolean hasSinks() {

@@ -98,7 +98,7 @@ public final class LiteralSecrets {
     } else if (Scheme.isProperty(option)) {
       return value.matches("(?s)jdbc:.*|\\w+://.*") ? hideInUrl(value) : value;
     }
-    return JobOption.named(option).filter(Destinations.OPTIONS::contains).isPresent()
+    return Destinations.holdsUrls(option)
         ? Destinations.split(value).stream()
             .map(this::hideInDestination)
             .collect(Collectors.joining(","))

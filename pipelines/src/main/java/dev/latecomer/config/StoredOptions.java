@@ -33,7 +33,7 @@ public final class StoredOptions {
           JobOption.LATE_EVERY,
           JobOption.RESULTS_TO,
           JobOption.AUDIT_TO,
-          JobOption.LATE_TO);
+          JobOption.LATE_TO, JobOption.ADJUSTMENTS_TO);
 
   /** They say how a new file is read. One that was taken keeps its own reading; a log cannot. */
   private static final List<JobOption> FOR_NEW_FILES =
@@ -116,7 +116,7 @@ public final class StoredOptions {
           || JobOption.named(own).filter(FOR_NEW_FILES::contains).isPresent();
     }
     Optional<JobOption> option = JobOption.named(name);
-    return option.filter(ADJUSTABLE::contains).isPresent()
+    return option.filter(ADJUSTABLE::contains).isPresent() || name.startsWith(NamedRollUp.PREFIX)
         || (option.filter(FOR_NEW_FILES::contains).isPresent()
             && sources.stream().allMatch(StoredOptions::isGrowingFolder));
   }
@@ -173,8 +173,7 @@ public final class StoredOptions {
     Settings now = LiteralSecrets.hidden(given.forStorage());
     List<Difference> all = new ArrayList<>();
     for (String name : union(before.values(), now.values())) {
-      String old = before.values().getOrDefault(name, "");
-      all.add(new Difference("--" + name, name, old, now.values().getOrDefault(name, "")));
+      all.add(new Difference("--" + name, name, textIn(before, name), textIn(now, name)));
     }
     for (String source : union(before.sources(), now.sources())) {
       Map<String, String> own = before.sources().getOrDefault(source, Map.of());
@@ -185,6 +184,13 @@ public final class StoredOptions {
       }
     }
     return all.stream().filter(texts -> byName.test(texts.name()) && texts.isReal());
+  }
+
+  /** A roll-up by no field is not one whose fields are left out. */
+  private static String textIn(Settings settings, String name) {
+    String text = settings.values().get(name);
+    boolean isBy = name.startsWith(NamedRollUp.PREFIX) && name.endsWith(".by");
+    return text == null ? "" : isBy && text.isEmpty() ? "no field" : text;
   }
 
   /** A source has the job's value of an option that it does not set. */

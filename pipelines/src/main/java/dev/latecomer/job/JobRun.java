@@ -153,7 +153,7 @@ public final class JobRun {
       request.requireAttached(prepared);
       JobFolder folder = create(manifest);
       seed.plant(folder);
-      sinks.begin(folder);
+      sinks.begin(folder, say);
       folder = TableIntake.commit(folder, tables, false, say);
       introduce(manifest);
       if (ofStream.isPresent()) {

@@ -1,5 +1,6 @@
 package dev.latecomer.job;
 
+import dev.latecomer.config.Destinations;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
@@ -250,10 +251,7 @@ public record RunRequest(
     Set<String> ofSinks =
         Stream.of(
                 JobOption.AWS_ENDPOINT,
-                JobOption.AWS_REGION,
-                JobOption.RESULTS_TO,
-                JobOption.AUDIT_TO,
-                JobOption.LATE_TO)
+                JobOption.AWS_REGION)
             .map(JobOption::key)
             .collect(Collectors.toSet());
     Map<String, String> values =
@@ -264,7 +262,7 @@ public record RunRequest(
                 .without(JobOption.RECONCILE_EVERY)
                 .values(),
             settings.values(),
-            name -> Scheme.isProperty(name) || ofSinks.contains(name));
+            name -> Scheme.isProperty(name) || Destinations.isOption(name) || ofSinks.contains(name));
     values.putAll(settings.forRunner());
     values.put(JobOption.OUTPUT.key(), output);
     Map<String, Map<String, String>> sources = new LinkedHashMap<>(stored.sources());

@@ -1,5 +1,9 @@
 package dev.latecomer.job;
 
+import org.jspecify.annotations.Nullable;
+import dev.latecomer.config.RollUpSpec;
+import dev.latecomer.problem.UserError;
+import dev.latecomer.problem.Words;
 import dev.latecomer.config.Destinations;
 import dev.latecomer.config.Endpoint;
 import dev.latecomer.config.JobOption;
@@ -33,7 +37,7 @@ public final class SinkExport {
   private final Settings settings;
 
   /** The given settings may have the sink's own, which then take the place of the job's. */
-  public SinkExport(JobFolder folder, Shape.Kind kind, String url, Settings given) {
+  public SinkExport(JobFolder folder, Shape.Kind kind, @Nullable RollUpSpec rollUp, String url, Settings given) {
     Map<String, String> values = new LinkedHashMap<>(folder.manifest().options().values());
     values
         .keySet()
@@ -51,7 +55,14 @@ public final class SinkExport {
     List<Endpoint> sink =
         Destinations.read(new OptionReader(settings, problems, ""), JobOption.RESULTS_TO, "--to");
     problems.throwIfAny();
-    this.sinks = sink.stream().map(one -> new JobSink(one, Shape.of(kind, folder.job()))).toList();
+    this.sinks = sink.stream().map(one -> JobSink.of(one, folder.job(), kind, rollUp)).toList();
+    for (JobSink own : JobSink.allOf(folder.job())) {
+      if (sinks.stream().anyMatch(own::clashesWith)) {
+        throw new UserError(
+            "the job keeps other rows in %s; name another sink, or send those with: latecomer export %s%s --to=..."
+                .formatted(own.destination(), Words.shell(folder.root()), own.exportFlags()));
+      }
+    }
   }
 
   /** How many current rows the folder has, and a sentence for each sink that refused any. */

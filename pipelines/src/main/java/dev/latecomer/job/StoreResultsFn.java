@@ -31,7 +31,7 @@ final class StoreResultsFn extends StoreFn<ResultBlock> {
   @ProcessElement
   public void store(@Element ResultBlock rows) throws IOException {
     if (usual == null || withAccumulators == null) {
-      usual = new ResultMapping(job.columns());
+      usual = new ResultMapping(job.columns(), job.hasRollUps());
       withAccumulators = new ResultMapping(job.columns(), true);
     }
     for (int row = 0; row < rows.size(); row++) {

@@ -1,5 +1,6 @@
 package dev.latecomer.reconcile;
 
+import dev.latecomer.config.Destinations;
 import dev.latecomer.config.Endpoint;
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.JobSpec;
@@ -73,11 +74,7 @@ public final class MigrationSettings {
 
   private static Settings overlay(JobFolder old, Settings given, Consumer<String> say) {
     Settings stored =
-        old.manifest()
-            .options()
-            .without(JobOption.RESULTS_TO)
-            .without(JobOption.AUDIT_TO)
-            .without(JobOption.LATE_TO);
+        Destinations.removedFrom(old.manifest().options());
     if (old.job().hasSinks()) {
       say.accept(
           "Note: the old job's sinks are not taken over, because the rows of the two jobs would mix"

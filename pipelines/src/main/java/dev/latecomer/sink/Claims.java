@@ -27,8 +27,9 @@ record Claims(Map<String, Claim> sinks) {
    *
    * @param cursor the last commit whose rows it has taken or refused
    * @param isFilled false if it may have lost some of those, and must be compared with the folder
+   * @param isStamped false if its rows may lack the columns that a job adds
    */
-  record Claim(Owner owner, int cursor, boolean isFilled) {}
+  record Claim(Owner owner, int cursor, boolean isFilled, boolean isStamped) {}
 
   static Claims in(Storage folder) throws IOException {
     return Notes.read(folder, NOTE, Claims.class).orElse(new Claims(Map.of()));
@@ -46,7 +47,7 @@ record Claims(Map<String, Claim> sinks) {
   static void moveCursor(Storage folder, JobSink sink, Claim from, int commit) throws IOException {
     change(
         folder,
-        all -> all.replace(sink.name(), from, new Claim(from.owner, commit, from.isFilled)));
+        all -> all.replace(sink.name(), from, new Claim(from.owner, commit, from.isFilled, from.isStamped)));
   }
 
   /** Nobody keeps the refusals of a sink that the job has left, so it is compared if it returns. */
@@ -57,7 +58,7 @@ record Claims(Map<String, Claim> sinks) {
       change(
           folder,
           all ->
-              all.computeIfPresent(sink, (name, old) -> new Claim(old.owner, old.cursor, false)));
+              all.computeIfPresent(sink, (name, old) -> new Claim(old.owner, old.cursor, false, old.isStamped)));
     }
   }
 

@@ -68,6 +68,15 @@ public interface Destination {
    */
   void check();
 
+  /**
+   * Gives a table of an earlier release the columns that a job adds to each row. A row that has no
+   * commit then gives way to the same revision with one. If the job may not do that, the table goes
+   * on without them, and this returns what its owner must do.
+   */
+  default Optional<String> addStamps() {
+    return Optional.empty();
+  }
+
   /** It comes after {@link #check}, and reads no more than a few rows. */
   Holding look() throws IOException;
 

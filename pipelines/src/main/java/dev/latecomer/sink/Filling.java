@@ -16,6 +16,7 @@ import org.apache.beam.sdk.options.PipelineOptions;
  *
  * @param marked the owner that the sink names
  * @param notes where the claims and the refusals are kept
+ * @param takesStamps whether it has the columns that a job adds
  */
 record Filling(
     JobSink sink,
@@ -23,7 +24,7 @@ record Filling(
     Owner owner,
     JobFolder folder,
     Storage notes,
-    PipelineOptions options) {
+    PipelineOptions options, boolean takesStamps) {
 
   /** What one comparison of a sink with the folder has shown. */
   static final class Findings {
@@ -42,12 +43,14 @@ record Filling(
     /** Whether it has such a row, or another that sending would not replace. */
     boolean hasWrongRows;
 
+    private boolean hasUnstampedRows;
+
     private final List<byte[]> lacking = new ArrayList<>();
     private long lackingBytes;
 
     Findings(JobSink sink, JobFolder folder, PipelineOptions options) throws IOException {
       commit = folder.version();
-      rows = SinkComparison.of(sink, folder, options, this::note);
+      rows = SinkComparison.of(sink, folder, options, this::note, row -> hasUnstampedRows = true);
     }
 
     private void note(SinkComparison.Difference difference) {
@@ -66,8 +69,20 @@ record Filling(
     mark();
   }
 
+  /** Sends again the rows that an earlier release sent, which lack the columns that a job adds. */
+  void stampRows() throws IOException {
+    if (takesStamps) {
+      send(
+          rows -> {
+            if (SinkComparison.of(sink, folder, options, difference -> {}, rows).isEmpty()) {
+              sink.readRowsToSend(folder, 0, rows);
+            }
+          });
+    }
+  }
+
   long fillEmpty() throws IOException {
-    if (!sink.hasRowsIn(folder)) {
+    if (!sink.hasRowsSince(0, folder)) {
       keep(0);
       return 0;
     }
@@ -90,7 +105,10 @@ record Filling(
             rows.visit(row);
           }
         });
-    claim(findings.commit, true);
+    if (findings.hasUnstampedRows) {
+ stampRows();
+ }
+ claim(findings.commit, true);
     return findings.rows.orElseThrow();
   }
 
@@ -123,8 +141,7 @@ record Filling(
   }
 
   private Filling afterClearing(JobSink cleared, Optional<Owner> mark) {
-    return new Filling(cleared, mark, owner.afterClearing(), folder, notes, options);
-  }
+    return new Filling(cleared, mark, owner.afterClearing(), folder, notes, options, takesStamps); }
 
   /** The log is read again, because a running job may have sent rows that were just cleared. */
   private long sendAll() throws IOException {
@@ -143,7 +160,7 @@ record Filling(
   }
 
   private void claim(int cursor, boolean isFilled) throws IOException {
-    Claims.put(notes, sink.name(), new Claims.Claim(owner, cursor, isFilled));
+    Claims.put(notes, sink.name(), new Claims.Claim(owner, cursor, isFilled, takesStamps));
   }
 
   private void mark() throws IOException {

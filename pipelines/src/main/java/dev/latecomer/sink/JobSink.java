@@ -1,5 +1,9 @@
 package dev.latecomer.sink;
 
+import java.util.ArrayList;
+import org.jspecify.annotations.Nullable;
+import dev.latecomer.config.RollUpSpec;
+import dev.latecomer.config.NamedRollUp;
 import dev.latecomer.config.Endpoint;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.Scheme;
@@ -23,7 +27,9 @@ import org.apache.beam.sdk.options.PipelineOptions;
 
 /** One of a job's sinks, and the rows of the job's folder that belong in it. */
 @Internal
-public record JobSink(Endpoint endpoint, Shape shape) implements Serializable {
+public record JobSink(Endpoint endpoint, Shape shape, @Nullable RollUpSpec rollUp) implements Serializable {
+  static final List<FileKind> RESULT_FILES = List.of(FileKind.FINAL, FileKind.PROVISIONAL, FileKind.RESTATED);
+
   /** What a stored row means for a sink. */
   enum Standing {
     CURRENT,
@@ -38,18 +44,43 @@ public record JobSink(Endpoint endpoint, Shape shape) implements Serializable {
     void visit(byte[] row, Standing standing) throws IOException;
   }
 
-  public static List<JobSink> allOf(JobSpec job) {
-    return Stream.of(Shape.Kind.values()).flatMap(kind -> of(job, kind).stream()).toList();
+  /** A job's sink for one kind of row, or for a roll-up of its results. */
+  public static JobSink of(Endpoint endpoint, JobSpec job, Shape.Kind kind, @Nullable RollUpSpec rollUp) {
+    Shape shape = rollUp == null ? Shape.of(kind, job) : new Shape(kind, Shape.of(kind, rollUp.columns(job.columns())).columns(), true);
+    return new JobSink(endpoint, shape.stamped(), rollUp);
   }
 
+  /** Those of one kind, but for the roll-ups'. */
   public static List<JobSink> of(JobSpec job, Shape.Kind kind) {
     List<Endpoint> endpoints =
         switch (kind) {
           case RESULTS -> job.sinks().results();
           case AUDIT -> job.sinks().audit();
           case LATE -> job.sinks().late();
+          case ADJUSTMENTS -> job.sinks().adjustments();
         };
-    return endpoints.stream().map(one -> new JobSink(one, Shape.of(kind, job))).toList();
+    return endpoints.stream().map(one -> of(one, job, kind, null)).toList();
+  }
+
+  public static List<JobSink> allOf(JobSpec job) {
+    List<JobSink> all = new ArrayList<>();
+    Stream.of(Shape.Kind.values()).forEach(kind -> all.addAll(of(job, kind)));
+    for (NamedRollUp rollUp : job.sinks().rollUps()) {
+      rollUp.sinks().forEach(one -> all.add(of(one, job, Shape.Kind.RESULTS, rollUp.spec())));
+    }
+    return all;
+  }
+
+  /** The options with which {@code export} sends the same rows, each after a space. */
+  public String exportFlags() {
+    return rollUp != null ? " " + rollUp.flags() : shape.kind() == Shape.Kind.RESULTS ? "" : " --" + shape.kind();
+  }
+
+  /** Whether the two would mix rows that no reader could tell apart. */
+  public boolean clashesWith(JobSink other) {
+    return (shape.isDerived() || other.shape.isDerived())
+        && !exportFlags().equals(other.exportFlags())
+        && destination().equals(other.destination());
   }
 
   Destination at() {
@@ -76,17 +107,22 @@ public record JobSink(Endpoint endpoint, Shape shape) implements Serializable {
 
   /** Whether the folder has this sink, or one that differs only in how it is reached. */
   public boolean isOf(JobFolder folder) {
-    return of(folder.job(), shape.kind()).stream().map(JobSink::name).anyMatch(name()::equals);
+    return allOf(folder.job()).stream().map(JobSink::name).anyMatch(name()::equals);
   }
 
-  /** False only if the folder has no row for it. It reads none. */
-  boolean hasRowsIn(JobFolder folder) {
-    List<FileKind> kinds =
-        switch (shape.kind()) {
-          case RESULTS -> List.of(FileKind.FINAL, FileKind.PROVISIONAL, FileKind.RESTATED);
-          case AUDIT -> List.of(FileKind.AUDIT, FileKind.RESOLUTIONS);
-          case LATE -> List.of(FileKind.LATE);
-        };
+  /** False only if the commits after this one have no row for it. It reads none. */
+  boolean hasRowsSince(int commit, JobFolder folder) throws IOException {
+    JobFolder later = folder.since(commit);
+    return switch (shape.kind()) {
+      // The watermark alone can make a roll-up's row final.
+      case RESULTS -> commit < folder.version() && hasAny(rollUp == null ? later : folder, RESULT_FILES);
+      case AUDIT -> hasAny(later, List.of(FileKind.AUDIT, FileKind.RESOLUTIONS));
+      case LATE -> hasAny(later, List.of(FileKind.LATE));
+      case ADJUSTMENTS -> DerivedRows.mayBeAdjusted(folder, commit);
+    };
+  }
+
+  static boolean hasAny(JobFolder folder, List<FileKind> kinds) {
     return kinds.stream().anyMatch(kind -> !folder.files(kind).isEmpty());
   }
 
@@ -107,14 +143,20 @@ public record JobSink(Endpoint endpoint, Shape shape) implements Serializable {
 
   /** Visits the newest form of each row that has come or changed since a commit. */
   void readRows(JobFolder folder, int commit, RowVisitor visitor) throws IOException {
+    if (rollUp != null) {
+      new DerivedRows(folder, visitor).rollUpSince(commit, rollUp);
+      return;
+    }
+    Stamper stamper = new Stamper(folder);
     switch (shape.kind()) {
+      case ADJUSTMENTS -> new DerivedRows(folder, visitor).adjustmentsSince(commit);
       case RESULTS -> {
         ResultWriter json = new ResultWriter(folder.job().columns());
         new Results(folder.since(commit))
             .newestOrWithdrawn(
                 row ->
                     visitor.visit(
-                        json.printed(row, OptionalLong.empty()),
+                        stamper.stamp(json.printed(row, OptionalLong.empty()), row.start()),
                         row.totals().count() == 0 ? Standing.WITHDRAWN : Standing.CURRENT));
       }
       case AUDIT ->
@@ -123,14 +165,14 @@ public record JobSink(Endpoint endpoint, Shape shape) implements Serializable {
               commit,
               entry ->
                   visitor.visit(
-                      entry.printed(),
+                      stamper.stamp(entry.printed(), entry.record().windowStart()),
                       entry.record().isRemoved() ? Standing.REMOVED : Standing.CURRENT));
       case LATE -> {
         Auditor auditor = new Auditor(folder.job());
         LateRecords.read(
             folder.since(commit),
             RowChoice.ALL,
-            late -> visitor.visit(late.printed(auditor), Standing.CURRENT));
+            late -> visitor.visit(stamper.stamp(late.printed(auditor), late.window().start()), Standing.CURRENT));
       }
     }
   }

@@ -1,5 +1,6 @@
 package dev.latecomer.sink;
 
+import dev.latecomer.config.RollUpSpec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.latecomer.row.Json;
@@ -20,9 +21,10 @@ import org.jspecify.annotations.Nullable;
  * @param createdAt when the run began, which stays the same if the folder is moved
  * @param revisionOffset what a sink that only appends adds to each revision, so that it outranks
  *     those of the runs that this one replaced
+ * @param rollUp the {@linkplain RollUpSpec#flags options} of the roll-up that the rows are of, if any
  */
 @Internal
-public record Owner(String folder, Instant createdAt, long revisionOffset) implements Serializable {
+public record Owner(String folder, Instant createdAt, long revisionOffset, @Nullable String rollUp) implements Serializable {
   /** More than any row's own revision. */
   static final long OFFSET_STEP = 1_000_000_000_000L;
 
@@ -50,7 +52,7 @@ public record Owner(String folder, Instant createdAt, long revisionOffset) imple
 
   /** The same run, once the rows that it finds in the sink have been removed. */
   Owner afterClearing() {
-    return new Owner(folder, createdAt, revisionOffset + OFFSET_STEP);
+    return new Owner(folder, createdAt, revisionOffset + OFFSET_STEP, rollUp);
   }
 
   private static Stream<String> linesOf(@Nullable String text) {

@@ -123,8 +123,7 @@ public final class Refusals {
   }
 
   private static Shape.Kind kindOf(JsonNode row) {
-    return !row.has("id")
-        ? Shape.Kind.RESULTS
+    return !row.has("id") ? row.has("cause") ? Shape.Kind.ADJUSTMENTS : Shape.Kind.RESULTS
         : row.path("reason").asText().equals("late") ? Shape.Kind.LATE : Shape.Kind.AUDIT;
   }
 
@@ -133,7 +132,7 @@ public final class Refusals {
     return identity(Json.MAPPER.readTree(row));
   }
 
-  private static String identity(JsonNode row) {
+  static String identity(JsonNode row) {
     return row.has("id")
         ? row.get("id").asText()
         : Shape.keyIdOf(row) + row.path("windowStart") + row.path("windowEnd");

@@ -79,7 +79,9 @@ public final class SendRows extends PTransform<PCollection<String>, PCollectionL
   /** Fails if the destination does not answer, or is a table of the wrong shape. */
   @Override
   public void validate(@Nullable PipelineOptions pipelineOptions) {
-    sink().open(requireNonNull(pipelineOptions)).check();
+    Destination destination = sink().open(requireNonNull(pipelineOptions));
+    destination.check();
+    destination.addStamps();
   }
 
   @Override
@@ -102,6 +104,6 @@ public final class SendRows extends PTransform<PCollection<String>, PCollectionL
       throw new IllegalArgumentException("SendRows takes exactly one destination");
     }
     Shape shape = Shape.of(isAudit ? Shape.Kind.AUDIT : Shape.Kind.RESULTS, columns);
-    return new JobSink(destinations.get(0), shape);
+    return new JobSink(destinations.get(0), shape, null);
   }
 }

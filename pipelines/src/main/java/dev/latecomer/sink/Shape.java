@@ -1,5 +1,6 @@
 package dev.latecomer.sink;
 
+import java.util.Collection;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -23,11 +24,27 @@ import java.util.stream.Stream;
 import org.apache.beam.sdk.annotations.Internal;
 import org.jspecify.annotations.Nullable;
 
-/** The columns of a table of results or audit records, and where in a row's JSON each value is. */
+/**
+ * The columns of a sink's table, and where in a row's JSON each value is.
+ *
+ * @param isDerived whether its rows are worked out from the folder's, as roll-ups and adjustments
+ *     are. The revision of such a row is the commit that it was worked out from
+ */
 @Internal
-public record Shape(Kind kind, List<Column> columns) implements Serializable {
+public record Shape(Kind kind, List<Column> columns, boolean isDerived) implements Serializable {
   /** The identity of a result's source and key, whatever a database makes of their characters. */
   public static final String KEY_ID = "keyId";
+
+  public static final String COMMIT = "commit";
+  public static final String WRITTEN_AT = "writtenAt";
+  static final String WINDOW_DATE = "windowDate";
+
+  /** What a job adds to each row that it sends. The tables of earlier releases lack them. */
+  static final List<Column> STAMPS =
+      List.of(
+          new Column(COMMIT, Type.INTEGER, List.of(COMMIT)),
+          new Column(WRITTEN_AT, Type.TIME, List.of(WRITTEN_AT)),
+          new Column(WINDOW_DATE, Type.DATE, List.of(WINDOW_DATE)));
 
   private static final int LONGEST_NAME = 50;
   public static final Instant FIRST_TIME = Instant.parse("0001-01-01T00:00:00Z");
@@ -36,8 +53,7 @@ public record Shape(Kind kind, List<Column> columns) implements Serializable {
   /** What a table's rows are. */
   public enum Kind {
     RESULTS,
-    AUDIT,
-    LATE;
+    AUDIT, LATE, ADJUSTMENTS;
 
     /** The word for it in the names of tables and keys. */
     @Override
@@ -48,15 +64,18 @@ public record Shape(Kind kind, List<Column> columns) implements Serializable {
 
   /** The types that tables need. */
   public enum Type {
-    TEXT,
-    TIME,
-    INTEGER,
+    TEXT, TIME, DATE, INTEGER,
     DECIMAL,
     BOOLEAN
   }
 
   /** A column. */
   public record Column(String name, Type type, List<String> path) implements Serializable {
+    /** Whether it tells a row from the others of its source and window. */
+    public boolean isKey() {
+      return path.get(0).matches("key|cause|after");
+    }
+
     /** The value as text, or null. */
     public @Nullable String in(JsonNode row) {
       if (name.equals(KEY_ID)) {
@@ -73,7 +92,8 @@ public record Shape(Kind kind, List<Column> columns) implements Serializable {
   }
 
   static String keyIdOf(JsonNode row) {
-    return UUID.nameUUIDFromBytes((row.path("source").asText() + row.path("key")).getBytes(UTF_8))
+    String adjustment = row.has("cause") ? row.path("cause").toString() + row.path("after") : "";
+    return UUID.nameUUIDFromBytes((row.path("source").asText() + row.path("key") + adjustment).getBytes(UTF_8))
         .toString();
   }
 
@@ -81,8 +101,37 @@ public record Shape(Kind kind, List<Column> columns) implements Serializable {
     return of(kind, job.columns());
   }
 
-  static Shape of(Kind kind, Columns job) {
-    return kind == Kind.RESULTS ? ofResults(job) : ofRecords(kind, job);
+  public static Shape of(Kind kind, Columns job) {
+    return switch (kind) {
+      case RESULTS -> ofResults(job);
+      case AUDIT, LATE -> ofRecords(kind, job);
+      case ADJUSTMENTS -> ofAdjustments(job);
+    };
+  }
+
+  private static Shape ofAdjustments(Columns job) {
+    List<Column> columns = new ArrayList<>();
+    add(columns, Type.TEXT, KEY_ID, "source"); addKeys(columns, job); add(columns, Type.TEXT, "cause", "after", "postedIn");
+    add(columns, Type.TIME, "windowStart", "windowEnd");
+    add(columns, Type.INTEGER, "count", "revision", "difference/count");
+    job.sums().forEach(sum -> add(columns, Type.DECIMAL, List.of("difference", sum.column())));
+    return new Shape(Kind.ADJUSTMENTS, columns, true);
+  }
+
+  /** The same, with the columns that a job adds. */
+  public Shape stamped() {
+    return new Shape(kind, Stream.concat(columns.stream(), STAMPS.stream()).distinct().toList(), isDerived);
+  }
+
+  /** Those of the columns that a job adds which a table lacks. */
+  public List<Column> stampsMissingFrom(Collection<String> names) {
+    return columns.stream().filter(column -> STAMPS.contains(column) && !names.contains(column.name())).toList();
+  }
+
+  /** The same, less those. */
+  public Shape fittedTo(Collection<String> names) {
+    List<Column> missing = stampsMissingFrom(names);
+    return new Shape(kind, columns.stream().filter(column -> !missing.contains(column)).toList(), isDerived);
   }
 
   private static Shape ofResults(Columns job) {
@@ -100,12 +149,12 @@ public record Shape(Kind kind, List<Column> columns) implements Serializable {
               List.of("previous", aggregate.column()))
           .forEach(path -> add(columns, aggregate.printsText() ? Type.TEXT : Type.DECIMAL, path));
     }
-    return new Shape(Kind.RESULTS, columns);
+    return new Shape(Kind.RESULTS, columns, false);
   }
 
   /** Whether its rows are shaped like audit records, as late records are too. */
   public boolean isAudit() {
-    return kind != Kind.RESULTS;
+    return kind == Kind.AUDIT || kind == Kind.LATE;
   }
 
   public List<String> names() {
@@ -120,7 +169,7 @@ public record Shape(Kind kind, List<Column> columns) implements Serializable {
     add(columns, Type.TIME, "eventTime", "windowStart", "windowEnd", "watermark", "resolution/at");
     add(columns, Type.INTEGER, "position", "missedByMs");
     add(columns, Type.BOOLEAN, "recordCut");
-    return new Shape(kind, columns);
+    return new Shape(kind, columns, false);
   }
 
   /** The row's values that are not null, by the names of their columns. */
@@ -131,12 +180,11 @@ public record Shape(Kind kind, List<Column> columns) implements Serializable {
   }
 
   /**
-   * Refuses a table that lacks any column, given its columns' types by name and the type that each
+   * Refuses a table that lacks any column but those that a job adds, given its columns' types by name and the type that each
    * should have.
    */
   public void require(String table, Map<String, String> found, Function<Type, String> typeName) {
-    String lacking =
-        columns.stream()
+    String lacking = fittedTo(found.keySet()).columns.stream()
             .filter(column -> !typeName.apply(column.type()).equals(found.get(column.name())))
             .map(column -> column.name() + " " + typeName.apply(column.type()))
             .collect(Collectors.joining(", "));

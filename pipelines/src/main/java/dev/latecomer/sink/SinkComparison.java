@@ -1,5 +1,6 @@
 package dev.latecomer.sink;
 
+import dev.latecomer.store.files.Lines;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.type.TypeReference;
@@ -40,7 +41,7 @@ public final class SinkComparison {
    * kept.
    */
   private static final Set<String> UNCOMPARED =
-      Set.of(Shape.KEY_ID, "finalAt", "recordBase64", "recordCut");
+      Set.of(Shape.KEY_ID, "finalAt", "recordBase64", "recordCut", Shape.WRITTEN_AT, Shape.WINDOW_DATE);
 
   private static final List<JobSink.Standing> STANDINGS = List.of(JobSink.Standing.values());
   private static final TypeReference<Map<String, String>> VALUES = new TypeReference<>() {};
@@ -66,11 +67,13 @@ public final class SinkComparison {
   private final Shape shape;
   private final Optional<Duration> expiry;
   private final Visitor<Difference> visitor;
+  private final Lines.Visitor unstamped;
 
   private long current;
 
-  private SinkComparison(Shape shape, Optional<Duration> expiry, Visitor<Difference> visitor) {
-    this.shape = shape;
+  private SinkComparison(Shape shape, Optional<Duration> expiry, Visitor<Difference> visitor, Lines.Visitor unstamped) {
+ this.unstamped = unstamped;
+ this.shape = shape;
     this.expiry = expiry;
     this.visitor = visitor;
   }
@@ -79,8 +82,16 @@ public final class SinkComparison {
   public static OptionalLong of(
       JobSink sink, JobFolder folder, PipelineOptions options, Visitor<Difference> visitor)
       throws IOException {
+    return of(sink, folder, options, visitor, row -> {});
+  }
+
+  /**
+   * It also gives the folder's row for each that the sink has with no commit, unless the sink has
+   * values that retention has taken from the folder.
+   */
+  static OptionalLong of(JobSink sink, JobFolder folder, PipelineOptions options, Visitor<Difference> visitor, Lines.Visitor unstamped) throws IOException {
     Destination contents = sink.open(options);
-    SinkComparison comparison = new SinkComparison(sink.shape(), contents.expiry(), visitor);
+    SinkComparison comparison = new SinkComparison(sink.shape(), contents.expiry(), visitor, unstamped);
     try (SpillSorter both = new SpillSorter()) {
       // A value's first byte is the place of a stored row's standing, or -1 for one of the sink's.
       Visitor<Map<String, String>> held =
@@ -127,7 +138,8 @@ public final class SinkComparison {
         current += pair.standing == JobSink.Standing.CURRENT ? 1 : 0;
       } else {
         Map<String, String> held = Json.MAPPER.readValue(row, VALUES);
-        pair.held = pair.held == null || isNewer(held, pair.held) ? held : pair.held;
+        boolean wins = pair.held == null || (held.containsKey(Shape.COMMIT) ? !isNewer(pair.held, held) : isNewer(held, pair.held));
+        pair.held = wins ? held : pair.held;
       }
     }
     judge(pair);
@@ -161,6 +173,8 @@ public final class SinkComparison {
       if (!differing.isEmpty()) {
         String fault = "has " + String.join(", and ", differing);
         visitor.visit(new Difference(words(stored, fault), lacking, false, false));
+      } else if (!held.containsKey(Shape.COMMIT) && shape.names().stream().filter(held::containsKey).allMatch(stored::containsKey)) {
+        unstamped.visit(pair.stored);
       }
     }
   }
@@ -174,7 +188,8 @@ public final class SinkComparison {
   /** Retention may have taken some of a record's fields from the folder alone. */
   private List<String> differing(Map<String, String> held, Map<String, String> stored) {
     return shape.names().stream()
-        .filter(name -> !shape.isAudit() || stored.containsKey(name) || name.startsWith("resol"))
+.filter(name -> !name.equals(Shape.COMMIT) && !(shape.isDerived() && name.equals("revision")))
+.filter(name -> !shape.isAudit() || stored.containsKey(name) || name.startsWith("resol"))
         .filter(name -> !Objects.equals(held.get(name), stored.get(name)))
         .map(name -> name + " " + shown(held.get(name)) + " for " + shown(stored.get(name)))
         .toList();
@@ -223,7 +238,7 @@ public final class SinkComparison {
 
   private List<String> keyValues(Map<String, String> row) {
     return shape.columns().stream()
-        .filter(column -> column.name().equals("source") || column.path().get(0).equals("key"))
+        .filter(column -> column.name().equals("source") || column.isKey())
         .map(column -> row.getOrDefault(column.name(), ""))
         .toList();
   }
@@ -256,7 +271,7 @@ public final class SinkComparison {
     return switch (type) {
       case TIME -> Instant.parse(value).toString();
       case INTEGER, DECIMAL -> new BigDecimal(value).stripTrailingZeros().toPlainString();
-      case BOOLEAN -> value;
+      case BOOLEAN, DATE -> value;
       case TEXT -> {
         String compared = shape.isAudit() ? Ascii.truncate(value, RECORD_CHARS, "") : value;
         yield new String(compared.getBytes(UTF_8), UTF_8).replace('\0', (char) 0xFFFD);

@@ -93,7 +93,7 @@ public final class SinkFeed implements Closeable {
     Optional<Claims.Claim> found = Claims.in(notes).on(sink);
     JobFolder folder = opened.latest();
     if (found.isPresent()
-        && (!refused.isEmpty() || sink.hasRowsIn(folder.since(found.get().cursor())))) {
+        && (!refused.isEmpty() || sink.hasRowsSince(found.get().cursor(), folder))) {
       Claims.Claim claim = found.get();
       send(claim.owner(), folder, rows -> readDue(folder, claim.cursor(), refused, rows));
       Claims.moveCursor(notes, sink, claim, folder.version());
@@ -129,7 +129,7 @@ public final class SinkFeed implements Closeable {
   void send(Owner owner, JobFolder folder, FileExport.Source rows) throws IOException {
     if (connection == null || !connection.owner.equals(owner)) {
       disconnect();
-      var sender = new Destination.Sender(owner, new TakenBackRows(folder, sink.shape()));
+      var sender = new Destination.Sender(owner, new TakenBackRows(folder, sink));
       connection = new Connection(owner, sink.open(options).writer(Optional.of(sender)));
     }
     try (Sending sending = new Sending(connection.writer)) {

@@ -1,5 +1,6 @@
 package dev.latecomer.sink;
 
+import java.util.stream.Collectors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -62,12 +63,15 @@ public final class TakenBackRows {
       CacheBuilder.newBuilder().expireAfterAccess(Duration.ofMinutes(10)).build();
 
   private final ResultMapping mapping;
-  private final boolean isAudit;
+  private final JobSink sink;
   private JobFolder folder;
 
-  TakenBackRows(JobFolder folder, Shape shape) {
+  /** The identities of the derived rows that the commits between two have taken back. */
+  private final Cache<List<Integer>, Set<String>> derived = CacheBuilder.newBuilder().maximumSize(1).build();
+
+  TakenBackRows(JobFolder folder, JobSink sink) {
     this.folder = folder;
-    this.isAudit = shape.isAudit();
+    this.sink = sink;
     this.mapping = new ResultMapping(folder.job().columns());
   }
 
@@ -83,8 +87,10 @@ public final class TakenBackRows {
 
   /** Those that the log has taken back by now. Each row is of another key or window. */
   public Set<SinkRow> among(Collection<SinkRow> rows) throws IOException {
-    Set<SinkRow> gone = new HashSet<>();
-    List<DataFile> files = isAudit || rows.isEmpty() ? List.of() : filesNear(rows);
+    if (sink.shape().isDerived()) {
+      return amongDerived(rows.stream().filter(row -> !row.isWithdrawn()).toList());
+    }
+    Set<SinkRow> gone = new HashSet<>(); List<DataFile> files = sink.shape().isAudit() || rows.isEmpty() ? List.of() : filesNear(rows);
     if (files.isEmpty()) {
       return gone;
     }
@@ -109,6 +115,32 @@ public final class TakenBackRows {
     return gone;
   }
 
+  private Set<SinkRow> amongDerived(List<SinkRow> rows) throws IOException {
+    folder = folder.latest();
+    int sent = rows.stream().mapToInt(row -> row.json.path("revision").asInt()).min().orElse(folder.version());
+    List<Integer> commits = List.of(sent, folder.version());
+    Set<String> known = derived.getIfPresent(commits);
+    Set<String> gone = known == null ? derivedSince(sent) : known;
+    derived.put(commits, gone);
+    return gone.isEmpty() ? Set.of() : rows.stream().filter(row -> gone.contains(Refusals.identity(row.json))).collect(Collectors.toSet());
+  }
+
+  private Set<String> derivedSince(int commit) throws IOException {
+    Set<String> gone = new HashSet<>();
+    // A roll-up's row goes only with one of its parts.
+    if (sink.rollUp() == null ? sink.hasRowsSince(commit, folder) : !takingBack(folder.since(commit)).isEmpty()) {
+      sink.readRows(
+          folder,
+          commit,
+          (row, standing) -> {
+            if (standing == JobSink.Standing.WITHDRAWN) {
+              gone.add(Refusals.identity(row));
+            }
+          });
+    }
+    return gone;
+  }
+
   /** The files that take back any row in the span of these rows' windows. */
   private List<DataFile> filesNear(Collection<SinkRow> rows) throws IOException {
     LongSummaryStatistics starts =
@@ -118,11 +150,11 @@ public final class TakenBackRows {
             .mapToLong(start -> Instant.parse(start).toEpochMilli())
             .summaryStatistics();
     folder = folder.latest();
-    List<DataFile> near = new ArrayList<>();
-    for (FileKind kind : List.of(FileKind.FINAL, FileKind.PROVISIONAL, FileKind.RESTATED)) {
-      for (DataFile file : folder.files(kind)) {
-        if (file.windows().overlaps(starts.getMin(), starts.getMax() + 1)
-            && fingerprintsOf(file).length > 0) {
+    return takingBack(folder.only(file -> file.windows().overlaps(starts.getMin(), starts.getMax() + 1)));
+  }
+
+  private List<DataFile> takingBack(JobFolder some) throws IOException {
+    List<DataFile> near = new ArrayList<>(); for (FileKind kind : JobSink.RESULT_FILES) { for (DataFile file : some.files(kind)) { if (fingerprintsOf(file).length > 0) {
           near.add(file);
         }
       }

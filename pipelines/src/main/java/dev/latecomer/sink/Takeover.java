@@ -1,5 +1,8 @@
 package dev.latecomer.sink;
 
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import dev.latecomer.config.RollUpSpec;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
@@ -50,6 +53,10 @@ public final class Takeover {
     Takeover takeover = new Takeover(folder, options);
     Problems problems = new Problems();
     for (JobSink sink : sinks) {
+      if (sinks.stream().anyMatch(sink::clashesWith)) {
+        problems.add(sink.destination() + " is named for two kinds of row; give each roll-up, and the adjustments, a table, topic or prefix of its own");
+        continue;
+      }
       problems.attempt(() -> takeover.look(sink, mayReplace)).ifPresent(takeover.found::add);
     }
     problems.throwIfAny();
@@ -163,9 +170,9 @@ public final class Takeover {
   }
 
   /** For a run that has just made its folder. Whatever the sinks hold is the replaced run's. */
-  public void begin(JobFolder folder) throws IOException {
+  public void begin(JobFolder folder, Consumer<String> say) throws IOException {
     for (Found one : found) {
-      Filling filling = filling(one, folder, folder.storage());
+      Filling filling = filling(one, folder, folder.storage(), say);
       if (one.holding.isEmpty()) {
         take(one, filling, folder, said -> {});
       } else {
@@ -178,14 +185,17 @@ public final class Takeover {
   /** For a job that goes on. A sink that is new or has lost its rows is filled. */
   public void resume(JobFolder folder, Consumer<String> say) throws IOException {
     for (Found one : found) {
-      Filling filling = filling(one, folder, folder.storage());
+      Filling filling = filling(one, folder, folder.storage(), say);
       Optional<Claims.Claim> claim = Claims.in(folder.storage()).on(one.sink);
       if (!one.holding.isEmpty()
           && one.holding.owner().isPresent()
           && !one.holding.isInDoubt()
           && !isOfReplacedRun(one, folder)
           && claim.filter(Claims.Claim::isFilled).isPresent()) {
-        filling.keep(claim.get().cursor());
+        if (!claim.get().isStamped()) {
+ filling.stampRows();
+ }
+ filling.keep(claim.get().cursor());
       } else if (one.findings.isPresent() && one.sink.shape().isAudit() && mayBeAheadOf(folder)) {
         // The job will come to its other records. Clearing would lose those that retention took.
         filling.complete(one.findings.get());
@@ -206,7 +216,7 @@ public final class Takeover {
       throws IOException {
     Found one = found.stream().filter(any -> any.sink.equals(sink)).findFirst().orElseThrow();
     Refusals earlier = new Refusals(notes);
-    long rows = take(one, filling(one, folder, notes), folder, say);
+    long rows = take(one, filling(one, folder, notes, say), folder, say);
     earlier.forget(sink);
     return rows;
   }
@@ -231,15 +241,22 @@ public final class Takeover {
     return filling.replaceRows();
   }
 
-  private Filling filling(Found one, JobFolder folder, Storage notes) throws IOException {
+  private Filling filling(Found one, JobFolder folder, Storage notes, Consumer<String> say) throws IOException {
+    Optional<String> advice = one.sink.open(options).addStamps();
+    advice.ifPresent(words -> say.accept("Warning: " + words));
     long offset = ownersOf(one, folder).mapToLong(Owner::revisionOffset).max().orElse(0);
-    Owner owner = new Owner(root, runOf(folder), offset);
+    Owner owner = new Owner(root, runOf(folder), offset, rollUpOf(one));
     Optional<Owner> marked = one.holding.isInDoubt() ? Optional.empty() : one.holding.owner();
-    return new Filling(one.sink, marked, owner, folder, notes, options);
+    return new Filling(one.sink, marked, owner, folder, notes, options, advice.isEmpty()); }
+
+  private static @Nullable String rollUpOf(Found one) {
+    RollUpSpec rollUp = one.sink.rollUp();
+    return rollUp == null ? null : rollUp.flags();
   }
 
+  /** The rows of another roll-up must go as those of another run do. */
   private static boolean isOfReplacedRun(Found one, JobFolder folder) throws IOException {
-    return ownersOf(one, folder).anyMatch(owner -> !owner.createdAt().equals(runOf(folder)));
+    return ownersOf(one, folder).anyMatch(owner -> !owner.createdAt().equals(runOf(folder)) || !Objects.equals(owner.rollUp(), rollUpOf(one)));
   }
 
   /** What the sink says, and what the folder does. */

@@ -214,7 +214,7 @@ public class DataflowTest extends JobTest {
     List<JsonNode> all = StreamSupport.stream(parameters.spliterator(), false).toList();
     assertThat(
         Cli.pick(all.subList(all.size() - 6, all.size()), "name"),
-        contains("sources", "fields", "lookups", "kafka", "iceberg", "aws"));
+        contains("sources", "fields", "lookups", "rollUps", "kafka", "iceberg", "aws"));
     assertThat(
         Cli.pick(all.subList(0, all.size() - 6), "name helpText"),
         is(

@@ -1,5 +1,10 @@
 package dev.latecomer.sink.bigquery;
 
+import java.util.ArrayList;
+import dev.latecomer.sink.JobSink;
+import java.util.regex.Pattern;
+import com.google.api.services.bigquery.model.TableFieldSchema;
+import com.google.api.services.bigquery.model.TableSchema;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsInAnyOrder;
@@ -79,7 +84,7 @@ class BigQuerySinkTest extends SinkTest {
     }
   }
 
-  /** Beam's fake runs no SQL, so this does what the sink's one statement says. */
+  /** Beam's fake runs no SQL, so this does what the sink's two statements say. */
   private static final class Deleting extends FakeJobService {
     private static final long serialVersionUID = 1;
 
@@ -88,11 +93,20 @@ class BigQuerySinkTest extends SinkTest {
       FakeDatasetService datasets = new FakeDatasetService();
       TableReference reference =
           BigQueryHelpers.parseTableSpec(
-              query.getQuery().replaceFirst("^DELETE FROM `(.+)` WHERE TRUE$", "$1"));
+              query.getQuery().replaceFirst("^(?:DELETE FROM|ALTER TABLE) `(.+?)` (WHERE TRUE|ADD .*)$", "$1"));
       try {
         Table table = datasets.getTable(reference);
-        datasets.deleteTable(reference);
+        if (query.getQuery().startsWith("DELETE")) {
+          datasets.deleteTable(reference);
         datasets.createTable(table);
+          return;
+        }
+        List<TableFieldSchema> fields = new ArrayList<>(table.getSchema().getFields());
+        Pattern.compile("ADD COLUMN IF NOT EXISTS `(\\w+)` (\\w+)")
+            .matcher(query.getQuery())
+            .results()
+            .forEach(added -> fields.add(new TableFieldSchema().setName(added.group(1)).setType(added.group(2)).setMode("NULLABLE")));
+        datasets.updateTableSchema(reference, new TableSchema().setFields(fields));
       } catch (IOException | InterruptedException e) {
         throw new IllegalStateException(e);
       }
@@ -114,6 +128,11 @@ class BigQuerySinkTest extends SinkTest {
   @Override
   protected boolean isReadBack() {
     return false;
+  }
+
+  @Override
+  protected Collection<String> stampsSeen(JobSink sink) throws Exception {
+    return Cli.pick(rows(sink.shape().kind().toString()).stream().filter(row -> row.has("writtenat")).toList(), "key_shop commit windowdate");
   }
 
   private List<JsonNode> rows(String table) throws Exception {

@@ -1,5 +1,8 @@
 package dev.latecomer.sink.table;
 
+import dev.latecomer.sink.Destination;
+import dev.latecomer.sink.Shape;
+import dev.latecomer.sink.JobSink;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsInAnyOrder;
@@ -62,6 +65,16 @@ public abstract class LakeSinkTest extends SinkTest {
   }
 
   protected abstract void drop(String table) throws IOException;
+
+  @Override
+  protected Destination asEarlier(Destination sink, Shape shape) {
+    return new LakeDestination(((LakeDestination) sink).table(), new TableRows(shape, TableRows.SCALE), sink.pace());
+  }
+
+  @Override
+  protected Collection<String> stampsSeen(JobSink sink) throws IOException {
+    return select("key_shop, if(writtenAt IS NULL, '', commit), windowDate", sink.shape().kind().toString());
+  }
 
   protected List<String> select(String values, String table) throws IOException {
     return Cli.pick(

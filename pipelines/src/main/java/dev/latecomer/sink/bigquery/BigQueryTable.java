@@ -1,5 +1,6 @@
 package dev.latecomer.sink.bigquery;
 
+import java.util.stream.Collectors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -79,6 +80,23 @@ record BigQueryTable(
     shape.require(name(), types, BigQueryTable::typeName);
   }
 
+  @Override
+  public Optional<String> addStamps() {
+    return call(
+        USE,
+        datasets -> {
+          Table found = find(datasets);
+          String added =
+              shape.stampsMissingFrom(found.getSchema().getFields().stream().map(TableFieldSchema::getName).toList()).stream()
+                  .map(one -> "ADD COLUMN IF NOT EXISTS `" + one.name() + "` " + typeName(one.type()))
+                  .collect(Collectors.joining(", "));
+          if (!added.isEmpty()) {
+            query(found, "ALTER TABLE " + quotedName() + " " + added, "its new columns were not added");
+          }
+          return Optional.empty();
+        });
+  }
+
   private Table findOrCreate(BigQueryServices.DatasetService datasets) throws Exception {
     datasets.getDataset(project, dataset);
     Table found = datasets.getTable(reference());
@@ -119,7 +137,7 @@ record BigQueryTable(
           Table found = find(datasets);
           Instant run = Owner.in(found.getDescription()).orElse(next).createdAt();
           if (!run.equals(next.createdAt()) || !isEmpty(datasets, found)) {
-            deleteRows(found);
+            query(found, "DELETE FROM " + quotedName() + " WHERE TRUE", "its earlier rows were not deleted");
           }
           return found;
         });
@@ -176,20 +194,23 @@ record BigQueryTable(
     return found.getStreamingBuffer() == null && datasets.isTableEmpty(reference());
   }
 
-  private void deleteRows(Table found) throws Exception {
+  private String quotedName() {
+    return "`" + String.join(".", project, dataset, table) + "`";
+  }
+
+  private void query(Table found, String sql, String failure) throws Exception {
     JobReference id =
         new JobReference()
             .setProjectId(Objects.requireNonNullElse(google().getBigQueryProject(), project))
             .setLocation(found.getLocation())
             .setJobId("latecomer-" + UUID.randomUUID());
-    String delete = "DELETE FROM `%s.%s.%s` WHERE TRUE".formatted(project, dataset, table);
+    
     try (BigQueryServices.JobService jobs = services().getJobService(google())) {
-      jobs.startQueryJob(id, new JobConfigurationQuery().setUseLegacySql(false).setQuery(delete));
+      jobs.startQueryJob(id, new JobConfigurationQuery().setUseLegacySql(false).setQuery(sql));
       Job job = jobs.pollJob(id, Integer.MAX_VALUE);
       if (job == null || job.getStatus().getErrorResult() != null) {
         throw new IOException(
-            "its earlier rows were not deleted"
-                + (job == null ? "" : ": " + job.getStatus().getErrorResult().getMessage()));
+            failure + (job == null ? "" : ": " + job.getStatus().getErrorResult().getMessage()));
       }
     }
   }
@@ -239,7 +260,7 @@ record BigQueryTable(
       case TEXT -> "STRING";
       case TIME -> "TIMESTAMP";
       case DECIMAL -> "BIGNUMERIC";
-      case INTEGER, BOOLEAN -> type.name();
+      case INTEGER, BOOLEAN, DATE -> type.name();
     };
   }
 }

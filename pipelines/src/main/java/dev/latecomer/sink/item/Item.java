@@ -33,7 +33,7 @@ public record Item(SinkRow row, String key, long start, long end, long revision,
     }
     Stream<String> values =
         shape.columns().stream()
-            .filter(column -> column.path().get(0).equals("key"))
+            .filter(Shape.Column::isKey)
             .map(column -> Objects.requireNonNullElse(column.in(json), ""));
     String key =
         Stream.concat(

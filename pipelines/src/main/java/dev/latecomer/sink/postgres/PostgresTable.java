@@ -86,15 +86,9 @@ record PostgresTable(SinkUrl url, String table, Shape shape) implements Destinat
       sql.execute(
           "CREATE TABLE %s (%s, PRIMARY KEY (%s))".formatted(quotedName(), columns, primaryKey()));
     }
-    Map<String, String> found = new HashMap<>();
-    ResultSetMetaData columns =
-        sql.executeQuery("SELECT * FROM " + quotedName() + " LIMIT 0").getMetaData();
-    for (int i = 1; i <= columns.getColumnCount(); i++) {
-      found.put(columns.getColumnName(i), columns.getColumnTypeName(i));
-    }
-    shape.require(name(), found, PostgresTable::typeName);
+    shape.require(name(), typesIn(sql), PostgresTable::typeName);
     // Planning the upsert shows a missing key or permission.
-    sql.execute("EXPLAIN " + upsert().replace("?", "NULL"));
+    sql.execute("EXPLAIN " + fitted(sql).upsert().replace("?", "NULL"));
     // A column that needs a value and would get none would refuse every row.
     String unfilled =
         ask(
@@ -112,6 +106,36 @@ record PostgresTable(SinkUrl url, String table, Shape shape) implements Destinat
               .formatted(name(), Words.harmless(unfilled)));
     }
     return true;
+  }
+
+  private Map<String, String> typesIn(Statement sql) throws SQLException {
+    Map<String, String> found = new HashMap<>();
+    ResultSetMetaData columns = sql.executeQuery("SELECT * FROM " + quotedName() + " LIMIT 0").getMetaData();
+    for (int i = 1; i <= columns.getColumnCount(); i++) {
+      found.put(columns.getColumnName(i), columns.getColumnTypeName(i));
+    }
+    return found;
+  }
+
+  /** The same, less any columns that could not be added to it. */
+  PostgresTable fitted(Statement sql) throws SQLException {
+    return new PostgresTable(url, table, shape.fittedTo(typesIn(sql).keySet()));
+  }
+
+  @Override
+  public Optional<String> addStamps() {
+    try {
+      List<Shape.Column> missing = inTransaction(sql -> shape.stampsMissingFrom(typesIn(sql).keySet()));
+      String alter =
+          missing.stream()
+              .map(column -> "ADD IF NOT EXISTS " + quoted(column) + " " + typeName(column.type()))
+              .collect(Collectors.joining(", ", "ALTER TABLE " + quotedName() + " ", ""));
+      return missing.isEmpty() || unless(NOT_ALLOWED, sql -> sql.execute(alter))
+          ? Optional.empty()
+          : Optional.of(name() + " goes on without some columns, which the job's role may not add; as its owner, run: " + alter);
+    } catch (IOException e) {
+      throw unusable(Words.cause(e), e);
+    }
   }
 
   @Override
@@ -155,11 +179,12 @@ record PostgresTable(SinkUrl url, String table, Shape shape) implements Destinat
     unless(
         NO_SUCH_TABLE,
         sql -> {
-          sql.setFetchSize(ROWS_AT_ONCE);
+          PostgresTable held = fitted(sql);
+ sql.setFetchSize(ROWS_AT_ONCE);
           ResultSet found =
-              sql.executeQuery("SELECT " + each(PostgresTable::quoted) + " FROM " + quotedName());
+              sql.executeQuery("SELECT " + held.each(PostgresTable::quoted) + " FROM " + quotedName());
           while (found.next()) {
-            rows.visit(valuesOf(found));
+            rows.visit(held.valuesOf(found));
           }
           return true;
         });
@@ -239,14 +264,10 @@ record PostgresTable(SinkUrl url, String table, Shape shape) implements Destinat
     }
   }
 
-  /** The same, for work that may fail with this SQLSTATE. */
-  private void unless(String expected, Work<?> work) throws IOException {
-    try {
-      inTransaction(work);
+  /** The same, for work that may fail with this SQLSTATE. Returns whether it was done. */ private boolean unless(String expected, Work<?> work) throws IOException { try { inTransaction(work); return true;
     } catch (UserError e) {
       if (!(e.getCause() instanceof SQLException cause && expected.equals(cause.getSQLState()))) {
-        throw e;
-      }
+        throw e; } return false;
     }
   }
 
@@ -275,16 +296,15 @@ record PostgresTable(SinkUrl url, String table, Shape shape) implements Destinat
 
   /** Every value is a parameter. */
   String upsert() {
+    String isNewer = shape.isAudit() ? "excluded.resolution_outcome IS NOT NULL" : "excluded.revision > old.revision";
+    String isSame = shape.isAudit() ? "old.resolution_outcome IS NULL" : "excluded.revision = old.revision";
     return "INSERT INTO %s AS old (%s) VALUES (%s) ON CONFLICT (%s) DO UPDATE SET %s WHERE %s"
         .formatted(
             quotedName(),
             each(PostgresTable::quoted),
             each(column -> "?::" + typeName(column.type())),
             primaryKey(),
-            each(column -> quoted(column) + " = excluded." + quoted(column)),
-            shape.isAudit()
-                ? "excluded.resolution_outcome IS NOT NULL"
-                : "excluded.revision > old.revision");
+            each(column -> quoted(column) + " = excluded." + quoted(column)), shape.names().contains(Shape.COMMIT) ? isNewer + " OR (old.commit IS NULL AND " + isSame + ")" : isNewer);
   }
 
   List<String> keyNames() {
@@ -314,7 +334,7 @@ record PostgresTable(SinkUrl url, String table, Shape shape) implements Destinat
   private static String typeName(Shape.Type type) {
     return switch (type) {
       case TEXT -> "text";
-      case TIME -> "timestamptz";
+      case TIME -> "timestamptz"; case DATE -> "date";
       case INTEGER -> "int8";
       case DECIMAL -> "numeric";
       case BOOLEAN -> "bool";

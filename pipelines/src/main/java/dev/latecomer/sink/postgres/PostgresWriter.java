@@ -53,7 +53,7 @@ final class PostgresWriter implements SinkWriter {
   /** Before this time, which is in 4713 BC, the driver would write -infinity without a word. */
   private static final Instant EARLIEST = Instant.parse("-4712-01-01T00:00:00Z");
 
-  private final PostgresTable table;
+  private PostgresTable table;
   private final Optional<TakenBackRows> log;
   private @Nullable Connection connection;
 
@@ -79,7 +79,13 @@ final class PostgresWriter implements SinkWriter {
   /** Returns why some were refused. */
   private Map<SinkRow, String> attempt(List<SinkRow> rows) throws SQLException, IOException {
     try {
-      connection = connection == null ? table.connect() : connection;
+      if (connection == null) {
+        connection = table.connect();
+        try (Statement sql = connection.createStatement()) {
+          table = table.fitted(sql);
+        }
+        connection.commit();
+      }
       Map<SinkRow, String> refused = new LinkedHashMap<>();
       writeByHalves(connection, rows, refused);
       return refused;
@@ -142,12 +148,8 @@ final class PostgresWriter implements SinkWriter {
               .formatted(table.quotedName()));
     }
     List<SinkRow> due = takenBack.leaveOutOf(rows);
-    execute(
-        open,
-        ("DELETE FROM %s WHERE (%s) = (?, ?::timestamptz, ?::timestamptz) AND (final,"
-                + " revision) <= (?::bool, ?::int8)")
-            .formatted(table.quotedName(), table.primaryKey()),
-        columns(Stream.concat(table.keyNames().stream(), Stream.of("final", "revision"))),
+    boolean isDerived = table.shape().isDerived();
+    execute( open, "DELETE FROM %s WHERE (%s) = (?, ?::timestamptz, ?::timestamptz) AND %s".formatted(table.quotedName(), table.primaryKey(), isDerived ? "revision <= ?::int8" : "(final, revision) <= (?::bool, ?::int8)"), columns(Stream.concat(table.keyNames().stream(), isDerived ? Stream.of("revision") : Stream.of("final", "revision"))),
         due.stream().filter(SinkRow::isWithdrawn).toList());
     return due.stream().filter(row -> !row.isWithdrawn()).toList();
   }

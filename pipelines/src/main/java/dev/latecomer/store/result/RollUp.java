@@ -1,5 +1,6 @@
 package dev.latecomer.store.result;
 
+import dev.latecomer.config.RollUpSpec;
 import dev.latecomer.problem.Words;
 import java.util.stream.Stream;
 import java.util.HashMap;
@@ -47,9 +48,6 @@ import org.jspecify.annotations.Nullable;
  * can be right.
  */
 public final class RollUp {
-  /** Enough windows to meet every length of month, and both changes of the clock. */
-  private static final int TRIED_WINDOWS = 800;
-
   private static final byte ROW = 0;
   private static final byte PENDING = 1;
 
@@ -60,55 +58,38 @@ public final class RollUp {
 
   private final JobFolder folder;
   private final JobSpec job;
-  private final WindowAssigner own;
+  private final RollUpSpec spec;
   private final @Nullable WindowAssigner coarser;
   private final List<String> by;
 
-  /**
-   * One as users write it. With no window, rows keep their own, and with no fields, their keys.
-   * Coarser windows have the job's offset, so that a month is made of its business days.
-   */
+  /** One as users write it. With no window, rows keep their own, and with no fields, their keys. */
   public static RollUp of(JobFolder folder, @Nullable String window, @Nullable String by) {
-    List<String> fields = folder.job().columns().keyFields();
-    List<String> kept = by == null ? fields : by.isBlank() ? List.of() : Stream.of(by.split(",", -1)).map(String::strip).distinct().toList();
-    kept.forEach(name -> folder.job().columns().indexOfKey("--by", name));
-    try {
-      Duration offset = Durations.parse(folder.manifest().options().get(JobOption.WINDOW_OFFSET).orElse("0"));
-      return new RollUp(folder, window == null ? null : WindowOptions.tumbling(window, offset, folder.zone()), kept);
-    } catch (IllegalArgumentException e) {
-      throw new UserError("--window=" + Words.harmless(window + ": " + e.getMessage()), e);
-    }
+    return new RollUp(folder, RollUpSpec.of(folder.job().columns(), window, by));
   }
 
-  /**
-   * With no windows, rows keep their own. Throws {@link UserError} if the job's rows cannot be
-   * merged so.
-   */
-  private RollUp(JobFolder folder, @Nullable WindowFn<?, IntervalWindow> windows, List<String> by) {
+  /** Throws {@link UserError} if the job's rows cannot be merged so. */
+  public RollUp(JobFolder folder, RollUpSpec spec) {
     this.folder = folder;
     this.job = folder.job();
-    this.own = job.policy().newAssigner();
-    this.coarser =
-        windows == null
-            ? null
-            : WindowPolicy.of(windows, job.policy().allowedLateness()).newAssigner();
-    this.by = by;
-    if (job.policy().isSessions()) {
-      throw new UserError(
-          "sessions cannot be rolled up: each key has its own, and one can cross any boundary; run"
-              + " a job with --window");
-    }
-    if (coarser != null
-        && job.policy().windowFn() instanceof SlidingWindows sliding
-        && !sliding.getSize().equals(sliding.getPeriod())) {
-      throw new UserError(
-          "this job's windows overlap, so --window would count an event more than once; use --by"
-              + " alone, or run a job with no --slide");
-    }
-    long time = folder.manifest().createdAt().toEpochMilli();
-    for (int i = 0; coarser != null && i < TRIED_WINDOWS && time < TimeRules.END_OF_TIME / 2; i++) {
-      IntervalWindow window = own.windowsOf("", time).get(0);
-      time = windowOf(window.start().getMillis(), window.end().getMillis()).end().getMillis();
+    this.spec = spec;
+    this.coarser = spec.windows(job.policy(), folder.manifest().options(), folder.zone(), folder.manifest().createdAt());
+    this.by = spec.by();
+  }
+
+  public RollUpSpec spec() {
+    return spec;
+  }
+
+  /** The windows of its rows that hold a time. */
+  List<IntervalWindow> windowsAt(long time) {
+    return (coarser == null ? job.policy().newAssigner() : coarser).windowsOf("", time);
+  }
+
+  /** Merges some of the current rows, each with all the others of its own merged row. */
+  void readCurrent(RowSource rows, Visitor<ResultRow> visitor) throws IOException {
+    try (SpillSorter sorter = new SpillSorter()) {
+      rows.read(RowChoice.ALL, row -> addRow(row, sorter));
+      merge(sorter, folder.statuses(), answer -> visitor.visit(answer.row()));
     }
   }
 
@@ -148,7 +129,7 @@ public final class RollUp {
 
   /** The columns of the rows that it gives. */
   public Columns columns() {
-    return new Columns(by, job.columns().aggregates(), false);
+    return spec.columns(job.columns());
   }
 
   /**
@@ -251,21 +232,7 @@ public final class RollUp {
   }
 
   private IntervalWindow windowOf(long start, long end) {
-    if (coarser == null) {
-      return new Span(start, end).toWindow();
-    }
-    IntervalWindow window = coarser.windowsOf("", start).get(0);
-    if (end > window.end().getMillis()) {
-      throw new UserError(
-          "the job's windows do not fit into those of --window: one from "
-              + Instant.ofEpochMilli(start)
-              + " to "
-              + Instant.ofEpochMilli(end)
-              + " would be split at "
-              + Instant.ofEpochMilli(window.end().getMillis())
-              + "; give a size that holds them whole, or run a job with that window");
-    }
-    return window;
+    return coarser == null ? new Span(start, end).toWindow() : RollUpSpec.holding(coarser, start, end);
   }
 
   private String keyOf(String key) {

@@ -95,7 +95,7 @@ final class Attributes {
         all.put(
             column.name(),
             switch (column.type()) {
-              case TEXT, TIME -> AttributeValue.fromS(text);
+              case TEXT, TIME, DATE -> AttributeValue.fromS(text);
               case BOOLEAN -> AttributeValue.fromBool(Boolean.valueOf(text));
               case INTEGER, DECIMAL -> exactly(column.name(), text);
             });

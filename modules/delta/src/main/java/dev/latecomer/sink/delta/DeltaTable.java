@@ -1,5 +1,6 @@
 package dev.latecomer.sink.delta;
 
+import io.delta.kernel.internal.SnapshotImpl;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -130,7 +131,7 @@ final class DeltaTable implements LakeTable {
       case TEXT -> StringType.STRING;
       case INTEGER -> LongType.LONG;
       case BOOLEAN -> BooleanType.BOOLEAN;
-      case TIME -> TimestampType.TIMESTAMP;
+      case TIME -> TimestampType.TIMESTAMP; case DATE -> DateType.DATE;
       case DECIMAL -> new DecimalType(TableRows.PRECISION, TableRows.SCALE);
     };
   }
@@ -260,18 +261,37 @@ final class DeltaTable implements LakeTable {
     return calling(() -> replace(removed, added));
   }
 
-  private boolean replace(List<DataFile> removed, List<DataFile> added) throws IOException {
-    Transaction transaction =
-        requireNonNull(snapshot)
-            .buildUpdateTableTransaction(WRITER, Operation.WRITE)
-            .withMaxRetries(0)
-            .build(engine);
+  /** Kernel changes a schema only with column mapping, so the action is made here. */
+  @Override
+  public boolean addStamps() throws IOException {
+    return calling(
+        () -> {
+          snapshot = table.getLatestSnapshot(engine);
+          StructType schema = snapshot.getSchema();
+          List<Shape.Column> missing = rows.shape().stampsMissingFrom(schema.fieldNames());
+          for (Shape.Column column : missing) {
+            schema = schema.add(column.name(), typeOf(column.type()));
+          }
+          Row metadata = ((SnapshotImpl) snapshot).getMetadata().withNewSchema(schema).toRow();
+          return missing.isEmpty() || commitActions(begin(), List.of(SingleAction.createMetadataSingleAction(metadata)), List.of());
+        });
+  }
+
+  private Transaction begin() {
+    return requireNonNull(snapshot).buildUpdateTableTransaction(WRITER, Operation.WRITE).withMaxRetries(0).build(engine);
+  }
+
+  private boolean replace(List<DataFile> removed, List<DataFile> added) throws IOException { Transaction transaction = begin();
     List<Row> actions = new ArrayList<>();
     for (DataFile file : removed) {
       Row removal = requireNonNull(files.get(file)).toRemoveFileRow(true, Optional.empty());
       actions.add(SingleAction.createRemoveFileSingleAction(removal));
     }
     added.forEach(file -> actions.add(addition(file, transaction.getTransactionState(engine))));
+    return commitActions(transaction, actions, added);
+  }
+
+  private boolean commitActions(Transaction transaction, List<Row> actions, List<DataFile> added) throws IOException {
     var all = CloseableIterable.inMemoryIterable(Utils.toCloseableIterator(actions.iterator()));
     TransactionCommitResult result;
     try {

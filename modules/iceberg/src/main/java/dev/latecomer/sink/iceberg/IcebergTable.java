@@ -1,5 +1,6 @@
 package dev.latecomer.sink.iceberg;
 
+import org.apache.iceberg.UpdateSchema;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
@@ -115,7 +116,7 @@ final class IcebergTable implements LakeTable {
       case TEXT -> Types.StringType.get();
       case INTEGER -> Types.LongType.get();
       case BOOLEAN -> Types.BooleanType.get();
-      case TIME -> Types.TimestampType.withZone();
+      case TIME -> Types.TimestampType.withZone(); case DATE -> Types.DateType.get();
       case DECIMAL -> Types.DecimalType.of(TableRows.PRECISION, TableRows.SCALE);
     };
   }
@@ -201,6 +202,26 @@ final class IcebergTable implements LakeTable {
       }
     }
     return List.copyOf(files.keySet());
+  }
+
+  @Override
+  public boolean addStamps() throws IOException {
+    return calling(
+        () -> {
+          table.refresh();
+          List<Shape.Column> missing = rows.shape().stampsMissingFrom(table.schema().columns().stream().map(Types.NestedField::name).toList());
+          if (missing.isEmpty()) {
+            return true;
+          }
+          UpdateSchema update = table.updateSchema();
+          missing.forEach(column -> update.addColumn(column.name(), typeOf(column.type())));
+          try {
+            update.commit();
+            return true;
+          } catch (CommitFailedException overtaken) {
+            return false;
+          }
+        });
   }
 
   private DataFile fileOf(FileScanTask task) {

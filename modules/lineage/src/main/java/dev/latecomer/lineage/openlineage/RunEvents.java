@@ -113,7 +113,7 @@ final class RunEvents {
     for (Shape.Kind kind :
         isReconcile
             ? List.of(Shape.Kind.RESULTS, Shape.Kind.AUDIT)
-            : List.of(Shape.Kind.values())) {
+            : List.of(Shape.Kind.RESULTS, Shape.Kind.AUDIT, Shape.Kind.LATE)) {
 
       OpenLineage.DatasetFacetsBuilder facets =
           MODEL.newDatasetFacetsBuilder().schema(MODEL.newSchemaDatasetFacet(fieldsOf(kind)));
@@ -127,6 +127,13 @@ final class RunEvents {
         outputs.add(MODEL.newOutputDataset(name.namespace(), name.name(), facets.build(), null));
       }
     }
+    for (JobSink sink : JobSink.allOf(job)) {
+      if (sink.shape().isDerived()) {
+        DatasetName name = DatasetName.ofSink(sink.endpoint().url(), sink.shape().kind());
+        var facets = MODEL.newDatasetFacetsBuilder().schema(MODEL.newSchemaDatasetFacet(fieldsOf(sink.shape())));
+        outputs.add(MODEL.newOutputDataset(name.namespace(), name.name(), facets.build(), null));
+      }
+    }
     return outputs;
   }
 
@@ -135,8 +142,11 @@ final class RunEvents {
   }
 
   private List<OpenLineage.SchemaDatasetFacetFields> fieldsOf(Shape.Kind kind) {
-    return Shape.of(kind, job).columns().stream()
-        .map(column -> field(column.name(), column.type().name().toLowerCase(Locale.ROOT)))
+    return fieldsOf(Shape.of(kind, job));
+  }
+
+  private static List<OpenLineage.SchemaDatasetFacetFields> fieldsOf(Shape shape) {
+    return shape.columns().stream() .map(column -> field(column.name(), column.type().name().toLowerCase(Locale.ROOT)))
         .toList();
   }
 

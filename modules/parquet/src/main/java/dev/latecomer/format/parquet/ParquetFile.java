@@ -125,6 +125,10 @@ public final class ParquetFile {
     }
   }
 
+  public List<String> columnNames() {
+    return fields().plainPaths().toList();
+  }
+
   /** Its fields, as its table means them if it has one. */
   FieldTree fields() {
     return mapping == null ? FieldTree.of(schema()) : mapping.tree();

@@ -175,7 +175,7 @@ final class Committer {
     untilCommitted(() -> rows.isEmpty() || new Merge(table, revisions, lake).commit(rows));
   }
 
-  private static void untilCommitted(Patience.Call<Boolean> attempt) throws IOException {
+  static void untilCommitted(Patience.Call<Boolean> attempt) throws IOException {
     if (!Patience.retry(ON_CONFLICT, attempt::make)) {
       throw new IOException("other writers kept changing it");
     }

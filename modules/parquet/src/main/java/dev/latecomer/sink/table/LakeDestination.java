@@ -31,10 +31,11 @@ public record LakeDestination(LakeTable.Address table, TableRows rows, Duration 
     T doWith(LakeTable open) throws IOException;
   }
 
+  /** Any writer rewrites other writers' rows, so each knows the columns that a job adds. */
   public LakeDestination(LakeTable.Address table, Shape shape, String url) {
     this(
         table,
-        new TableRows(shape, TableRows.SCALE),
+        new TableRows(shape.stamped(), TableRows.SCALE),
         SinkUrl.parse(url).duration(PACE).orElse(USUAL_PACE));
   }
 
@@ -64,6 +65,16 @@ public record LakeDestination(LakeTable.Address table, TableRows rows, Duration 
       SideFolder.probe(open.sideFolder());
       SideFolder.takeOver(open);
       new Committer(open, rows).repair(true);
+    } catch (IOException e) {
+      throw unusable(Words.cause(e), e);
+    }
+  }
+
+  @Override
+  public Optional<String> addStamps() {
+    try (LakeTable open = table.open(rows, false)) {
+      Committer.untilCommitted(open::addStamps);
+      return Optional.empty();
     } catch (IOException e) {
       throw unusable(Words.cause(e), e);
     }

@@ -100,7 +100,7 @@ final class Merge {
               Revisions.Row next = news.get(old.identity);
               if (next != null) {
                 Place place = new Place(file, number[0], old.revision);
-                if (old.revision < next.revision) {
+                if (next.replaces(old)) {
                   replace(place);
                 } else {
                   held.merge(old.identity, place, this::keepHigher);

@@ -58,6 +58,11 @@ final class Revisions {
       bytes = size;
     }
 
+    /** A row that an earlier release sent gives way to the same revision with a commit. */
+    boolean replaces(Row old) {
+      return revision > old.revision || (revision == old.revision && old.get(Shape.COMMIT) == null && get(Shape.COMMIT) != null);
+    }
+
     @Nullable YearMonth month() {
       return time == null ? null : YearMonth.from(time.atOffset(ZoneOffset.UTC));
     }
@@ -102,12 +107,11 @@ final class Revisions {
     table.read(path, size, table.shape().names(), values -> rows.visit(new Row(values, null)));
   }
 
-  /** The same, with no more of each row than its identity and its revision. */
+  /** The same, with no more of each row than its identity, its revision and its commit. */
   void skim(LakeTable.DataFile file, Visitor<Row> rows) throws IOException {
     List<String> columns =
         table.shape().isAudit()
-            ? List.of("id", "resolution_at", "resolution_outcome")
-            : List.of(Shape.KEY_ID, "windowStart", "windowEnd", "revision");
+            ? List.of("id", "resolution_at", "resolution_outcome", Shape.COMMIT) : List.of(Shape.KEY_ID, "windowStart", "windowEnd", "revision", Shape.COMMIT);
     table.read(file.path(), file.size(), columns, values -> rows.visit(new Row(values, null)));
   }
 
@@ -116,7 +120,7 @@ final class Revisions {
     Map<Identity, Row> newest = new HashMap<>();
     for (Row row : rows) {
       newest.merge(
-          row.identity, row, (first, next) -> next.revision > first.revision ? next : first);
+          row.identity, row, (first, next) -> next.replaces(first) ? next : first);
     }
     return new HashSet<>(newest.values());
   }

@@ -1,5 +1,6 @@
 package dev.latecomer.sink.table;
 
+import java.time.LocalDate;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.CountingOutputStream;
@@ -74,7 +75,7 @@ final class RowWriter implements Closeable {
         group.add(i, truth.booleanValue());
       } else if (row[i] instanceof Instant time) {
         group.add(i, time.toEpochMilli() * 1000);
-      } else if (row[i] instanceof BigDecimal number) {
+      } else if (row[i] instanceof LocalDate date) { group.add(i, Math.toIntExact(date.toEpochDay())); } else if (row[i] instanceof BigDecimal number) {
         byte[] digits = number.unscaledValue().toByteArray();
         byte[] padded = new byte[DECIMAL_BYTES];
         Arrays.fill(padded, (byte) (number.signum() < 0 ? -1 : 0));
@@ -101,7 +102,7 @@ final class RowWriter implements Closeable {
     return switch (type) {
       case TEXT -> Types.optional(PrimitiveTypeName.BINARY).as(LogicalTypeAnnotation.stringType());
       case INTEGER -> Types.optional(PrimitiveTypeName.INT64);
-      case BOOLEAN -> Types.optional(PrimitiveTypeName.BOOLEAN);
+      case BOOLEAN -> Types.optional(PrimitiveTypeName.BOOLEAN); case DATE -> Types.optional(PrimitiveTypeName.INT32).as(LogicalTypeAnnotation.dateType());
       case TIME ->
           Types.optional(PrimitiveTypeName.INT64)
               .as(LogicalTypeAnnotation.timestampType(true, LogicalTypeAnnotation.TimeUnit.MICROS));

@@ -1,5 +1,7 @@
 package dev.latecomer.sink.table;
 
+import java.time.LocalDate;
+import java.util.ArrayList;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.latecomer.format.file.InputFile;
 import dev.latecomer.format.parquet.ParquetFile;
@@ -56,11 +58,12 @@ public record TableRows(Shape shape, int scale) implements Serializable {
   }
 
   /** Visits a file's rows, in which all but the named columns are left null. */
-  void read(String path, long size, List<String> columns, Visitor<@Nullable Object[]> rows)
-      throws IOException {
+  void read(String path, long size, List<String> wanted, Visitor<@Nullable Object[]> rows) throws IOException {
+    ParquetFile file = new ParquetFile(new InputFile(TableFiles.plain(path), path, size));
+    List<String> columns = new ArrayList<>(wanted);
+    shape.stampsMissingFrom(file.columnNames()).forEach(missing -> columns.remove(missing.name()));
     int[] places = columns.stream().mapToInt(shape.names()::indexOf).toArray();
-    try {
-      new ParquetFile(new InputFile(TableFiles.plain(path), path, size))
+    try { file
           .readRows(
               columns,
               stored -> {
@@ -110,12 +113,16 @@ public record TableRows(Shape shape, int scale) implements Serializable {
     return values;
   }
 
+  private static LocalDate dateOf(String column, String text) throws Unfit {
+    return LocalDate.ofInstant(Shape.time(column, text + "T00:00:00Z"), ZoneOffset.UTC);
+  }
+
   private Object valueOf(Shape.Column column, String text) throws Unfit {
     return switch (column.type()) {
       case TEXT -> text;
       case INTEGER -> Long.valueOf(text);
       case BOOLEAN -> Boolean.valueOf(text);
-      case TIME -> Shape.time(column.name(), text);
+      case TIME -> Shape.time(column.name(), text); case DATE -> dateOf(column.name(), text);
       case DECIMAL -> {
         BigDecimal number = new BigDecimal(text).stripTrailingZeros();
         if (number.scale() > scale || number.precision() - number.scale() > PRECISION - scale) {

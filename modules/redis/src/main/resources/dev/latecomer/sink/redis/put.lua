@@ -13,9 +13,15 @@ local function isAtLeast(one, other)
   return #one > #other or (#one == #other and one >= other)
 end
 
+-- A row that an earlier release sent has no commit, and gives way to the same revision with one.
+local function givesWay(entry, old)
+  local stamp = '"commit":%d+,"writtenAt"'
+  return old == revision and row:find(stamp) and not entry:find(stamp)
+end
+
 if not withdrawn then
   local old = redis.call('HGET', rows, 'revision')
-  if not old or not isAtLeast(old, revision) then
+  if not old or not isAtLeast(old, revision) or givesWay(redis.call('HGET', rows, 'row') or '', old) then
     redis.call('HSET', rows, 'revision', revision, 'row', row)
     if expiresAt > 0 then redis.call('PEXPIREAT', rows, ARGV[6]) end
   end
@@ -51,7 +57,9 @@ for _, set in ipairs({rows, withdrawn}) do
     local to, old = describe(set, entry)
     if to == stop then
       found[#found + 1] = {set = set, entry = entry, revision = old}
-      if isAtLeast(old, highest and highest.revision or revision) then highest = found[#found] end
+      if isAtLeast(old, highest and highest.revision or revision) and not (set == rows and givesWay(entry, old)) then
+        highest = found[#found]
+      end
     end
   end
 end
