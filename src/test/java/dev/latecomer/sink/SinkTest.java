@@ -196,7 +196,7 @@ public abstract class SinkTest extends JobTest {
     JobFolder folder = JobFolder.open(out().toString());
     Map<String, String> options = new HashMap<>(folder.manifest().options().values());
     Cli.words(sinks).forEach(flag -> options.put(flag.substring(2, flag.indexOf('=')), flag.substring(flag.indexOf('=') + 1)));
-    JobFolder withSinks = folder.rewrite(folder.manifest().withOptions(new Settings(options, Map.of()).forStorage()));
+    JobFolder withSinks = folder.rewrite(folder.manifest().with(new Settings(options, Map.of()).forStorage()));
     List<JobSink> both = JobSink.allOf(withSinks.job());
     Owner owner = new Owner(out().toString(), folder.manifest().createdAt(), 0, null);
     for (JobSink sink : both) {
