@@ -180,6 +180,19 @@ class DerivedRowsTest extends JobTest {
   }
 
   @Test
+  void migratedJobSendsItsAdjustmentsToItsOwnSinkAndLeavesTheOldRollUp() throws Exception {
+    run(sales("00:01,a,1 00:02,a,20 03:00,b,4"), minutes()).exits(0);
+    Cli.ok(JANUARY, out());
+    Path next = dir.resolve("next");
+
+    Cli.ok("migrate", out(), "--where=amount<10 --output=" + next, "--adjustmentsTo=" + table("moved"));
+
+    assertThat(select("cause, difference_sum_amount", "moved"), contains("reread -20"));
+    assertThat(select("sum_amount", "minutes"), containsInAnyOrder("21", "4"));
+    Cli.ok("verify --sinks", next);
+  }
+
+  @Test
   void tableThatTheJobMayNotAlterGoesOnUntilItsOwnerAddsTheColumns() throws Exception {
     String job = "--incremental --resultsTo=" + table("sales");
     night("00:01,a,1,1,1 00:30,b,2,2,1", job).exits(0);

@@ -227,8 +227,7 @@ public abstract class SinkTest extends JobTest {
 
   @Test
   void rollUpAndAdjustmentsFollowAWithdrawalAndAClose() throws Exception {
-    Urls urls = create();
-    String adjustments = urls.audit().equals(urls.results()) ? urls.audit() + "2" : urls.audit();
+    String adjustments = create().audit(); Urls urls = create();
     String job = beamOptions() + " --incremental --idField=id --versionField=v --where=amount>0 --rollUps.m.window=1m --rollUps.m.resultsTo=" + urls.results() + (isReadBack() ? " --adjustmentsTo=" + adjustments : "");
     String header = "time,shop,amount,id,v";
     sales("in/1.csv", header, "00:01,a,1,1,1 00:11,a,2,2,1 00:12,b,4,3,1 02:00,open,8,4,1");

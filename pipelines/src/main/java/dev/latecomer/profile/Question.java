@@ -1,5 +1,6 @@
 package dev.latecomer.profile;
 
+import dev.latecomer.config.Destinations;
 import dev.latecomer.config.DelayRule;
 import dev.latecomer.config.InputScheme;
 import dev.latecomer.config.JobOption;
@@ -57,7 +58,7 @@ public record Question(
     if (by != null) {
       filled = filled.with(JobOption.KEY_FIELD, by).mapping(JobOption.KEY_FIELD, own -> by);
     }
-    filled = filled.without(JobOption.INCREMENTAL).without(JobOption.FINISH);
+    filled = Destinations.removedFrom(filled).without(JobOption.INCREMENTAL).without(JobOption.FINISH);
     // A topic is read up to where it ends now.
     filled =
         filled.mappingSources(

@@ -92,10 +92,16 @@ public final class SinkFeed implements Closeable {
     // The claim comes first, so that its cursor is not beyond the folder.
     Optional<Claims.Claim> found = Claims.in(notes).on(sink);
     JobFolder folder = opened.latest();
-    if (found.isPresent()
-        && (!refused.isEmpty() || sink.hasRowsSince(found.get().cursor(), folder))) {
-      Claims.Claim claim = found.get();
+    if (found.isEmpty()) {
+      return folder;
+    }
+    Claims.Claim claim = found.get();
+    boolean isDue = !refused.isEmpty() || sink.hasRowsSince(claim.cursor(), folder);
+    if (isDue) {
       send(claim.owner(), folder, rows -> readDue(folder, claim.cursor(), refused, rows));
+    }
+    // Finding that no adjustment has changed reads the history since the cursor.
+    if (isDue || sink.shape().isDerived()) {
       Claims.moveCursor(notes, sink, claim, folder.version());
     }
     return folder;
