@@ -1,5 +1,6 @@
 package dev.latecomer.cli;
 
+import dev.latecomer.sink.SinkFeed;
 import dev.latecomer.config.Settings;
 import dev.latecomer.job.IncrementReport;
 import dev.latecomer.job.JobRun;
@@ -65,6 +66,10 @@ final class MigrateCommand extends FolderCommand {
         migration.carryOver(
             outcome.folder(),
             new Reconciler(runner, RunnerOptions.properties(settings, runner), this::say));
+    if (!outcome.folder().job().sinks().adjustments().isEmpty()) {
+      // The closes have come after the run's own rows.
+      SinkFeed.updateAll(JobFolder.open(request.output()), runner);
+    }
     int code =
         conclusion.of(
             new JobRun.Outcome(outcome.ending(), JobFolder.open(request.output()), increment));
