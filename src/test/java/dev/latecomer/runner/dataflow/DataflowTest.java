@@ -213,10 +213,10 @@ public class DataflowTest extends JobTest {
             .get("parameters");
     List<JsonNode> all = StreamSupport.stream(parameters.spliterator(), false).toList();
     assertThat(
-        Cli.pick(all.subList(all.size() - 6, all.size()), "name"),
+        Cli.pick(all.subList(all.size() - 7, all.size()), "name"),
         contains("sources", "fields", "lookups", "rollUps", "kafka", "iceberg", "aws"));
     assertThat(
-        Cli.pick(all.subList(0, all.size() - 6), "name helpText"),
+        Cli.pick(all.subList(0, all.size() - 7), "name helpText"),
         is(
             Stream.of(JobOption.values())
                 .filter(option -> !option.key().contains("."))
