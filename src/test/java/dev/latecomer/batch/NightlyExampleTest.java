@@ -1,9 +1,7 @@
 package dev.latecomer.batch;
 
-import dev.latecomer.store.JobFolder;
-import java.util.regex.Pattern;
-import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.hasItem;
 import static org.hamcrest.Matchers.is;
@@ -15,11 +13,13 @@ import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.JobTest;
 import dev.latecomer.harness.Tools;
 import dev.latecomer.harness.Walkthrough;
+import dev.latecomer.store.JobFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -34,7 +34,8 @@ class NightlyExampleTest extends JobTest {
 
   @Tag("servers")
   @Test
-  void dagRunsReconcilesRebuildsTheChangedDaysAndFailsOnceTheLedgerDoesNotBalance() throws Exception {
+  void dagRunsReconcilesRebuildsTheChangedDaysAndFailsOnceTheLedgerDoesNotBalance()
+      throws Exception {
     Path airflow = Tools.require("airflow", "the example DAG");
     Path launcher =
         write(
@@ -46,11 +47,17 @@ class NightlyExampleTest extends JobTest {
           "shop's files/" + night + ".csv",
           Files.readString(EXAMPLES.resolve("nights/" + night + ".csv")));
       if (night.equals("tuesday")) {
-        Cli.ok("run --incremental", List.of("--config=" + EXAMPLES.resolve("nightly.yaml"), "--input=" + dir.resolve("shop's files"), "--output=" + out()));
+        Cli.ok(
+            "run --incremental",
+            List.of(
+                "--config=" + EXAMPLES.resolve("nightly.yaml"),
+                "--input=" + dir.resolve("shop's files"),
+                "--output=" + out()));
       }
     }
     int rebuilt = JobFolder.open(out().toString()).version();
-    List<String> before = Cli.pick(Cli.rows("results", out()), "windowStart key/shop count sum_amount");
+    List<String> before =
+        Cli.pick(Cli.rows("results", out()), "windowStart key/shop count sum_amount");
     assertThat(exitOf(airflow, "db migrate"), is(0));
     assertThat(exitOf(airflow, "variables set latecomer_commit " + rebuilt), is(0));
 
@@ -68,9 +75,18 @@ class NightlyExampleTest extends JobTest {
             .map(row -> row.substring(0, row.indexOf('T')))
             .distinct()
             .toArray();
-    assertThat(Pattern.compile("Rebuilding ([\\d-]+)").matcher(log()).results().map(day -> day.group(1)).distinct().toList(), contains(changed));
+    assertThat(
+        Pattern.compile("Rebuilding ([\\d-]+)")
+            .matcher(log())
+            .results()
+            .map(day -> day.group(1))
+            .distinct()
+            .toList(),
+        contains(changed));
     assertThat(exitOf(airflow, "variables get latecomer_commit"), is(0));
-    assertThat(log().lines().toList(), hasItem(Integer.toString(JobFolder.open(out().toString()).version())));
+    assertThat(
+        log().lines().toList(),
+        hasItem(Integer.toString(JobFolder.open(out().toString()).version())));
 
     deleteLines("results", "oslo");
     assertThat(exitOf(airflow, "dags test latecomer_nightly 2024-03-08"), not(0));

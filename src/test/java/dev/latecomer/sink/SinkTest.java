@@ -1,10 +1,5 @@
 package dev.latecomer.sink;
 
-import java.util.Set;
-import java.util.HashSet;
-import java.util.HashMap;
-import java.util.Optional;
-import static org.junit.jupiter.api.Assertions.fail;
 import static dev.latecomer.harness.Kafka.sale;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.hamcrest.MatcherAssert.assertThat;
@@ -17,6 +12,7 @@ import static org.hamcrest.Matchers.hasSize;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.not;
 import static org.hamcrest.Matchers.startsWith;
+import static org.junit.jupiter.api.Assertions.fail;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.latecomer.config.Settings;
@@ -37,9 +33,13 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -174,14 +174,18 @@ public abstract class SinkTest extends JobTest {
     return sink;
   }
 
-  /** The distinct values of each row that has a commit and a time of writing, as "shop commit windowDate". */
+  /**
+   * The distinct values of each row that has a commit and a time of writing, as "shop commit
+   * windowDate".
+   */
   protected Collection<String> stampsSeen(JobSink sink) throws Exception {
     Set<String> seen = new HashSet<>();
     sink.open(pipelineOptions())
         .read(
             row -> {
               if (row.containsKey("writtenAt")) {
-                seen.add(row.get("key_shop") + " " + row.get("commit") + " " + row.get("windowDate"));
+                seen.add(
+                    row.get("key_shop") + " " + row.get("commit") + " " + row.get("windowDate"));
               }
             });
     return seen;
@@ -195,23 +199,33 @@ public abstract class SinkTest extends JobTest {
     run(dir.resolve("in"), job).exits(0);
     JobFolder folder = JobFolder.open(out().toString());
     Map<String, String> options = new HashMap<>(folder.manifest().options().values());
-    Cli.words(sinks).forEach(flag -> options.put(flag.substring(2, flag.indexOf('=')), flag.substring(flag.indexOf('=') + 1)));
-    JobFolder withSinks = folder.rewrite(folder.manifest().with(new Settings(options, Map.of()).forStorage()));
+    Cli.words(sinks)
+        .forEach(
+            flag ->
+                options.put(
+                    flag.substring(2, flag.indexOf('=')), flag.substring(flag.indexOf('=') + 1)));
+    JobFolder withSinks =
+        folder.rewrite(folder.manifest().with(new Settings(options, Map.of()).forStorage()));
     List<JobSink> both = JobSink.allOf(withSinks.job());
     Owner owner = new Owner(out().toString(), folder.manifest().createdAt(), 0, null);
     for (JobSink sink : both) {
       Shape shape = Shape.of(sink.shape().kind(), folder.job());
-      Destination old = asEarlier(new JobSink(sink.endpoint(), shape, null).open(pipelineOptions()), shape);
+      Destination old =
+          asEarlier(new JobSink(sink.endpoint(), shape, null).open(pipelineOptions()), shape);
       old.check();
       old.mark(owner);
       List<String> lines = Cli.ok(shape.kind() + " --format=json", out()).out().lines().toList();
-      try (SinkWriter writer = old.writer(Optional.of(new Destination.Sender(owner, new TakenBackRows(folder, sink))))) {
+      try (SinkWriter writer =
+          old.writer(Optional.of(new Destination.Sender(owner, new TakenBackRows(folder, sink))))) {
         writer.write(SinkRow.parse(lines, "", refusal -> fail(refusal.cause())));
         writer.flush();
       }
     }
     // Only the results have a cursor, so the audit is compared as that of a still earlier release.
-    Claims.put(folder.storage(), both.get(0).name(), new Claims.Claim(owner, folder.version(), true, false));
+    Claims.put(
+        folder.storage(),
+        both.get(0).name(),
+        new Claims.Claim(owner, folder.version(), true, false));
     Cli.ok("verify --sinks", out());
 
     sales("in/2.csv", "time,shop,amount", "02:00,d,8");
@@ -220,15 +234,23 @@ public abstract class SinkTest extends JobTest {
     int last = JobFolder.open(out().toString()).version();
     String migrated = " " + folder.version() + " 2023-12-31";
     assertThat(totalsSeen(), containsInAnyOrder("a 1 1", "b 1 2", "c 1 4"));
-    assertThat(stampsSeen(both.get(0)), containsInAnyOrder("a" + migrated, "b" + migrated, "c " + last + " 2023-12-31"));
+    assertThat(
+        stampsSeen(both.get(0)),
+        containsInAnyOrder("a" + migrated, "b" + migrated, "c " + last + " 2023-12-31"));
     assertThat(stampsSeen(both.get(1)), contains("old" + migrated));
     Cli.ok("verify --sinks", out());
   }
 
   @Test
   void rollUpAndAdjustmentsFollowAWithdrawalAndAClose() throws Exception {
-    String adjustments = create().audit(); Urls urls = create();
-    String job = beamOptions() + " --incremental --idField=id --versionField=v --where=amount>0 --rollUps.m.window=1m --rollUps.m.resultsTo=" + urls.results() + (isReadBack() ? " --adjustmentsTo=" + adjustments : "");
+    String adjustments = create().audit();
+    Urls urls = create();
+    String job =
+        beamOptions()
+            + " --incremental --idField=id --versionField=v --where=amount>0 --rollUps.m.window=1m"
+            + " --rollUps.m.resultsTo="
+            + urls.results()
+            + (isReadBack() ? " --adjustmentsTo=" + adjustments : "");
     String header = "time,shop,amount,id,v";
     sales("in/1.csv", header, "00:01,a,1,1,1 00:11,a,2,2,1 00:12,b,4,3,1 02:00,open,8,4,1");
     run(dir.resolve("in"), job).exits(0);
@@ -240,7 +262,8 @@ public abstract class SinkTest extends JobTest {
     Cli.ok("reconcile", out(), beamOptions());
 
     assertThat(totalsSeen(), contains("a 3 19"));
-    assertThat(Cli.pick(Cli.rows("adjustments", out()), "cause"), containsInAnyOrder("late", "withdrawn"));
+    assertThat(
+        Cli.pick(Cli.rows("adjustments", out()), "cause"), containsInAnyOrder("late", "withdrawn"));
     Cli.ok("verify --sinks", out());
   }
 

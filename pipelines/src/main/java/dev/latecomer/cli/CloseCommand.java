@@ -1,17 +1,17 @@
 package dev.latecomer.cli;
 
-import java.util.List;
-import dev.latecomer.sink.Takeover;
-import dev.latecomer.sink.Refusals;
-import dev.latecomer.runner.RunnerOptions;
 import dev.latecomer.problem.Words;
-import dev.latecomer.store.JobFolder;
+import dev.latecomer.runner.RunnerOptions;
 import dev.latecomer.signing.Closer;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Command;
-import java.io.IOException;
+import dev.latecomer.sink.Refusals;
+import dev.latecomer.sink.Takeover;
+import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.signed.Close;
+import java.io.IOException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 @Command(
     name = "close",
@@ -24,7 +24,8 @@ final class CloseCommand extends FolderCommand {
       names = "--through",
       required = true,
       paramLabel = "TIME",
-      description = "Sign the windows that end by this time or local date. For January, give 1 February.")
+      description =
+          "Sign the windows that end by this time or local date. For January, give 1 February.")
   private String through;
 
   @Option(
@@ -57,7 +58,8 @@ final class CloseCommand extends FolderCommand {
       print(
           Words.harmless(
               "Nothing was changed: %s signed that period as %s, at %s."
-                  .formatted(close.by(), close.name(), times.time(close.at().toEpochMilli())))); return sendAdjustments(folder.root());
+                  .formatted(close.by(), close.name(), times.time(close.at().toEpochMilli()))));
+      return sendAdjustments(folder.root());
     }
     print(
         Words.harmless(
@@ -68,7 +70,10 @@ final class CloseCommand extends FolderCommand {
                     times.time(close.through().toEpochMilli()),
                     Words.count(outcome.posted(), "adjustment"))));
     if (!close.pending().isEmpty()) {
-      print(Words.harmless("Left pending: " + String.join("; ", close.pending()) + ".")); } return sendAdjustments(folder.root()); }
+      print(Words.harmless("Left pending: " + String.join("; ", close.pending()) + "."));
+    }
+    return sendAdjustments(folder.root());
+  }
 
   /** A close changes the rows of no other sink. Returns the exit code. */
   private int sendAdjustments(String root) throws IOException {

@@ -1,9 +1,5 @@
 package dev.latecomer.cli;
 
-import org.jspecify.annotations.Nullable;
-import dev.latecomer.store.result.RollUp;
-import dev.latecomer.store.Visitor;
-import java.time.Instant;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.latecomer.config.Columns;
@@ -22,21 +18,25 @@ import dev.latecomer.sink.FileExport;
 import dev.latecomer.sink.Shape;
 import dev.latecomer.storage.Storage;
 import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Visitor;
 import dev.latecomer.store.audit.Audit;
 import dev.latecomer.store.event.LateRecords;
 import dev.latecomer.store.files.Lines;
 import dev.latecomer.store.result.Results;
+import dev.latecomer.store.result.RollUp;
 import dev.latecomer.store.result.RowChoice;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.UUID;
 import org.apache.commons.io.output.CloseShieldOutputStream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -75,7 +75,7 @@ final class ExportCommand extends FolderCommand {
   private boolean replace;
 
   private @Nullable RollUp rollUp;
- private long count;
+  private long count;
 
   @Override
   boolean readsAnyFolder() {
@@ -84,13 +84,20 @@ final class ExportCommand extends FolderCommand {
 
   @Override
   public Integer call() throws IOException {
-    if (audit && late) { throw new UserError("--audit and --late are two tables; export one at a time"); } else if (adjustments && (audit || late)) { throw new UserError("--adjustments is a table of its own; export one at a time"); }
+    if (audit && late) {
+      throw new UserError("--audit and --late are two tables; export one at a time");
+    } else if (adjustments && (audit || late)) {
+      throw new UserError("--adjustments is a table of its own; export one at a time");
+    }
     Settings given = options.settings();
     JobFolder folder = toRead(open(given));
     if (late) {
       requireJob(folder, "--late");
     }
-    Shape.Kind kind = audit ? Shape.Kind.AUDIT : late ? Shape.Kind.LATE : adjustments ? Shape.Kind.ADJUSTMENTS : Shape.Kind.RESULTS;
+    Shape.Kind kind =
+        audit
+            ? Shape.Kind.AUDIT
+            : late ? Shape.Kind.LATE : adjustments ? Shape.Kind.ADJUSTMENTS : Shape.Kind.RESULTS;
     rollUp = rollUpOptions.of(folder);
     if (rollUp != null && kind != Shape.Kind.RESULTS) {
       throw new UserError("--window and --by roll up results; leave them out, or --" + kind);
@@ -108,10 +115,15 @@ final class ExportCommand extends FolderCommand {
             "--replace is for a file; a sink's rows are replaced without it, if they are this"
                 + " job's");
       }
-      SinkExport.Outcome outcome = new SinkExport(folder, kind, rollUp == null ? null : rollUp.spec(), to, given).send(this::say);
+      SinkExport.Outcome outcome =
+          new SinkExport(folder, kind, rollUp == null ? null : rollUp.spec(), to, given)
+              .send(this::say);
       refusals = outcome.refusals();
-      count = outcome.rows(); } else if (adjustments) {
-      throw new UserError("--adjustments needs a sink as --to; for a file, use latecomer adjustments with --format");
+      count = outcome.rows();
+    } else if (adjustments) {
+      throw new UserError(
+          "--adjustments needs a sink as --to; for a file, use latecomer adjustments with"
+              + " --format");
     } else {
       if (!given.forRunner().isEmpty()
           || given.values().keySet().stream().anyMatch(Scheme::isProperty)) {
@@ -135,7 +147,10 @@ final class ExportCommand extends FolderCommand {
               row -> {
                 if (!row.totals().canBeMerged()) {
                   throw new UserError(
-                      "the row at " + Instant.ofEpochMilli(row.start()) + " is not final, and lacks what merging its aggregates needs; wait, or give the job a roll-up of its own with rollUps.NAME");
+                      "the row at "
+                          + Instant.ofEpochMilli(row.start())
+                          + " is not final, and lacks what merging its aggregates needs; wait, or"
+                          + " give the job a roll-up of its own with rollUps.NAME");
                 }
               });
     }
@@ -159,7 +174,9 @@ final class ExportCommand extends FolderCommand {
       Auditor auditor = new Auditor(folder.job());
       LateRecords.read(folder, RowChoice.ALL, record -> counting.visit(record.printed(auditor)));
     } else {
-      Visitor<Results.Answer> print = answer -> counting.visit(json.printed(answer.row(), OptionalLong.of(answer.pendingCount())));
+      Visitor<Results.Answer> print =
+          answer ->
+              counting.visit(json.printed(answer.row(), OptionalLong.of(answer.pendingCount())));
       if (rollUp == null) {
         new Results(folder).current(print);
       } else {

@@ -1,6 +1,5 @@
 package dev.latecomer.cli;
 
-import dev.latecomer.sink.SinkFeed;
 import dev.latecomer.config.Settings;
 import dev.latecomer.job.IncrementReport;
 import dev.latecomer.job.JobRun;
@@ -13,6 +12,7 @@ import dev.latecomer.reconcile.MigrationSettings;
 import dev.latecomer.reconcile.Reconciler;
 import dev.latecomer.runner.RunnerOptions;
 import dev.latecomer.runner.UnusedRunnerOptions;
+import dev.latecomer.sink.SinkFeed;
 import dev.latecomer.store.JobFolder;
 import java.io.IOException;
 import org.apache.beam.sdk.options.PipelineOptions;

@@ -52,7 +52,8 @@ final class ProfileCommand extends Subcommand {
           JobOption.LATE_EVERY,
           JobOption.RESULTS_TO,
           JobOption.AUDIT_TO,
-          JobOption.LATE_TO, JobOption.ADJUSTMENTS_TO,
+          JobOption.LATE_TO,
+          JobOption.ADJUSTMENTS_TO,
           JobOption.SHARDS,
           JobOption.SHARD_BY,
           JobOption.RUNNER_SLACK);

@@ -101,9 +101,12 @@ final class VerifyCommand extends PrintingCommand {
     } else if (count[0] == 0) {
       say("No difference from the " + sink.name() + ".");
     } else {
-      
+
       String export =
-          Words.shell(folder.root()) + sink.exportFlags() + " --to=" + Words.shell(sink.endpoint().url());
+          Words.shell(folder.root())
+              + sink.exportFlags()
+              + " --to="
+              + Words.shell(sink.endpoint().url());
       say(
           "latecomer: %s from the %s. To mend that: latecomer export %s"
               .formatted(Words.count(count[0], "difference"), sink.name(), export));

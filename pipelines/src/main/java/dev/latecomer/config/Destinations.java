@@ -12,7 +12,8 @@ import java.util.stream.Stream;
 /** Reads the places outside the job's folder that rows are sent on to. */
 public final class Destinations {
   private static final List<JobOption> OPTIONS =
-      List.of(JobOption.RESULTS_TO, JobOption.AUDIT_TO, JobOption.LATE_TO, JobOption.ADJUSTMENTS_TO);
+      List.of(
+          JobOption.RESULTS_TO, JobOption.AUDIT_TO, JobOption.LATE_TO, JobOption.ADJUSTMENTS_TO);
 
   private Destinations() {}
 
@@ -58,7 +59,10 @@ public final class Destinations {
 
   /** The same settings, with destinations that mean the same from any working folder. */
   public static Settings withAbsolutePaths(Settings settings) {
-    return settings.mapping(JobOption.LINEAGE_TO, LineageUrl::absolute).editing(options -> options.replaceAll((name, old) -> holdsUrls(name) ? absolute(old) : old));
+    return settings
+        .mapping(JobOption.LINEAGE_TO, LineageUrl::absolute)
+        .editing(
+            options -> options.replaceAll((name, old) -> holdsUrls(name) ? absolute(old) : old));
   }
 
   private static String absolute(String urls) {

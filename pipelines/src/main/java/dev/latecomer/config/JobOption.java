@@ -219,7 +219,8 @@ public enum JobOption {
           + " dynamodb://TABLE or redis://host:port/PREFIX."),
   AUDIT_TO(text("URLS"), Scope.JOB, "Also send audit records to such places."),
   LATE_TO(text("URLS"), Scope.JOB, "Also send the records that are counted late to such places."),
-  ADJUSTMENTS_TO(text("URLS"), Scope.JOB, "Also send the adjustments to signed rows to such places."),
+  ADJUSTMENTS_TO(
+      text("URLS"), Scope.JOB, "Also send the adjustments to signed rows to such places."),
   LINEAGE_TO(
       text("URL"),
       Scope.RUN,

@@ -117,7 +117,8 @@ public record JobSpec(
     checkIds(sources, options.has(JobOption.ID_WITHIN), problems);
     Columns columns = new Columns(keyFields, aggregates, keepsIds);
     Optional<WindowPolicy> windows = WindowOptions.read(options, zone);
-    Sinks sinks = Sinks.read(options, NamedRollUp.readAll(settings, columns, windows, zone, problems));
+    Sinks sinks =
+        Sinks.read(options, NamedRollUp.readAll(settings, columns, windows, zone, problems));
     boolean perSource = options.isOn(JobOption.PER_SOURCE);
     Integer shards = options.given(JobOption.SHARDS, Integer.class).orElse(null);
     boolean isShardedById = isShardedById(options, keepsIds, problems);
@@ -131,21 +132,21 @@ public record JobSpec(
         isJoined || (keepsIds && isHeld)
             ? Counting.LATEST_VERSION
             : keepsIds ? Counting.FIRST_COPY : Counting.EVERY_RECORD;
-    return windows
-        .map(
-            policy ->
-                new JobSpec(
-                    List.copyOf(sources), columns,
-                    policy,
-                    mode,
-                    counting,
-                    perSource,
-                    shards,
-                    isShardedById,
-                    !needsSpan ? idWithin : keepsIds ? lengthOfWindow(policy) : Duration.ZERO,
-                    sinks,
-                    lookups,
-                    null));
+    return windows.map(
+        policy ->
+            new JobSpec(
+                List.copyOf(sources),
+                columns,
+                policy,
+                mode,
+                counting,
+                perSource,
+                shards,
+                isShardedById,
+                !needsSpan ? idWithin : keepsIds ? lengthOfWindow(policy) : Duration.ZERO,
+                sinks,
+                lookups,
+                null));
   }
 
   private static boolean isShardedById(OptionReader options, boolean keepsIds, Problems problems) {
@@ -188,7 +189,8 @@ public record JobSpec(
         && !Scheme.isProperty(key)
         && !key.startsWith(ComputedFields.PREFIX)) {
       String fix =
-          JobOption.named(key).isPresent() || key.startsWith(NamedRollUp.PREFIX) ? "; it is the whole job's, so move it out of sources"
+          JobOption.named(key).isPresent() || key.startsWith(NamedRollUp.PREFIX)
+              ? "; it is the whole job's, so move it out of sources"
               : Words.nearest(key, allowed).map(near -> "; did you mean " + near + "?").orElse("");
       problems.add(
           "source " + source + ": " + Words.quote(key) + " is not an option of a source" + fix);

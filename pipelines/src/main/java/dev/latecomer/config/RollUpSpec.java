@@ -1,19 +1,19 @@
 package dev.latecomer.config;
 
-import java.util.List;
-import java.io.Serializable;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
-import dev.latecomer.problem.Words;
 import dev.latecomer.problem.UserError;
+import dev.latecomer.problem.Words;
+import dev.latecomer.time.TimeRules;
 import dev.latecomer.window.WindowAssigner;
 import dev.latecomer.window.WindowPolicy;
-import java.time.ZoneId;
-import java.time.Instant;
+import java.io.Serializable;
 import java.time.Duration;
-import org.apache.beam.sdk.transforms.windowing.SlidingWindows;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.stream.Stream;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
-import dev.latecomer.time.TimeRules;
+import org.apache.beam.sdk.transforms.windowing.SlidingWindows;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a job's rows are merged into coarser windows or fewer keys.
@@ -30,7 +30,9 @@ public record RollUpSpec(@Nullable String window, List<String> by) implements Se
     List<String> kept =
         by == null
             ? job.keyFields()
-            : by.isBlank() ? List.of() : Stream.of(by.split(",", -1)).map(String::strip).distinct().toList();
+            : by.isBlank()
+                ? List.of()
+                : Stream.of(by.split(",", -1)).map(String::strip).distinct().toList();
     kept.forEach(name -> job.indexOfKey("--by", name));
     return new RollUpSpec(window, kept);
   }
@@ -42,16 +44,18 @@ public record RollUpSpec(@Nullable String window, List<String> by) implements Se
 
   /** The same as options of a command. */
   public String flags() {
-    return (window == null ? "" : "--window=" + window + " ") + Words.shell("--by=" + String.join(",", by));
+    return (window == null ? "" : "--window=" + window + " ")
+        + Words.shell("--by=" + String.join(",", by));
   }
 
   /**
-   * Its windows, or null if rows keep their own. They have the job's offset, so that a month is made of its business days.
-   * Throws {@link UserError} if the job's rows cannot be merged so.
+   * Its windows, or null if rows keep their own. They have the job's offset, so that a month is
+   * made of its business days. Throws {@link UserError} if the job's rows cannot be merged so.
    *
    * @param from where to begin trying whether the job's windows fit
    */
-  public @Nullable WindowAssigner windows(WindowPolicy job, Settings options, ZoneId zone, Instant from) {
+  public @Nullable WindowAssigner windows(
+      WindowPolicy job, Settings options, ZoneId zone, Instant from) {
     if (job.isSessions()) {
       throw new UserError(
           "sessions cannot be rolled up: each key has its own, and one can cross any boundary; run"
@@ -62,11 +66,14 @@ public record RollUpSpec(@Nullable String window, List<String> by) implements Se
     WindowAssigner coarser;
     try {
       Duration offset = Durations.parse(options.get(JobOption.WINDOW_OFFSET).orElse("0"));
-      coarser = WindowPolicy.of(WindowOptions.tumbling(window, offset, zone), job.allowedLateness()).newAssigner();
+      coarser =
+          WindowPolicy.of(WindowOptions.tumbling(window, offset, zone), job.allowedLateness())
+              .newAssigner();
     } catch (IllegalArgumentException e) {
       throw new UserError("--window=" + Words.harmless(window + ": " + e.getMessage()), e);
     }
-    if (job.windowFn() instanceof SlidingWindows sliding && !sliding.getSize().equals(sliding.getPeriod())) {
+    if (job.windowFn() instanceof SlidingWindows sliding
+        && !sliding.getSize().equals(sliding.getPeriod())) {
       throw new UserError(
           "this job's windows overlap, so --window would count an event more than once; use --by"
               + " alone, or run a job with no --slide");
@@ -80,7 +87,9 @@ public record RollUpSpec(@Nullable String window, List<String> by) implements Se
     return coarser;
   }
 
-  /** The coarser window around one of the job's. Throws {@link UserError} if none holds it whole. */
+  /**
+   * The coarser window around one of the job's. Throws {@link UserError} if none holds it whole.
+   */
   public static IntervalWindow holding(WindowAssigner coarser, long start, long end) {
     IntervalWindow window = coarser.windowsOf("", start).get(0);
     if (end > window.end().getMillis()) {

@@ -113,7 +113,8 @@ public record Settings(Map<String, String> values, Map<String, Map<String, Strin
     return JobOption.named(name).isPresent()
         || Scheme.isProperty(name)
         || name.startsWith(ComputedFields.PREFIX)
-        || name.startsWith(LookupSpec.PREFIX) || name.startsWith(NamedRollUp.PREFIX);
+        || name.startsWith(LookupSpec.PREFIX)
+        || name.startsWith(NamedRollUp.PREFIX);
   }
 
   private Map<String, String> select(Predicate<String> byName) {

@@ -33,7 +33,8 @@ public final class StoredOptions {
           JobOption.LATE_EVERY,
           JobOption.RESULTS_TO,
           JobOption.AUDIT_TO,
-          JobOption.LATE_TO, JobOption.ADJUSTMENTS_TO);
+          JobOption.LATE_TO,
+          JobOption.ADJUSTMENTS_TO);
 
   /** They say how a new file is read. One that was taken keeps its own reading; a log cannot. */
   private static final List<JobOption> FOR_NEW_FILES =
@@ -116,7 +117,8 @@ public final class StoredOptions {
           || JobOption.named(own).filter(FOR_NEW_FILES::contains).isPresent();
     }
     Optional<JobOption> option = JobOption.named(name);
-    return option.filter(ADJUSTABLE::contains).isPresent() || name.startsWith(NamedRollUp.PREFIX)
+    return option.filter(ADJUSTABLE::contains).isPresent()
+        || name.startsWith(NamedRollUp.PREFIX)
         || (option.filter(FOR_NEW_FILES::contains).isPresent()
             && sources.stream().allMatch(StoredOptions::isGrowingFolder));
   }

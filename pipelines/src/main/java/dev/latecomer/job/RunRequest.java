@@ -1,11 +1,11 @@
 package dev.latecomer.job;
 
-import dev.latecomer.config.Destinations;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
 import dev.latecomer.config.AwsAddress;
 import dev.latecomer.config.Canary;
+import dev.latecomer.config.Destinations;
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.LiteralSecrets;
@@ -249,9 +249,7 @@ public record RunRequest(
    */
   RunRequest asStored(Settings stored) {
     Set<String> ofSinks =
-        Stream.of(
-                JobOption.AWS_ENDPOINT,
-                JobOption.AWS_REGION)
+        Stream.of(JobOption.AWS_ENDPOINT, JobOption.AWS_REGION)
             .map(JobOption::key)
             .collect(Collectors.toSet());
     Map<String, String> values =
@@ -262,7 +260,8 @@ public record RunRequest(
                 .without(JobOption.RECONCILE_EVERY)
                 .values(),
             settings.values(),
-            name -> Scheme.isProperty(name) || Destinations.isOption(name) || ofSinks.contains(name));
+            name ->
+                Scheme.isProperty(name) || Destinations.isOption(name) || ofSinks.contains(name));
     values.putAll(settings.forRunner());
     values.put(JobOption.OUTPUT.key(), output);
     Map<String, Map<String, String>> sources = new LinkedHashMap<>(stored.sources());

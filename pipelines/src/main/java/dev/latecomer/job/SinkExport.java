@@ -1,16 +1,15 @@
 package dev.latecomer.job;
 
-import org.jspecify.annotations.Nullable;
-import dev.latecomer.config.RollUpSpec;
-import dev.latecomer.problem.UserError;
-import dev.latecomer.problem.Words;
 import dev.latecomer.config.Destinations;
 import dev.latecomer.config.Endpoint;
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.OptionReader;
+import dev.latecomer.config.RollUpSpec;
 import dev.latecomer.config.Scheme;
 import dev.latecomer.config.Settings;
 import dev.latecomer.problem.Problems;
+import dev.latecomer.problem.UserError;
+import dev.latecomer.problem.Words;
 import dev.latecomer.runner.RunnerOptions;
 import dev.latecomer.runner.TempFolder;
 import dev.latecomer.sink.JobSink;
@@ -26,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.beam.sdk.options.PipelineOptions;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes a sink hold just a folder's rows. Unless the sink is the job's own, it writes nothing in
@@ -37,7 +37,8 @@ public final class SinkExport {
   private final Settings settings;
 
   /** The given settings may have the sink's own, which then take the place of the job's. */
-  public SinkExport(JobFolder folder, Shape.Kind kind, @Nullable RollUpSpec rollUp, String url, Settings given) {
+  public SinkExport(
+      JobFolder folder, Shape.Kind kind, @Nullable RollUpSpec rollUp, String url, Settings given) {
     Map<String, String> values = new LinkedHashMap<>(folder.manifest().options().values());
     values
         .keySet()

@@ -1,7 +1,7 @@
 package dev.latecomer.profile;
 
-import dev.latecomer.config.Destinations;
 import dev.latecomer.config.DelayRule;
+import dev.latecomer.config.Destinations;
 import dev.latecomer.config.InputScheme;
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.JobSpec;
@@ -58,7 +58,8 @@ public record Question(
     if (by != null) {
       filled = filled.with(JobOption.KEY_FIELD, by).mapping(JobOption.KEY_FIELD, own -> by);
     }
-    filled = Destinations.removedFrom(filled).without(JobOption.INCREMENTAL).without(JobOption.FINISH);
+    filled =
+        Destinations.removedFrom(filled).without(JobOption.INCREMENTAL).without(JobOption.FINISH);
     // A topic is read up to where it ends now.
     filled =
         filled.mappingSources(

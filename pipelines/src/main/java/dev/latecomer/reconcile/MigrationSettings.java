@@ -73,8 +73,7 @@ public final class MigrationSettings {
   }
 
   private static Settings overlay(JobFolder old, Settings given, Consumer<String> say) {
-    Settings stored =
-        Destinations.removedFrom(old.manifest().options());
+    Settings stored = Destinations.removedFrom(old.manifest().options());
     if (old.job().hasSinks()) {
       say.accept(
           "Note: the old job's sinks are not taken over, because the rows of the two jobs would mix"

@@ -47,7 +47,9 @@ record Claims(Map<String, Claim> sinks) {
   static void moveCursor(Storage folder, JobSink sink, Claim from, int commit) throws IOException {
     change(
         folder,
-        all -> all.replace(sink.name(), from, new Claim(from.owner, commit, from.isFilled, from.isStamped)));
+        all ->
+            all.replace(
+                sink.name(), from, new Claim(from.owner, commit, from.isFilled, from.isStamped)));
   }
 
   /** Nobody keeps the refusals of a sink that the job has left, so it is compared if it returns. */
@@ -58,7 +60,8 @@ record Claims(Map<String, Claim> sinks) {
       change(
           folder,
           all ->
-              all.computeIfPresent(sink, (name, old) -> new Claim(old.owner, old.cursor, false, old.isStamped)));
+              all.computeIfPresent(
+                  sink, (name, old) -> new Claim(old.owner, old.cursor, false, old.isStamped)));
     }
   }
 

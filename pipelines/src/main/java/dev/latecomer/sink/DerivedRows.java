@@ -1,32 +1,32 @@
 package dev.latecomer.sink;
 
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.LinkedHashMap;
-import java.util.ArrayList;
-import java.util.Optional;
-import java.util.OptionalLong;
-import java.io.IOException;
-import java.time.Instant;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.EnumSet;
-import dev.latecomer.store.JobFolder;
-import dev.latecomer.config.RollUpSpec;
+import dev.latecomer.columnar.Keys;
 import dev.latecomer.config.Columns;
-import dev.latecomer.row.ResultWriter;
-import dev.latecomer.store.result.RolledUpdates;
-import dev.latecomer.row.ResultRow;
-import dev.latecomer.row.Json;
-import dev.latecomer.row.Cell;
+import dev.latecomer.config.RollUpSpec;
 import dev.latecomer.row.Cause;
+import dev.latecomer.row.Cell;
+import dev.latecomer.row.Json;
+import dev.latecomer.row.ResultRow;
+import dev.latecomer.row.ResultWriter;
+import dev.latecomer.store.Commit;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.files.FileKind;
+import dev.latecomer.store.result.Results;
+import dev.latecomer.store.result.RolledUpdates;
+import dev.latecomer.store.result.RowChoice;
 import dev.latecomer.store.signed.Close;
 import dev.latecomer.store.signed.Signed;
-import dev.latecomer.store.Commit;
-import dev.latecomer.store.files.FileKind;
-import dev.latecomer.store.result.RowChoice;
-import dev.latecomer.store.result.Results;
-import dev.latecomer.columnar.Keys;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
 
 /**
  * Prints a roll-up's rows or the adjustments for a sink. They are not stored, so the revision of
@@ -52,7 +52,8 @@ final class DerivedRows {
             new RolledUpdates.UpdateVisitor() {
               @Override
               public void put(ResultRow row, boolean isWhole) throws IOException {
-                ObjectNode json = (ObjectNode) Json.MAPPER.readTree(writer.printed(row, OptionalLong.empty()));
+                ObjectNode json =
+                    (ObjectNode) Json.MAPPER.readTree(writer.printed(row, OptionalLong.empty()));
                 columns.aggregates().stream()
                     .filter(measure -> !isWhole && measure.aggregator().hasState())
                     .forEach(measure -> json.putNull(measure.column()));
@@ -78,24 +79,35 @@ final class DerivedRows {
     later.history(one -> commands.add(one.command()));
     return !Set.of(Commit.Command.RUN, Commit.Command.COMPACT).containsAll(commands)
         || !later.files(FileKind.CLOSES).isEmpty()
-        || JobSink.hasAny(later.only(RowChoice.ALL.between(RowChoice.ALL.from(), through)::mayBeIn), JobSink.RESULT_FILES);
+        || JobSink.hasAny(
+            later.only(RowChoice.ALL.between(RowChoice.ALL.from(), through)::mayBeIn),
+            JobSink.RESULT_FILES);
   }
 
   /**
    * Visits all that were not yet posted at the commit. A sender that was killed may have left any
-   * adjustment of a row that has been written since its close, so each that the row no longer has is taken back.
+   * adjustment of a row that has been written since its close, so each that the row no longer has
+   * is taken back.
    */
   void adjustmentsSince(int commit) throws IOException {
     Columns columns = folder.job().columns();
     Signed signed = new Signed(folder);
     List<Close> all = signed.closes();
-    List<Close> closes = all.subList(Math.max(0, new Signed(folder.through(commit)).closes().size() - 1), all.size());
+    List<Close> closes =
+        all.subList(
+            Math.max(0, new Signed(folder.through(commit)).closes().size() - 1), all.size());
     Map<String, Map<Cell, Set<Cause>>> absent = new LinkedHashMap<>();
     for (int i = 0; i < closes.size(); i++) {
       Close close = closes.get(i);
       Map<Cell, Set<Cause>> rows = new LinkedHashMap<>();
-      JobFolder period = folder.since(close.commit()).through(i + 1 < closes.size() ? closes.get(i + 1).commit() : folder.version());
-      new Results(period, RowChoice.ALL.between(RowChoice.ALL.from(), close.through().toEpochMilli()), close::covers)
+      JobFolder period =
+          folder
+              .since(close.commit())
+              .through(i + 1 < closes.size() ? closes.get(i + 1).commit() : folder.version());
+      new Results(
+              period,
+              RowChoice.ALL.between(RowChoice.ALL.from(), close.through().toEpochMilli()),
+              close::covers)
           .newestOrWithdrawn(row -> rows.put(row.cell(), EnumSet.allOf(Cause.class)));
       absent.put(close.name(), rows);
     }
@@ -106,8 +118,10 @@ final class DerivedRows {
           Map<Cell, Set<Cause>> rows = absent.get(one.after());
           if (rows != null) {
             rows.getOrDefault(one.cell(), EnumSet.noneOf(Cause.class)).remove(one.cause());
-            ObjectNode json = jsonOf(one.cell(), one.cause(), one.after()).put("postedIn", one.postedIn());
-            ObjectNode difference = json.putObject("difference").put("count", one.difference().count());
+            ObjectNode json =
+                jsonOf(one.cell(), one.cause(), one.after()).put("postedIn", one.postedIn());
+            ObjectNode difference =
+                json.putObject("difference").put("count", one.difference().count());
             for (int i = 0; i < columns.sums().size(); i++) {
               difference.put(columns.sums().get(i).column(), one.difference().sums().get(i));
             }

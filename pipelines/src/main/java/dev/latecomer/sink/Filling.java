@@ -24,7 +24,8 @@ record Filling(
     Owner owner,
     JobFolder folder,
     Storage notes,
-    PipelineOptions options, boolean takesStamps) {
+    PipelineOptions options,
+    boolean takesStamps) {
 
   /** What one comparison of a sink with the folder has shown. */
   static final class Findings {
@@ -106,9 +107,9 @@ record Filling(
           }
         });
     if (findings.hasUnstampedRows) {
- stampRows();
- }
- claim(findings.commit, true);
+      stampRows();
+    }
+    claim(findings.commit, true);
     return findings.rows.orElseThrow();
   }
 
@@ -141,7 +142,8 @@ record Filling(
   }
 
   private Filling afterClearing(JobSink cleared, Optional<Owner> mark) {
-    return new Filling(cleared, mark, owner.afterClearing(), folder, notes, options, takesStamps); }
+    return new Filling(cleared, mark, owner.afterClearing(), folder, notes, options, takesStamps);
+  }
 
   /** The log is read again, because a running job may have sent rows that were just cleared. */
   private long sendAll() throws IOException {

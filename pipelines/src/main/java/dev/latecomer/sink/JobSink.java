@@ -1,11 +1,9 @@
 package dev.latecomer.sink;
 
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
-import dev.latecomer.config.RollUpSpec;
-import dev.latecomer.config.NamedRollUp;
 import dev.latecomer.config.Endpoint;
 import dev.latecomer.config.JobSpec;
+import dev.latecomer.config.NamedRollUp;
+import dev.latecomer.config.RollUpSpec;
 import dev.latecomer.config.Scheme;
 import dev.latecomer.row.Auditor;
 import dev.latecomer.row.ResultWriter;
@@ -18,17 +16,21 @@ import dev.latecomer.store.result.Results;
 import dev.latecomer.store.result.RowChoice;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.annotations.Internal;
 import org.apache.beam.sdk.options.PipelineOptions;
+import org.jspecify.annotations.Nullable;
 
 /** One of a job's sinks, and the rows of the job's folder that belong in it. */
 @Internal
-public record JobSink(Endpoint endpoint, Shape shape, @Nullable RollUpSpec rollUp) implements Serializable {
-  static final List<FileKind> RESULT_FILES = List.of(FileKind.FINAL, FileKind.PROVISIONAL, FileKind.RESTATED);
+public record JobSink(Endpoint endpoint, Shape shape, @Nullable RollUpSpec rollUp)
+    implements Serializable {
+  static final List<FileKind> RESULT_FILES =
+      List.of(FileKind.FINAL, FileKind.PROVISIONAL, FileKind.RESTATED);
 
   /** What a stored row means for a sink. */
   enum Standing {
@@ -45,8 +47,12 @@ public record JobSink(Endpoint endpoint, Shape shape, @Nullable RollUpSpec rollU
   }
 
   /** A job's sink for one kind of row, or for a roll-up of its results. */
-  public static JobSink of(Endpoint endpoint, JobSpec job, Shape.Kind kind, @Nullable RollUpSpec rollUp) {
-    Shape shape = rollUp == null ? Shape.of(kind, job) : new Shape(kind, Shape.of(kind, rollUp.columns(job.columns())).columns(), true);
+  public static JobSink of(
+      Endpoint endpoint, JobSpec job, Shape.Kind kind, @Nullable RollUpSpec rollUp) {
+    Shape shape =
+        rollUp == null
+            ? Shape.of(kind, job)
+            : new Shape(kind, Shape.of(kind, rollUp.columns(job.columns())).columns(), true);
     return new JobSink(endpoint, shape.stamped(), rollUp);
   }
 
@@ -73,7 +79,9 @@ public record JobSink(Endpoint endpoint, Shape shape, @Nullable RollUpSpec rollU
 
   /** The options with which {@code export} sends the same rows, each after a space. */
   public String exportFlags() {
-    return rollUp != null ? " " + rollUp.flags() : shape.kind() == Shape.Kind.RESULTS ? "" : " --" + shape.kind();
+    return rollUp != null
+        ? " " + rollUp.flags()
+        : shape.kind() == Shape.Kind.RESULTS ? "" : " --" + shape.kind();
   }
 
   /** Whether the two would mix rows that no reader could tell apart. */
@@ -115,7 +123,8 @@ public record JobSink(Endpoint endpoint, Shape shape, @Nullable RollUpSpec rollU
     JobFolder later = folder.since(commit);
     return switch (shape.kind()) {
       // The watermark alone can make a roll-up's row final.
-      case RESULTS -> commit < folder.version() && hasAny(rollUp == null ? later : folder, RESULT_FILES);
+      case RESULTS ->
+          commit < folder.version() && hasAny(rollUp == null ? later : folder, RESULT_FILES);
       case AUDIT -> hasAny(later, List.of(FileKind.AUDIT, FileKind.RESOLUTIONS));
       case LATE -> hasAny(later, List.of(FileKind.LATE));
       case ADJUSTMENTS -> DerivedRows.mayBeAdjusted(folder, commit);
@@ -172,7 +181,9 @@ public record JobSink(Endpoint endpoint, Shape shape, @Nullable RollUpSpec rollU
         LateRecords.read(
             folder.since(commit),
             RowChoice.ALL,
-            late -> visitor.visit(stamper.stamp(late.printed(auditor), late.window().start()), Standing.CURRENT));
+            late ->
+                visitor.visit(
+                    stamper.stamp(late.printed(auditor), late.window().start()), Standing.CURRENT));
       }
     }
   }

@@ -1,8 +1,8 @@
 package dev.latecomer.sink;
 
-import dev.latecomer.config.RollUpSpec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.latecomer.config.RollUpSpec;
 import dev.latecomer.row.Json;
 import java.io.IOException;
 import java.io.Serializable;
@@ -21,10 +21,12 @@ import org.jspecify.annotations.Nullable;
  * @param createdAt when the run began, which stays the same if the folder is moved
  * @param revisionOffset what a sink that only appends adds to each revision, so that it outranks
  *     those of the runs that this one replaced
- * @param rollUp the {@linkplain RollUpSpec#flags options} of the roll-up that the rows are of, if any
+ * @param rollUp the {@linkplain RollUpSpec#flags options} of the roll-up that the rows are of, if
+ *     any
  */
 @Internal
-public record Owner(String folder, Instant createdAt, long revisionOffset, @Nullable String rollUp) implements Serializable {
+public record Owner(String folder, Instant createdAt, long revisionOffset, @Nullable String rollUp)
+    implements Serializable {
   /** More than any row's own revision. */
   static final long OFFSET_STEP = 1_000_000_000_000L;
 

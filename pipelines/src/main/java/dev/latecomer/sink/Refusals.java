@@ -123,7 +123,8 @@ public final class Refusals {
   }
 
   private static Shape.Kind kindOf(JsonNode row) {
-    return !row.has("id") ? row.has("cause") ? Shape.Kind.ADJUSTMENTS : Shape.Kind.RESULTS
+    return !row.has("id")
+        ? row.has("cause") ? Shape.Kind.ADJUSTMENTS : Shape.Kind.RESULTS
         : row.path("reason").asText().equals("late") ? Shape.Kind.LATE : Shape.Kind.AUDIT;
   }
 

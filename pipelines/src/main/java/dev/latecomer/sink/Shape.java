@@ -1,6 +1,5 @@
 package dev.latecomer.sink;
 
-import java.util.Collection;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -12,6 +11,7 @@ import java.io.Serializable;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -53,7 +53,9 @@ public record Shape(Kind kind, List<Column> columns, boolean isDerived) implemen
   /** What a table's rows are. */
   public enum Kind {
     RESULTS,
-    AUDIT, LATE, ADJUSTMENTS;
+    AUDIT,
+    LATE,
+    ADJUSTMENTS;
 
     /** The word for it in the names of tables and keys. */
     @Override
@@ -64,7 +66,10 @@ public record Shape(Kind kind, List<Column> columns, boolean isDerived) implemen
 
   /** The types that tables need. */
   public enum Type {
-    TEXT, TIME, DATE, INTEGER,
+    TEXT,
+    TIME,
+    DATE,
+    INTEGER,
     DECIMAL,
     BOOLEAN
   }
@@ -93,7 +98,8 @@ public record Shape(Kind kind, List<Column> columns, boolean isDerived) implemen
 
   static String keyIdOf(JsonNode row) {
     String adjustment = row.has("cause") ? row.path("cause").toString() + row.path("after") : "";
-    return UUID.nameUUIDFromBytes((row.path("source").asText() + row.path("key") + adjustment).getBytes(UTF_8))
+    return UUID.nameUUIDFromBytes(
+            (row.path("source").asText() + row.path("key") + adjustment).getBytes(UTF_8))
         .toString();
   }
 
@@ -111,7 +117,9 @@ public record Shape(Kind kind, List<Column> columns, boolean isDerived) implemen
 
   private static Shape ofAdjustments(Columns job) {
     List<Column> columns = new ArrayList<>();
-    add(columns, Type.TEXT, KEY_ID, "source"); addKeys(columns, job); add(columns, Type.TEXT, "cause", "after", "postedIn");
+    add(columns, Type.TEXT, KEY_ID, "source");
+    addKeys(columns, job);
+    add(columns, Type.TEXT, "cause", "after", "postedIn");
     add(columns, Type.TIME, "windowStart", "windowEnd");
     add(columns, Type.INTEGER, "count", "revision", "difference/count");
     job.sums().forEach(sum -> add(columns, Type.DECIMAL, List.of("difference", sum.column())));
@@ -120,18 +128,22 @@ public record Shape(Kind kind, List<Column> columns, boolean isDerived) implemen
 
   /** The same, with the columns that a job adds. */
   public Shape stamped() {
-    return new Shape(kind, Stream.concat(columns.stream(), STAMPS.stream()).distinct().toList(), isDerived);
+    return new Shape(
+        kind, Stream.concat(columns.stream(), STAMPS.stream()).distinct().toList(), isDerived);
   }
 
   /** Those of the columns that a job adds which a table lacks. */
   public List<Column> stampsMissingFrom(Collection<String> names) {
-    return columns.stream().filter(column -> STAMPS.contains(column) && !names.contains(column.name())).toList();
+    return columns.stream()
+        .filter(column -> STAMPS.contains(column) && !names.contains(column.name()))
+        .toList();
   }
 
   /** The same, less those. */
   public Shape fittedTo(Collection<String> names) {
     List<Column> missing = stampsMissingFrom(names);
-    return new Shape(kind, columns.stream().filter(column -> !missing.contains(column)).toList(), isDerived);
+    return new Shape(
+        kind, columns.stream().filter(column -> !missing.contains(column)).toList(), isDerived);
   }
 
   private static Shape ofResults(Columns job) {
@@ -180,11 +192,12 @@ public record Shape(Kind kind, List<Column> columns, boolean isDerived) implemen
   }
 
   /**
-   * Refuses a table that lacks any column but those that a job adds, given its columns' types by name and the type that each
-   * should have.
+   * Refuses a table that lacks any column but those that a job adds, given its columns' types by
+   * name and the type that each should have.
    */
   public void require(String table, Map<String, String> found, Function<Type, String> typeName) {
-    String lacking = fittedTo(found.keySet()).columns.stream()
+    String lacking =
+        fittedTo(found.keySet()).columns.stream()
             .filter(column -> !typeName.apply(column.type()).equals(found.get(column.name())))
             .map(column -> column.name() + " " + typeName.apply(column.type()))
             .collect(Collectors.joining(", "));

@@ -1,6 +1,5 @@
 package dev.latecomer.sink;
 
-import dev.latecomer.store.files.Lines;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.type.TypeReference;
@@ -12,6 +11,7 @@ import dev.latecomer.sort.SortKey;
 import dev.latecomer.sort.SpillSorter;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Visitor;
+import dev.latecomer.store.files.Lines;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -41,7 +41,13 @@ public final class SinkComparison {
    * kept.
    */
   private static final Set<String> UNCOMPARED =
-      Set.of(Shape.KEY_ID, "finalAt", "recordBase64", "recordCut", Shape.WRITTEN_AT, Shape.WINDOW_DATE);
+      Set.of(
+          Shape.KEY_ID,
+          "finalAt",
+          "recordBase64",
+          "recordCut",
+          Shape.WRITTEN_AT,
+          Shape.WINDOW_DATE);
 
   private static final List<JobSink.Standing> STANDINGS = List.of(JobSink.Standing.values());
   private static final TypeReference<Map<String, String>> VALUES = new TypeReference<>() {};
@@ -71,9 +77,13 @@ public final class SinkComparison {
 
   private long current;
 
-  private SinkComparison(Shape shape, Optional<Duration> expiry, Visitor<Difference> visitor, Lines.Visitor unstamped) {
- this.unstamped = unstamped;
- this.shape = shape;
+  private SinkComparison(
+      Shape shape,
+      Optional<Duration> expiry,
+      Visitor<Difference> visitor,
+      Lines.Visitor unstamped) {
+    this.unstamped = unstamped;
+    this.shape = shape;
     this.expiry = expiry;
     this.visitor = visitor;
   }
@@ -89,9 +99,16 @@ public final class SinkComparison {
    * It also gives the folder's row for each that the sink has with no commit, unless the sink has
    * values that retention has taken from the folder.
    */
-  static OptionalLong of(JobSink sink, JobFolder folder, PipelineOptions options, Visitor<Difference> visitor, Lines.Visitor unstamped) throws IOException {
+  static OptionalLong of(
+      JobSink sink,
+      JobFolder folder,
+      PipelineOptions options,
+      Visitor<Difference> visitor,
+      Lines.Visitor unstamped)
+      throws IOException {
     Destination contents = sink.open(options);
-    SinkComparison comparison = new SinkComparison(sink.shape(), contents.expiry(), visitor, unstamped);
+    SinkComparison comparison =
+        new SinkComparison(sink.shape(), contents.expiry(), visitor, unstamped);
     try (SpillSorter both = new SpillSorter()) {
       // A value's first byte is the place of a stored row's standing, or -1 for one of the sink's.
       Visitor<Map<String, String>> held =
@@ -138,7 +155,11 @@ public final class SinkComparison {
         current += pair.standing == JobSink.Standing.CURRENT ? 1 : 0;
       } else {
         Map<String, String> held = Json.MAPPER.readValue(row, VALUES);
-        boolean wins = pair.held == null || (held.containsKey(Shape.COMMIT) ? !isNewer(pair.held, held) : isNewer(held, pair.held));
+        boolean wins =
+            pair.held == null
+                || (held.containsKey(Shape.COMMIT)
+                    ? !isNewer(pair.held, held)
+                    : isNewer(held, pair.held));
         pair.held = wins ? held : pair.held;
       }
     }
@@ -173,7 +194,8 @@ public final class SinkComparison {
       if (!differing.isEmpty()) {
         String fault = "has " + String.join(", and ", differing);
         visitor.visit(new Difference(words(stored, fault), lacking, false, false));
-      } else if (!held.containsKey(Shape.COMMIT) && shape.names().stream().filter(held::containsKey).allMatch(stored::containsKey)) {
+      } else if (!held.containsKey(Shape.COMMIT)
+          && shape.names().stream().filter(held::containsKey).allMatch(stored::containsKey)) {
         unstamped.visit(pair.stored);
       }
     }
@@ -188,8 +210,9 @@ public final class SinkComparison {
   /** Retention may have taken some of a record's fields from the folder alone. */
   private List<String> differing(Map<String, String> held, Map<String, String> stored) {
     return shape.names().stream()
-.filter(name -> !name.equals(Shape.COMMIT) && !(shape.isDerived() && name.equals("revision")))
-.filter(name -> !shape.isAudit() || stored.containsKey(name) || name.startsWith("resol"))
+        .filter(
+            name -> !name.equals(Shape.COMMIT) && !(shape.isDerived() && name.equals("revision")))
+        .filter(name -> !shape.isAudit() || stored.containsKey(name) || name.startsWith("resol"))
         .filter(name -> !Objects.equals(held.get(name), stored.get(name)))
         .map(name -> name + " " + shown(held.get(name)) + " for " + shown(stored.get(name)))
         .toList();

@@ -1,6 +1,5 @@
 package dev.latecomer.sink;
 
-import java.util.stream.Collectors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -27,6 +26,7 @@ import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.apache.beam.sdk.annotations.Internal;
 
@@ -67,7 +67,8 @@ public final class TakenBackRows {
   private JobFolder folder;
 
   /** The identities of the derived rows that the commits between two have taken back. */
-  private final Cache<List<Integer>, Set<String>> derived = CacheBuilder.newBuilder().maximumSize(1).build();
+  private final Cache<List<Integer>, Set<String>> derived =
+      CacheBuilder.newBuilder().maximumSize(1).build();
 
   TakenBackRows(JobFolder folder, JobSink sink) {
     this.folder = folder;
@@ -90,7 +91,8 @@ public final class TakenBackRows {
     if (sink.shape().isDerived()) {
       return amongDerived(rows.stream().filter(row -> !row.isWithdrawn()).toList());
     }
-    Set<SinkRow> gone = new HashSet<>(); List<DataFile> files = sink.shape().isAudit() || rows.isEmpty() ? List.of() : filesNear(rows);
+    Set<SinkRow> gone = new HashSet<>();
+    List<DataFile> files = sink.shape().isAudit() || rows.isEmpty() ? List.of() : filesNear(rows);
     if (files.isEmpty()) {
       return gone;
     }
@@ -117,18 +119,28 @@ public final class TakenBackRows {
 
   private Set<SinkRow> amongDerived(List<SinkRow> rows) throws IOException {
     folder = folder.latest();
-    int sent = rows.stream().mapToInt(row -> row.json.path("revision").asInt()).min().orElse(folder.version());
+    int sent =
+        rows.stream()
+            .mapToInt(row -> row.json.path("revision").asInt())
+            .min()
+            .orElse(folder.version());
     List<Integer> commits = List.of(sent, folder.version());
     Set<String> known = derived.getIfPresent(commits);
     Set<String> gone = known == null ? derivedSince(sent) : known;
     derived.put(commits, gone);
-    return gone.isEmpty() ? Set.of() : rows.stream().filter(row -> gone.contains(Refusals.identity(row.json))).collect(Collectors.toSet());
+    return gone.isEmpty()
+        ? Set.of()
+        : rows.stream()
+            .filter(row -> gone.contains(Refusals.identity(row.json)))
+            .collect(Collectors.toSet());
   }
 
   private Set<String> derivedSince(int commit) throws IOException {
     Set<String> gone = new HashSet<>();
     // A roll-up's row goes only with one of its parts.
-    if (sink.rollUp() == null ? sink.hasRowsSince(commit, folder) : !takingBack(folder.since(commit)).isEmpty()) {
+    if (sink.rollUp() == null
+        ? sink.hasRowsSince(commit, folder)
+        : !takingBack(folder.since(commit)).isEmpty()) {
       sink.readRows(
           folder,
           commit,
@@ -150,11 +162,15 @@ public final class TakenBackRows {
             .mapToLong(start -> Instant.parse(start).toEpochMilli())
             .summaryStatistics();
     folder = folder.latest();
-    return takingBack(folder.only(file -> file.windows().overlaps(starts.getMin(), starts.getMax() + 1)));
+    return takingBack(
+        folder.only(file -> file.windows().overlaps(starts.getMin(), starts.getMax() + 1)));
   }
 
   private List<DataFile> takingBack(JobFolder some) throws IOException {
-    List<DataFile> near = new ArrayList<>(); for (FileKind kind : JobSink.RESULT_FILES) { for (DataFile file : some.files(kind)) { if (fingerprintsOf(file).length > 0) {
+    List<DataFile> near = new ArrayList<>();
+    for (FileKind kind : JobSink.RESULT_FILES) {
+      for (DataFile file : some.files(kind)) {
+        if (fingerprintsOf(file).length > 0) {
           near.add(file);
         }
       }

@@ -1,7 +1,5 @@
 package dev.latecomer.sink;
 
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 import dev.latecomer.config.RollUpSpec;
 import dev.latecomer.problem.Problems;
 import dev.latecomer.problem.UserError;
@@ -17,11 +15,13 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.annotations.Internal;
 import org.apache.beam.sdk.options.PipelineOptions;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A job's taking of its sinks, which every command does before it sends them anything. It is in two
@@ -54,7 +54,10 @@ public final class Takeover {
     Problems problems = new Problems();
     for (JobSink sink : sinks) {
       if (sinks.stream().anyMatch(sink::clashesWith)) {
-        problems.add(sink.destination() + " is named for two kinds of row; give each roll-up, and the adjustments, a table, topic or prefix of its own");
+        problems.add(
+            sink.destination()
+                + " is named for two kinds of row; give each roll-up, and the adjustments, a table,"
+                + " topic or prefix of its own");
         continue;
       }
       problems.attempt(() -> takeover.look(sink, mayReplace)).ifPresent(takeover.found::add);
@@ -193,9 +196,9 @@ public final class Takeover {
           && !isOfReplacedRun(one, folder)
           && claim.filter(Claims.Claim::isFilled).isPresent()) {
         if (!claim.get().isStamped()) {
- filling.stampRows();
- }
- filling.keep(claim.get().cursor());
+          filling.stampRows();
+        }
+        filling.keep(claim.get().cursor());
       } else if (one.findings.isPresent() && one.sink.shape().isAudit() && mayBeAheadOf(folder)) {
         // The job will come to its other records. Clearing would lose those that retention took.
         filling.complete(one.findings.get());
@@ -241,13 +244,15 @@ public final class Takeover {
     return filling.replaceRows();
   }
 
-  private Filling filling(Found one, JobFolder folder, Storage notes, Consumer<String> say) throws IOException {
+  private Filling filling(Found one, JobFolder folder, Storage notes, Consumer<String> say)
+      throws IOException {
     Optional<String> advice = one.sink.open(options).addStamps();
     advice.ifPresent(words -> say.accept("Warning: " + words));
     long offset = ownersOf(one, folder).mapToLong(Owner::revisionOffset).max().orElse(0);
     Owner owner = new Owner(root, runOf(folder), offset, rollUpOf(one));
     Optional<Owner> marked = one.holding.isInDoubt() ? Optional.empty() : one.holding.owner();
-    return new Filling(one.sink, marked, owner, folder, notes, options, advice.isEmpty()); }
+    return new Filling(one.sink, marked, owner, folder, notes, options, advice.isEmpty());
+  }
 
   private static @Nullable String rollUpOf(Found one) {
     RollUpSpec rollUp = one.sink.rollUp();
@@ -256,7 +261,11 @@ public final class Takeover {
 
   /** The rows of another roll-up must go as those of another run do. */
   private static boolean isOfReplacedRun(Found one, JobFolder folder) throws IOException {
-    return ownersOf(one, folder).anyMatch(owner -> !owner.createdAt().equals(runOf(folder)) || !Objects.equals(owner.rollUp(), rollUpOf(one)));
+    return ownersOf(one, folder)
+        .anyMatch(
+            owner ->
+                !owner.createdAt().equals(runOf(folder))
+                    || !Objects.equals(owner.rollUp(), rollUpOf(one)));
   }
 
   /** What the sink says, and what the folder does. */

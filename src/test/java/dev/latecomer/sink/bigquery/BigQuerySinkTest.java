@@ -1,10 +1,5 @@
 package dev.latecomer.sink.bigquery;
 
-import java.util.ArrayList;
-import dev.latecomer.sink.JobSink;
-import java.util.regex.Pattern;
-import com.google.api.services.bigquery.model.TableFieldSchema;
-import com.google.api.services.bigquery.model.TableSchema;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsInAnyOrder;
@@ -18,20 +13,25 @@ import com.google.api.services.bigquery.model.JobConfigurationQuery;
 import com.google.api.services.bigquery.model.JobReference;
 import com.google.api.services.bigquery.model.JobStatus;
 import com.google.api.services.bigquery.model.Table;
+import com.google.api.services.bigquery.model.TableFieldSchema;
 import com.google.api.services.bigquery.model.TableReference;
 import com.google.api.services.bigquery.model.TableRow;
+import com.google.api.services.bigquery.model.TableSchema;
 import dev.latecomer.harness.Cli;
 import dev.latecomer.row.Json;
+import dev.latecomer.sink.JobSink;
 import dev.latecomer.sink.Refusal;
 import dev.latecomer.sink.SendRows;
 import dev.latecomer.sink.SinkTest;
 import java.io.IOException;
 import java.io.Serializable;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.io.gcp.bigquery.BigQueryHelpers;
@@ -93,19 +93,27 @@ class BigQuerySinkTest extends SinkTest {
       FakeDatasetService datasets = new FakeDatasetService();
       TableReference reference =
           BigQueryHelpers.parseTableSpec(
-              query.getQuery().replaceFirst("^(?:DELETE FROM|ALTER TABLE) `(.+?)` (WHERE TRUE|ADD .*)$", "$1"));
+              query
+                  .getQuery()
+                  .replaceFirst("^(?:DELETE FROM|ALTER TABLE) `(.+?)` (WHERE TRUE|ADD .*)$", "$1"));
       try {
         Table table = datasets.getTable(reference);
         if (query.getQuery().startsWith("DELETE")) {
           datasets.deleteTable(reference);
-        datasets.createTable(table);
+          datasets.createTable(table);
           return;
         }
         List<TableFieldSchema> fields = new ArrayList<>(table.getSchema().getFields());
         Pattern.compile("ADD COLUMN IF NOT EXISTS `(\\w+)` (\\w+)")
             .matcher(query.getQuery())
             .results()
-            .forEach(added -> fields.add(new TableFieldSchema().setName(added.group(1)).setType(added.group(2)).setMode("NULLABLE")));
+            .forEach(
+                added ->
+                    fields.add(
+                        new TableFieldSchema()
+                            .setName(added.group(1))
+                            .setType(added.group(2))
+                            .setMode("NULLABLE")));
         datasets.updateTableSchema(reference, new TableSchema().setFields(fields));
       } catch (IOException | InterruptedException e) {
         throw new IllegalStateException(e);
@@ -132,7 +140,9 @@ class BigQuerySinkTest extends SinkTest {
 
   @Override
   protected Collection<String> stampsSeen(JobSink sink) throws Exception {
-    return Cli.pick(rows(sink.shape().kind().toString()).stream().filter(row -> row.has("writtenat")).toList(), "key_shop commit windowdate");
+    return Cli.pick(
+        rows(sink.shape().kind().toString()).stream().filter(row -> row.has("writtenat")).toList(),
+        "key_shop commit windowdate");
   }
 
   private List<JsonNode> rows(String table) throws Exception {

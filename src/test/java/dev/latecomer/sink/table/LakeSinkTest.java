@@ -1,8 +1,5 @@
 package dev.latecomer.sink.table;
 
-import dev.latecomer.sink.Destination;
-import dev.latecomer.sink.Shape;
-import dev.latecomer.sink.JobSink;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsInAnyOrder;
@@ -18,7 +15,10 @@ import dev.latecomer.harness.Background;
 import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.Spark;
 import dev.latecomer.harness.Spawned;
+import dev.latecomer.sink.Destination;
+import dev.latecomer.sink.JobSink;
 import dev.latecomer.sink.SendRows;
+import dev.latecomer.sink.Shape;
 import dev.latecomer.sink.SinkTest;
 import java.io.File;
 import java.io.IOException;
@@ -68,12 +68,14 @@ public abstract class LakeSinkTest extends SinkTest {
 
   @Override
   protected Destination asEarlier(Destination sink, Shape shape) {
-    return new LakeDestination(((LakeDestination) sink).table(), new TableRows(shape, TableRows.SCALE), sink.pace());
+    return new LakeDestination(
+        ((LakeDestination) sink).table(), new TableRows(shape, TableRows.SCALE), sink.pace());
   }
 
   @Override
   protected Collection<String> stampsSeen(JobSink sink) throws IOException {
-    return select("key_shop, if(writtenAt IS NULL, '', commit), windowDate", sink.shape().kind().toString());
+    return select(
+        "key_shop, if(writtenAt IS NULL, '', commit), windowDate", sink.shape().kind().toString());
   }
 
   protected List<String> select(String values, String table) throws IOException {

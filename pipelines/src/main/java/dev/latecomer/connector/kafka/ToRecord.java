@@ -72,7 +72,9 @@ final class ToRecord implements SinkRow.Conversion<ProducerRecord<byte[], byte[]
   }
 
   private ProducerRecord<byte[], byte[]> result(ObjectNode json, byte[] value) {
-    byte[] key = Json.bytes(json.deepCopy().retain("source", "key", "windowStart", "windowEnd", "cause", "after"));
+    byte[] key =
+        Json.bytes(
+            json.deepCopy().retain("source", "key", "windowStart", "windowEnd", "cause", "after"));
     var record = new ProducerRecord<>(topic.name(), key, value);
     record.headers().add("revision", json.path("revision").asText().getBytes(UTF_8));
     return record;

@@ -128,7 +128,8 @@ public final class Sealer {
       windows.add(
           previous, stage, stored, sessions == null ? Long.MIN_VALUE : sessions.latestStart());
       // The next run adds up the sessions that merge, to say what has changed.
-      ResultMapping mapping = new ResultMapping(job.columns(), sessions != null || job.hasRollUps());
+      ResultMapping mapping =
+          new ResultMapping(job.columns(), sessions != null || job.hasRollUps());
       Visitor<ResultRow> write =
           row -> {
             rows.cover(row.start());

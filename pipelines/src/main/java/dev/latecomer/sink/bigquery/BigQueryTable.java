@@ -1,6 +1,5 @@
 package dev.latecomer.sink.bigquery;
 
-import java.util.stream.Collectors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -31,6 +30,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.apache.beam.sdk.io.gcp.bigquery.BigQueryIO;
 import org.apache.beam.sdk.io.gcp.bigquery.BigQueryOptions;
 import org.apache.beam.sdk.io.gcp.bigquery.BigQueryServices;
@@ -87,11 +87,21 @@ record BigQueryTable(
         datasets -> {
           Table found = find(datasets);
           String added =
-              shape.stampsMissingFrom(found.getSchema().getFields().stream().map(TableFieldSchema::getName).toList()).stream()
-                  .map(one -> "ADD COLUMN IF NOT EXISTS `" + one.name() + "` " + typeName(one.type()))
+              shape
+                  .stampsMissingFrom(
+                      found.getSchema().getFields().stream()
+                          .map(TableFieldSchema::getName)
+                          .toList())
+                  .stream()
+                  .map(
+                      one ->
+                          "ADD COLUMN IF NOT EXISTS `" + one.name() + "` " + typeName(one.type()))
                   .collect(Collectors.joining(", "));
           if (!added.isEmpty()) {
-            query(found, "ALTER TABLE " + quotedName() + " " + added, "its new columns were not added");
+            query(
+                found,
+                "ALTER TABLE " + quotedName() + " " + added,
+                "its new columns were not added");
           }
           return Optional.empty();
         });
@@ -137,7 +147,10 @@ record BigQueryTable(
           Table found = find(datasets);
           Instant run = Owner.in(found.getDescription()).orElse(next).createdAt();
           if (!run.equals(next.createdAt()) || !isEmpty(datasets, found)) {
-            query(found, "DELETE FROM " + quotedName() + " WHERE TRUE", "its earlier rows were not deleted");
+            query(
+                found,
+                "DELETE FROM " + quotedName() + " WHERE TRUE",
+                "its earlier rows were not deleted");
           }
           return found;
         });
@@ -204,7 +217,7 @@ record BigQueryTable(
             .setProjectId(Objects.requireNonNullElse(google().getBigQueryProject(), project))
             .setLocation(found.getLocation())
             .setJobId("latecomer-" + UUID.randomUUID());
-    
+
     try (BigQueryServices.JobService jobs = services().getJobService(google())) {
       jobs.startQueryJob(id, new JobConfigurationQuery().setUseLegacySql(false).setQuery(sql));
       Job job = jobs.pollJob(id, Integer.MAX_VALUE);

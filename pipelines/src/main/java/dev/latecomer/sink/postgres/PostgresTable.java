@@ -110,7 +110,8 @@ record PostgresTable(SinkUrl url, String table, Shape shape) implements Destinat
 
   private Map<String, String> typesIn(Statement sql) throws SQLException {
     Map<String, String> found = new HashMap<>();
-    ResultSetMetaData columns = sql.executeQuery("SELECT * FROM " + quotedName() + " LIMIT 0").getMetaData();
+    ResultSetMetaData columns =
+        sql.executeQuery("SELECT * FROM " + quotedName() + " LIMIT 0").getMetaData();
     for (int i = 1; i <= columns.getColumnCount(); i++) {
       found.put(columns.getColumnName(i), columns.getColumnTypeName(i));
     }
@@ -125,14 +126,19 @@ record PostgresTable(SinkUrl url, String table, Shape shape) implements Destinat
   @Override
   public Optional<String> addStamps() {
     try {
-      List<Shape.Column> missing = inTransaction(sql -> shape.stampsMissingFrom(typesIn(sql).keySet()));
+      List<Shape.Column> missing =
+          inTransaction(sql -> shape.stampsMissingFrom(typesIn(sql).keySet()));
       String alter =
           missing.stream()
               .map(column -> "ADD IF NOT EXISTS " + quoted(column) + " " + typeName(column.type()))
               .collect(Collectors.joining(", ", "ALTER TABLE " + quotedName() + " ", ""));
       return missing.isEmpty() || unless(NOT_ALLOWED, sql -> sql.execute(alter))
           ? Optional.empty()
-          : Optional.of(name() + " goes on without some columns, which the job's role may not add; as its owner, run: " + alter);
+          : Optional.of(
+              name()
+                  + " goes on without some columns, which the job's role may not add; as its owner,"
+                  + " run: "
+                  + alter);
     } catch (IOException e) {
       throw unusable(Words.cause(e), e);
     }
@@ -180,9 +186,10 @@ record PostgresTable(SinkUrl url, String table, Shape shape) implements Destinat
         NO_SUCH_TABLE,
         sql -> {
           PostgresTable held = fitted(sql);
- sql.setFetchSize(ROWS_AT_ONCE);
+          sql.setFetchSize(ROWS_AT_ONCE);
           ResultSet found =
-              sql.executeQuery("SELECT " + held.each(PostgresTable::quoted) + " FROM " + quotedName());
+              sql.executeQuery(
+                  "SELECT " + held.each(PostgresTable::quoted) + " FROM " + quotedName());
           while (found.next()) {
             rows.visit(held.valuesOf(found));
           }
@@ -264,10 +271,16 @@ record PostgresTable(SinkUrl url, String table, Shape shape) implements Destinat
     }
   }
 
-  /** The same, for work that may fail with this SQLSTATE. Returns whether it was done. */ private boolean unless(String expected, Work<?> work) throws IOException { try { inTransaction(work); return true;
+  /** The same, for work that may fail with this SQLSTATE. Returns whether it was done. */
+  private boolean unless(String expected, Work<?> work) throws IOException {
+    try {
+      inTransaction(work);
+      return true;
     } catch (UserError e) {
       if (!(e.getCause() instanceof SQLException cause && expected.equals(cause.getSQLState()))) {
-        throw e; } return false;
+        throw e;
+      }
+      return false;
     }
   }
 
@@ -296,15 +309,22 @@ record PostgresTable(SinkUrl url, String table, Shape shape) implements Destinat
 
   /** Every value is a parameter. */
   String upsert() {
-    String isNewer = shape.isAudit() ? "excluded.resolution_outcome IS NOT NULL" : "excluded.revision > old.revision";
-    String isSame = shape.isAudit() ? "old.resolution_outcome IS NULL" : "excluded.revision = old.revision";
+    String isNewer =
+        shape.isAudit()
+            ? "excluded.resolution_outcome IS NOT NULL"
+            : "excluded.revision > old.revision";
+    String isSame =
+        shape.isAudit() ? "old.resolution_outcome IS NULL" : "excluded.revision = old.revision";
     return "INSERT INTO %s AS old (%s) VALUES (%s) ON CONFLICT (%s) DO UPDATE SET %s WHERE %s"
         .formatted(
             quotedName(),
             each(PostgresTable::quoted),
             each(column -> "?::" + typeName(column.type())),
             primaryKey(),
-            each(column -> quoted(column) + " = excluded." + quoted(column)), shape.names().contains(Shape.COMMIT) ? isNewer + " OR (old.commit IS NULL AND " + isSame + ")" : isNewer);
+            each(column -> quoted(column) + " = excluded." + quoted(column)),
+            shape.names().contains(Shape.COMMIT)
+                ? isNewer + " OR (old.commit IS NULL AND " + isSame + ")"
+                : isNewer);
   }
 
   List<String> keyNames() {
@@ -334,7 +354,8 @@ record PostgresTable(SinkUrl url, String table, Shape shape) implements Destinat
   private static String typeName(Shape.Type type) {
     return switch (type) {
       case TEXT -> "text";
-      case TIME -> "timestamptz"; case DATE -> "date";
+      case TIME -> "timestamptz";
+      case DATE -> "date";
       case INTEGER -> "int8";
       case DECIMAL -> "numeric";
       case BOOLEAN -> "bool";

@@ -149,7 +149,17 @@ final class PostgresWriter implements SinkWriter {
     }
     List<SinkRow> due = takenBack.leaveOutOf(rows);
     boolean isDerived = table.shape().isDerived();
-    execute( open, "DELETE FROM %s WHERE (%s) = (?, ?::timestamptz, ?::timestamptz) AND %s".formatted(table.quotedName(), table.primaryKey(), isDerived ? "revision <= ?::int8" : "(final, revision) <= (?::bool, ?::int8)"), columns(Stream.concat(table.keyNames().stream(), isDerived ? Stream.of("revision") : Stream.of("final", "revision"))),
+    execute(
+        open,
+        "DELETE FROM %s WHERE (%s) = (?, ?::timestamptz, ?::timestamptz) AND %s"
+            .formatted(
+                table.quotedName(),
+                table.primaryKey(),
+                isDerived ? "revision <= ?::int8" : "(final, revision) <= (?::bool, ?::int8)"),
+        columns(
+            Stream.concat(
+                table.keyNames().stream(),
+                isDerived ? Stream.of("revision") : Stream.of("final", "revision"))),
         due.stream().filter(SinkRow::isWithdrawn).toList());
     return due.stream().filter(row -> !row.isWithdrawn()).toList();
   }

@@ -1,17 +1,5 @@
 package dev.latecomer.store.result;
 
-import dev.latecomer.config.RollUpSpec;
-import dev.latecomer.problem.Words;
-import java.util.stream.Stream;
-import java.util.HashMap;
-import dev.latecomer.row.Cell;
-import dev.latecomer.measure.Totals;
-import java.util.function.Function;
-import dev.latecomer.config.JobOption;
-import dev.latecomer.config.Durations;
-import java.time.Duration;
-import dev.latecomer.config.WindowOptions;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.columnar.ByteReader;
@@ -19,8 +7,11 @@ import dev.latecomer.columnar.ByteWriter;
 import dev.latecomer.columnar.Keys;
 import dev.latecomer.config.Columns;
 import dev.latecomer.config.JobSpec;
+import dev.latecomer.config.RollUpSpec;
 import dev.latecomer.measure.Measure;
+import dev.latecomer.measure.Totals;
 import dev.latecomer.problem.UserError;
+import dev.latecomer.row.Cell;
 import dev.latecomer.row.ResultRow;
 import dev.latecomer.row.Span;
 import dev.latecomer.sort.SortKey;
@@ -28,19 +19,17 @@ import dev.latecomer.sort.SpillSorter;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Status;
 import dev.latecomer.store.Visitor;
-import dev.latecomer.time.TimeRules;
 import dev.latecomer.window.WindowAssigner;
-import dev.latecomer.window.WindowPolicy;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
-import org.apache.beam.sdk.transforms.windowing.SlidingWindows;
-import org.apache.beam.sdk.transforms.windowing.WindowFn;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,7 +61,12 @@ public final class RollUp {
     this.folder = folder;
     this.job = folder.job();
     this.spec = spec;
-    this.coarser = spec.windows(job.policy(), folder.manifest().options(), folder.zone(), folder.manifest().createdAt());
+    this.coarser =
+        spec.windows(
+            job.policy(),
+            folder.manifest().options(),
+            folder.zone(),
+            folder.manifest().createdAt());
     this.by = spec.by();
   }
 
@@ -107,23 +101,30 @@ public final class RollUp {
    * Visits each row that a later commit has written a part of, with what it was at this one. A row
    * whose parts are all taken back has a count of 0, and its revision counts theirs too.
    */
-  public void since(int commit, RowChoice choice, ChangedRows.ChangeVisitor visitor) throws IOException {
+  public void since(int commit, RowChoice choice, ChangedRows.ChangeVisitor visitor)
+      throws IOException {
     Totals none = new Totals(job.columns().aggregates());
     Map<Cell, Totals> before = new HashMap<>();
-    new Results(folder.since(commit), partsOf(choice)).newestOrWithdrawn(row -> before.put(cellOf(row.cell()), none));
+    new Results(folder.since(commit), partsOf(choice))
+        .newestOrWithdrawn(row -> before.put(cellOf(row.cell()), none));
     if (before.isEmpty()) {
       return;
     }
-    LongSummaryStatistics starts = before.keySet().stream().mapToLong(Cell::start).summaryStatistics();
+    LongSummaryStatistics starts =
+        before.keySet().stream().mapToLong(Cell::start).summaryStatistics();
     RowChoice parts = partsOf(choice.between(starts.getMin(), starts.getMax() + 1));
-    Function<JobFolder, Results> touched = at -> new Results(at, parts, part -> before.containsKey(cellOf(part)));
+    Function<JobFolder, Results> touched =
+        at -> new Results(at, parts, part -> before.containsKey(cellOf(part)));
     read(
         choice,
         (all, rows) -> touched.apply(folder.through(commit)).newest(rows),
         answer -> before.put(answer.row().cell(), answer.row().totals()));
     try (SpillSorter sorter = new SpillSorter()) {
       touched.apply(folder).newestOrWithdrawn(row -> addRow(row, sorter));
-      merge(sorter, folder.statuses(), answer -> visitor.visit(requireNonNull(before.get(answer.row().cell())), answer.row()));
+      merge(
+          sorter,
+          folder.statuses(),
+          answer -> visitor.visit(requireNonNull(before.get(answer.row().cell())), answer.row()));
     }
   }
 
@@ -153,7 +154,8 @@ public final class RollUp {
       throws IOException {
     // The markers are read first: all that they vouch for is then sure to be found.
     Map<String, Status> statuses = folder.statuses();
-    RowChoice parts = partsOf(choice); try (SpillSorter sorter = new SpillSorter()) {
+    RowChoice parts = partsOf(choice);
+    try (SpillSorter sorter = new SpillSorter()) {
       rows.read(parts, row -> addRow(row, sorter));
       if (isCurrent) {
         new Results(folder, parts)
@@ -180,7 +182,7 @@ public final class RollUp {
   }
 
   /** Throws {@link UserError} unless a row's totals can be added to others. */
- public Totals mergeable(Totals totals, Cell row) {
+  public Totals mergeable(Totals totals, Cell row) {
     if (!totals.canBeMerged()) {
       throw new UserError(
           "the row at "
@@ -191,10 +193,15 @@ public final class RollUp {
                   .map(Measure::column)
                   .collect(Collectors.joining(", "))
               + " would need; add --to="
-              + Instant.ofEpochMilli(cellOf(row).start()) + ", or wait"); } return totals; }
+              + Instant.ofEpochMilli(cellOf(row).start())
+              + ", or wait");
+    }
+    return totals;
+  }
 
- private void addRow(ResultRow row, SpillSorter sorter) throws IOException {
-    IntervalWindow window = windowOf(row.start(), row.end()); mergeable(row.totals(), row.cell());
+  private void addRow(ResultRow row, SpillSorter sorter) throws IOException {
+    IntervalWindow window = windowOf(row.start(), row.end());
+    mergeable(row.totals(), row.cell());
     ByteWriter out = new ByteWriter();
     out.put(ROW);
     new RolledRow(row, keyOf(row.key()), window).write(out);
@@ -232,7 +239,9 @@ public final class RollUp {
   }
 
   private IntervalWindow windowOf(long start, long end) {
-    return coarser == null ? new Span(start, end).toWindow() : RollUpSpec.holding(coarser, start, end);
+    return coarser == null
+        ? new Span(start, end).toWindow()
+        : RollUpSpec.holding(coarser, start, end);
   }
 
   private String keyOf(String key) {

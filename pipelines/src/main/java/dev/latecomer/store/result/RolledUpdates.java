@@ -1,28 +1,28 @@
 package dev.latecomer.store.result;
 
-import java.util.List;
-import java.util.Map;
-import java.util.HashMap;
-import java.util.Set;
-import java.util.HashSet;
-import java.util.ArrayList;
-import java.util.Optional;
-import java.util.function.Predicate;
-import java.io.IOException;
-import java.util.LinkedHashSet;
-import dev.latecomer.store.JobFolder;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.RollUpSpec;
+import dev.latecomer.measure.Measure;
+import dev.latecomer.measure.Totals;
 import dev.latecomer.row.Cell;
 import dev.latecomer.row.ResultRow;
+import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Status;
 import dev.latecomer.time.TimeRules;
-import dev.latecomer.measure.Totals;
-import dev.latecomer.measure.Measure;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 
 /**
- * Finds what a copy of a roll-up needs to go from one commit to the folder's last. That is each
- * row with a part that was written since, and each whose window has closed or become final since.
+ * Finds what a copy of a roll-up needs to go from one commit to the folder's last. That is each row
+ * with a part that was written since, and each whose window has closed or become final since.
  */
 public final class RolledUpdates {
   /** Takes what has become of each row. */
@@ -50,9 +50,13 @@ public final class RolledUpdates {
       return;
     }
     Set<Cell> written = new HashSet<>();
-    new Results(folder.since(commit)).newestOrWithdrawn(part -> written.add(rollUp.cellOf(part.cell())));
+    new Results(folder.since(commit))
+        .newestOrWithdrawn(part -> written.add(rollUp.cellOf(part.cell())));
     List<RowChoice> spans = new ArrayList<>();
-    written.stream().map(Cell::window).distinct().forEach(window -> spans.add(RowChoice.ALL.between(window.start(), window.end())));
+    written.stream()
+        .map(Cell::window)
+        .distinct()
+        .forEach(window -> spans.add(RowChoice.ALL.between(window.start(), window.end())));
     Map<String, Status> now = folder.statuses();
     long lateness = job.policy().finalAfter().getMillis();
     for (String scope : job.scopes()) {
@@ -60,7 +64,10 @@ public final class RolledUpdates {
       long is = marker(now, scope);
       if (was < is) {
         endingWithin(was, is).ifPresent(spans::add);
-        endingWithin(TimeRules.plus(was, -lateness - 1), is == TimeRules.END_OF_TIME ? is : TimeRules.plus(is, -lateness)).ifPresent(spans::add);
+        endingWithin(
+                TimeRules.plus(was, -lateness - 1),
+                is == TimeRules.END_OF_TIME ? is : TimeRules.plus(is, -lateness))
+            .ifPresent(spans::add);
       }
     }
     if (spans.isEmpty()) {
@@ -76,7 +83,9 @@ public final class RolledUpdates {
           long was = marker(before, row.source());
           long is = marker(now, row.source());
           long finalAt = TimeRules.expiry(row.end(), lateness);
-          return written.contains(row) || (was < row.end() && row.end() <= is) || (was < finalAt && finalAt <= is);
+          return written.contains(row)
+              || (was < row.end() && row.end() <= is)
+              || (was < finalAt && finalAt <= is);
         };
     read(new Results(folder, parts, isDue), visitor);
   }
@@ -136,7 +145,8 @@ public final class RolledUpdates {
   private boolean haveSettingsChanged(Map<String, Status> before) {
     JobSpec.Earlier earlier = job.earlier();
     return earlier != null
-        && earlier.watermarks().entrySet().stream().anyMatch(at -> at.getValue() >= marker(before, at.getKey()));
+        && earlier.watermarks().entrySet().stream()
+            .anyMatch(at -> at.getValue() >= marker(before, at.getKey()));
   }
 
   /** Most commits name every marker, which spares reading the whole history. */

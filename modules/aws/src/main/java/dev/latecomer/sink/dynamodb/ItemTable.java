@@ -1,6 +1,5 @@
 package dev.latecomer.sink.dynamodb;
 
-import dev.latecomer.sink.Shape;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
@@ -9,6 +8,7 @@ import dev.latecomer.aws.AwsService;
 import dev.latecomer.problem.Futures;
 import dev.latecomer.problem.Patience;
 import dev.latecomer.problem.UserError;
+import dev.latecomer.sink.Shape;
 import dev.latecomer.store.Visitor;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -86,13 +86,20 @@ record ItemTable(String url) {
     items(List.of(none));
   }
 
-  /** Puts it unless the table has a higher revision, or has the same one and lacks none of what a job adds. */
+  /**
+   * Puts it unless the table has a higher revision, or has the same one and lacks none of what a
+   * job adds.
+   */
   void put(Map<String, AttributeValue> item) throws IOException {
     var request =
         PutItemRequest.builder()
             .tableName(name())
             .item(item)
-            .conditionExpression("attribute_not_exists(revision) OR revision < :given" + (item.containsKey(Shape.WRITTEN_AT) ? " OR (revision = :given AND attribute_not_exists(writtenAt))" : ""))
+            .conditionExpression(
+                "attribute_not_exists(revision) OR revision < :given"
+                    + (item.containsKey(Shape.WRITTEN_AT)
+                        ? " OR (revision = :given AND attribute_not_exists(writtenAt))"
+                        : ""))
             .expressionAttributeValues(
                 Map.of(":given", requireNonNull(item.get(Attributes.REVISION))));
     ifAllowed(client -> client.putItem(request.build()));

@@ -1,6 +1,5 @@
 package dev.latecomer.sink.delta;
 
-import io.delta.kernel.internal.SnapshotImpl;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -33,6 +32,7 @@ import io.delta.kernel.expressions.Column;
 import io.delta.kernel.expressions.Literal;
 import io.delta.kernel.hook.PostCommitHook;
 import io.delta.kernel.internal.InternalScanFileUtils;
+import io.delta.kernel.internal.SnapshotImpl;
 import io.delta.kernel.internal.actions.AddFile;
 import io.delta.kernel.internal.actions.SingleAction;
 import io.delta.kernel.internal.util.Utils;
@@ -131,7 +131,8 @@ final class DeltaTable implements LakeTable {
       case TEXT -> StringType.STRING;
       case INTEGER -> LongType.LONG;
       case BOOLEAN -> BooleanType.BOOLEAN;
-      case TIME -> TimestampType.TIMESTAMP; case DATE -> DateType.DATE;
+      case TIME -> TimestampType.TIMESTAMP;
+      case DATE -> DateType.DATE;
       case DECIMAL -> new DecimalType(TableRows.PRECISION, TableRows.SCALE);
     };
   }
@@ -273,15 +274,21 @@ final class DeltaTable implements LakeTable {
             schema = schema.add(column.name(), typeOf(column.type()));
           }
           Row metadata = ((SnapshotImpl) snapshot).getMetadata().withNewSchema(schema).toRow();
-          return missing.isEmpty() || commitActions(begin(), List.of(SingleAction.createMetadataSingleAction(metadata)), List.of());
+          return missing.isEmpty()
+              || commitActions(
+                  begin(), List.of(SingleAction.createMetadataSingleAction(metadata)), List.of());
         });
   }
 
   private Transaction begin() {
-    return requireNonNull(snapshot).buildUpdateTableTransaction(WRITER, Operation.WRITE).withMaxRetries(0).build(engine);
+    return requireNonNull(snapshot)
+        .buildUpdateTableTransaction(WRITER, Operation.WRITE)
+        .withMaxRetries(0)
+        .build(engine);
   }
 
-  private boolean replace(List<DataFile> removed, List<DataFile> added) throws IOException { Transaction transaction = begin();
+  private boolean replace(List<DataFile> removed, List<DataFile> added) throws IOException {
+    Transaction transaction = begin();
     List<Row> actions = new ArrayList<>();
     for (DataFile file : removed) {
       Row removal = requireNonNull(files.get(file)).toRemoveFileRow(true, Optional.empty());
@@ -291,7 +298,8 @@ final class DeltaTable implements LakeTable {
     return commitActions(transaction, actions, added);
   }
 
-  private boolean commitActions(Transaction transaction, List<Row> actions, List<DataFile> added) throws IOException {
+  private boolean commitActions(Transaction transaction, List<Row> actions, List<DataFile> added)
+      throws IOException {
     var all = CloseableIterable.inMemoryIterable(Utils.toCloseableIterator(actions.iterator()));
     TransactionCommitResult result;
     try {

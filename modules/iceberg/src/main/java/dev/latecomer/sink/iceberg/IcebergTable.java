@@ -1,6 +1,5 @@
 package dev.latecomer.sink.iceberg;
 
-import org.apache.iceberg.UpdateSchema;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
@@ -38,6 +37,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -116,7 +116,8 @@ final class IcebergTable implements LakeTable {
       case TEXT -> Types.StringType.get();
       case INTEGER -> Types.LongType.get();
       case BOOLEAN -> Types.BooleanType.get();
-      case TIME -> Types.TimestampType.withZone(); case DATE -> Types.DateType.get();
+      case TIME -> Types.TimestampType.withZone();
+      case DATE -> Types.DateType.get();
       case DECIMAL -> Types.DecimalType.of(TableRows.PRECISION, TableRows.SCALE);
     };
   }
@@ -209,7 +210,10 @@ final class IcebergTable implements LakeTable {
     return calling(
         () -> {
           table.refresh();
-          List<Shape.Column> missing = rows.shape().stampsMissingFrom(table.schema().columns().stream().map(Types.NestedField::name).toList());
+          List<Shape.Column> missing =
+              rows.shape()
+                  .stampsMissingFrom(
+                      table.schema().columns().stream().map(Types.NestedField::name).toList());
           if (missing.isEmpty()) {
             return true;
           }

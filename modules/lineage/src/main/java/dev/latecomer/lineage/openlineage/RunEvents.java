@@ -130,7 +130,10 @@ final class RunEvents {
     for (JobSink sink : JobSink.allOf(job)) {
       if (sink.shape().isDerived()) {
         DatasetName name = DatasetName.ofSink(sink.endpoint().url(), sink.shape().kind());
-        var facets = MODEL.newDatasetFacetsBuilder().schema(MODEL.newSchemaDatasetFacet(fieldsOf(sink.shape())));
+        var facets =
+            MODEL
+                .newDatasetFacetsBuilder()
+                .schema(MODEL.newSchemaDatasetFacet(fieldsOf(sink.shape())));
         outputs.add(MODEL.newOutputDataset(name.namespace(), name.name(), facets.build(), null));
       }
     }
@@ -146,7 +149,8 @@ final class RunEvents {
   }
 
   private static List<OpenLineage.SchemaDatasetFacetFields> fieldsOf(Shape shape) {
-    return shape.columns().stream() .map(column -> field(column.name(), column.type().name().toLowerCase(Locale.ROOT)))
+    return shape.columns().stream()
+        .map(column -> field(column.name(), column.type().name().toLowerCase(Locale.ROOT)))
         .toList();
   }
 

@@ -63,7 +63,10 @@ public interface LakeTable extends Closeable {
   /** Looks at it again, and returns its files. The methods below go by the last look. */
   List<DataFile> refresh() throws IOException;
 
-  /** Adds those that it lacks of the columns that a job adds. Returns false if another writer came first. */
+  /**
+   * Adds those that it lacks of the columns that a job adds. Returns false if another writer came
+   * first.
+   */
   boolean addStamps() throws IOException;
 
   /** The id of each column, if the table knows its columns by id. */

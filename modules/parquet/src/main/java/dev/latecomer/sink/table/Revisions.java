@@ -60,7 +60,10 @@ final class Revisions {
 
     /** A row that an earlier release sent gives way to the same revision with a commit. */
     boolean replaces(Row old) {
-      return revision > old.revision || (revision == old.revision && old.get(Shape.COMMIT) == null && get(Shape.COMMIT) != null);
+      return revision > old.revision
+          || (revision == old.revision
+              && old.get(Shape.COMMIT) == null
+              && get(Shape.COMMIT) != null);
     }
 
     @Nullable YearMonth month() {
@@ -111,7 +114,8 @@ final class Revisions {
   void skim(LakeTable.DataFile file, Visitor<Row> rows) throws IOException {
     List<String> columns =
         table.shape().isAudit()
-            ? List.of("id", "resolution_at", "resolution_outcome", Shape.COMMIT) : List.of(Shape.KEY_ID, "windowStart", "windowEnd", "revision", Shape.COMMIT);
+            ? List.of("id", "resolution_at", "resolution_outcome", Shape.COMMIT)
+            : List.of(Shape.KEY_ID, "windowStart", "windowEnd", "revision", Shape.COMMIT);
     table.read(file.path(), file.size(), columns, values -> rows.visit(new Row(values, null)));
   }
 
@@ -119,8 +123,7 @@ final class Revisions {
   Set<Row> current(Iterable<Row> rows) {
     Map<Identity, Row> newest = new HashMap<>();
     for (Row row : rows) {
-      newest.merge(
-          row.identity, row, (first, next) -> next.replaces(first) ? next : first);
+      newest.merge(row.identity, row, (first, next) -> next.replaces(first) ? next : first);
     }
     return new HashSet<>(newest.values());
   }

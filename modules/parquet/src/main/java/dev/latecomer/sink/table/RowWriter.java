@@ -1,6 +1,5 @@
 package dev.latecomer.sink.table;
 
-import java.time.LocalDate;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.CountingOutputStream;
@@ -11,6 +10,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.math.BigDecimal;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -75,7 +75,9 @@ final class RowWriter implements Closeable {
         group.add(i, truth.booleanValue());
       } else if (row[i] instanceof Instant time) {
         group.add(i, time.toEpochMilli() * 1000);
-      } else if (row[i] instanceof LocalDate date) { group.add(i, Math.toIntExact(date.toEpochDay())); } else if (row[i] instanceof BigDecimal number) {
+      } else if (row[i] instanceof LocalDate date) {
+        group.add(i, Math.toIntExact(date.toEpochDay()));
+      } else if (row[i] instanceof BigDecimal number) {
         byte[] digits = number.unscaledValue().toByteArray();
         byte[] padded = new byte[DECIMAL_BYTES];
         Arrays.fill(padded, (byte) (number.signum() < 0 ? -1 : 0));
@@ -102,7 +104,8 @@ final class RowWriter implements Closeable {
     return switch (type) {
       case TEXT -> Types.optional(PrimitiveTypeName.BINARY).as(LogicalTypeAnnotation.stringType());
       case INTEGER -> Types.optional(PrimitiveTypeName.INT64);
-      case BOOLEAN -> Types.optional(PrimitiveTypeName.BOOLEAN); case DATE -> Types.optional(PrimitiveTypeName.INT32).as(LogicalTypeAnnotation.dateType());
+      case BOOLEAN -> Types.optional(PrimitiveTypeName.BOOLEAN);
+      case DATE -> Types.optional(PrimitiveTypeName.INT32).as(LogicalTypeAnnotation.dateType());
       case TIME ->
           Types.optional(PrimitiveTypeName.INT64)
               .as(LogicalTypeAnnotation.timestampType(true, LogicalTypeAnnotation.TimeUnit.MICROS));

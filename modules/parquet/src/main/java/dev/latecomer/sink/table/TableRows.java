@@ -1,7 +1,5 @@
 package dev.latecomer.sink.table;
 
-import java.time.LocalDate;
-import java.util.ArrayList;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.latecomer.format.file.InputFile;
 import dev.latecomer.format.parquet.ParquetFile;
@@ -15,8 +13,10 @@ import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -58,21 +58,22 @@ public record TableRows(Shape shape, int scale) implements Serializable {
   }
 
   /** Visits a file's rows, in which all but the named columns are left null. */
-  void read(String path, long size, List<String> wanted, Visitor<@Nullable Object[]> rows) throws IOException {
+  void read(String path, long size, List<String> wanted, Visitor<@Nullable Object[]> rows)
+      throws IOException {
     ParquetFile file = new ParquetFile(new InputFile(TableFiles.plain(path), path, size));
     List<String> columns = new ArrayList<>(wanted);
     shape.stampsMissingFrom(file.columnNames()).forEach(missing -> columns.remove(missing.name()));
     int[] places = columns.stream().mapToInt(shape.names()::indexOf).toArray();
-    try { file
-          .readRows(
-              columns,
-              stored -> {
-                try {
-                  rows.visit(rowOf(stored, places));
-                } catch (IOException e) {
-                  throw new UncheckedIOException(e);
-                }
-              });
+    try {
+      file.readRows(
+          columns,
+          stored -> {
+            try {
+              rows.visit(rowOf(stored, places));
+            } catch (IOException e) {
+              throw new UncheckedIOException(e);
+            }
+          });
     } catch (UncheckedIOException e) {
       throw e.getCause();
     }
@@ -122,7 +123,8 @@ public record TableRows(Shape shape, int scale) implements Serializable {
       case TEXT -> text;
       case INTEGER -> Long.valueOf(text);
       case BOOLEAN -> Boolean.valueOf(text);
-      case TIME -> Shape.time(column.name(), text); case DATE -> dateOf(column.name(), text);
+      case TIME -> Shape.time(column.name(), text);
+      case DATE -> dateOf(column.name(), text);
       case DECIMAL -> {
         BigDecimal number = new BigDecimal(text).stripTrailingZeros();
         if (number.scale() > scale || number.precision() - number.scale() > PRECISION - scale) {
