@@ -1,13 +1,17 @@
 package dev.latecomer.cli;
 
 import dev.latecomer.problem.Words;
-import dev.latecomer.store.JobFolder;
+import dev.latecomer.runner.RunnerOptions;
 import dev.latecomer.signing.Closer;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Command;
-import java.io.IOException;
+import dev.latecomer.sink.Refusals;
+import dev.latecomer.sink.Takeover;
+import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.signed.Close;
+import java.io.IOException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 @Command(
     name = "close",
@@ -20,7 +24,8 @@ final class CloseCommand extends FolderCommand {
       names = "--through",
       required = true,
       paramLabel = "TIME",
-      description = "Sign the windows that end by this time or local date. For January, give 1 February.")
+      description =
+          "Sign the windows that end by this time or local date. For January, give 1 February.")
   private String through;
 
   @Option(
@@ -54,7 +59,7 @@ final class CloseCommand extends FolderCommand {
           Words.harmless(
               "Nothing was changed: %s signed that period as %s, at %s."
                   .formatted(close.by(), close.name(), times.time(close.at().toEpochMilli()))));
-      return 0;
+      return sendAdjustments(folder.root());
     }
     print(
         Words.harmless(
@@ -67,6 +72,18 @@ final class CloseCommand extends FolderCommand {
     if (!close.pending().isEmpty()) {
       print(Words.harmless("Left pending: " + String.join("; ", close.pending()) + "."));
     }
-    return 0;
+    return sendAdjustments(folder.root());
+  }
+
+  /** A close changes the rows of no other sink. Returns the exit code. */
+  private int sendAdjustments(String root) throws IOException {
+    JobFolder folder = JobFolder.open(root);
+    if (folder.job().sinks().adjustments().isEmpty()) {
+      return 0;
+    }
+    Takeover.renew(folder, RunnerOptions.inProcess(folder.manifest().options()), this::say);
+    List<String> refusals = Refusals.describe(folder);
+    refusals.forEach(refusal -> say("latecomer: " + refusal));
+    return refusals.isEmpty() ? 0 : Main.UNBALANCED;
   }
 }

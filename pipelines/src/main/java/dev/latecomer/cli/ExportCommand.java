@@ -18,21 +18,25 @@ import dev.latecomer.sink.FileExport;
 import dev.latecomer.sink.Shape;
 import dev.latecomer.storage.Storage;
 import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Visitor;
 import dev.latecomer.store.audit.Audit;
 import dev.latecomer.store.event.LateRecords;
 import dev.latecomer.store.files.Lines;
 import dev.latecomer.store.result.Results;
+import dev.latecomer.store.result.RollUp;
 import dev.latecomer.store.result.RowChoice;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.UUID;
 import org.apache.commons.io.output.CloseShieldOutputStream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -48,6 +52,7 @@ import picocli.CommandLine.Option;
     })
 final class ExportCommand extends FolderCommand {
   @Mixin private JobOptions options;
+  @Mixin private RollUpOptions rollUpOptions;
 
   @Option(
       names = "--to",
@@ -63,9 +68,13 @@ final class ExportCommand extends FolderCommand {
   @Option(names = "--late", description = "Write the records that were counted late.")
   private boolean late;
 
+  @Option(names = "--adjustments", description = "Send the adjustments to a sink.")
+  private boolean adjustments;
+
   @Option(names = "--replace", description = "Replace the file if there is one.")
   private boolean replace;
 
+  private @Nullable RollUp rollUp;
   private long count;
 
   @Override
@@ -77,26 +86,44 @@ final class ExportCommand extends FolderCommand {
   public Integer call() throws IOException {
     if (audit && late) {
       throw new UserError("--audit and --late are two tables; export one at a time");
+    } else if (adjustments && (audit || late)) {
+      throw new UserError("--adjustments is a table of its own; export one at a time");
     }
     Settings given = options.settings();
     JobFolder folder = toRead(open(given));
     if (late) {
       requireJob(folder, "--late");
     }
-    Shape.Kind kind = audit ? Shape.Kind.AUDIT : late ? Shape.Kind.LATE : Shape.Kind.RESULTS;
+    Shape.Kind kind =
+        audit
+            ? Shape.Kind.AUDIT
+            : late ? Shape.Kind.LATE : adjustments ? Shape.Kind.ADJUSTMENTS : Shape.Kind.RESULTS;
+    rollUp = rollUpOptions.of(folder);
+    if (rollUp != null && kind != Shape.Kind.RESULTS) {
+      throw new UserError("--window and --by roll up results; leave them out, or --" + kind);
+    }
     boolean isSink =
         Scheme.find(SinkScheme.class, to).isPresent()
             || (OptionalModule.of(to).isPresent() && !to.startsWith("s3:"));
     List<String> refusals = List.of();
+    if (rollUp != null && !(isSink && folder.job().hasRollUps())) {
+      requireMergeable(folder, rollUp);
+    }
     if (isSink) {
       if (replace) {
         throw new UserError(
             "--replace is for a file; a sink's rows are replaced without it, if they are this"
                 + " job's");
       }
-      SinkExport.Outcome outcome = new SinkExport(folder, kind, to, given).send(this::say);
+      SinkExport.Outcome outcome =
+          new SinkExport(folder, kind, rollUp == null ? null : rollUp.spec(), to, given)
+              .send(this::say);
       refusals = outcome.refusals();
       count = outcome.rows();
+    } else if (adjustments) {
+      throw new UserError(
+          "--adjustments needs a sink as --to; for a file, use latecomer adjustments with"
+              + " --format");
     } else {
       if (!given.forRunner().isEmpty()
           || given.values().keySet().stream().anyMatch(Scheme::isProperty)) {
@@ -112,6 +139,27 @@ final class ExportCommand extends FolderCommand {
     return refusals.isEmpty() ? 0 : Main.FAILED;
   }
 
+  /** Unlike results, it cannot be told to stop before the rows that are not final. */
+  private static void requireMergeable(JobFolder folder, RollUp rollUp) throws IOException {
+    if (rollUp.columns().aggregates().stream().anyMatch(one -> one.aggregator().hasState())) {
+      new Results(folder)
+          .newest(
+              row -> {
+                if (!row.totals().canBeMerged()) {
+                  throw new UserError(
+                      "the row at "
+                          + Instant.ofEpochMilli(row.start())
+                          + " is not final, and lacks what merging its aggregates needs; wait, or"
+                          + " give the job a roll-up of its own with rollUps.NAME");
+                }
+              });
+    }
+  }
+
+  private Columns columns(JobFolder folder) {
+    return rollUp == null ? folder.job().columns() : rollUp.columns();
+  }
+
   private void read(JobFolder folder, Lines.Visitor visitor) throws IOException {
     count = 0;
     Lines.Visitor counting =
@@ -119,18 +167,21 @@ final class ExportCommand extends FolderCommand {
           count++;
           visitor.visit(line);
         };
-    ResultWriter json = new ResultWriter(folder.job().columns());
+    ResultWriter json = new ResultWriter(columns(folder));
     if (audit) {
       Audit.print(folder, null, false, counting::visit);
     } else if (late) {
       Auditor auditor = new Auditor(folder.job());
       LateRecords.read(folder, RowChoice.ALL, record -> counting.visit(record.printed(auditor)));
     } else {
-      new Results(folder)
-          .current(
-              answer ->
-                  counting.visit(
-                      json.printed(answer.row(), OptionalLong.of(answer.pendingCount()))));
+      Visitor<Results.Answer> print =
+          answer ->
+              counting.visit(json.printed(answer.row(), OptionalLong.of(answer.pendingCount())));
+      if (rollUp == null) {
+        new Results(folder).current(print);
+      } else {
+        rollUp.read(RowChoice.ALL, print);
+      }
     }
   }
 
@@ -161,7 +212,7 @@ final class ExportCommand extends FolderCommand {
     try {
       try (OutputStream file = new BufferedOutputStream(storage.create(scratch), 1 << 16)) {
         if (typed.isPresent()) {
-          Shape shape = Shape.of(kind, folder.job());
+          Shape shape = Shape.of(kind, columns(folder));
           typed.get().write(shape, rows -> read(folder, rows), CloseShieldOutputStream.wrap(file));
         } else {
           writeText(folder, suffix.equals(".csv") ? Printer.Form.CSV : Printer.Form.JSON, file);
@@ -177,7 +228,7 @@ final class ExportCommand extends FolderCommand {
 
   private void writeText(JobFolder folder, Printer.Form form, OutputStream file)
       throws IOException {
-    Columns columns = folder.job().columns();
+    Columns columns = columns(folder);
     Layout layout =
         audit || late ? Layout.fullRecords(columns) : Layout.fullResults(folder.job(), columns);
     try (Printer printer = new Printer(new PrintStream(file, false, UTF_8), form, layout)) {

@@ -12,6 +12,7 @@ import dev.latecomer.reconcile.MigrationSettings;
 import dev.latecomer.reconcile.Reconciler;
 import dev.latecomer.runner.RunnerOptions;
 import dev.latecomer.runner.UnusedRunnerOptions;
+import dev.latecomer.sink.SinkFeed;
 import dev.latecomer.store.JobFolder;
 import java.io.IOException;
 import org.apache.beam.sdk.options.PipelineOptions;
@@ -65,6 +66,10 @@ final class MigrateCommand extends FolderCommand {
         migration.carryOver(
             outcome.folder(),
             new Reconciler(runner, RunnerOptions.properties(settings, runner), this::say));
+    if (!outcome.folder().job().sinks().adjustments().isEmpty()) {
+      // The closes have come after the run's own rows.
+      SinkFeed.updateAll(JobFolder.open(request.output()), runner);
+    }
     int code =
         conclusion.of(
             new JobRun.Outcome(outcome.ending(), JobFolder.open(request.output()), increment));

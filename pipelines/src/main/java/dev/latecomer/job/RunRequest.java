@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Maps;
 import dev.latecomer.config.AwsAddress;
 import dev.latecomer.config.Canary;
+import dev.latecomer.config.Destinations;
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.config.LiteralSecrets;
@@ -248,12 +249,7 @@ public record RunRequest(
    */
   RunRequest asStored(Settings stored) {
     Set<String> ofSinks =
-        Stream.of(
-                JobOption.AWS_ENDPOINT,
-                JobOption.AWS_REGION,
-                JobOption.RESULTS_TO,
-                JobOption.AUDIT_TO,
-                JobOption.LATE_TO)
+        Stream.of(JobOption.AWS_ENDPOINT, JobOption.AWS_REGION)
             .map(JobOption::key)
             .collect(Collectors.toSet());
     Map<String, String> values =
@@ -264,7 +260,8 @@ public record RunRequest(
                 .without(JobOption.RECONCILE_EVERY)
                 .values(),
             settings.values(),
-            name -> Scheme.isProperty(name) || ofSinks.contains(name));
+            name ->
+                Scheme.isProperty(name) || Destinations.isOption(name) || ofSinks.contains(name));
     values.putAll(settings.forRunner());
     values.put(JobOption.OUTPUT.key(), output);
     Map<String, Map<String, String>> sources = new LinkedHashMap<>(stored.sources());

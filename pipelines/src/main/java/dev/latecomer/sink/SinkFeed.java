@@ -92,10 +92,16 @@ public final class SinkFeed implements Closeable {
     // The claim comes first, so that its cursor is not beyond the folder.
     Optional<Claims.Claim> found = Claims.in(notes).on(sink);
     JobFolder folder = opened.latest();
-    if (found.isPresent()
-        && (!refused.isEmpty() || sink.hasRowsIn(folder.since(found.get().cursor())))) {
-      Claims.Claim claim = found.get();
+    if (found.isEmpty()) {
+      return folder;
+    }
+    Claims.Claim claim = found.get();
+    boolean isDue = !refused.isEmpty() || sink.hasRowsSince(claim.cursor(), folder);
+    if (isDue) {
       send(claim.owner(), folder, rows -> readDue(folder, claim.cursor(), refused, rows));
+    }
+    // Finding that no adjustment has changed reads the history since the cursor.
+    if (isDue || sink.shape().isDerived()) {
       Claims.moveCursor(notes, sink, claim, folder.version());
     }
     return folder;
@@ -129,7 +135,7 @@ public final class SinkFeed implements Closeable {
   void send(Owner owner, JobFolder folder, FileExport.Source rows) throws IOException {
     if (connection == null || !connection.owner.equals(owner)) {
       disconnect();
-      var sender = new Destination.Sender(owner, new TakenBackRows(folder, sink.shape()));
+      var sender = new Destination.Sender(owner, new TakenBackRows(folder, sink));
       connection = new Connection(owner, sink.open(options).writer(Optional.of(sender)));
     }
     try (Sending sending = new Sending(connection.writer)) {

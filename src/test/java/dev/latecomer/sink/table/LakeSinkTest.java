@@ -15,7 +15,10 @@ import dev.latecomer.harness.Background;
 import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.Spark;
 import dev.latecomer.harness.Spawned;
+import dev.latecomer.sink.Destination;
+import dev.latecomer.sink.JobSink;
 import dev.latecomer.sink.SendRows;
+import dev.latecomer.sink.Shape;
 import dev.latecomer.sink.SinkTest;
 import java.io.File;
 import java.io.IOException;
@@ -62,6 +65,18 @@ public abstract class LakeSinkTest extends SinkTest {
   }
 
   protected abstract void drop(String table) throws IOException;
+
+  @Override
+  protected Destination asEarlier(Destination sink, Shape shape) {
+    return new LakeDestination(
+        ((LakeDestination) sink).table(), new TableRows(shape, TableRows.SCALE), sink.pace());
+  }
+
+  @Override
+  protected Collection<String> stampsSeen(JobSink sink) throws IOException {
+    return select(
+        "key_shop, if(writtenAt IS NULL, '', commit), windowDate", sink.shape().kind().toString());
+  }
 
   protected List<String> select(String values, String table) throws IOException {
     return Cli.pick(

@@ -1,16 +1,5 @@
 package dev.latecomer.store.result;
 
-import dev.latecomer.problem.Words;
-import java.util.stream.Stream;
-import java.util.HashMap;
-import dev.latecomer.row.Cell;
-import dev.latecomer.measure.Totals;
-import java.util.function.Function;
-import dev.latecomer.config.JobOption;
-import dev.latecomer.config.Durations;
-import java.time.Duration;
-import dev.latecomer.config.WindowOptions;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.columnar.ByteReader;
@@ -18,8 +7,11 @@ import dev.latecomer.columnar.ByteWriter;
 import dev.latecomer.columnar.Keys;
 import dev.latecomer.config.Columns;
 import dev.latecomer.config.JobSpec;
+import dev.latecomer.config.RollUpSpec;
 import dev.latecomer.measure.Measure;
+import dev.latecomer.measure.Totals;
 import dev.latecomer.problem.UserError;
+import dev.latecomer.row.Cell;
 import dev.latecomer.row.ResultRow;
 import dev.latecomer.row.Span;
 import dev.latecomer.sort.SortKey;
@@ -27,19 +19,17 @@ import dev.latecomer.sort.SpillSorter;
 import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Status;
 import dev.latecomer.store.Visitor;
-import dev.latecomer.time.TimeRules;
 import dev.latecomer.window.WindowAssigner;
-import dev.latecomer.window.WindowPolicy;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
-import org.apache.beam.sdk.transforms.windowing.SlidingWindows;
-import org.apache.beam.sdk.transforms.windowing.WindowFn;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,9 +37,6 @@ import org.jspecify.annotations.Nullable;
  * can be right.
  */
 public final class RollUp {
-  /** Enough windows to meet every length of month, and both changes of the clock. */
-  private static final int TRIED_WINDOWS = 800;
-
   private static final byte ROW = 0;
   private static final byte PENDING = 1;
 
@@ -60,55 +47,43 @@ public final class RollUp {
 
   private final JobFolder folder;
   private final JobSpec job;
-  private final WindowAssigner own;
+  private final RollUpSpec spec;
   private final @Nullable WindowAssigner coarser;
   private final List<String> by;
 
-  /**
-   * One as users write it. With no window, rows keep their own, and with no fields, their keys.
-   * Coarser windows have the job's offset, so that a month is made of its business days.
-   */
+  /** One as users write it. With no window, rows keep their own, and with no fields, their keys. */
   public static RollUp of(JobFolder folder, @Nullable String window, @Nullable String by) {
-    List<String> fields = folder.job().columns().keyFields();
-    List<String> kept = by == null ? fields : by.isBlank() ? List.of() : Stream.of(by.split(",", -1)).map(String::strip).distinct().toList();
-    kept.forEach(name -> folder.job().columns().indexOfKey("--by", name));
-    try {
-      Duration offset = Durations.parse(folder.manifest().options().get(JobOption.WINDOW_OFFSET).orElse("0"));
-      return new RollUp(folder, window == null ? null : WindowOptions.tumbling(window, offset, folder.zone()), kept);
-    } catch (IllegalArgumentException e) {
-      throw new UserError("--window=" + Words.harmless(window + ": " + e.getMessage()), e);
-    }
+    return new RollUp(folder, RollUpSpec.of(folder.job().columns(), window, by));
   }
 
-  /**
-   * With no windows, rows keep their own. Throws {@link UserError} if the job's rows cannot be
-   * merged so.
-   */
-  private RollUp(JobFolder folder, @Nullable WindowFn<?, IntervalWindow> windows, List<String> by) {
+  /** Throws {@link UserError} if the job's rows cannot be merged so. */
+  public RollUp(JobFolder folder, RollUpSpec spec) {
     this.folder = folder;
     this.job = folder.job();
-    this.own = job.policy().newAssigner();
+    this.spec = spec;
     this.coarser =
-        windows == null
-            ? null
-            : WindowPolicy.of(windows, job.policy().allowedLateness()).newAssigner();
-    this.by = by;
-    if (job.policy().isSessions()) {
-      throw new UserError(
-          "sessions cannot be rolled up: each key has its own, and one can cross any boundary; run"
-              + " a job with --window");
-    }
-    if (coarser != null
-        && job.policy().windowFn() instanceof SlidingWindows sliding
-        && !sliding.getSize().equals(sliding.getPeriod())) {
-      throw new UserError(
-          "this job's windows overlap, so --window would count an event more than once; use --by"
-              + " alone, or run a job with no --slide");
-    }
-    long time = folder.manifest().createdAt().toEpochMilli();
-    for (int i = 0; coarser != null && i < TRIED_WINDOWS && time < TimeRules.END_OF_TIME / 2; i++) {
-      IntervalWindow window = own.windowsOf("", time).get(0);
-      time = windowOf(window.start().getMillis(), window.end().getMillis()).end().getMillis();
+        spec.windows(
+            job.policy(),
+            folder.manifest().options(),
+            folder.zone(),
+            folder.manifest().createdAt());
+    this.by = spec.by();
+  }
+
+  public RollUpSpec spec() {
+    return spec;
+  }
+
+  /** The windows of its rows that hold a time. */
+  List<IntervalWindow> windowsAt(long time) {
+    return (coarser == null ? job.policy().newAssigner() : coarser).windowsOf("", time);
+  }
+
+  /** Merges some of the current rows, each with all the others of its own merged row. */
+  void readCurrent(RowSource rows, Visitor<ResultRow> visitor) throws IOException {
+    try (SpillSorter sorter = new SpillSorter()) {
+      rows.read(RowChoice.ALL, row -> addRow(row, sorter));
+      merge(sorter, folder.statuses(), answer -> visitor.visit(answer.row()));
     }
   }
 
@@ -126,29 +101,36 @@ public final class RollUp {
    * Visits each row that a later commit has written a part of, with what it was at this one. A row
    * whose parts are all taken back has a count of 0, and its revision counts theirs too.
    */
-  public void since(int commit, RowChoice choice, ChangedRows.ChangeVisitor visitor) throws IOException {
+  public void since(int commit, RowChoice choice, ChangedRows.ChangeVisitor visitor)
+      throws IOException {
     Totals none = new Totals(job.columns().aggregates());
     Map<Cell, Totals> before = new HashMap<>();
-    new Results(folder.since(commit), partsOf(choice)).newestOrWithdrawn(row -> before.put(cellOf(row.cell()), none));
+    new Results(folder.since(commit), partsOf(choice))
+        .newestOrWithdrawn(row -> before.put(cellOf(row.cell()), none));
     if (before.isEmpty()) {
       return;
     }
-    LongSummaryStatistics starts = before.keySet().stream().mapToLong(Cell::start).summaryStatistics();
+    LongSummaryStatistics starts =
+        before.keySet().stream().mapToLong(Cell::start).summaryStatistics();
     RowChoice parts = partsOf(choice.between(starts.getMin(), starts.getMax() + 1));
-    Function<JobFolder, Results> touched = at -> new Results(at, parts, part -> before.containsKey(cellOf(part)));
+    Function<JobFolder, Results> touched =
+        at -> new Results(at, parts, part -> before.containsKey(cellOf(part)));
     read(
         choice,
         (all, rows) -> touched.apply(folder.through(commit)).newest(rows),
         answer -> before.put(answer.row().cell(), answer.row().totals()));
     try (SpillSorter sorter = new SpillSorter()) {
       touched.apply(folder).newestOrWithdrawn(row -> addRow(row, sorter));
-      merge(sorter, folder.statuses(), answer -> visitor.visit(requireNonNull(before.get(answer.row().cell())), answer.row()));
+      merge(
+          sorter,
+          folder.statuses(),
+          answer -> visitor.visit(requireNonNull(before.get(answer.row().cell())), answer.row()));
     }
   }
 
   /** The columns of the rows that it gives. */
   public Columns columns() {
-    return new Columns(by, job.columns().aggregates(), false);
+    return spec.columns(job.columns());
   }
 
   /**
@@ -172,7 +154,8 @@ public final class RollUp {
       throws IOException {
     // The markers are read first: all that they vouch for is then sure to be found.
     Map<String, Status> statuses = folder.statuses();
-    RowChoice parts = partsOf(choice); try (SpillSorter sorter = new SpillSorter()) {
+    RowChoice parts = partsOf(choice);
+    try (SpillSorter sorter = new SpillSorter()) {
       rows.read(parts, row -> addRow(row, sorter));
       if (isCurrent) {
         new Results(folder, parts)
@@ -199,7 +182,7 @@ public final class RollUp {
   }
 
   /** Throws {@link UserError} unless a row's totals can be added to others. */
- public Totals mergeable(Totals totals, Cell row) {
+  public Totals mergeable(Totals totals, Cell row) {
     if (!totals.canBeMerged()) {
       throw new UserError(
           "the row at "
@@ -210,10 +193,15 @@ public final class RollUp {
                   .map(Measure::column)
                   .collect(Collectors.joining(", "))
               + " would need; add --to="
-              + Instant.ofEpochMilli(cellOf(row).start()) + ", or wait"); } return totals; }
+              + Instant.ofEpochMilli(cellOf(row).start())
+              + ", or wait");
+    }
+    return totals;
+  }
 
- private void addRow(ResultRow row, SpillSorter sorter) throws IOException {
-    IntervalWindow window = windowOf(row.start(), row.end()); mergeable(row.totals(), row.cell());
+  private void addRow(ResultRow row, SpillSorter sorter) throws IOException {
+    IntervalWindow window = windowOf(row.start(), row.end());
+    mergeable(row.totals(), row.cell());
     ByteWriter out = new ByteWriter();
     out.put(ROW);
     new RolledRow(row, keyOf(row.key()), window).write(out);
@@ -251,21 +239,9 @@ public final class RollUp {
   }
 
   private IntervalWindow windowOf(long start, long end) {
-    if (coarser == null) {
-      return new Span(start, end).toWindow();
-    }
-    IntervalWindow window = coarser.windowsOf("", start).get(0);
-    if (end > window.end().getMillis()) {
-      throw new UserError(
-          "the job's windows do not fit into those of --window: one from "
-              + Instant.ofEpochMilli(start)
-              + " to "
-              + Instant.ofEpochMilli(end)
-              + " would be split at "
-              + Instant.ofEpochMilli(window.end().getMillis())
-              + "; give a size that holds them whole, or run a job with that window");
-    }
-    return window;
+    return coarser == null
+        ? new Span(start, end).toWindow()
+        : RollUpSpec.holding(coarser, start, end);
   }
 
   private String keyOf(String key) {

@@ -37,6 +37,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -116,6 +117,7 @@ final class IcebergTable implements LakeTable {
       case INTEGER -> Types.LongType.get();
       case BOOLEAN -> Types.BooleanType.get();
       case TIME -> Types.TimestampType.withZone();
+      case DATE -> Types.DateType.get();
       case DECIMAL -> Types.DecimalType.of(TableRows.PRECISION, TableRows.SCALE);
     };
   }
@@ -201,6 +203,29 @@ final class IcebergTable implements LakeTable {
       }
     }
     return List.copyOf(files.keySet());
+  }
+
+  @Override
+  public boolean addStamps() throws IOException {
+    return calling(
+        () -> {
+          table.refresh();
+          List<Shape.Column> missing =
+              rows.shape()
+                  .stampsMissingFrom(
+                      table.schema().columns().stream().map(Types.NestedField::name).toList());
+          if (missing.isEmpty()) {
+            return true;
+          }
+          UpdateSchema update = table.updateSchema();
+          missing.forEach(column -> update.addColumn(column.name(), typeOf(column.type())));
+          try {
+            update.commit();
+            return true;
+          } catch (CommitFailedException overtaken) {
+            return false;
+          }
+        });
   }
 
   private DataFile fileOf(FileScanTask task) {

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.math.BigDecimal;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -74,6 +75,8 @@ final class RowWriter implements Closeable {
         group.add(i, truth.booleanValue());
       } else if (row[i] instanceof Instant time) {
         group.add(i, time.toEpochMilli() * 1000);
+      } else if (row[i] instanceof LocalDate date) {
+        group.add(i, Math.toIntExact(date.toEpochDay()));
       } else if (row[i] instanceof BigDecimal number) {
         byte[] digits = number.unscaledValue().toByteArray();
         byte[] padded = new byte[DECIMAL_BYTES];
@@ -102,6 +105,7 @@ final class RowWriter implements Closeable {
       case TEXT -> Types.optional(PrimitiveTypeName.BINARY).as(LogicalTypeAnnotation.stringType());
       case INTEGER -> Types.optional(PrimitiveTypeName.INT64);
       case BOOLEAN -> Types.optional(PrimitiveTypeName.BOOLEAN);
+      case DATE -> Types.optional(PrimitiveTypeName.INT32).as(LogicalTypeAnnotation.dateType());
       case TIME ->
           Types.optional(PrimitiveTypeName.INT64)
               .as(LogicalTypeAnnotation.timestampType(true, LogicalTypeAnnotation.TimeUnit.MICROS));
