@@ -69,6 +69,7 @@ class ArchitectureTest {
           "portable",
           "story",
           "signing",
+          "expected",
           "report",
           "generate",
           "cli");

@@ -44,6 +44,8 @@ public final class Benchmarks {
     all.put("late", MonthEndBenchmarks::late);
     all.put("explain", MonthEndBenchmarks::explain);
     all.put("signing", MonthEndBenchmarks::signing);
+all.put("expected", ExpectedBenchmarks::expected);
+all.put("port", ExpectedBenchmarks::port);
 all.put("aggregates", SpeedBenchmarks::aggregates);
     all.put("folder", ScaleBenchmarks::folder);
     all.put("start", SpeedBenchmarks::start);

@@ -70,10 +70,11 @@ final class ChoiceOptions {
   @Mixin private Range range;
   @Mixin private Key key;
 
-  /** Picocli knows no option by a prefix. */
+  /** Picocli knows no option by a prefix, and would take the folder for the value of a bare one. */
   static String[] respelled(String[] args) {
     return Stream.of(args)
         .map(arg -> arg.replaceFirst("^--key\\.", "--key="))
+.map(arg -> arg.equals("--expected") ? arg + "=" + ExpectedJson.USUAL : arg)
         .toArray(String[]::new);
   }
 

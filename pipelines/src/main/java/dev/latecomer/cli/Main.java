@@ -54,7 +54,7 @@ public final class Main {
           AuditCommand.class,
           LateCommand.class,
           ChangesCommand.class,
-          ExplainCommand.class,
+          ExplainCommand.class, BacktestCommand.class,
           LogCommand.class,
           ExportCommand.class,
           VerifyCommand.class,

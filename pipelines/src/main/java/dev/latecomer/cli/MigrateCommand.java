@@ -48,7 +48,7 @@ final class MigrateCommand extends FolderCommand {
   private int migrate(Migration migration, Settings settings, Conclusion conclusion)
       throws IOException {
     RunRequest request = conclusion.request();
-    JobRun run = new JobRun(request, migration, this::say);
+    JobRun run = new JobRun(request, migration, new ResultsPages(), this::say);
     JobRun.Outcome outcome;
     try (OnSignal signal = new OnSignal(run::stop)) {
       outcome = run.run();

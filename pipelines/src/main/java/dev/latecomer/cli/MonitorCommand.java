@@ -19,7 +19,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "monitor",
     description =
-        "Serve a job's live page, health check and metrics from its folder, for a job that has no"
+        "Serve a job's live page, health check, metrics and results from its folder, for a job that has no"
             + " latecomer run beside it.",
     showDefaultValues = true)
 final class MonitorCommand extends FolderCommand {
@@ -30,7 +30,10 @@ final class MonitorCommand extends FolderCommand {
   @Option(names = "--metricsHost", paramLabel = "HOST", description = "The address to listen on.")
   private String host = "127.0.0.1";
 
-  @Override
+  @Option(names = "--shareResults", description = "Let other machines read /results, with no password.")
+ private boolean shareResults;
+
+@Override
   boolean readsAnyFolder() {
     return true;
   }
@@ -40,12 +43,12 @@ final class MonitorCommand extends FolderCommand {
     JobFolder folder = open();
     Problems problems = new Problems();
     Settings stored = folder.manifest().options();
-    Settings given = stored.with(JobOption.METRICS_PORT, port).with(JobOption.METRICS_HOST, host);
+    Settings given = stored.with(JobOption.METRICS_PORT, port).with(JobOption.METRICS_HOST, host).with(JobOption.SHARE_RESULTS, String.valueOf(shareResults));
     OptionReader options = new OptionReader(given, problems, "");
-    Optional<InetSocketAddress> address = RunRequest.metricsAddress(options);
+    Optional<MetricsServer.Address> address = RunRequest.metricsAddress(options);
     Canary warnOnly = new Canary(Canary.read(options).warnOver(), null);
     problems.throwIfAny();
-    try (MetricsServer server = new MetricsServer(address.orElseThrow());
+    try (MetricsServer server = new MetricsServer(address.orElseThrow(), new ResultsPages());
         Monitor monitor =
             new Monitor(folder, warnOnly, OptionalLong::empty, () -> {}, false, this::say)) {
       monitor.start();
@@ -58,3 +61,4 @@ final class MonitorCommand extends FolderCommand {
     return 0;
   }
 }
+

@@ -41,7 +41,7 @@ final class RunCommand extends Subcommand {
     RunnerProfile runner = RunnerProfile.of(request.runner());
     String where = runner.runsHere(request.runner()) ? ", in this process." : ".";
     say("The runner is " + runner.name() + where);
-    JobRun run = new JobRun(request, this::say);
+    JobRun run = new JobRun(request, new ResultsPages(), this::say);
     Conclusion conclusion = new Conclusion(this, request, "run");
     try (OnSignal signal = new OnSignal(run::stop);
         ReconcileSchedule schedule = new ReconcileSchedule(request, run::hasStarted, this::say)) {

@@ -242,8 +242,9 @@ public enum JobOption {
   METRICS_PORT(
       integer("PORT", 1, 65_535),
       Scope.RUN,
-      "Serve a live page, /health and /metrics on this port. Default: off."),
+      "Serve a live page, /health, /metrics and /results on this port. Default: off."),
   METRICS_HOST(text("HOST").or("127.0.0.1"), Scope.RUN, "The address that metricsPort listens on."),
+ SHARE_RESULTS(SWITCH, Scope.RUN, "Let other machines read /results on metricsPort, with no password."),
   SHARDS(
       integer("N", 1, 65_536),
       Scope.JOB,

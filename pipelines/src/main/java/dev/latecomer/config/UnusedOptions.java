@@ -58,10 +58,7 @@ public final class UnusedOptions {
       warnings.add(
           "--lateEvery has no effect with --incremental, which corrects a row once in a run");
     }
-    check(
-        JobOption.METRICS_HOST,
-        any -> settings.get(JobOption.METRICS_PORT).isPresent(),
-        "--metricsPort");
+    for (JobOption option : List.of(JobOption.METRICS_HOST, JobOption.SHARE_RESULTS)) { check(option, any -> settings.get(JobOption.METRICS_PORT).isPresent(), "--metricsPort"); }
   }
 
   private void check(JobOption option, Predicate<SourceSpec> isUsedBy, String need) {

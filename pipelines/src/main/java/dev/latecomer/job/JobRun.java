@@ -69,17 +69,17 @@ public final class JobRun {
   }
 
   private final RunRequest request;
-  private final Seed seed;
+  private final Seed seed; private final MetricsServer.Pages pages;
   private final Consumer<String> say;
   private final CompletableFuture<Boolean> hasReturned = new CompletableFuture<>();
   private final Launcher launcher;
   private final StreamRun stream;
 
-  public JobRun(RunRequest request, Consumer<String> say) {
-    this(request, new Seed() {}, say);
+  public JobRun(RunRequest request, MetricsServer.Pages pages, Consumer<String> say) {
+    this(request, new Seed() {}, pages, say);
   }
 
-  public JobRun(RunRequest request, Seed seed, Consumer<String> say) {
+  public JobRun(RunRequest request, Seed seed, MetricsServer.Pages pages, Consumer<String> say) { this.pages = pages;
     this.seed = seed;
     this.request = request;
     this.say = say;
@@ -100,7 +100,7 @@ public final class JobRun {
     try (TableNews tables =
             resumes ? new TableNews() : TableIntake.first(request.job(), seed::tableFiles, say);
         MetricsServer metrics =
-            request.metricsAddress() == null ? null : new MetricsServer(request.metricsAddress());
+            request.metricsAddress() == null ? null : new MetricsServer(request.metricsAddress(), pages);
         Closeable lock = lock()) {
       if (resumes) {
         Upgrade.inPlace(request.root(), "run");
@@ -283,3 +283,4 @@ public final class JobRun {
     }
   }
 }
+

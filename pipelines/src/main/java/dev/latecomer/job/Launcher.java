@@ -99,3 +99,4 @@ final class Launcher {
     return startsNoMore;
   }
 }
+

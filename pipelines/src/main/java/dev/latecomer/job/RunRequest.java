@@ -1,5 +1,7 @@
 package dev.latecomer.job;
 
+import dev.latecomer.monitor.MetricsServer;
+
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
@@ -61,7 +63,7 @@ public record RunRequest(
     boolean overwrite,
     boolean discardsHistory,
     Canary canary,
-    @Nullable InetSocketAddress metricsAddress,
+    MetricsServer.@Nullable Address metricsAddress,
     boolean finishes,
     Duration stopTimeout,
     @Nullable Duration saveEvery,
@@ -91,7 +93,7 @@ public record RunRequest(
       options.problem("--discardHistory needs --overwrite; add that, or remove this");
     }
     Canary canary = Canary.read(options);
-    InetSocketAddress metrics = metricsAddress(options).orElse(null);
+    MetricsServer.Address metrics = metricsAddress(options).orElse(null);
     boolean finishes = options.isOn(JobOption.FINISH);
     Duration stopTimeout = options.value(JobOption.STOP_TIMEOUT, Duration.class);
     Duration saveEvery = options.duration(JobOption.SAVE_EVERY).orElse(null);
@@ -133,12 +135,12 @@ public record RunRequest(
     return job.preCombines() && job.sources().stream().allMatch(SourceSpec::isAllBacklog);
   }
 
-  public static Optional<InetSocketAddress> metricsAddress(OptionReader options) {
+  public static Optional<MetricsServer.Address> metricsAddress(OptionReader options) {
     return options
         .given(JobOption.METRICS_PORT, Integer.class)
         .map(
             port ->
-                new InetSocketAddress(options.value(JobOption.METRICS_HOST, String.class), port));
+                new MetricsServer.Address(new InetSocketAddress(options.value(JobOption.METRICS_HOST, String.class), port), options.isOn(JobOption.SHARE_RESULTS)));
   }
 
   public void warnOfUnusedOptions(Consumer<String> say) {
@@ -289,3 +291,4 @@ public record RunRequest(
         : Math.max(FEWEST_SHARDS, RunnerProfile.of(runner).shardsWanted(runner));
   }
 }
+

@@ -1,5 +1,14 @@
 package dev.latecomer.monitor;
 
+import static java.util.Objects.requireNonNullElse;
+import org.apache.commons.io.function.IOSupplier;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import java.util.regex.Pattern;
+import java.util.List;
+import dev.latecomer.store.JobFolder;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -9,15 +18,37 @@ import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
 import java.io.Closeable;
 import java.io.IOException;
+import org.apache.commons.io.function.IOBiConsumer;
 import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
-/** Serves the live page, the health check and the metrics. */
+/** Serves the live page, the health check, the metrics and the results. */
 public final class MetricsServer implements Closeable {
-  private final HttpServer server;
+  private static final int THREADS = 4;
+ private static final Pattern LOCAL_HOST = Pattern.compile("(?i)(localhost|127(\\.\\d+){3}|\\[::1\\])(:\\d+)?");
+
+ /** Answers a query of the results. Throws {@link UserError} if a parameter is wrong. */
+ public interface Pages { Page answer(String query, IOSupplier<JobFolder> latest) throws IOException; }
+
+ /** Some rows as JSON Lines, with the query of the next ones if there are more. */
+ public record Page(String body, @Nullable String next, List<String> notes) {}
+
+ /** Where it listens, and whether other machines may ask for results. */
+ public record Address(InetSocketAddress socket, boolean sharesResults) {}
+
+ private final HttpServer server;
+ private final ExecutorService threads = Executors.newFixedThreadPool(THREADS, new ThreadFactoryBuilder().setDaemon(true).setNameFormat("port").build());
+ private final Pages pages;
+ private final boolean sharesResults;
+
+ 
+
   private volatile @Nullable Monitor monitor;
 
-  public MetricsServer(InetSocketAddress address) {
+  public MetricsServer(Address port, Pages pages) {
+ this.pages = pages; this.sharesResults = port.sharesResults; InetSocketAddress address = port.socket;
+ // Otherwise each answer on an open connection waits 40 ms for its acknowledgement.
+ System.getProperties().putIfAbsent("sun.net.httpserver.nodelay", "true");
     try {
       server = HttpServer.create(address, 0);
     } catch (IOException e) {
@@ -34,23 +65,18 @@ public final class MetricsServer implements Closeable {
     boolean isFirst = monitor == null;
     monitor = next;
     if (isFirst) {
-      server.createContext("/", this::answer);
-      server.start();
+      server.createContext("/", exchange -> answer(exchange, this::answerWithState));
+ // On threads of their own, so that a long answer does not keep the health check waiting.
+ server.createContext("/results", exchange -> threads.execute(() -> { try (exchange) { answer(exchange, this::answerWithResults); } catch (IOException clientHasGone) {
+ // Nobody is left to tell.
+ } }));
+       server.start();
     }
   }
 
-  private void answer(HttpExchange exchange) throws IOException {
-    Monitor current = requireNonNull(monitor);
+  private void answer(HttpExchange exchange, IOBiConsumer<HttpExchange, Monitor> answerer) throws IOException {
     try {
-      switch (exchange.getRequestURI().getPath()) {
-        case "/" -> reply(exchange, 200, "text/html", current.page());
-        case "/metrics" -> reply(exchange, 200, "text/plain; version=0.0.4", current.metrics());
-        case "/health" -> {
-          Liveness state = current.liveness();
-          reply(exchange, state.isHealthy() ? 200 : 503, "text/plain", state + "\n");
-        }
-        default -> reply(exchange, 404, "text/plain", "There are /, /health and /metrics.\n");
-      }
+      answerer.accept(exchange, requireNonNull(monitor));
     } catch (IOException e) {
       reply(exchange, 500, "text/plain", Words.cause(e));
     } catch (UserError e) {
@@ -58,18 +84,58 @@ public final class MetricsServer implements Closeable {
     }
   }
 
+  private void answerWithState(HttpExchange exchange, Monitor current) throws IOException {
+      switch (exchange.getRequestURI().getPath()) {
+        case "/" -> reply(exchange, 200, "text/html", current.page());
+        case "/metrics" -> reply(exchange, 200, "text/plain; version=0.0.4", current.metrics());
+        case "/health" -> {
+          Liveness state = current.liveness();
+          reply(exchange, state.isHealthy() ? 200 : 503, "text/plain", state + "\n");
+        }
+        default -> reply(exchange, 404, "text/plain", "There are /, /health, /metrics and /results.\n");
+      }
+  }
+
+  private void answerWithResults(HttpExchange exchange, Monitor current) throws IOException {
+    if (!exchange.getRequestMethod().equals("GET")) {
+      exchange.getResponseHeaders().set("Allow", "GET");
+      reply(exchange, 405, "text/plain", "/results only reads.\n");
+      return;
+    } else if (!sharesResults && !isLocal(exchange)) {
+      reply(exchange, 403, "text/plain", "/results answers only this machine, unless the job has --shareResults.\n");
+      return;
+    }
+    try {
+      Page page = pages.answer(requireNonNullElse(exchange.getRequestURI().getRawQuery(), ""), current::reopened);
+      if (page.next != null) {
+        exchange.getResponseHeaders().set("Link", "</results?" + page.next + ">; rel=\"next\"");
+      }
+      page.notes.forEach(note -> exchange.getResponseHeaders().add("Latecomer-Note", note.replaceAll("[^ -~]", "?")));
+      reply(exchange, 200, "application/x-ndjson", page.body);
+    } catch (UserError e) {
+      reply(exchange, 400, "text/plain", e.getMessage() + "\n");
+    }
+  }
+
+  /** A web page from elsewhere can reach loopback too, but only under its own host's name. */
+  private static boolean isLocal(HttpExchange exchange) {
+    return exchange.getRemoteAddress().getAddress().isLoopbackAddress()
+        && LOCAL_HOST.matcher(requireNonNullElse(exchange.getRequestHeaders().getFirst("Host"), "localhost")).matches();
+  }
+
   private static void reply(HttpExchange exchange, int status, String type, String text)
       throws IOException {
     byte[] body = text.getBytes(UTF_8);
     try (exchange) {
       exchange.getResponseHeaders().set("Content-Type", type + "; charset=utf-8");
-      exchange.sendResponseHeaders(status, body.length);
+      exchange.getResponseHeaders().set("X-Content-Type-Options", "nosniff");
+ exchange.sendResponseHeaders(status, body.length == 0 ? -1 : body.length);
       exchange.getResponseBody().write(body);
     }
   }
 
   @Override
   public void close() {
-    server.stop(0);
+    server.stop(0); threads.shutdown();
   }
 }

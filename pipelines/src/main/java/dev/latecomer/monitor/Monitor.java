@@ -118,7 +118,7 @@ public final class Monitor implements Closeable {
   }
 
   /** With the lanes and reconciles that it has by now. */
-  private JobFolder reopened() throws IOException {
+  JobFolder reopened() throws IOException {
     return JobFolder.open(folder.root());
   }
 

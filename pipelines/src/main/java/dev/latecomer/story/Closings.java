@@ -23,7 +23,7 @@ import java.util.TreeMap;
 import java.util.function.BinaryOperator;
 
 /** When the job's watermark passed each window's end and expiry, by the job's clock. */
-final class Closings {
+public final class Closings {
   private final Map<String, Status> statuses;
   private final Map<String, Map<LaneId, TreeMap<Long, Crossing>>> byScope = new HashMap<>();
   private final long earliestGuess;
@@ -31,7 +31,7 @@ final class Closings {
   /** How far a watermark can go with no crossing noted. That is only so with sessions. */
   private final long unnoted;
 
-  Closings(JobFolder folder, Map<String, Status> statuses) throws IOException {
+  public Closings(JobFolder folder, Map<String, Status> statuses) throws IOException {
     JobSpec job = folder.job();
     this.statuses = statuses;
     this.unnoted = WindowBoundaries.stepOfGrid(job.policy());
@@ -64,7 +64,7 @@ final class Closings {
    * When the last lane got to a watermark. It is the end of time if one has not, and nothing if the
    * folder does not say.
    */
-  OptionalLong reached(String scope, long watermark) {
+  public OptionalLong reached(String scope, long watermark) {
     if (!hasReached(scope, watermark)) {
       return OptionalLong.of(TimeRules.END_OF_TIME);
     }

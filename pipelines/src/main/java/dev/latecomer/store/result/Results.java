@@ -104,7 +104,7 @@ public final class Results {
   }
 
   /** Visits a chosen cell once for each record that has yet to come into it or to leave it. */
-  void pending(Visitor<Cell> visitor) throws IOException {
+  public void pending(Visitor<Cell> visitor) throws IOException {
     JobSpec job = folder.job();
     Audit.readBriefly(
         folder.only(this::mayBearOnChosen),

@@ -250,7 +250,10 @@ public final class RollUp {
     return unmatched;
   }
 
-  private IntervalWindow windowOf(long start, long end) {
+  /** Likewise its window. */
+public Span windowOf(Span part) { return Span.of(windowOf(part.start(), part.end())); }
+
+private IntervalWindow windowOf(long start, long end) {
     if (coarser == null) {
       return new Span(start, end).toWindow();
     }
@@ -268,7 +271,8 @@ public final class RollUp {
     return window;
   }
 
-  private String keyOf(String key) {
+  /** The key that one of the job's is merged into. */
+public String keyOf(String key) {
     List<String> fields = job.columns().keyFields();
     List<String> parts = Keys.split(key, fields.size());
     return Keys.join(by.stream().map(field -> parts.get(fields.indexOf(field))).toList());

@@ -1,0 +1,106 @@
+package dev.latecomer.cli;
+
+import dev.latecomer.row.Json;
+import dev.latecomer.columnar.ByteWriter;
+import org.jspecify.annotations.Nullable;
+import dev.latecomer.row.Cell;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import dev.latecomer.store.result.RollUp;
+import dev.latecomer.problem.Words;
+import java.time.Instant;
+import com.fasterxml.jackson.core.JsonPointer;
+import dev.latecomer.store.JobFolder;
+import java.util.Iterator;
+import dev.latecomer.problem.UserError;
+import java.io.IOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.regex.Pattern;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.ArrayList;
+import dev.latecomer.store.result.MissingRows;
+import dev.latecomer.expected.Expectations;
+import dev.latecomer.store.result.RowChoice;
+import dev.latecomer.row.ResultRow;
+
+import com.google.common.base.Splitter;
+import dev.latecomer.config.Columns;
+
+/** Adds expected values to printed rows, under a name of their own. */
+final class ExpectedJson {
+
+  static final String USUAL = "p2.5,p50,p97.5";
+
+  private static final Pattern QUANTILE = Pattern.compile("p\\d{1,2}(\\.\\d{1,3})?");
+
+  private final List<String> names;
+  private final double[] levels;
+  private final Columns columns;
+  private final List<String> figures;
+  private final Expectations expectations;
+
+  /** The rows are the job's own, as of the time. */
+  ExpectedJson(String quantiles, JobFolder folder, @Nullable Instant asOf, RollUp.RowSource rows, @Nullable RollUp rollUp, RowChoice choice) throws IOException {
+    names = Splitter.on(',').trimResults().splitToStream(quantiles.isEmpty() ? USUAL : quantiles).distinct().toList();
+    levels = names.stream().mapToDouble(ExpectedJson::levelOf).toArray();
+    columns = folder.job().columns();
+    figures = Layout.addedNames(columns);
+    expectations = new Expectations(folder, asOf, rows, rollUp, choice);
+  }
+
+  private static double levelOf(String name) {
+    double level = QUANTILE.matcher(name).matches() ? Double.parseDouble(name.substring(1)) / 100 : 0;
+    if (level == 0) {
+      throw new UserError("--expected: " + Words.quote(name) + " is no quantile; write some between p0 and p100, such as p10,p50,p90");
+    }
+    return level;
+  }
+
+  Layout layout() {
+    List<Layout.Column> all = new ArrayList<>();
+    for (String figure : figures) {
+      JsonPointer place = JsonPointer.compile("/expected").appendProperty(figure);
+      names.forEach(name -> all.add(new Layout.Column("expected." + figure + "." + name, place.appendProperty(name))));
+    }
+    return new Layout(all);
+  }
+
+  /** {@link Expectations#openRows}, in order. */
+  Iterator<Cell> openRows() { return expectations.openRows().stream().sorted(MissingRows.IN_ORDER).iterator();
+  }
+
+  /** A row whose counted figures are not known gets nulls for them. */
+  byte[] addTo(byte[] printed, ResultRow row, boolean isKnown) throws IOException {
+    byte[] counted = printed;
+    if (!isKnown) {
+      ObjectNode json = Json.MAPPER.readValue(printed, ObjectNode.class);
+      Layout.valueNames(columns).forEach(json::putNull);
+      counted = Json.bytes(json);
+    }
+    ByteWriter out = new ByteWriter(2 * counted.length);
+    out.put(counted, 0, counted.length - 1);
+    out.put((",\"expected\":" + textOf(expectations.of(row.cell(), row.totals(), levels)) + "}").getBytes(UTF_8));
+    return out.toByteArray();
+  }
+
+  private String textOf(@Nullable List<List<BigDecimal>> values) {
+    if (values == null) {
+      return "null";
+    }
+    StringBuilder text = new StringBuilder("{");
+    for (int figure = 0; figure < figures.size(); figure++) {
+      text.append(figure == 0 ? "\"" : ",\"");
+      JsonStringEncoder.getInstance().quoteAsString(figures.get(figure), text);
+      for (int i = 0; i < levels.length; i++) {
+        text.append(i == 0 ? "\":{\"" : ",\"").append(names.get(i)).append("\":").append(values.get(figure).get(i).toPlainString());
+      }
+      text.append('}');
+    }
+    return text.append('}').toString();
+  }
+
+  List<String> notes() {
+    return expectations.notes();
+  }
+}

@@ -1,0 +1,153 @@
+package dev.latecomer.cli;
+
+import java.io.ByteArrayOutputStream;
+import picocli.CommandLine.Option;
+import org.apache.commons.io.function.IOSupplier;
+import java.time.Instant;
+import com.google.common.cache.CacheBuilder;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.problem.UserError;
+import com.google.common.cache.Cache;
+import com.google.common.collect.Comparators;
+import java.io.IOException;
+import java.time.Duration;
+import java.io.OutputStream;
+import dev.latecomer.monitor.MetricsServer;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.PrintStream;
+import java.util.List;
+import java.util.ArrayList;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+
+import com.google.common.base.Splitter;
+import java.net.URLDecoder;
+
+/** Answers {@code GET /results}, with the parameters as the options of {@code results}. */
+final class ResultsPages implements MetricsServer.Pages {
+
+  private static final int USUAL_ROWS = 10_000;
+  private static final int MOST_ROWS = 100_000;
+  private static final long REMEMBERED_BYTES = 32 << 20;
+
+  /** An answer is given again for so many times as long as it took, which spares a running job. */
+  private static final int REUSE_FACTOR = 10;
+
+  private static final Duration LONGEST_REUSE = Duration.ofSeconds(5);
+
+  private final Cache<String, Remembered> answers =
+      CacheBuilder.newBuilder()
+          .concurrencyLevel(1)
+          .maximumWeight(REMEMBERED_BYTES)
+          .<String, Remembered>weigher((query, known) -> 2 * (query.length() + known.page.body().length()))
+          .build();
+
+  private record Remembered(MetricsServer.Page page, int commit, Instant freshUntil) {}
+
+  /** Which rows of an answer are wanted. */
+  private static final class Request {
+    @Mixin private ResultsQuery query;
+
+    @Option(names = "--limit")
+    private int limit = USUAL_ROWS;
+
+    @Option(names = "--offset")
+    private long offset;
+  }
+
+  @Override
+  public MetricsServer.Page answer(String query, IOSupplier<JobFolder> latest) throws IOException {
+    Remembered known = answers.getIfPresent(query);
+    return known != null && Instant.now().isBefore(known.freshUntil) ? known.page : renew(query, latest);
+  }
+
+  /** One at a time, so that requests take at most one core. */
+  private synchronized MetricsServer.Page renew(String query, IOSupplier<JobFolder> latest) throws IOException {
+    Instant began = Instant.now();
+    Remembered known = answers.getIfPresent(query);
+    if (known != null && began.isBefore(known.freshUntil)) {
+      return known.page;
+    }
+    JobFolder folder = latest.get();
+    MetricsServer.Page page = known != null && known.commit == folder.version() ? known.page : read(query, folder);
+    Instant now = Instant.now();
+    Duration reuse = Comparators.min(LONGEST_REUSE, Duration.between(began, now).multipliedBy(REUSE_FACTOR));
+    answers.put(query, new Remembered(page, folder.version(), now.plus(reuse)));
+    return page;
+  }
+
+  private static MetricsServer.Page read(String query, JobFolder folder) throws IOException {
+    List<String> parameters = Splitter.on('&').omitEmptyStrings().splitToList(query);
+    Request request = parse(parameters);
+    SomeLines lines = new SomeLines(request.offset, request.limit);
+    List<String> notes = new ArrayList<>();
+    try {
+      request.query.print(folder, Printer.Form.JSON, new PrintStream(lines, false, UTF_8), notes::add);
+    } catch (Printer.OutputClosed pageIsFull) {
+      // The rest is for the next page.
+    } catch (UserError e) {
+      throw named(e);
+    }
+    List<String> next = new ArrayList<>(parameters);
+    next.removeIf(parameter -> parameter.startsWith("offset="));
+    next.add("offset=" + (request.offset + request.limit));
+    if (request.query.canBePinned()) {
+      next.add("commit=" + folder.version());
+    }
+    return new MetricsServer.Page(lines.kept.toString(UTF_8), lines.hasMore ? String.join("&", next) : null, notes);
+  }
+
+  private static Request parse(List<String> parameters) {
+    Request request = new Request();
+    try {
+      new CommandLine(request)
+          .setExpandAtFiles(false)
+          .setInterpolateVariables(false)
+          .parseArgs(ChoiceOptions.respelled(parameters.stream().map(one -> "--" + URLDecoder.decode(one, UTF_8)).toArray(String[]::new)));
+    } catch (CommandLine.ParameterException | IllegalArgumentException e) {
+      throw named(e);
+    }
+    if (request.limit < 1 || request.limit > MOST_ROWS || request.offset < 0) {
+      throw new UserError("limit must be from 1 to " + MOST_ROWS + ", and offset must not be negative");
+    }
+    return request;
+  }
+
+  /** A parameter has no dashes. */
+  private static UserError named(RuntimeException mistake) {
+    return new UserError(String.valueOf(mistake.getMessage()).replaceAll("(?<![\\w-])--(?=\\w)", ""), mistake);
+  }
+
+  /** Keeps one page of what is written, and fails after that. */
+  private static final class SomeLines extends OutputStream {
+    private final ByteArrayOutputStream kept = new ByteArrayOutputStream();
+    private long toSkip;
+    private int toKeep;
+    private boolean hasMore;
+
+    SomeLines(long offset, int limit) {
+      toSkip = offset;
+      toKeep = limit;
+    }
+
+    @Override
+    public void write(int next) throws IOException {
+      if (toSkip > 0) {
+        toSkip -= next == '\n' ? 1 : 0;
+      } else if (toKeep > 0) {
+        kept.write(next);
+        toKeep -= next == '\n' ? 1 : 0;
+      } else {
+        hasMore = true;
+        throw new IOException("the page is full");
+      }
+    }
+
+    @Override
+    public void write(byte[] bytes, int from, int count) throws IOException {
+      for (int at = from; at < from + count; at++) {
+        write(bytes[at]);
+      }
+    }
+  }
+}
