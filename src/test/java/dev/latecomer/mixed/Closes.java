@@ -1,20 +1,21 @@
 package dev.latecomer.mixed;
 
 import static org.hamcrest.MatcherAssert.assertThat;
-import java.util.ArrayList;
-import java.util.Optional;
-import java.time.Instant;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.stream.Stream;
-import java.math.BigDecimal;
 import static org.hamcrest.Matchers.is;
-import java.util.List;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Random;
 import dev.latecomer.harness.Cli;
+import java.math.BigDecimal;
 import java.nio.file.Path;
-import java.util.TreeMap;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Signs periods at random, and remembers what was signed and posted. */
 final class Closes {
@@ -33,7 +34,10 @@ final class Closes {
 
   /** Signs through the end of one of the next rows, one time in three. Returns what it did. */
   Optional<String> draw() {
-    List<JsonNode> open = Cli.rows("results", folder).stream().filter(row -> endOf(row).isAfter(through) && endOf(row).isBefore(Instant.now())).toList();
+    List<JsonNode> open =
+        Cli.rows("results", folder).stream()
+            .filter(row -> endOf(row).isAfter(through) && endOf(row).isBefore(Instant.now()))
+            .toList();
     if (open.isEmpty() || random.nextInt(3) > 0) {
       return Optional.empty();
     }
@@ -59,7 +63,10 @@ final class Closes {
     List<JsonNode> adjustments = Cli.rows("adjustments", folder);
     assertThat(sorted(rows.stream().map(JsonNode::toString)), is(sorted(signed.stream())));
     assertThat(
-        sorted(adjustments.stream().filter(one -> !one.get("postedIn").isNull()).map(JsonNode::toString)),
+        sorted(
+            adjustments.stream()
+                .filter(one -> !one.get("postedIn").isNull())
+                .map(JsonNode::toString)),
         is(sorted(posted.stream())));
     for (String value : List.of("count", "sum_net")) {
       Map<String, BigDecimal> sums = new TreeMap<>();
@@ -74,7 +81,10 @@ final class Closes {
   }
 
   private static void add(JsonNode row, BigDecimal amount, Map<String, BigDecimal> sums) {
-    sums.merge(row.get("key") + " " + row.get("windowStart") + " " + row.get("windowEnd"), amount, BigDecimal::add);
+    sums.merge(
+        row.get("key") + " " + row.get("windowStart") + " " + row.get("windowEnd"),
+        amount,
+        BigDecimal::add);
   }
 
   private static List<String> sorted(Stream<String> lines) {

@@ -1,13 +1,12 @@
 package dev.latecomer.benchmark;
 
-import org.apache.commons.io.FileUtils;
-
 import com.google.common.collect.ObjectArrays;
 import java.io.BufferedReader;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.commons.io.FileUtils;
 
 /** What amending records, storing late ones and explaining a row cost. */
 final class MonthEndBenchmarks {
@@ -87,8 +86,12 @@ final class MonthEndBenchmarks {
     Bench.compare(
         "Signing the rows of 10 million events",
         Bench.latecomer("results", "1g", List.of("results", open.toString(), "--format=json")),
-        Bench.latecomer("close", "1g", close, Bench.OUT.toString()).after(() -> FileUtils.copyDirectory(open.toFile(), Bench.OUT.toFile())),
-        Bench.latecomer("adjustments, after a reconcile", "1g", List.of("adjustments", signed.toString(), "--format=json")));
+        Bench.latecomer("close", "1g", close, Bench.OUT.toString())
+            .after(() -> FileUtils.copyDirectory(open.toFile(), Bench.OUT.toFile())),
+        Bench.latecomer(
+            "adjustments, after a reconcile",
+            "1g",
+            List.of("adjustments", signed.toString(), "--format=json")));
   }
 
   private static Path folder(String name, List<String> job) throws Exception {

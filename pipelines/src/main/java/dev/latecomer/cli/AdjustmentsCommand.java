@@ -1,17 +1,16 @@
 package dev.latecomer.cli;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.latecomer.config.Columns;
+import dev.latecomer.row.Json;
 import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.result.RollUp;
+import dev.latecomer.store.result.RowChoice;
+import dev.latecomer.store.signed.Signed;
+import java.io.IOException;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import dev.latecomer.store.signed.Signed;
-import dev.latecomer.store.result.RowChoice;
-import picocli.CommandLine.Command;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.latecomer.row.Json;
-import java.io.IOException;
-import dev.latecomer.store.result.RollUp;
-
-import dev.latecomer.config.Columns;
 
 @Command(
     name = "adjustments",
@@ -34,7 +33,10 @@ final class AdjustmentsCommand extends PrintingCommand {
     RollUp rollUp = rollUpOptions.of(folder);
     Columns columns = rollUp == null ? folder.job().columns() : rollUp.columns();
     StoryJson json = new StoryJson(folder, localTime).of(columns);
-    Layout layout = Layout.ofCell(folder.job(), columns).under("difference", Layout.addedNames(columns)).with("cause", "postedIn");
+    Layout layout =
+        Layout.ofCell(folder.job(), columns)
+            .under("difference", Layout.addedNames(columns))
+            .with("cause", "postedIn");
     try (Printer printer = printer(layout, layout.with("after"))) {
       signed.adjustments(
           choice,
@@ -42,7 +44,9 @@ final class AdjustmentsCommand extends PrintingCommand {
           one -> {
             ObjectNode row = json.row(one.cell());
             json.putDifference(one.difference(), row.putObject("difference"));
-            row.put("cause", one.cause().toString()).put("after", one.after()).put("postedIn", one.postedIn());
+            row.put("cause", one.cause().toString())
+                .put("after", one.after())
+                .put("postedIn", one.postedIn());
             printer.print(Json.bytes(row));
           });
     }

@@ -1,37 +1,27 @@
 package dev.latecomer.cli;
 
-import dev.latecomer.story.RowMoves;
-import dev.latecomer.problem.Words;
-import java.time.format.DateTimeFormatter;
-import java.time.Instant;
-import java.util.Map;
-import java.util.TreeSet;
-import java.util.Set;
-import java.util.Locale;
-import dev.latecomer.store.result.RollUp;
-
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.latecomer.config.Columns;
-import dev.latecomer.config.JobSpec;
 import dev.latecomer.measure.Measure;
 import dev.latecomer.measure.Totals;
 import dev.latecomer.problem.UserError;
+import dev.latecomer.problem.Words;
 import dev.latecomer.row.Json;
-import dev.latecomer.row.Span;
 import dev.latecomer.store.JobFolder;
-import dev.latecomer.store.result.ChangedRows;
-import dev.latecomer.store.result.RowChoice;
-import dev.latecomer.row.Difference;
+import dev.latecomer.store.result.RollUp;
 import dev.latecomer.story.Hindsight;
-import dev.latecomer.store.result.Moves;
+import dev.latecomer.story.RowMoves;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -44,9 +34,11 @@ import picocli.CommandLine.Option;
             + " the difference, and what is pending. Or print each row that has changed since a"
             + " commit.")
 final class ChangesCommand extends PrintingCommand {
-  private static final Map<String, String> PARTITIONS = Map.of("1h", "uuuu-MM-dd'T'HH", "1d", "uuuu-MM-dd", "1mo", "uuuu-MM");
+  private static final Map<String, String> PARTITIONS =
+      Map.of("1h", "uuuu-MM-dd'T'HH", "1d", "uuuu-MM-dd", "1mo", "uuuu-MM");
 
- @Mixin private ChoiceOptions choiceOptions; @Mixin private RollUpOptions rollUpOptions;
+  @Mixin private ChoiceOptions choiceOptions;
+  @Mixin private RollUpOptions rollUpOptions;
 
   @Option(
       names = "--since",
@@ -63,21 +55,32 @@ final class ChangesCommand extends PrintingCommand {
           "A commit of latecomer log, or 0. Rows that are new or taken back since are printed too.")
   private @Nullable Long sinceCommit;
 
-  @Option(names = "--partitions", paramLabel = "SIZE", description = "With --sinceCommit, print only the local hours, dates or months to rebuild: 1h, 1d or 1mo.")
- private @Nullable String partitions;
+  @Option(
+      names = "--partitions",
+      paramLabel = "SIZE",
+      description =
+          "With --sinceCommit, print only the local hours, dates or months to rebuild: 1h, 1d or"
+              + " 1mo.")
+  private @Nullable String partitions;
 
- @Option(names = "--localTime", description = LOCAL_TIME)
+  @Option(names = "--localTime", description = LOCAL_TIME)
   private boolean localTime;
 
   @Override
   public Integer call() throws IOException {
     if ((since == null) == (sinceCommit == null)) {
       throw new UserError("give either --since=TIME or --sinceCommit=N");
-    } else if (partitions != null && since != null) { throw new UserError("--partitions needs --sinceCommit in the place of --since, which leaves out new rows; start with --sinceCommit=0"); }
+    } else if (partitions != null && since != null) {
+      throw new UserError(
+          "--partitions needs --sinceCommit in the place of --since, which leaves out new rows;"
+              + " start with --sinceCommit=0");
+    }
     JobFolder folder = toRead(open());
     RollUp rollUp = rollUpOptions.of(folder);
     RowMoves moves = new RowMoves(folder, choiceOptions.choice(folder), rollUp);
-    StoryJson json = new StoryJson(folder, localTime).of(rollUp == null ? folder.job().columns() : rollUp.columns());
+    StoryJson json =
+        new StoryJson(folder, localTime)
+            .of(rollUp == null ? folder.job().columns() : rollUp.columns());
     if (sinceCommit != null) {
       int commit = sinceCommit == 0 ? 0 : commit("--sinceCommit", sinceCommit, folder);
       if (partitions != null) {
@@ -85,7 +88,9 @@ final class ChangesCommand extends PrintingCommand {
         return 0;
       }
       try (Printer printer = printer(json, List.of())) {
-        moves.sinceCommit(commit, move -> printer.print(Json.bytes(rowOf(move, json).put("commit", folder.version()))));
+        moves.sinceCommit(
+            commit,
+            move -> printer.print(Json.bytes(rowOf(move, json).put("commit", folder.version()))));
       }
       return 0;
     }
@@ -110,12 +115,17 @@ final class ChangesCommand extends PrintingCommand {
   private void printPartitions(String size, RowMoves moves, int commit) throws IOException {
     String pattern = PARTITIONS.get(size);
     if (pattern == null) {
-      throw new UserError("--partitions=" + Words.harmless(size) + " is not a partition's size; give 1h, 1d or 1mo");
+      throw new UserError(
+          "--partitions="
+              + Words.harmless(size)
+              + " is not a partition's size; give 1h, 1d or 1mo");
     }
-    DateTimeFormatter names = DateTimeFormatter.ofPattern(pattern, Locale.ROOT).withZone(moves.folder().zone());
+    DateTimeFormatter names =
+        DateTimeFormatter.ofPattern(pattern, Locale.ROOT).withZone(moves.folder().zone());
     Set<Long> starts = new TreeSet<>();
     moves.sinceCommit(commit, move -> starts.add(move.cell().start()));
-    List<String> all = starts.stream().map(Instant::ofEpochMilli).map(names::format).distinct().toList();
+    List<String> all =
+        starts.stream().map(Instant::ofEpochMilli).map(names::format).distinct().toList();
     int version = moves.folder().version();
     if (format.isTable()) {
       all.forEach(this::print);
@@ -125,7 +135,9 @@ final class ChangesCommand extends PrintingCommand {
     Layout layout = Layout.of("partition", "commit");
     try (Printer printer = printer(layout, layout)) {
       for (String name : all) {
-        printer.print(Json.bytes(Json.MAPPER.createObjectNode().put("partition", name).put("commit", version)));
+        printer.print(
+            Json.bytes(
+                Json.MAPPER.createObjectNode().put("partition", name).put("commit", version)));
       }
     }
   }
@@ -138,7 +150,9 @@ final class ChangesCommand extends PrintingCommand {
   }
 
   /** A table shows only the sums, if there are any. */
-  private Printer printer(StoryJson json, List<String> pending) { List<String> values = Layout.valueNames(json.columns()); List<String> sums = json.columns().sums().stream().map(Measure::column).toList();
+  private Printer printer(StoryJson json, List<String> pending) {
+    List<String> values = Layout.valueNames(json.columns());
+    List<String> sums = json.columns().sums().stream().map(Measure::column).toList();
     return printer(
         layoutOf(json, sums.isEmpty() ? values : sums, pending),
         layoutOf(json, values, pending).withIf(sinceCommit != null, "commit"));

@@ -62,11 +62,11 @@ record Layout(List<Column> columns) {
   }
 
   /** Those of them that add up. */
- static List<String> addedNames(Columns columns) {
- return Stream.concat(Stream.of("count"), columns.sums().stream().map(Measure::column)).toList();
- }
+  static List<String> addedNames(Columns columns) {
+    return Stream.concat(Stream.of("count"), columns.sums().stream().map(Measure::column)).toList();
+  }
 
- Layout with(String... names) {
+  Layout with(String... names) {
     return with(List.of(names));
   }
 

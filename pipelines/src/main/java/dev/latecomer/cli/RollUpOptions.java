@@ -1,9 +1,9 @@
 package dev.latecomer.cli;
 
-import picocli.CommandLine.Option;
 import dev.latecomer.store.JobFolder;
-import org.jspecify.annotations.Nullable;
 import dev.latecomer.store.result.RollUp;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
 
 /** The options that merge rows into coarser windows or fewer keys. */
 final class RollUpOptions {

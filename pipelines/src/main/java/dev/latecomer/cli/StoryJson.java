@@ -1,14 +1,13 @@
 package dev.latecomer.cli;
 
-import dev.latecomer.row.Difference;
-import dev.latecomer.config.Columns;
-import dev.latecomer.row.Cell;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.latecomer.columnar.Keys;
+import dev.latecomer.config.Columns;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.measure.Measure;
 import dev.latecomer.measure.Totals;
+import dev.latecomer.row.Cell;
+import dev.latecomer.row.Difference;
 import dev.latecomer.row.Json;
 import dev.latecomer.row.Span;
 import dev.latecomer.store.JobFolder;
@@ -22,12 +21,17 @@ import org.jspecify.annotations.Nullable;
 /** Writes the parts of a row's story that the commands share. */
 record StoryJson(JobSpec job, Columns columns, @Nullable ZoneId zone) {
   StoryJson(JobFolder folder, boolean isLocalTime) {
-    this(folder.job(), folder.job().columns(), isLocalTime ? folder.zone() : null); }
+    this(folder.job(), folder.job().columns(), isLocalTime ? folder.zone() : null);
+  }
 
- /** For the rows of a roll-up. */
- StoryJson of(Columns other) { return new StoryJson(job, other, zone); }
+  /** For the rows of a roll-up. */
+  StoryJson of(Columns other) {
+    return new StoryJson(job, other, zone);
+  }
 
- ObjectNode row(Cell cell) { return row(cell.source(), cell.key(), cell.window()); }
+  ObjectNode row(Cell cell) {
+    return row(cell.source(), cell.key(), cell.window());
+  }
 
   ObjectNode row(String scope, String rowKey, Span window) {
     ObjectNode json = Json.MAPPER.createObjectNode();
@@ -49,12 +53,13 @@ record StoryJson(JobSpec job, Columns columns, @Nullable ZoneId zone) {
   }
 
   void putDifference(Difference difference, ObjectNode into) {
- into.put("count", difference.count());
- List<Measure> sums = columns.sums();
- IntStream.range(0, sums.size()).forEach(i -> into.put(sums.get(i).column(), difference.sums().get(i)));
- }
+    into.put("count", difference.count());
+    List<Measure> sums = columns.sums();
+    IntStream.range(0, sums.size())
+        .forEach(i -> into.put(sums.get(i).column(), difference.sums().get(i)));
+  }
 
- static void putLookup(@Nullable String tableRows, ObjectNode into) {
+  static void putLookup(@Nullable String tableRows, ObjectNode into) {
     if (tableRows != null) {
       into.put("lookup", tableRows);
     }

@@ -1,10 +1,9 @@
 package dev.latecomer.config;
 
-import dev.latecomer.problem.UserError;
-import dev.latecomer.problem.Words;
-
 import dev.latecomer.columnar.Keys;
 import dev.latecomer.measure.Measure;
+import dev.latecomer.problem.UserError;
+import dev.latecomer.problem.Words;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -28,10 +27,11 @@ public record Columns(List<String> keyFields, List<Measure> aggregates, boolean 
             .collect(Collectors.joining(" "));
   }
 
-/** Throws {@link UserError} about an option unless it names a key field. */
-public   int indexOfKey(String flag, String name) {
+  /** Throws {@link UserError} about an option unless it names a key field. */
+  public int indexOfKey(String flag, String name) {
     if (!keyFields.contains(name)) {
-      String known = keyFields.isEmpty() ? ", which has none" : "; use " + Words.alternatives(keyFields);
+      String known =
+          keyFields.isEmpty() ? ", which has none" : "; use " + Words.alternatives(keyFields);
       String fix =
           Words.nearest(name, keyFields).map(near -> "; did you mean " + near + "?").orElse(known);
       throw new UserError(
@@ -39,6 +39,4 @@ public   int indexOfKey(String flag, String name) {
     }
     return keyFields.indexOf(name);
   }
-
-
 }

@@ -1,8 +1,5 @@
 package dev.latecomer.job;
 
-import dev.latecomer.store.signed.Close;
-import dev.latecomer.store.signed.Signed;
-
 import dev.latecomer.config.JobOption;
 import dev.latecomer.config.LookupSpec;
 import dev.latecomer.config.SourceSpec;
@@ -25,6 +22,8 @@ import dev.latecomer.store.MigrationNote;
 import dev.latecomer.store.SourcePlan;
 import dev.latecomer.store.lookup.StoredTables;
 import dev.latecomer.store.progress.SourceFiles;
+import dev.latecomer.store.signed.Close;
+import dev.latecomer.store.signed.Signed;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -51,17 +50,24 @@ final class LostHistory {
     this.old = old;
   }
 
-  /** Throws {@link UserError} if the request's folder holds a job with such records, or with a close. */
+  /**
+   * Throws {@link UserError} if the request's folder holds a job with such records, or with a
+   * close.
+   */
   static void requireNone(RunRequest request) throws IOException {
     String output = request.output();
-    List<String> lost; List<Close> closes; try {
+    List<String> lost;
+    List<Close> closes;
+    try {
       if (!ManifestFile.isIn(output) || ManifestFile.isBeingReplaced(output)) {
         return;
       }
       JobFolder old = JobFolder.open(output);
- if (MigrationNote.read(old.storage()).filter(note -> !note.isDone()).isPresent()) { return; }
- closes = new Signed(old).closes();
- lost = new LostHistory(request, old).find();
+      if (MigrationNote.read(old.storage()).filter(note -> !note.isDone()).isPresent()) {
+        return;
+      }
+      closes = new Signed(old).closes();
+      lost = new LostHistory(request, old).find();
     } catch (UserError | IOException e) {
       throw new UserError(
           "--overwrite cannot tell whether all that the job in "
@@ -73,9 +79,15 @@ final class LostHistory {
           e);
     }
     if (!closes.isEmpty()) {
- throw new UserError("--overwrite would lose what is signed in " + output + ": " + Words.harmless(Words.some(closes.stream().map(Close::name).toList())) + ". Keep that with latecomer migrate, choose " + INSIST);
- }
- if (!lost.isEmpty()) {
+      throw new UserError(
+          "--overwrite would lose what is signed in "
+              + output
+              + ": "
+              + Words.harmless(Words.some(closes.stream().map(Close::name).toList()))
+              + ". Keep that with latecomer migrate, choose "
+              + INSIST);
+    }
+    if (!lost.isEmpty()) {
       throw new UserError(
           "--overwrite would lose history, because the job in "
               + output

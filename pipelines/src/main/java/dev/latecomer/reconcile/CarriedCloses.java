@@ -1,37 +1,37 @@
 package dev.latecomer.reconcile;
 
-import dev.latecomer.problem.Words;
-import java.util.Arrays;
-import dev.latecomer.store.JobFolder;
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Sets;
-import dev.latecomer.table.RowOut;
-import java.util.LinkedHashSet;
-import dev.latecomer.store.signed.Signed;
-import dev.latecomer.row.ResultRow;
-import dev.latecomer.store.result.RowChoice;
-import java.util.Set;
-import dev.latecomer.store.transaction.Transaction;
-import java.io.IOException;
+import dev.latecomer.config.Columns;
 import dev.latecomer.config.JobSpec;
+import dev.latecomer.connector.file.InputFiles;
+import dev.latecomer.problem.UserError;
+import dev.latecomer.problem.Words;
+import dev.latecomer.row.Adjustment;
 import dev.latecomer.row.Cause;
 import dev.latecomer.row.ResultMapping;
-import dev.latecomer.config.Columns;
-import java.util.HashMap;
-import java.time.Instant;
-import java.util.Map;
-import dev.latecomer.problem.UserError;
-import dev.latecomer.table.DamagedTable;
-import dev.latecomer.store.signed.CloseFiles;
-import static java.util.Objects.requireNonNull;
-import dev.latecomer.row.Adjustment;
-import java.util.List;
-import dev.latecomer.connector.file.InputFiles;
-import dev.latecomer.store.signed.Close;
+import dev.latecomer.row.ResultRow;
+import dev.latecomer.store.JobFolder;
 import dev.latecomer.store.Stage;
-import dev.latecomer.table.Mapping;
-
+import dev.latecomer.store.result.RowChoice;
+import dev.latecomer.store.signed.Close;
+import dev.latecomer.store.signed.CloseFiles;
+import dev.latecomer.store.signed.Signed;
+import dev.latecomer.store.transaction.Transaction;
 import dev.latecomer.table.Column;
+import dev.latecomer.table.DamagedTable;
+import dev.latecomer.table.Mapping;
 import dev.latecomer.table.Row;
+import dev.latecomer.table.RowOut;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /**
  * Brings a job's closes into the folder that it is migrated to. Whatever the new job makes of the
@@ -47,13 +47,17 @@ final class CarriedCloses {
     this.old = old;
     this.signed = new Signed(old);
     Set<String> lost = Sets.difference(namesOf(old.job()), namesOf(job));
-    if (!signed.closes().isEmpty() && (!lost.isEmpty() || job.perSource() != old.job().perSource())) {
+    if (!signed.closes().isEmpty()
+        && (!lost.isEmpty() || job.perSource() != old.job().perSource())) {
       throw new UserError(
           "the rows of "
               + Words.harmless(signed.closes().get(0).name())
               + " are signed with "
-              + (lost.isEmpty() ? "another --perSource" : Words.harmless(Words.some(List.copyOf(lost))) + ", which the new job lacks")
-              + "; keep that, or start a job that has no closes with latecomer run. Nothing was changed");
+              + (lost.isEmpty()
+                  ? "another --perSource"
+                  : Words.harmless(Words.some(List.copyOf(lost))) + ", which the new job lacks")
+              + "; keep that, or start a job that has no closes with latecomer run. Nothing was"
+              + " changed");
     }
   }
 
@@ -71,21 +75,35 @@ final class CarriedCloses {
     }
     Columns before = old.job().columns();
     Columns now = folder.job().columns();
-    Transaction transaction = new Transaction(Stage.beginOutsideRun(InputFiles.absolute(folder.root())));
+    Transaction transaction =
+        new Transaction(Stage.beginOutsideRun(InputFiles.absolute(folder.root())));
     try (CloseFiles files = new CloseFiles(transaction, now)) {
       for (Close close : signed.closes()) {
-        files.add(new Close(close.name(), close.by(), close.through(), close.at(), folder.version(), close.pending(), true));
+        files.add(
+            new Close(
+                close.name(),
+                close.by(),
+                close.through(),
+                close.at(),
+                folder.version(),
+                close.pending(),
+                true));
       }
       Mapping<ResultRow> whole = new ResultMapping(before, true);
       Mapping<ResultRow> printed = new ResultMapping(before);
       Mapping<ResultRow> rows = new ResultMapping(now);
-      signed.rows(RowChoice.ALL, row -> files.add(rows.read(ByName.of(row, row.totals().canBeMerged() ? whole : printed))));
+      signed.rows(
+          RowChoice.ALL,
+          row ->
+              files.add(rows.read(ByName.of(row, row.totals().canBeMerged() ? whole : printed))));
       Mapping<Adjustment> from = Adjustment.mapping(before);
       Mapping<Adjustment> to = Adjustment.mapping(now);
       signed.adjustments(RowChoice.ALL, null, one -> files.add(to.read(ByName.of(one, from))));
       String last = signed.last().orElseThrow().name();
       new Signed(folder.with(files.draft(Instant.now())))
-          .mismatches((row, difference) -> files.add(new Adjustment(row, Cause.REREAD, last, difference, null)));
+          .mismatches(
+              (row, difference) ->
+                  files.add(new Adjustment(row, Cause.REREAD, last, difference, null)));
       return folder.with(transaction.append(files.draft(Instant.now()), folder.log()));
     } finally {
       transaction.end();
@@ -99,19 +117,26 @@ final class CarriedCloses {
 
     static <T> Row of(T value, Mapping<T> mapping) {
       ByName row = new ByName();
-      mapping.write(value, new RowOut() {
- @Override public void whole(Column column, long whole) { row.values.put(column.path(), whole); }
+      mapping.write(
+          value,
+          new RowOut() {
+            @Override
+            public void whole(Column column, long whole) {
+              row.values.put(column.path(), whole);
+            }
 
- @Override public void bytes(Column column, byte[] bytes, int from, int to) { row.values.put(column.path(), Arrays.copyOfRange(bytes, from, to)); }
- });
- return row; }
+            @Override
+            public void bytes(Column column, byte[] bytes, int from, int to) {
+              row.values.put(column.path(), Arrays.copyOfRange(bytes, from, to));
+            }
+          });
+      return row;
+    }
 
     @Override
     public long whole(Column column) {
       return (Long) requireNonNull(values.get(column.path()));
     }
-
-    
 
     @Override
     public byte[] bytes(Column column) {

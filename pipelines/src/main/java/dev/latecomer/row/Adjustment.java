@@ -1,19 +1,19 @@
 package dev.latecomer.row;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.latecomer.config.Columns;
 import dev.latecomer.measure.Measure;
-import static java.util.Objects.requireNonNullElse;
+import dev.latecomer.table.Column;
+import dev.latecomer.table.Mapping;
+import dev.latecomer.table.Row;
 import dev.latecomer.table.RowOut;
+import dev.latecomer.table.Schema;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
-import java.io.IOException;
 import org.jspecify.annotations.Nullable;
-import dev.latecomer.table.Mapping;
-
-import dev.latecomer.table.Column;
-import dev.latecomer.table.Row;
-import dev.latecomer.table.Schema;
 
 /**
  * How far one cause moved a signed row between two closes, or since the last.
@@ -48,7 +48,11 @@ public record Adjustment(
     Column postedIn = schema.add(Column.Type.TEXT, "postedIn");
     Column count = schema.add(Column.Type.WHOLE, List.of("difference"), "count");
     List<Column> sums =
-        schema.addGroup(Column.Type.DECIMAL, List.of(), "difference", columns.sums().stream().map(Measure::column).toList());
+        schema.addGroup(
+            Column.Type.DECIMAL,
+            List.of(),
+            "difference",
+            columns.sums().stream().map(Measure::column).toList());
     return new Mapping<>() {
       @Override
       public Schema schema() {

@@ -77,10 +77,22 @@ public record ResultRow(
   }
 
   public ResultRow with(Totals other) {
- return new ResultRow(source, key, start, end, other, lateCount, timing, isFinal, finalAt, revision, onTime, restatement);
- }
+    return new ResultRow(
+        source,
+        key,
+        start,
+        end,
+        other,
+        lateCount,
+        timing,
+        isFinal,
+        finalAt,
+        revision,
+        onTime,
+        restatement);
+  }
 
- public ResultRow asProvisional() {
+  public ResultRow asProvisional() {
     return new ResultRow(
         source, key, start, end, totals, lateCount, timing, false, finalAt, revision, null, null);
   }

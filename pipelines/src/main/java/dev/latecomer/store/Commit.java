@@ -53,7 +53,8 @@ public record Commit(
     RETAIN,
     COMPACT,
     UPGRADE,
-    LOOKUP, CLOSE
+    LOOKUP,
+    CLOSE
   }
 
   /** A file that appeared after the job had ended, or that corrects one which it had read. */

@@ -2,11 +2,11 @@ package dev.latecomer.story;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.latecomer.row.Difference;
 import dev.latecomer.aggregate.Timing;
 import dev.latecomer.config.JobSpec;
 import dev.latecomer.measure.Totals;
 import dev.latecomer.row.Cell;
+import dev.latecomer.row.Difference;
 import dev.latecomer.row.KeptEvent;
 import dev.latecomer.row.OpenWindow;
 import dev.latecomer.row.Reason;

@@ -43,7 +43,8 @@ public enum FileKind {
   private static final Pattern UNIQUE_PART =
       Pattern.compile("\\d+-[0-9a-f]{12}(\\.merged)?\\.(jsonl|parquet)");
 
-  private static final Set<String> TABLES = Set.of("results", "records", "state", "lookups", "signed");
+  private static final Set<String> TABLES =
+      Set.of("results", "records", "state", "lookups", "signed");
 
   private final String folder;
   private final String prefix;

@@ -1,14 +1,13 @@
 package dev.latecomer.store.result;
 
-import java.util.Map;
-import dev.latecomer.row.Difference;
-import dev.latecomer.row.Cause;
-import java.util.EnumMap;
-
 import com.google.common.base.CharMatcher;
 import dev.latecomer.columnar.Join;
+import dev.latecomer.row.Cause;
+import dev.latecomer.row.Difference;
 import dev.latecomer.row.KeptEvent;
 import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +27,7 @@ public final class Causes {
 
   private final Map<Cause, Difference> amounts = new EnumMap<>(Cause.class);
 
-/** The table's row that made an amendment, or the key for which a record has none. */
+  /** The table's row that made an amendment, or the key for which a record has none. */
   public static @Nullable String lookupOf(KeptEvent record) {
     Join join = record.event().join();
     return join == null ? null : join.missing() != null ? join.missing() : join.row();
@@ -45,11 +44,17 @@ public final class Causes {
     }
   }
 
-  void add(Cause cause, Difference amount) { amounts.merge(cause, amount, Difference::plus); }
+  void add(Cause cause, Difference amount) {
+    amounts.merge(cause, amount, Difference::plus);
+  }
 
- Map<Cause, Difference> amounts() { return amounts; }
+  Map<Cause, Difference> amounts() {
+    return amounts;
+  }
 
- public void addAll(Causes other) { other.tableRows.forEach(this::add); other.amounts.forEach(this::add);
+  public void addAll(Causes other) {
+    other.tableRows.forEach(this::add);
+    other.amounts.forEach(this::add);
   }
 
   /** The tables' rows in words, or null if none moved it. */

@@ -38,7 +38,8 @@ public final class ChangedRows {
     new Results(folder.since(commit), known).newestOrWithdrawn(row -> before.put(row.cell(), none));
     new Results(folder.through(commit), known, before::containsKey)
         .newest(row -> before.computeIfPresent(row.cell(), (cell, nothing) -> row.totals().copy()));
-    new Results(folder, choice, cell -> cell.start() > lastKnown || before.containsKey(cell)) .newestOrWithdrawn(
+    new Results(folder, choice, cell -> cell.start() > lastKnown || before.containsKey(cell))
+        .newestOrWithdrawn(
             row -> {
               Totals was = row.start() > lastKnown ? none : before.get(row.cell());
               if (was != null && choice.takesStart(row.start()) && !was.printsAs(row.totals())) {

@@ -1,10 +1,9 @@
 package dev.latecomer.store.result;
 
-import dev.latecomer.row.Difference;
-import dev.latecomer.row.Cause;
-
 import dev.latecomer.config.JobSpec;
+import dev.latecomer.row.Cause;
 import dev.latecomer.row.Cell;
+import dev.latecomer.row.Difference;
 import dev.latecomer.row.KeptEvent;
 import dev.latecomer.row.Resolution;
 import dev.latecomer.row.Span;
@@ -42,7 +41,8 @@ public final class Moves {
 
   /** The tables' rows behind the commits after one. */
   public static Moves since(int commit, JobFolder folder, RowChoice asked) throws IOException {
-    JobSpec job = folder.job(); RowChoice choice = ofRecords(asked, job);
+    JobSpec job = folder.job();
+    RowChoice choice = ofRecords(asked, job);
     Moves moves = new Moves(job, choice);
     if (job.hasLookups() && StoredTables.lastCommit(folder) > StoredTables.FIRST) {
       moves.read(folder.since(commit).only(choice::mayBeIn));
@@ -51,11 +51,11 @@ public final class Moves {
   }
 
   /** A session's records may lie any time after its start. */
- static RowChoice ofRecords(RowChoice rows, JobSpec job) {
- return job.policy().isSessions() ? rows.between(rows.from(), RowChoice.ALL.to()) : rows;
- }
+  static RowChoice ofRecords(RowChoice rows, JobSpec job) {
+    return job.policy().isSessions() ? rows.between(rows.from(), RowChoice.ALL.to()) : rows;
+  }
 
- private void read(JobFolder commits) throws IOException {
+  private void read(JobFolder commits) throws IOException {
     Versions versions = new Versions(commits);
     WindowAssigner assigner = job.policy().newAssigner();
     versions.read(
@@ -95,20 +95,25 @@ public final class Moves {
   }
 
   /** Takes how far a record moved a window. */
- void add(Cell cell, Cause cause, Difference amount) {
-   if (choice.takesStart(cell.start()) && choice.takesKey(cell.key())) {
-     byWindow.computeIfAbsent(cell, first -> new Causes()).add(cause, amount);
-   }
- }
+  void add(Cell cell, Cause cause, Difference amount) {
+    if (choice.takesStart(cell.start()) && choice.takesKey(cell.key())) {
+      byWindow.computeIfAbsent(cell, first -> new Causes()).add(cause, amount);
+    }
+  }
 
- /** The same moves, of the rows that theirs are rolled up into. */
- public Moves rolledUp(RollUp rollUp) {
-   Moves rolled = new Moves(job, choice);
-   byWindow.forEach((cell, causes) -> rolled.byWindow.computeIfAbsent(rollUp.cellOf(cell), first -> new Causes()).addAll(causes));
-   return rolled;
- }
+  /** The same moves, of the rows that theirs are rolled up into. */
+  public Moves rolledUp(RollUp rollUp) {
+    Moves rolled = new Moves(job, choice);
+    byWindow.forEach(
+        (cell, causes) ->
+            rolled
+                .byWindow
+                .computeIfAbsent(rollUp.cellOf(cell), first -> new Causes())
+                .addAll(causes));
+    return rolled;
+  }
 
- public Causes of(Cell row) {
+  public Causes of(Cell row) {
     long until = job.policy().isSessions() ? row.end() : row.start() + 1;
     Causes causes = new Causes();
     byWindow

@@ -47,17 +47,20 @@ public final class Results {
   private final CellColumns place;
   private final boolean sessions;
   private final RowChoice choice;
- private final @Nullable Predicate<Cell> only;
+  private final @Nullable Predicate<Cell> only;
 
   public Results(JobFolder folder) {
     this(folder, RowChoice.ALL);
   }
 
   /** The choice holds for {@link #history}, {@link #current} and {@link #newest}. */
-  public Results(JobFolder folder, RowChoice choice) { this(folder, choice, null); }
+  public Results(JobFolder folder, RowChoice choice) {
+    this(folder, choice, null);
+  }
 
- /** Of the chosen rows it takes only some, and spends little on the others. */
- public Results(JobFolder folder, RowChoice choice, @Nullable Predicate<Cell> only) { this.only = only;
+  /** Of the chosen rows it takes only some, and spends little on the others. */
+  public Results(JobFolder folder, RowChoice choice, @Nullable Predicate<Cell> only) {
+    this.only = only;
     this.choice = choice;
     this.folder = folder;
     this.mapping = new ResultMapping(folder.job().columns());
@@ -104,7 +107,7 @@ public final class Results {
   }
 
   /** Visits a chosen cell once for each record that has yet to come into it or to leave it. */
-  void pending(Visitor<Cell> visitor) throws IOException {
+  public void pending(Visitor<Cell> visitor) throws IOException {
     JobSpec job = folder.job();
     Audit.readBriefly(
         folder.only(this::mayBearOnChosen),
@@ -155,8 +158,7 @@ public final class Results {
             kind,
             mapping.schema(),
             row -> {
-              if (isWanted.test(
-                  cellOf(row))) {
+              if (isWanted.test(cellOf(row))) {
                 addByRevision(row, rows);
               }
             });
@@ -192,7 +194,9 @@ public final class Results {
               kind,
               mapping.schema(),
               row -> {
-                if (choice.takesStart(place.start(row)) && choice.takesKey(place.key(row)) && (only == null || only.test(cellOf(row)))) {
+                if (choice.takesStart(place.start(row))
+                    && choice.takesKey(place.key(row))
+                    && (only == null || only.test(cellOf(row)))) {
                   visitor.visit(row);
                 }
               });
@@ -213,9 +217,11 @@ public final class Results {
         packed(row));
   }
 
-  private Cell cellOf(Row row) throws IOException { return new Cell(place.source(row), place.key(row), place.start(row), place.end(row)); }
+  private Cell cellOf(Row row) throws IOException {
+    return new Cell(place.source(row), place.key(row), place.start(row), place.end(row));
+  }
 
-private byte[] packed(Row row) throws IOException {
+  private byte[] packed(Row row) throws IOException {
     return PackedRow.pack(row, mapping.schema().columns());
   }
 
@@ -229,13 +235,14 @@ private byte[] packed(Row row) throws IOException {
   }
 
   private SortKey keyOf(String source, String key, long start, long end) {
- return orderOf(new Cell(source, key, start, end), sessions);
- }
+    return orderOf(new Cell(source, key, start, end), sessions);
+  }
 
- /** The order in which rows are printed. */
- public static SortKey orderOf(Cell row, boolean areSessions) {
+  /** The order in which rows are printed. */
+  public static SortKey orderOf(Cell row, boolean areSessions) {
     return areSessions
-        ? new SortKey().add(row.source()).add(row.key()).add(row.start()).addDescending(row.end()) : new SortKey().add(row.start()).add(row.end()).add(row.source()).add(row.key());
+        ? new SortKey().add(row.source()).add(row.key()).add(row.start()).addDescending(row.end())
+        : new SortKey().add(row.start()).add(row.end()).add(row.source()).add(row.key());
   }
 
   /** Walks the sorted too-late events alongside the rows. */

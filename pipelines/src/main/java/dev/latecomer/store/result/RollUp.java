@@ -238,13 +238,19 @@ public final class RollUp {
     return unmatched;
   }
 
+  /** The window that one of the job's is merged into. */
+  public Span windowOf(Span part) {
+    return Span.of(windowOf(part.start(), part.end()));
+  }
+
   private IntervalWindow windowOf(long start, long end) {
     return coarser == null
         ? new Span(start, end).toWindow()
         : RollUpSpec.holding(coarser, start, end);
   }
 
-  private String keyOf(String key) {
+  /** The key that one of the job's is merged into. */
+  public String keyOf(String key) {
     List<String> fields = job.columns().keyFields();
     List<String> parts = Keys.split(key, fields.size());
     return Keys.join(by.stream().map(field -> parts.get(fields.indexOf(field))).toList());

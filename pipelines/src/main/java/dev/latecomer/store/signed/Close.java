@@ -1,8 +1,8 @@
 package dev.latecomer.store.signed;
 
-import java.util.List;
 import dev.latecomer.row.Cell;
 import java.time.Instant;
+import java.util.List;
 
 /**
  * The signing of the windows that end by some time, and after the close before it.
@@ -13,7 +13,13 @@ import java.time.Instant;
  * @param isCarried whether a migration brought it from another folder, just after {@code commit}
  */
 public record Close(
-    String name, String by, Instant through, Instant at, int commit, List<String> pending, boolean isCarried) {
+    String name,
+    String by,
+    Instant through,
+    Instant at,
+    int commit,
+    List<String> pending,
+    boolean isCarried) {
 
   /** Whether a row is of its period or an earlier one. */
   public boolean covers(Cell row) {

@@ -1,24 +1,24 @@
 package dev.latecomer.store.signed;
 
-import dev.latecomer.row.ResultMapping;
+import static java.util.Objects.requireNonNull;
+
 import dev.latecomer.config.Columns;
+import dev.latecomer.row.Adjustment;
+import dev.latecomer.row.ResultMapping;
+import dev.latecomer.row.ResultRow;
+import dev.latecomer.store.Commit;
+import dev.latecomer.store.files.DataFile;
 import dev.latecomer.store.files.FileKind;
 import dev.latecomer.store.files.InProgressFile;
-import java.time.Instant;
-import java.io.Closeable;
-import java.util.Map;
-import dev.latecomer.row.ResultRow;
-import static java.util.Objects.requireNonNull;
-import dev.latecomer.row.Adjustment;
-import dev.latecomer.store.files.DataFile;
-import java.util.ArrayList;
-import java.util.List;
 import dev.latecomer.store.transaction.Transaction;
-import java.io.IOException;
 import dev.latecomer.table.Mapping;
-import dev.latecomer.store.Commit;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.EnumMap;
-
+import java.util.List;
+import java.util.Map;
 import org.apache.commons.io.IOUtils;
 
 /** The files of a commit that signs, while they are being written. */

@@ -1,39 +1,38 @@
 package dev.latecomer.store.signed;
 
-import dev.latecomer.store.Visitor;
+import com.google.common.collect.Iterables;
+import dev.latecomer.config.Columns;
+import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
-import dev.latecomer.store.result.Attribution;
+import dev.latecomer.row.Adjustment;
+import dev.latecomer.row.Cause;
 import dev.latecomer.row.Cell;
-import dev.latecomer.store.JobFolder;
-import dev.latecomer.row.ResultRow;
-import dev.latecomer.store.result.RowChoice;
+import dev.latecomer.row.CellColumns;
+import dev.latecomer.row.Difference;
 import dev.latecomer.row.Json;
-import java.io.IOException;
+import dev.latecomer.row.ResultMapping;
+import dev.latecomer.row.ResultRow;
+import dev.latecomer.sort.SortKey;
+import dev.latecomer.sort.SpillSorter;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.Visitor;
+import dev.latecomer.store.files.FileKind;
+import dev.latecomer.store.result.Attribution;
+import dev.latecomer.store.result.ChangedRows;
 import dev.latecomer.store.result.Results;
 import dev.latecomer.store.result.RollUp;
-import dev.latecomer.row.CellColumns;
-import dev.latecomer.row.Cause;
-import dev.latecomer.sort.SortKey;
-import com.google.common.collect.Iterables;
-import dev.latecomer.sort.SpillSorter;
-import dev.latecomer.row.ResultMapping;
-import dev.latecomer.config.Columns;
-import dev.latecomer.store.files.FileKind;
-import java.util.function.Predicate;
+import dev.latecomer.store.result.RowChoice;
+import dev.latecomer.table.Mapping;
+import dev.latecomer.table.PackedRow;
 import java.io.Closeable;
-import java.util.Map;
-import dev.latecomer.problem.UserError;
-import dev.latecomer.row.Difference;
-import dev.latecomer.row.Adjustment;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import dev.latecomer.table.Mapping;
-import dev.latecomer.store.result.ChangedRows;
-import org.jspecify.annotations.Nullable;
-import dev.latecomer.table.PackedRow;
-
+import java.util.function.Predicate;
 import org.apache.commons.io.function.IOBiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a folder's closes, the rows that they signed, and the adjustments to those. */
 public final class Signed {
@@ -60,7 +59,10 @@ public final class Signed {
   /** Throws {@link UserError} if nothing is signed. */
   public Signed required() {
     if (closes.isEmpty()) {
-      throw new UserError("nothing is signed yet; first run: latecomer close " + Words.shell(folder.root()) + " --through=TIME");
+      throw new UserError(
+          "nothing is signed yet; first run: latecomer close "
+              + Words.shell(folder.root())
+              + " --through=TIME");
     }
     return this;
   }
@@ -81,7 +83,8 @@ public final class Signed {
               mapping.schema(),
               row -> {
                 CellColumns place = mapping.cell();
-                Cell cell = new Cell(place.source(row), place.key(row), place.start(row), place.end(row));
+                Cell cell =
+                    new Cell(place.source(row), place.key(row), place.start(row), place.end(row));
                 if (choice.takes(cell)) {
                   sorter.add(orderOf(cell), PackedRow.pack(row, mapping.schema().columns()));
                 }
@@ -96,10 +99,12 @@ public final class Signed {
    * Visits the adjustments in the order of their rows, and then as they came. With a roll-up, the
    * choice and the rows are its own.
    */
-  public void adjustments(RowChoice choice, @Nullable RollUp rollUp, Visitor<Adjustment> visitor) throws IOException {
+  public void adjustments(RowChoice choice, @Nullable RollUp rollUp, Visitor<Adjustment> visitor)
+      throws IOException {
     RowChoice parts = rollUp == null ? choice : rollUp.partsOf(choice);
     try (Sums sums = new Sums(rollUp == null ? columns : rollUp.columns())) {
-      Visitor<Adjustment> add = one -> sums.add(rollUp == null ? one : one.of(rollUp.cellOf(one.cell())));
+      Visitor<Adjustment> add =
+          one -> sums.add(rollUp == null ? one : one.of(rollUp.cellOf(one.cell())));
       stored(parts, one -> one.postedIn() != null, add);
       moved(parts, add);
       sums.visit(visitor);
@@ -123,7 +128,8 @@ public final class Signed {
       return;
     }
     Close last = Iterables.getLast(closes);
-    RowChoice choice = asked.between(asked.from(), Math.min(asked.to(), last.through().toEpochMilli()));
+    RowChoice choice =
+        asked.between(asked.from(), Math.min(asked.to(), last.through().toEpochMilli()));
     if (last.isCarried()) {
       stored(choice, one -> one.postedIn() == null, visitor);
     }
@@ -133,16 +139,19 @@ public final class Signed {
         folder,
         choice,
         (before, now) -> {
-          Difference whole = Difference.of(now.totals(), columns).minus(Difference.of(before, columns));
+          Difference whole =
+              Difference.of(now.totals(), columns).minus(Difference.of(before, columns));
           if (last.covers(now.cell()) && whole.changesAnything()) {
             for (Map.Entry<Cause, Difference> part : causes.split(now.cell(), whole).entrySet()) {
-              visitor.visit(new Adjustment(now.cell(), part.getKey(), last.name(), part.getValue(), null));
+              visitor.visit(
+                  new Adjustment(now.cell(), part.getKey(), last.name(), part.getValue(), null));
             }
           }
         });
   }
 
-  private void stored(RowChoice choice, Predicate<Adjustment> isWanted, Visitor<Adjustment> visitor) throws IOException {
+  private void stored(RowChoice choice, Predicate<Adjustment> isWanted, Visitor<Adjustment> visitor)
+      throws IOException {
     folder
         .only(choice::mayBeIn)
         .read(
@@ -155,17 +164,26 @@ public final class Signed {
             });
   }
 
-  /** Visits each row whose present value is not what is signed plus its adjustments, and by how much. */
+  /**
+   * Visits each row whose present value is not what is signed plus its adjustments, and by how
+   * much.
+   */
   public void mismatches(IOBiConsumer<Cell, Difference> visitor) throws IOException {
     if (closes.isEmpty()) {
       return;
     }
     Close last = Iterables.getLast(closes);
     try (Sums sums = new Sums(columns)) {
-      IOBiConsumer<Cell, Difference> add = (cell, amount) -> sums.add(new Adjustment(cell, Cause.REREAD, last.name(), amount, null));
-      new Results(folder, RowChoice.ALL.between(RowChoice.ALL.from(), last.through().toEpochMilli()), last::covers)
+      IOBiConsumer<Cell, Difference> add =
+          (cell, amount) -> sums.add(new Adjustment(cell, Cause.REREAD, last.name(), amount, null));
+      new Results(
+              folder,
+              RowChoice.ALL.between(RowChoice.ALL.from(), last.through().toEpochMilli()),
+              last::covers)
           .newest(row -> add.accept(row.cell(), Difference.of(row.totals(), columns)));
-      rows(RowChoice.ALL, row -> add.accept(row.cell(), Difference.of(row.totals(), columns).negated()));
+      rows(
+          RowChoice.ALL,
+          row -> add.accept(row.cell(), Difference.of(row.totals(), columns).negated()));
       adjustments(RowChoice.ALL, null, one -> add.accept(one.cell(), one.difference().negated()));
       sums.visit(left -> visitor.accept(left.cell(), left.difference()));
     }
@@ -187,7 +205,9 @@ public final class Signed {
     }
 
     void add(Adjustment one) throws IOException {
-      sorter.add(orderOf(one.cell()).add(names.indexOf(one.after())).add(one.cause().toString()), mapping.pack(one));
+      sorter.add(
+          orderOf(one.cell()).add(names.indexOf(one.after())).add(one.cause().toString()),
+          mapping.pack(one));
     }
 
     void visit(Visitor<Adjustment> visitor) throws IOException {
