@@ -6,7 +6,6 @@ import com.google.common.primitives.Doubles;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -41,7 +40,7 @@ final class Nowcast {
   Nowcast(Pool pool) {
     this.pool = pool;
     List<Triangle.Series> all = new ArrayList<>(pool.triangle.byKey.values());
-    Map<Triangle.Series, Double> counts = new IdentityHashMap<>();
+    Map<Triangle.Series, Double> counts = new HashMap<>();
     all.forEach(series -> counts.put(series, DoubleStream.of(series.atClose[0]).sum()));
     all.sort(Comparator.comparing(counts::get).reversed());
     int wanted = Math.min(all.size(), 1 + MOST_CASES / (pool.moments * (pool.horizon + 1)));

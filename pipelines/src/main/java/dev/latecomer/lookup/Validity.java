@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.time.Period;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +28,7 @@ public record Validity(long longest, @Nullable Period period, ZoneId zone) imple
 
   /** It allows a day for changes of the clock. */
   public static Validity of(Period period, ZoneId zone) {
-    long days = period.toTotalMonths() * LONGEST_MONTH + period.getDays() + 1;
+    long days = period.toTotalMonths() * LONGEST_MONTH + period.get(ChronoUnit.DAYS) + 1;
     return new Validity(Duration.ofDays(days).toMillis(), period, zone);
   }
 
