@@ -12,6 +12,7 @@ import dev.latecomer.expected.Expectations;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.Cell;
+import dev.latecomer.row.Difference;
 import dev.latecomer.row.Json;
 import dev.latecomer.row.ResultRow;
 import dev.latecomer.store.JobFolder;
@@ -102,7 +103,7 @@ final class ExpectedJson {
     ByteWriter out = new ByteWriter(2 * counted.length);
     out.put(counted, 0, counted.length - 1);
     out.put(
-        (",\"expected\":" + textOf(expectations.of(row.cell(), row.totals(), levels)) + "}")
+        (",\"expected\":" + textOf(expectations.of(row.cell(), Difference.of(row.totals(), columns), levels)) + "}")
             .getBytes(UTF_8));
     return out.toByteArray();
   }

@@ -1,5 +1,12 @@
 package dev.latecomer.cli;
 
+import dev.latecomer.report.Outlook;
+import java.util.function.Consumer;
+import dev.latecomer.html.HtmlPage;
+import dev.latecomer.store.result.RowChoice;
+import dev.latecomer.problem.Words;
+import com.google.common.util.concurrent.Uninterruptibles;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
@@ -23,7 +30,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Answers {@code GET /results}, with the parameters as the options of {@code results}. */
+/** Answers {@code GET /results}, with the parameters as the options of {@code results}, and draws the live page's chart. */
 final class ResultsPages implements MetricsServer.Pages {
 
   private static final int USUAL_ROWS = 10_000;
@@ -43,6 +50,12 @@ final class ResultsPages implements MetricsServer.Pages {
               (query, known) -> 2 * (query.length() + known.page.body().length()))
           .build();
 
+  /** The live page waits so long for a new chart, and then shows the last. */
+  private static final Duration CHART_PATIENCE = Duration.ofSeconds(1);
+
+  private volatile Consumer<HtmlPage> chart = page -> {};
+  private volatile Instant chartFreshUntil = Instant.MIN;
+
   private record Remembered(MetricsServer.Page page, int commit, Instant freshUntil) {}
 
   /** Which rows of an answer are wanted. */
@@ -54,6 +67,29 @@ final class ResultsPages implements MetricsServer.Pages {
 
     @Option(names = "--offset")
     private long offset;
+  }
+
+  @Override
+  public Consumer<HtmlPage> chart(IOSupplier<JobFolder> latest) {
+    if (Instant.now().isAfter(chartFreshUntil)) {
+      chartFreshUntil = Instant.MAX;
+      Thread drawer = new Thread(() -> draw(latest), "chart");
+      drawer.setDaemon(true);
+      drawer.start();
+      Uninterruptibles.joinUninterruptibly(drawer, CHART_PATIENCE);
+    }
+    return chart;
+  }
+
+  private void draw(IOSupplier<JobFolder> latest) {
+    Instant began = Instant.now();
+    try {
+      chart = new Outlook(latest.get(), RowChoice.ALL)::addTo;
+    } catch (IOException e) {
+      chart = page -> page.note("There is no chart of the last windows: " + Words.cause(e));
+    } finally {
+      chartFreshUntil = began.plus(Duration.between(began, Instant.now()).multipliedBy(REUSE_FACTOR));
+    }
   }
 
   @Override

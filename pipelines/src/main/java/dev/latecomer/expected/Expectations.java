@@ -134,7 +134,7 @@ public final class Expectations {
    * For the count and then each sum, its quantiles. Null for a window that has not ended, or with
    * too little history.
    */
-  public @Nullable List<List<BigDecimal>> of(Cell row, Totals counted, double[] levels) {
+  public @Nullable List<List<BigDecimal>> of(Cell row, Difference counted, double[] levels) {
     Model model = requireNonNull(models.get(row.source()));
     int youngest = history.ageOf(row.end());
     if (youngest < 0 || model.need() != null) {
@@ -145,8 +145,7 @@ public final class Expectations {
         && history.windows.get(oldest + 1).start() >= row.start()) {
       oldest++;
     }
-    Difference known = Difference.of(counted, job.columns());
-    known = waiting.containsKey(row) ? known.plus(waiting.get(row)) : known;
+    Difference known = waiting.containsKey(row) ? counted.plus(waiting.get(row)) : counted;
     boolean isOpen =
         youngest < model.triangle.windows() && !model.triangle.isClosed(youngest, youngest);
     List<List<BigDecimal>> all = new ArrayList<>();
@@ -207,6 +206,19 @@ public final class Expectations {
               : now.add(BigDecimal.valueOf(more).setScale(places, RoundingMode.HALF_UP)));
     }
     return values;
+  }
+
+  /** The last windows that have ended, newest first. */
+  public List<Span> windows() {
+    return history.windows;
+  }
+
+  /** What the count, as figure 0, or a sum of one of them was at its close, if that is known. */
+  public OptionalDouble atClose(Cell row, int figure) {
+    Triangle triangle = requireNonNull(history.byScope.get(row.source()));
+    Triangle.Series series = triangle.byKey.get(row.key());
+    int window = history.ageOf(row.end());
+    return series == null || window < 0 || !triangle.isClosed(window, window) ? OptionalDouble.empty() : OptionalDouble.of(series.atClose[figure][window]);
   }
 
   /** Repeats its estimates at past moments, from what was known at each. */

@@ -1,5 +1,8 @@
 package dev.latecomer.monitor;
 
+import dev.latecomer.html.HtmlPage;
+import java.util.function.Consumer;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -27,8 +30,13 @@ public final class MetricsServer implements Closeable {
   private static final Pattern LOCAL_HOST =
       Pattern.compile("(?i)(localhost|127(\\.\\d+){3}|\\[::1\\])(:\\d+)?");
 
-  /** Answers a query of the results. Throws {@link UserError} if a parameter is wrong. */
+  /** What it shows of the results. */
   public interface Pages {
+
+ /** What the live page has under the job's state. It returns within a few seconds. */
+ Consumer<HtmlPage> chart(IOSupplier<JobFolder> latest);
+
+ /** Throws {@link UserError} if a parameter is wrong. */
     Page answer(String query, IOSupplier<JobFolder> latest) throws IOException;
   }
 
@@ -99,7 +107,7 @@ public final class MetricsServer implements Closeable {
 
   private void answerWithState(HttpExchange exchange, Monitor current) throws IOException {
     switch (exchange.getRequestURI().getPath()) {
-      case "/" -> reply(exchange, 200, "text/html", current.page());
+      case "/" -> reply(exchange, 200, "text/html", current.page(pages.chart(current::reopened)));
       case "/metrics" -> reply(exchange, 200, "text/plain; version=0.0.4", current.metrics());
       case "/health" -> {
         Liveness state = current.liveness();

@@ -1,5 +1,7 @@
 package dev.latecomer.monitor;
 
+import dev.latecomer.html.HtmlPage;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.config.Canary;
@@ -113,8 +115,8 @@ public final class Monitor implements Closeable {
     return Liveness.of(reopened(), runsHere, System.currentTimeMillis());
   }
 
-  String page() throws IOException {
-    return new StateView(JobState.read(reopened(), runsHere, backlogs, audit)).html(folder.root());
+  String page(Consumer<HtmlPage> chart) throws IOException {
+    return new StateView(JobState.read(reopened(), runsHere, backlogs, audit)).html(folder.root(), chart);
   }
 
   /** With the lanes and reconciles that it has by now. */

@@ -1,5 +1,7 @@
 package dev.latecomer.monitor;
 
+import java.util.function.Consumer;
+
 import dev.latecomer.config.Durations;
 import dev.latecomer.config.Settings;
 import dev.latecomer.html.HtmlPage;
@@ -76,14 +78,14 @@ public record StateView(JobState state) {
             .formatted(pending.isEmpty() ? "nothing" : pending, when(state.lastReconcile())));
   }
 
-  String html(String folder) {
+  String html(String folder, Consumer<HtmlPage> chart) {
     HtmlPage page = HtmlPage.live("Latecomer: " + folder, REFRESH_SECONDS);
     page.element("p", "lead", headline());
     Stream.concat(
             state.holdsBack().stream(),
             state.warnings().stream().map(warning -> "Warning: " + warning))
         .forEach(text -> page.element("p", "warn", text));
-    page.table(lanes(), 2, false);
+    chart.accept(page); page.table(lanes(), 2, false);
     facts().forEach(fact -> page.element("p", "", fact));
     Instant at = state.at().truncatedTo(ChronoUnit.SECONDS);
     page.element(

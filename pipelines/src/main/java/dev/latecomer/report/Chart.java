@@ -1,8 +1,12 @@
 package dev.latecomer.report;
 
+import java.util.function.DoubleUnaryOperator;
+import java.util.stream.Stream;
+
 import dev.latecomer.html.Drawing;
 import dev.latecomer.html.HtmlPage;
 import dev.latecomer.problem.Words;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -17,7 +21,7 @@ final class Chart implements Drawing {
   static final String AMBER = "#e9a23b";
   static final String GREEN = "#2e9470";
   static final String RED = "#c8463d";
-  static final String GREY = "#8793a1";
+  static final String GREY = "#8793a1"; private static final String PALE = "#bfe3d4";
 
   private static final int LEFT = 72;
   private static final int RIGHT = WIDTH - 30;
@@ -49,13 +53,7 @@ final class Chart implements Drawing {
                 .mapToLong(i -> series.stream().mapToLong(one -> one.values()[i]).sum())
                 .max()
                 .orElse(1));
-    long power = (long) Math.pow(10, Math.max(0, Math.floor(Math.log10(highest / 4.0))));
-    long step =
-        LongStream.of(1, 2, 5, 10)
-            .map(factor -> factor * power)
-            .filter(candidate -> candidate * 4 >= highest)
-            .findFirst()
-            .orElseThrow();
+    long step = stepFor(highest);
     long top = (highest + step - 1) / step * step;
     for (long value = 0; value <= top; value += step) {
       chart.rule((double) value / top, Words.number(value));
@@ -76,11 +74,76 @@ final class Chart implements Drawing {
               labels.get(i) + ": " + Words.number(one.values()[i]) + " " + one.name());
         }
       }
-      chart.box(legend, 4, 11, 11, one.colour(), one.name());
-      chart.text(legend + 16, 14, "start", one.name());
-      legend += 40 + one.name().length() * 7;
+      legend = chart.legend(legend, one.colour(), one.name());
     }
     return chart;
+  }
+
+  /** A window's figure at its close and now, and the three quantiles that are expected of it, if any. */
+  record Filling(String label, double atClose, double now, List<Double> expected) {}
+
+  /** Bars from 0, each with its correction, and behind it the band in which it is expected to end. */
+  static Chart fillings(List<Filling> windows) {
+    Chart chart = new Chart(windows.stream().map(Filling::label).toList());
+    DoubleSummaryStatistics all =
+        windows.stream()
+            .flatMap(one -> Stream.concat(Stream.of(0.0, one.atClose, one.now), one.expected.stream()))
+            .mapToDouble(value -> value)
+            .summaryStatistics();
+    double range = Math.max(1, all.getMax() - all.getMin());
+    long step = stepFor((long) Math.ceil(range));
+    long low = Math.floorDiv((long) Math.floor(all.getMin()), step) * step;
+    long high = Math.max(low + step, -Math.floorDiv((long) Math.floor(-all.getMax()), step) * step);
+    DoubleUnaryOperator y = value -> height((value - low) / (high - low));
+    for (long value = low; value <= high; value += step) {
+      chart.rule((double) (value - low) / (high - low), Words.number(value));
+    }
+    for (int i = 0; i < windows.size(); i++) {
+      Filling one = windows.get(i);
+      String name = one.label + ": ";
+      boolean hasBand = !one.expected.isEmpty() && !one.expected.get(0).equals(one.expected.get(2));
+      if (hasBand) {
+        String band = "expected between " + rounded(one.expected.get(0)) + " and " + rounded(one.expected.get(2));
+        chart.span(i, 0.94, y.applyAsDouble(one.expected.get(0)), y.applyAsDouble(one.expected.get(2)), PALE, name + band);
+      }
+      if (one.atClose != 0) {
+        chart.span(i, 0.62, y.applyAsDouble(0), y.applyAsDouble(one.atClose), BLUE, name + rounded(one.atClose) + " counted at the close");
+      }
+      if (one.now != one.atClose) {
+        chart.span(i, 0.62, y.applyAsDouble(one.atClose), y.applyAsDouble(one.now), AMBER, name + "corrected to " + rounded(one.now));
+      }
+      if (hasBand) {
+        double median = y.applyAsDouble(one.expected.get(1));
+        chart.span(i, 0.94, median - 1, median + 1, GREEN, name + rounded(one.expected.get(1)) + " expected");
+      }
+    }
+    int legend = chart.legend(chart.legend(LEFT, BLUE, "counted"), AMBER, "corrected");
+    if (windows.stream().anyMatch(one -> !one.expected.isEmpty())) {
+      chart.legend(chart.legend(legend, GREEN, "expected"), PALE, "its 95% interval");
+    }
+    return chart;
+  }
+
+  private static String rounded(double value) {
+    return Words.number(Math.round(value));
+  }
+
+  /** The round distance between rules that gives at most four steps. */
+  private static long stepFor(long range) {
+    long power = (long) Math.pow(10, Math.max(0, Math.floor(Math.log10(range / 4.0))));
+    return LongStream.of(1, 2, 5, 10).map(factor -> factor * power).filter(candidate -> candidate * 4 >= range).findFirst().orElseThrow();
+  }
+
+  /** Returns where the next entry begins. */
+  private int legend(int x, String colour, String name) {
+    box(x, 4, 11, 11, colour, name);
+    text(x + 16, 14, "start", name);
+    return x + 40 + name.length() * 7;
+  }
+
+  private void span(int place, double share, double from, double to, String colour, String tip) {
+    double width = Math.min(80, slot) * share;
+    box(centre(place) - width / 2, Math.min(from, to), width, Math.abs(to - from), colour, tip);
   }
 
   /** Completeness on a scale of nines, where the last percent can be seen. One place is marked. */
