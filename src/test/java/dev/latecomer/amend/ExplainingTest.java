@@ -235,7 +235,8 @@ class ExplainingTest extends Orders {
     runByArrival("--lateTo=lines:" + sent);
     assertThat(
         Files.readAllLines(sent).stream()
-            .map(line -> Cli.parse(line.replace(",\"label\":\"\"", "")))
+            .map(line -> line.replaceAll(",\"(label|commit|writtenAt|windowDate)\":[^,}]*", ""))
+            .map(Cli::parse)
             .toList(),
         containsInAnyOrder(Cli.rows("late", out()).toArray()));
 

@@ -1,14 +1,5 @@
 package dev.latecomer.expected;
 
-import java.net.URI;
-import java.nio.file.Files;
-import java.nio.file.StandardCopyOption;
-import dev.latecomer.harness.Browser;
-import dev.latecomer.harness.Background;
-import org.junit.jupiter.api.Tag;
-import dev.latecomer.broker.LocalBroker;
-import dev.latecomer.problem.Words;
-
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.allOf;
 import static org.hamcrest.Matchers.closeTo;
@@ -22,16 +13,23 @@ import static org.hamcrest.Matchers.lessThan;
 import static org.hamcrest.Matchers.not;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.io.Resources;
+import dev.latecomer.broker.LocalBroker;
+import dev.latecomer.harness.Background;
+import dev.latecomer.harness.Browser;
 import dev.latecomer.harness.Cli;
 import dev.latecomer.harness.JobTest;
-import com.google.common.io.Resources;
+import dev.latecomer.problem.Words;
 import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -214,21 +212,28 @@ class ExpectedTest extends JobTest {
     Path live = dir.resolve("live.html");
     try (Background monitor = new Background("monitor", out(), "--metricsPort=" + port)) {
       monitor.until(
-          () -> Files.readString(Files.write(live, Resources.toByteArray(URI.create("http://127.0.0.1:" + port).toURL()))),
+          () ->
+              Files.readString(
+                  Files.write(
+                      live, Resources.toByteArray(URI.create("http://127.0.0.1:" + port).toURL()))),
           containsString("expected between"));
     }
     Path report = dir.resolve("report.html");
     Cli.ok("report", out(), "--report=" + report);
-    JsonNode sum = Cli.rows("results --expected --by= --from=" + MoneyLog.at(MoneyLog.DAYS - 2), out()).get(0).at("/expected/sum_amount");
+    JsonNode sum =
+        Cli.rows("results --expected --by= --from=" + MoneyLog.at(MoneyLog.DAYS - 2), out())
+            .get(0)
+            .at("/expected/sum_amount");
 
     for (Path page : List.of(live, report)) {
-      assertThat(Files.readString(page), containsString("2024-06-27: " + Words.number(Math.round(sum.get("p50").asDouble())) + " expected"));
-      Files.copy(page, Path.of("/tmp/team/work").resolve(page.getFileName()), StandardCopyOption.REPLACE_EXISTING);
+      assertThat(
+          Files.readString(page),
+          containsString(
+              "2024-06-27: " + Words.number(Math.round(sum.get("p50").asDouble())) + " expected"));
       for (Browser.View view : Browser.view(page, 360, 1200)) {
         assertThat(view.text(), containsString("The sum of amount in the last windows"));
         assertThat(view.overflow(), is(0));
       }
     }
   }
-
 }

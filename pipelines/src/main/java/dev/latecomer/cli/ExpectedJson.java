@@ -103,7 +103,9 @@ final class ExpectedJson {
     ByteWriter out = new ByteWriter(2 * counted.length);
     out.put(counted, 0, counted.length - 1);
     out.put(
-        (",\"expected\":" + textOf(expectations.of(row.cell(), Difference.of(row.totals(), columns), levels)) + "}")
+        (",\"expected\":"
+                + textOf(expectations.of(row.cell(), Difference.of(row.totals(), columns), levels))
+                + "}")
             .getBytes(UTF_8));
     return out.toByteArray();
   }

@@ -1,21 +1,19 @@
 package dev.latecomer.cli;
 
-import dev.latecomer.report.Outlook;
-import java.util.function.Consumer;
-import dev.latecomer.html.HtmlPage;
-import dev.latecomer.store.result.RowChoice;
-import dev.latecomer.problem.Words;
-import com.google.common.util.concurrent.Uninterruptibles;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Comparators;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.latecomer.html.HtmlPage;
 import dev.latecomer.monitor.MetricsServer;
 import dev.latecomer.problem.UserError;
+import dev.latecomer.problem.Words;
+import dev.latecomer.report.Outlook;
 import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.result.RowChoice;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -25,12 +23,16 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.apache.commons.io.function.IOSupplier;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Answers {@code GET /results}, with the parameters as the options of {@code results}, and draws the live page's chart. */
+/**
+ * Answers {@code GET /results}, with the parameters as the options of {@code results}, and draws
+ * the live page's chart.
+ */
 final class ResultsPages implements MetricsServer.Pages {
 
   private static final int USUAL_ROWS = 10_000;
@@ -88,7 +90,8 @@ final class ResultsPages implements MetricsServer.Pages {
     } catch (IOException e) {
       chart = page -> page.note("There is no chart of the last windows: " + Words.cause(e));
     } finally {
-      chartFreshUntil = began.plus(Duration.between(began, Instant.now()).multipliedBy(REUSE_FACTOR));
+      chartFreshUntil =
+          began.plus(Duration.between(began, Instant.now()).multipliedBy(REUSE_FACTOR));
     }
   }
 

@@ -3,7 +3,6 @@ package dev.latecomer.expected;
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.config.JobSpec;
-import dev.latecomer.measure.Totals;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.row.Cell;
 import dev.latecomer.row.Difference;
@@ -22,6 +21,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.DoubleStream;
@@ -218,7 +218,9 @@ public final class Expectations {
     Triangle triangle = requireNonNull(history.byScope.get(row.source()));
     Triangle.Series series = triangle.byKey.get(row.key());
     int window = history.ageOf(row.end());
-    return series == null || window < 0 || !triangle.isClosed(window, window) ? OptionalDouble.empty() : OptionalDouble.of(series.atClose[figure][window]);
+    return series == null || window < 0 || !triangle.isClosed(window, window)
+        ? OptionalDouble.empty()
+        : OptionalDouble.of(series.atClose[figure][window]);
   }
 
   /** Repeats its estimates at past moments, from what was known at each. */

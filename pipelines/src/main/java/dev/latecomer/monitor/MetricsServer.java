@@ -1,8 +1,5 @@
 package dev.latecomer.monitor;
 
-import dev.latecomer.html.HtmlPage;
-import java.util.function.Consumer;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -10,6 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.latecomer.html.HtmlPage;
 import dev.latecomer.problem.UserError;
 import dev.latecomer.problem.Words;
 import dev.latecomer.store.JobFolder;
@@ -19,6 +17,7 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.apache.commons.io.function.IOBiConsumer;
 import org.apache.commons.io.function.IOSupplier;
@@ -33,10 +32,10 @@ public final class MetricsServer implements Closeable {
   /** What it shows of the results. */
   public interface Pages {
 
- /** What the live page has under the job's state. It returns within a few seconds. */
- Consumer<HtmlPage> chart(IOSupplier<JobFolder> latest);
+    /** What the live page has under the job's state. It returns within a few seconds. */
+    Consumer<HtmlPage> chart(IOSupplier<JobFolder> latest);
 
- /** Throws {@link UserError} if a parameter is wrong. */
+    /** Throws {@link UserError} if a parameter is wrong. */
     Page answer(String query, IOSupplier<JobFolder> latest) throws IOException;
   }
 

@@ -1,12 +1,11 @@
 package dev.latecomer.monitor;
 
-import dev.latecomer.html.HtmlPage;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.latecomer.config.Canary;
 import dev.latecomer.config.SourceSpec;
 import dev.latecomer.connector.Input;
+import dev.latecomer.html.HtmlPage;
 import dev.latecomer.lane.SourceContext;
 import dev.latecomer.problem.Words;
 import dev.latecomer.row.LaneStatus;
@@ -116,7 +115,8 @@ public final class Monitor implements Closeable {
   }
 
   String page(Consumer<HtmlPage> chart) throws IOException {
-    return new StateView(JobState.read(reopened(), runsHere, backlogs, audit)).html(folder.root(), chart);
+    return new StateView(JobState.read(reopened(), runsHere, backlogs, audit))
+        .html(folder.root(), chart);
   }
 
   /** With the lanes and reconciles that it has by now. */

@@ -1,7 +1,5 @@
 package dev.latecomer.monitor;
 
-import java.util.function.Consumer;
-
 import dev.latecomer.config.Durations;
 import dev.latecomer.config.Settings;
 import dev.latecomer.html.HtmlPage;
@@ -12,6 +10,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -85,7 +84,8 @@ public record StateView(JobState state) {
             state.holdsBack().stream(),
             state.warnings().stream().map(warning -> "Warning: " + warning))
         .forEach(text -> page.element("p", "warn", text));
-    chart.accept(page); page.table(lanes(), 2, false);
+    chart.accept(page);
+    page.table(lanes(), 2, false);
     facts().forEach(fact -> page.element("p", "", fact));
     Instant at = state.at().truncatedTo(ChronoUnit.SECONDS);
     page.element(

@@ -1,17 +1,16 @@
 package dev.latecomer.report;
 
-import java.util.function.DoubleUnaryOperator;
-import java.util.stream.Stream;
-
 import dev.latecomer.html.Drawing;
 import dev.latecomer.html.HtmlPage;
 import dev.latecomer.problem.Words;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.DoubleUnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** A chart in SVG, with a label for each place along its foot. */
 final class Chart implements Drawing {
@@ -21,7 +20,8 @@ final class Chart implements Drawing {
   static final String AMBER = "#e9a23b";
   static final String GREEN = "#2e9470";
   static final String RED = "#c8463d";
-  static final String GREY = "#8793a1"; private static final String PALE = "#bfe3d4";
+  static final String GREY = "#8793a1";
+  private static final String PALE = "#bfe3d4";
 
   private static final int LEFT = 72;
   private static final int RIGHT = WIDTH - 30;
@@ -79,15 +79,21 @@ final class Chart implements Drawing {
     return chart;
   }
 
-  /** A window's figure at its close and now, and the three quantiles that are expected of it, if any. */
+  /**
+   * A window's figure at its close and now, and the three quantiles that are expected of it, if
+   * any.
+   */
   record Filling(String label, double atClose, double now, List<Double> expected) {}
 
-  /** Bars from 0, each with its correction, and behind it the band in which it is expected to end. */
+  /**
+   * Bars from 0, each with its correction, and behind it the band in which it is expected to end.
+   */
   static Chart fillings(List<Filling> windows) {
     Chart chart = new Chart(windows.stream().map(Filling::label).toList());
     DoubleSummaryStatistics all =
         windows.stream()
-            .flatMap(one -> Stream.concat(Stream.of(0.0, one.atClose, one.now), one.expected.stream()))
+            .flatMap(
+                one -> Stream.concat(Stream.of(0.0, one.atClose, one.now), one.expected.stream()))
             .mapToDouble(value -> value)
             .summaryStatistics();
     double range = Math.max(1, all.getMax() - all.getMin());
@@ -103,18 +109,46 @@ final class Chart implements Drawing {
       String name = one.label + ": ";
       boolean hasBand = !one.expected.isEmpty() && !one.expected.get(0).equals(one.expected.get(2));
       if (hasBand) {
-        String band = "expected between " + rounded(one.expected.get(0)) + " and " + rounded(one.expected.get(2));
-        chart.span(i, 0.94, y.applyAsDouble(one.expected.get(0)), y.applyAsDouble(one.expected.get(2)), PALE, name + band);
+        String band =
+            "expected between "
+                + rounded(one.expected.get(0))
+                + " and "
+                + rounded(one.expected.get(2));
+        chart.span(
+            i,
+            0.94,
+            y.applyAsDouble(one.expected.get(0)),
+            y.applyAsDouble(one.expected.get(2)),
+            PALE,
+            name + band);
       }
       if (one.atClose != 0) {
-        chart.span(i, 0.62, y.applyAsDouble(0), y.applyAsDouble(one.atClose), BLUE, name + rounded(one.atClose) + " counted at the close");
+        chart.span(
+            i,
+            0.62,
+            y.applyAsDouble(0),
+            y.applyAsDouble(one.atClose),
+            BLUE,
+            name + rounded(one.atClose) + " counted at the close");
       }
       if (one.now != one.atClose) {
-        chart.span(i, 0.62, y.applyAsDouble(one.atClose), y.applyAsDouble(one.now), AMBER, name + "corrected to " + rounded(one.now));
+        chart.span(
+            i,
+            0.62,
+            y.applyAsDouble(one.atClose),
+            y.applyAsDouble(one.now),
+            AMBER,
+            name + "corrected to " + rounded(one.now));
       }
       if (hasBand) {
         double median = y.applyAsDouble(one.expected.get(1));
-        chart.span(i, 0.94, median - 1, median + 1, GREEN, name + rounded(one.expected.get(1)) + " expected");
+        chart.span(
+            i,
+            0.94,
+            median - 1,
+            median + 1,
+            GREEN,
+            name + rounded(one.expected.get(1)) + " expected");
       }
     }
     int legend = chart.legend(chart.legend(LEFT, BLUE, "counted"), AMBER, "corrected");
@@ -131,7 +165,11 @@ final class Chart implements Drawing {
   /** The round distance between rules that gives at most four steps. */
   private static long stepFor(long range) {
     long power = (long) Math.pow(10, Math.max(0, Math.floor(Math.log10(range / 4.0))));
-    return LongStream.of(1, 2, 5, 10).map(factor -> factor * power).filter(candidate -> candidate * 4 >= range).findFirst().orElseThrow();
+    return LongStream.of(1, 2, 5, 10)
+        .map(factor -> factor * power)
+        .filter(candidate -> candidate * 4 >= range)
+        .findFirst()
+        .orElseThrow();
   }
 
   /** Returns where the next entry begins. */

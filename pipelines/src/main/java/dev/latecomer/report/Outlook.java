@@ -1,33 +1,35 @@
 package dev.latecomer.report;
 
-import java.io.IOException;
-import java.time.format.DateTimeFormatter;
-import java.math.BigDecimal;
-import dev.latecomer.row.Cell;
-import java.time.ZoneId;
-import com.google.common.collect.Lists;
-import java.util.LinkedHashMap;
-import java.util.HashMap;
-import java.util.Locale;
 import com.google.common.collect.Iterables;
-import dev.latecomer.row.Difference;
+import com.google.common.collect.Lists;
 import dev.latecomer.config.Columns;
-import dev.latecomer.html.HtmlPage;
-import java.time.Instant;
-import dev.latecomer.store.result.RowChoice;
-import java.util.Map;
-import dev.latecomer.row.Span;
-import java.time.Duration;
-import dev.latecomer.store.result.RollUp;
-import dev.latecomer.store.result.Results;
-import dev.latecomer.problem.UserError;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.Set;
-import dev.latecomer.store.JobFolder;
 import dev.latecomer.expected.Expectations;
+import dev.latecomer.html.HtmlPage;
+import dev.latecomer.problem.UserError;
+import dev.latecomer.row.Cell;
+import dev.latecomer.row.Difference;
+import dev.latecomer.row.Span;
+import dev.latecomer.store.JobFolder;
+import dev.latecomer.store.result.Results;
+import dev.latecomer.store.result.RollUp;
+import dev.latecomer.store.result.RowChoice;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
 
-/** A chart of the last windows' first sum, or their count: what is counted, corrected and expected. */
+/**
+ * A chart of the last windows' first sum, or their count: what is counted, corrected and expected.
+ */
 public final class Outlook {
 
   private static final int WINDOWS = 21;
@@ -53,37 +55,58 @@ public final class Outlook {
   private void read(JobFolder folder, RowChoice keys) throws IOException {
     Columns columns = folder.job().columns();
     RollUp together = RollUp.of(folder, null, "");
-    Expectations expectations = new Expectations(folder, null, (some, rows) -> new Results(folder, some).newest(rows), together, keys);
+    Expectations expectations =
+        new Expectations(
+            folder, null, (some, rows) -> new Results(folder, some).newest(rows), together, keys);
     List<Span> windows = Lists.reverse(expectations.windows().subList(0, WINDOWS));
     Map<Cell, Difference> counted = new HashMap<>();
-    new Results(folder, keys.between(windows.get(0).start(), Iterables.getLast(windows).start() + 1))
+    new Results(
+            folder, keys.between(windows.get(0).start(), Iterables.getLast(windows).start() + 1))
         .newest(
             row -> {
-              counted.merge(together.cellOf(row.cell()), Difference.of(row.totals(), columns), Difference::plus);
+              counted.merge(
+                  together.cellOf(row.cell()),
+                  Difference.of(row.totals(), columns),
+                  Difference::plus);
               isOpen |= !row.isFinal();
             });
     int figure = Math.min(1, columns.sums().size());
     String name = figure == 0 ? "The count" : "The sum of " + columns.sums().get(0).field();
-    for (String scope : Iterables.limit(folder.job().scopes(), counted.isEmpty() ? 0 : MOST_SCOPES)) {
+    for (String scope :
+        Iterables.limit(folder.job().scopes(), counted.isEmpty() ? 0 : MOST_SCOPES)) {
       List<Chart.Filling> bars = new ArrayList<>();
       for (Span window : windows) {
         Cell cell = new Cell(scope, "", window);
         Difference now = counted.getOrDefault(cell, Difference.none(columns));
         List<List<BigDecimal>> expected = expectations.of(cell, now, LEVELS);
-        List<Double> band = expected == null ? List.of() : expected.get(figure).stream().map(BigDecimal::doubleValue).toList();
+        List<Double> band =
+            expected == null
+                ? List.of()
+                : expected.get(figure).stream().map(BigDecimal::doubleValue).toList();
         double value = figure == 0 ? now.count() : now.sums().get(0).doubleValue();
         isOpen |= Set.copyOf(band).size() > 1;
-        bars.add(new Chart.Filling(labelOf(window, folder.zone()), expectations.atClose(cell, figure).orElse(value), value, band));
+        bars.add(
+            new Chart.Filling(
+                labelOf(window, folder.zone()),
+                expectations.atClose(cell, figure).orElse(value),
+                value,
+                band));
       }
-      charts.put(name + (scope.isEmpty() ? "" : " from " + scope) + " in the last windows", Chart.fillings(bars));
+      charts.put(
+          name + (scope.isEmpty() ? "" : " from " + scope) + " in the last windows",
+          Chart.fillings(bars));
     }
     notes.addAll(charts.isEmpty() ? List.of() : expectations.notes());
   }
 
   private static String labelOf(Span window, ZoneId zone) {
     long length = window.end() - window.start();
-    String pattern = length < Duration.ofMinutes(1).toMillis() ? "HH:mm:ss" : length < Duration.ofHours(23).toMillis() ? "HH:mm" : "uuuu-MM-dd";
-    return DateTimeFormatter.ofPattern(pattern, Locale.ROOT).format(Instant.ofEpochMilli(window.start()).atZone(zone));
+    String pattern =
+        length < Duration.ofMinutes(1).toMillis()
+            ? "HH:mm:ss"
+            : length < Duration.ofHours(23).toMillis() ? "HH:mm" : "uuuu-MM-dd";
+    return DateTimeFormatter.ofPattern(pattern, Locale.ROOT)
+        .format(Instant.ofEpochMilli(window.start()).atZone(zone));
   }
 
   /** Whether any of the windows is not final, or is expected to change. */

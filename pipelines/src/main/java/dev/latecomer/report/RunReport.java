@@ -72,14 +72,16 @@ public final class RunReport {
   private final TimeBuckets life = new TimeBuckets(4);
   private final TimeBuckets reasons = new TimeBuckets(REASONS.size());
   private final Map<String, Long> tooLateByKey = new HashMap<>();
-  private final Statement statement; private final Outlook outlook;
+  private final Statement statement;
+  private final Outlook outlook;
   private long unresolved;
   private long unmatched;
 
   private RunReport(JobFolder folder, Request request) throws IOException {
     this.lanes = new LaneTotals(folder);
     this.statement = new Statement(folder, request);
-    this.folder = folder; this.outlook = new Outlook(folder, request.choice());
+    this.folder = folder;
+    this.outlook = new Outlook(folder, request.choice());
   }
 
   /** The choice holds for the figures. The ledger and the audit are those of the whole job. */
@@ -134,8 +136,17 @@ public final class RunReport {
     addLedger(ledger, page);
     page.table(settings(new Typeset(folder.zone())), 2, false);
     page.signatures("Prepared by", "Approved by", "Date");
-    if (outlook.isOpen()) { page.section("unprinted", () -> { page.element("h1", "part", "What is still to come"); page.note("The bands are estimates, and are in no figure above. This part is not printed."); outlook.addTo(page); }); }
-page.section("unprinted", () -> addArrivals(page));
+    if (outlook.isOpen()) {
+      page.section(
+          "unprinted",
+          () -> {
+            page.element("h1", "part", "What is still to come");
+            page.note(
+                "The bands are estimates, and are in no figure above. This part is not printed.");
+            outlook.addTo(page);
+          });
+    }
+    page.section("unprinted", () -> addArrivals(page));
     return page.html();
   }
 
