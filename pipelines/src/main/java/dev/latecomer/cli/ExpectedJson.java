@@ -3,8 +3,8 @@ package dev.latecomer.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonPointer;
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.base.Splitter;
 import dev.latecomer.columnar.ByteWriter;
 import dev.latecomer.config.Columns;
@@ -34,12 +34,18 @@ final class ExpectedJson {
   static final String USUAL = "p2.5,p50,p97.5";
 
   private static final Pattern QUANTILE = Pattern.compile("p\\d{1,2}(\\.\\d{1,3})?");
+  private static final byte[] FIELD = ",\"expected\":".getBytes(UTF_8);
+  private static final byte[] NO_VALUES = "null}".getBytes(UTF_8);
+  private static final byte[] END = "}}}".getBytes(UTF_8);
 
   private final List<String> names;
   private final double[] levels;
   private final Columns columns;
   private final List<String> figures;
   private final Expectations expectations;
+
+  /** For each figure and quantile, the JSON that stands before its value. */
+  private final List<byte[]> labels = new ArrayList<>();
 
   /** The rows are the job's own, as of the time. */
   ExpectedJson(
@@ -59,6 +65,13 @@ final class ExpectedJson {
     levels = names.stream().mapToDouble(ExpectedJson::levelOf).toArray();
     columns = folder.job().columns();
     figures = Layout.addedNames(columns);
+    for (String figure : figures) {
+      String before = (labels.isEmpty() ? "{" : "},") + new TextNode(figure) + ":{";
+      for (String name : names) {
+        labels.add((before + new TextNode(name) + ":").getBytes(UTF_8));
+        before = ",";
+      }
+    }
     expectations = new Expectations(folder, asOf, rows, rollUp, choice);
   }
 
@@ -102,31 +115,15 @@ final class ExpectedJson {
     }
     ByteWriter out = new ByteWriter(2 * counted.length);
     out.put(counted, 0, counted.length - 1);
-    out.put(
-        (",\"expected\":"
-                + textOf(expectations.of(row.cell(), Difference.of(row.totals(), columns), levels))
-                + "}")
-            .getBytes(UTF_8));
+    out.put(FIELD);
+    List<List<BigDecimal>> values =
+        expectations.of(row.cell(), Difference.of(row.totals(), columns), levels);
+    for (int i = 0; values != null && i < labels.size(); i++) {
+      out.put(labels.get(i));
+      out.put(values.get(i / levels.length).get(i % levels.length).toPlainString().getBytes(UTF_8));
+    }
+    out.put(values == null ? NO_VALUES : END);
     return out.toByteArray();
-  }
-
-  private String textOf(@Nullable List<List<BigDecimal>> values) {
-    if (values == null) {
-      return "null";
-    }
-    StringBuilder text = new StringBuilder("{");
-    for (int figure = 0; figure < figures.size(); figure++) {
-      text.append(figure == 0 ? "\"" : ",\"");
-      JsonStringEncoder.getInstance().quoteAsString(figures.get(figure), text);
-      for (int i = 0; i < levels.length; i++) {
-        text.append(i == 0 ? "\":{\"" : ",\"")
-            .append(names.get(i))
-            .append("\":")
-            .append(values.get(figure).get(i).toPlainString());
-      }
-      text.append('}');
-    }
-    return text.append('}').toString();
   }
 
   List<String> notes() {

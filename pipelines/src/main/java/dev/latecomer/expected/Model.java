@@ -19,6 +19,7 @@ final class Model {
 
   final Triangle triangle;
   final int horizon;
+  private final long closed;
   private final List<Pool> pools = new ArrayList<>();
   private final List<Nowcast> nowcasts = new ArrayList<>();
   private final Map<String, List<KeyHistory>> keys = new HashMap<>();
@@ -27,6 +28,7 @@ final class Model {
   Model(Triangle triangle, List<Integer> periods) {
     this.triangle = triangle;
     this.horizon = triangle.horizon();
+    this.closed = IntStream.of(triangle.closedAt).filter(age -> age != Triangle.OPEN).count();
     for (int figure = 0; figure < triangle.figures && need() == null; figure++) {
       Pool pool =
           new Pool(
@@ -46,7 +48,6 @@ final class Model {
 
   /** Why it can say nothing, or null if it can. */
   @Nullable String need() {
-    long closed = IntStream.of(triangle.closedAt).filter(age -> age != Triangle.OPEN).count();
     if (horizon > MOST_AGES) {
       return "records come up to %s late, and it follows %d; run a job with longer windows"
           .formatted(Words.count(horizon, "window"), MOST_AGES);

@@ -4,6 +4,7 @@ import dev.latecomer.config.Columns;
 import dev.latecomer.measure.Measure;
 import dev.latecomer.measure.Totals;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
@@ -18,13 +19,13 @@ public record Difference(long count, List<BigDecimal> sums) {
   /** The change from an empty row to these totals. */
   public static Difference of(Totals totals, Columns columns) {
     List<Measure> measures = columns.aggregates();
-    return new Difference(
-        totals.count(),
-        IntStream.range(0, measures.size())
-            .filter(i -> measures.get(i).isSum())
-            .mapToObj(
-                i -> totals.printed(i) instanceof BigDecimal amount ? amount : BigDecimal.ZERO)
-            .toList());
+    List<BigDecimal> sums = new ArrayList<>(measures.size());
+    for (int i = 0; i < measures.size(); i++) {
+      if (measures.get(i).isSum()) {
+        sums.add(totals.printed(i) instanceof BigDecimal amount ? amount : BigDecimal.ZERO);
+      }
+    }
+    return new Difference(totals.count(), sums);
   }
 
   /** That of counting one record. */
