@@ -31,7 +31,7 @@ final class AdjustmentsCommand extends PrintingCommand {
     Signed signed = new Signed(folder).required();
     RowChoice choice = choiceOptions.choice(folder);
     RollUp rollUp = rollUpOptions.of(folder);
-    Columns columns = rollUp == null ? folder.job().columns() : rollUp.columns();
+    Columns columns = RollUp.columnsOf(rollUp, folder);
     StoryJson json = new StoryJson(folder, localTime).of(columns);
     Layout layout =
         Layout.ofCell(folder.job(), columns)

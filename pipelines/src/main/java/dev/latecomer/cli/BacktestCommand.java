@@ -39,7 +39,7 @@ final class BacktestCommand extends PrintingCommand {
         new Expectations(
             folder,
             null,
-            (some, rows) -> new Results(folder, some).newest(rows),
+            Results.newestOf(folder),
             by == null ? null : RollUp.of(folder, null, by),
             RowChoice.ALL);
     List<Backtest.Line> lines = expectations.backtest();

@@ -78,9 +78,7 @@ final class ChangesCommand extends PrintingCommand {
     JobFolder folder = toRead(open());
     RollUp rollUp = rollUpOptions.of(folder);
     RowMoves moves = new RowMoves(folder, choiceOptions.choice(folder), rollUp);
-    StoryJson json =
-        new StoryJson(folder, localTime)
-            .of(rollUp == null ? folder.job().columns() : rollUp.columns());
+    StoryJson json = new StoryJson(folder, localTime).of(RollUp.columnsOf(rollUp, folder));
     if (sinceCommit != null) {
       int commit = sinceCommit == 0 ? 0 : commit("--sinceCommit", sinceCommit, folder);
       if (partitions != null) {

@@ -156,10 +156,6 @@ final class ExportCommand extends FolderCommand {
     }
   }
 
-  private Columns columns(JobFolder folder) {
-    return rollUp == null ? folder.job().columns() : rollUp.columns();
-  }
-
   private void read(JobFolder folder, Lines.Visitor visitor) throws IOException {
     count = 0;
     Lines.Visitor counting =
@@ -167,7 +163,7 @@ final class ExportCommand extends FolderCommand {
           count++;
           visitor.visit(line);
         };
-    ResultWriter json = new ResultWriter(columns(folder));
+    ResultWriter json = new ResultWriter(RollUp.columnsOf(rollUp, folder));
     if (audit) {
       Audit.print(folder, null, false, counting::visit);
     } else if (late) {
@@ -212,7 +208,7 @@ final class ExportCommand extends FolderCommand {
     try {
       try (OutputStream file = new BufferedOutputStream(storage.create(scratch), 1 << 16)) {
         if (typed.isPresent()) {
-          Shape shape = Shape.of(kind, columns(folder));
+          Shape shape = Shape.of(kind, RollUp.columnsOf(rollUp, folder));
           typed.get().write(shape, rows -> read(folder, rows), CloseShieldOutputStream.wrap(file));
         } else {
           writeText(folder, suffix.equals(".csv") ? Printer.Form.CSV : Printer.Form.JSON, file);
@@ -228,7 +224,7 @@ final class ExportCommand extends FolderCommand {
 
   private void writeText(JobFolder folder, Printer.Form form, OutputStream file)
       throws IOException {
-    Columns columns = columns(folder);
+    Columns columns = RollUp.columnsOf(rollUp, folder);
     Layout layout =
         audit || late ? Layout.fullRecords(columns) : Layout.fullResults(folder.job(), columns);
     try (Printer printer = new Printer(new PrintStream(file, false, UTF_8), form, layout)) {

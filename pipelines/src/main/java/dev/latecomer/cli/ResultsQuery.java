@@ -89,11 +89,10 @@ final class ResultsQuery {
     Hindsight hindsight = time == null ? null : new Hindsight(folder, time);
     RollUp.RowSource past =
         signed ? new Signed(folder).required()::rows : hindsight == null ? null : hindsight::rows;
-    RollUp.RowSource own =
-        past != null ? past : (some, rows) -> new Results(folder, some).newest(rows);
+    RollUp.RowSource own = past != null ? past : Results.newestOf(folder);
     ExpectedJson estimates =
         expected == null ? null : new ExpectedJson(expected, folder, time, own, rollUp, choice);
-    Columns columns = rollUp == null ? folder.job().columns() : rollUp.columns();
+    Columns columns = RollUp.columnsOf(rollUp, folder);
     Layout more = estimates == null ? Layout.of() : estimates.layout();
     Layout layout =
         form == Printer.Form.TABLE

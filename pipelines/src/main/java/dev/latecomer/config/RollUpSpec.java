@@ -12,7 +12,6 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
-import org.apache.beam.sdk.transforms.windowing.SlidingWindows;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,8 +71,7 @@ public record RollUpSpec(@Nullable String window, List<String> by) implements Se
     } catch (IllegalArgumentException e) {
       throw new UserError("--window=" + Words.harmless(window + ": " + e.getMessage()), e);
     }
-    if (job.windowFn() instanceof SlidingWindows sliding
-        && !sliding.getSize().equals(sliding.getPeriod())) {
+    if (WindowOptions.overlap(job)) {
       throw new UserError(
           "this job's windows overlap, so --window would count an event more than once; use --by"
               + " alone, or run a job with no --slide");

@@ -163,4 +163,10 @@ public final class WindowOptions {
   private static org.joda.time.Duration joda(Duration duration) {
     return org.joda.time.Duration.millis(duration.toMillis());
   }
+
+  /** Whether an event is in several windows, so that their rows cannot be added up. */
+  public static boolean overlap(WindowPolicy policy) {
+    return policy.windowFn() instanceof SlidingWindows sliding
+        && !sliding.getSize().equals(sliding.getPeriod());
+  }
 }

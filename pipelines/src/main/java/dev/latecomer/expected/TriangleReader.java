@@ -9,7 +9,6 @@ import dev.latecomer.problem.UserError;
 import dev.latecomer.row.Cell;
 import dev.latecomer.row.Difference;
 import dev.latecomer.row.KeptEvent;
-import dev.latecomer.row.LaneStatus;
 import dev.latecomer.row.Reason;
 import dev.latecomer.row.Resolution;
 import dev.latecomer.row.Span;
@@ -133,10 +132,7 @@ final class TriangleReader {
    */
   private void findClosings() throws IOException {
     Closings closings = new Closings(folder, folder.statuses());
-    long cutShortAfter =
-        folder.isFinished() && !folder.lanes().isEmpty()
-            ? LaneStatus.slowest(folder.lanes())
-            : TimeRules.END_OF_TIME;
+    long cutShortAfter = folder.cutShortAfter();
     for (String scope : job.scopes()) {
       long[] times =
           windows.stream()

@@ -2,6 +2,7 @@ package dev.latecomer.report;
 
 import dev.latecomer.columnar.Keys;
 import dev.latecomer.config.Columns;
+import dev.latecomer.config.WindowOptions;
 import dev.latecomer.measure.Totals;
 import dev.latecomer.row.Cause;
 import dev.latecomer.row.Cell;
@@ -14,7 +15,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import org.apache.beam.sdk.transforms.windowing.SlidingWindows;
 import org.jspecify.annotations.Nullable;
 
 /** Adds up a report's rows: in all, by period, by key, and their moves by cause. */
@@ -41,9 +41,7 @@ final class Accounts {
     this.request = request;
     columns = folder.job().columns();
     none = Difference.none(columns);
-    overlap =
-        folder.job().policy().windowFn() instanceof SlidingWindows sliding
-            && !sliding.getSize().equals(sliding.getPeriod());
+    overlap = WindowOptions.overlap(folder.job().policy());
     periods = new Periods(folder.zone(), overlap);
     moves = new LargestMoves(folder, request);
     pending = new PendingRecords(columns);

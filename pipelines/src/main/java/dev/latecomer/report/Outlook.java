@@ -56,8 +56,7 @@ public final class Outlook {
     Columns columns = folder.job().columns();
     RollUp together = RollUp.of(folder, null, "");
     Expectations expectations =
-        new Expectations(
-            folder, null, (some, rows) -> new Results(folder, some).newest(rows), together, keys);
+        new Expectations(folder, null, Results.newestOf(folder), together, keys);
     List<Span> windows = Lists.reverse(expectations.windows().subList(0, WINDOWS));
     Map<Cell, Difference> counted = new HashMap<>();
     new Results(

@@ -5,10 +5,8 @@ import dev.latecomer.html.Table;
 import dev.latecomer.measure.Measure;
 import dev.latecomer.row.Cell;
 import dev.latecomer.row.Difference;
-import dev.latecomer.row.LaneStatus;
 import dev.latecomer.row.Span;
 import dev.latecomer.store.JobFolder;
-import dev.latecomer.time.TimeRules;
 import java.io.IOException;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -259,11 +257,8 @@ final class Statement {
   }
 
   private String periodOf(Figures period) {
-    // A closed window that ends after the slowest lane's last watermark was closed by the input's
-    // end.
-    long watermark =
-        folder.isFinished() ? LaneStatus.slowest(folder.lanes()) : TimeRules.END_OF_TIME;
+
     return nameOf(period.window())
-        + (period.window().end() > watermark ? " (cut short by the input's end)" : "");
+        + (period.window().end() > folder.cutShortAfter() ? " (cut short by the input's end)" : "");
   }
 }

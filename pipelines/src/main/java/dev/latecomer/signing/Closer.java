@@ -40,7 +40,7 @@ public final class Closer {
    *
    * @param isNew false if the period was signed already, and nothing was changed
    */
-  public record Outcome(JobFolder folder, Close close, boolean isNew, long rows, long posted) {}
+  public record Outcome(Close close, boolean isNew, long rows, long posted) {}
 
   private final JobFolder folder;
   private final Signed signed;
@@ -80,7 +80,7 @@ public final class Closer {
     Optional<Close> same =
         signed.closes().stream().filter(close -> close.through().equals(through)).findAny();
     if (same.isPresent()) {
-      return new Outcome(folder, same.get(), false, 0, 0);
+      return new Outcome(same.get(), false, 0, 0);
     }
     String name = given == null ? usualName() : given;
     check(name);
@@ -110,12 +110,8 @@ public final class Closer {
             posted++;
           });
       addRows(close, files);
-      return new Outcome(
-          folder.with(transaction.append(files.draft(close.at()), folder.log())),
-          close,
-          true,
-          rows,
-          posted);
+      transaction.append(files.draft(close.at()), folder.log());
+      return new Outcome(close, true, rows, posted);
     } finally {
       transaction.end();
     }

@@ -15,6 +15,7 @@ import dev.latecomer.store.upgrade.Upgrade;
 import dev.latecomer.table.Mapping;
 import dev.latecomer.table.Row;
 import dev.latecomer.table.Schema;
+import dev.latecomer.time.TimeRules;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.time.ZoneId;
@@ -391,5 +392,10 @@ public final class JobFolder {
 
   public List<LaneStatus> lanes() {
     return Status.lanesOf(statuses());
+  }
+
+  /** A closed window that ends after this was closed by the input's end, and not by a watermark. */
+  public long cutShortAfter() {
+    return isFinished() ? LaneStatus.slowest(lanes()) : TimeRules.END_OF_TIME;
   }
 }

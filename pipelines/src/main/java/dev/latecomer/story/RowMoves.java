@@ -76,7 +76,7 @@ public record RowMoves(JobFolder folder, RowChoice choice, @Nullable RollUp roll
     hindsight.changes(
         rollUp == null ? choice : rollUp.partsOf(choice),
         (story, change) -> {
-          Cell own = new Cell(story.scope(), story.key(), change.window());
+          Cell own = story.cellOf(change);
           if (rollUp == null) {
             visitIfReal(
                 new Move(

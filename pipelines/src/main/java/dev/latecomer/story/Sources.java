@@ -200,7 +200,7 @@ final class Sources {
     addPending(
         new Pending(
             removal.window(),
-            Difference.none(job.columns()).minus(Difference.of(removal.record(), job.columns())),
+            Difference.of(removal.record(), job.columns()).negated(),
             removal.by()));
   }
 

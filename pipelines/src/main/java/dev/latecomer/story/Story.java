@@ -180,7 +180,7 @@ public final class Story {
     }
     Moves moves = new Moves(sources.job, RowChoice.ALL);
     for (Step step : opening.steps) {
-      if (step.changesRow() && step.at() != null && step.at() > since) {
+      if (step.changesRow() && step.isAfter(since)) {
         moves.add(new Cell(scope(), key(), windowOf(step)), step.record());
       }
     }

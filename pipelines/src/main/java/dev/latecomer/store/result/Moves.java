@@ -89,14 +89,14 @@ public final class Moves {
 
   /** Takes a record that came into a window, or that took another out of it. */
   public void add(Cell cell, KeptEvent by) {
-    if (by.amendment() > 0 && choice.takesStart(cell.start()) && choice.takesKey(cell.key())) {
+    if (by.amendment() > 0 && choice.takes(cell)) {
       byWindow.computeIfAbsent(cell, first -> new Causes()).add(by);
     }
   }
 
   /** Takes how far a record moved a window. */
   void add(Cell cell, Cause cause, Difference amount) {
-    if (choice.takesStart(cell.start()) && choice.takesKey(cell.key())) {
+    if (choice.takes(cell)) {
       byWindow.computeIfAbsent(cell, first -> new Causes()).add(cause, amount);
     }
   }

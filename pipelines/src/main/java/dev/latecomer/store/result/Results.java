@@ -144,6 +144,11 @@ public final class Results {
     }
   }
 
+  /** The {@link #newest} rows of a folder, for any choice. */
+  public static RollUp.RowSource newestOf(JobFolder folder) {
+    return (choice, visitor) -> new Results(folder, choice).newest(visitor);
+  }
+
   /** No event is left in it, or its bounds are no longer a session. */
   private static boolean isWithdrawn(ResultRow row) {
     return row.totals().count() == 0;

@@ -128,6 +128,11 @@ public final class RollUp {
     }
   }
 
+  /** Those of a roll-up's rows or, with none, of the job's own. */
+  public static Columns columnsOf(@Nullable RollUp rollUp, JobFolder folder) {
+    return rollUp == null ? folder.job().columns() : rollUp.columns();
+  }
+
   /** The columns of the rows that it gives. */
   public Columns columns() {
     return spec.columns(job.columns());

@@ -102,7 +102,7 @@ public final class Signed {
   public void adjustments(RowChoice choice, @Nullable RollUp rollUp, Visitor<Adjustment> visitor)
       throws IOException {
     RowChoice parts = rollUp == null ? choice : rollUp.partsOf(choice);
-    try (Sums sums = new Sums(rollUp == null ? columns : rollUp.columns())) {
+    try (Sums sums = new Sums(RollUp.columnsOf(rollUp, folder))) {
       Visitor<Adjustment> add =
           one -> sums.add(rollUp == null ? one : one.of(rollUp.cellOf(one.cell())));
       stored(parts, one -> one.postedIn() != null, add);
