@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
+import static org.hamcrest.Matchers.matchesPattern;
 
 import dev.latecomer.broker.LocalBroker;
 import dev.latecomer.harness.Background;
@@ -85,6 +86,22 @@ class ResultsPortTest extends JobTest {
           is(405));
       assertThat(statusUnder("shop.example"), containsString(" 403 "));
       assertThat(statusUnder("localhost:" + port), containsString(" 200 "));
+    }
+  }
+
+  @Test
+  void monitorFollowsAnOverwrittenJob() throws Exception {
+    port = LocalBroker.freePort();
+    run(sales("a.csv", "time,shop,amount", "00:01,a,1"), "").exits(0);
+    try (Background monitor = new Background("monitor", out(), "--metricsPort=" + port)) {
+      monitor.until(() -> get("/results").body(), is(printed("")));
+
+      run(sales("b.csv", "time,shop,amount", "00:01,a,2 00:02,a,4"), "--overwrite").exits(0);
+
+      monitor.until(() -> get("/results").body(), is(printed("")));
+      monitor.until(
+          () -> get("/metrics").body(),
+          matchesPattern("(?s).*\nlatecomer_records_total\\{[^}]*} 2\n.*"));
     }
   }
 

@@ -58,7 +58,10 @@ final class ResultsPages implements MetricsServer.Pages {
   private volatile Consumer<HtmlPage> chart = page -> {};
   private volatile Instant chartFreshUntil = Instant.MIN;
 
-  private record Remembered(MetricsServer.Page page, int commit, Instant freshUntil) {}
+  /** A job that was overwritten counts its commits from the start again. */
+  private record Commit(Instant jobCreatedAt, int number) {}
+
+  private record Remembered(MetricsServer.Page page, Commit commit, Instant freshUntil) {}
 
   /** Which rows of an answer are wanted. */
   private static final class Request {
@@ -112,12 +115,13 @@ final class ResultsPages implements MetricsServer.Pages {
       return known.page;
     }
     JobFolder folder = latest.get();
+    Commit commit = new Commit(folder.manifest().createdAt(), folder.version());
     MetricsServer.Page page =
-        known != null && known.commit == folder.version() ? known.page : read(query, folder);
+        known != null && known.commit.equals(commit) ? known.page : read(query, folder);
     Instant now = Instant.now();
     Duration reuse =
         Comparators.min(LONGEST_REUSE, Duration.between(began, now).multipliedBy(REUSE_FACTOR));
-    answers.put(query, new Remembered(page, folder.version(), now.plus(reuse)));
+    answers.put(query, new Remembered(page, commit, now.plus(reuse)));
     return page;
   }
 

@@ -153,7 +153,11 @@ public final class Monitor implements Closeable {
 
   private void watch() throws IOException {
     long now = System.currentTimeMillis();
-    JobFolder newest = folder.latest();
+    // A job that runs elsewhere may have been overwritten.
+    JobFolder newest = runsHere ? folder.latest() : reopened();
+    if (!newest.manifest().createdAt().equals(folder.manifest().createdAt())) {
+      shares = new RollingShare();
+    }
     folder = newest;
     Map<String, Status> statuses = newest.progress();
     List<LaneStatus> lanes = Status.lanesOf(statuses);
