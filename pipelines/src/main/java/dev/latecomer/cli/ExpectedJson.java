@@ -118,9 +118,17 @@ final class ExpectedJson {
     out.put(FIELD);
     List<List<BigDecimal>> values =
         expectations.of(row.cell(), Difference.of(row.totals(), columns), levels);
+    BigDecimal last = null;
+    byte[] text = {};
     for (int i = 0; values != null && i < labels.size(); i++) {
+      BigDecimal value = values.get(i / levels.length).get(i % levels.length);
+      // Most rows are complete, so their quantiles are all the same.
+      if (!value.equals(last)) {
+        text = value.toPlainString().getBytes(UTF_8);
+        last = value;
+      }
       out.put(labels.get(i));
-      out.put(values.get(i / levels.length).get(i % levels.length).toPlainString().getBytes(UTF_8));
+      out.put(text);
     }
     out.put(values == null ? NO_VALUES : END);
     return out.toByteArray();

@@ -16,6 +16,7 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -152,10 +153,11 @@ public final class Expectations {
     for (int figure = 0; figure < model.triangle.figures; figure++) {
       BigDecimal now =
           figure == 0 ? BigDecimal.valueOf(known.count()) : known.sums().get(figure - 1);
-      double[] gains =
-          youngest >= model.horizon && !isOpen
-              ? new double[levels.length]
-              : model.toCome(row.key(), figure, youngest, oldest, levels);
+      if (youngest >= model.horizon && !isOpen) {
+        all.add(Collections.nCopies(levels.length, now));
+        continue;
+      }
+      double[] gains = model.toCome(row.key(), figure, youngest, oldest, levels);
       if (gains == null) {
         hasLackedCases = true;
         return null;

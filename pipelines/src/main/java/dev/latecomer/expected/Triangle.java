@@ -1,7 +1,5 @@
 package dev.latecomer.expected;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
@@ -57,16 +55,20 @@ final class Triangle {
 
   /** Adds to a window's present figures. */
   void add(String key, int window, double[] amounts) {
+    add(key, window, amounts, 1);
+  }
+
+  private Series add(String key, int window, double[] amounts, int sign) {
     Series series = byKey.computeIfAbsent(key, first -> new Series(figures, windows()));
     for (int figure = 0; figure < figures; figure++) {
-      series.atClose[figure][window] += amounts[figure];
+      series.atClose[figure][window] += sign * amounts[figure];
     }
+    return series;
   }
 
   /** Says that a part of them came after the close. */
   void addMove(String key, Move move) {
-    add(key, move.window, DoubleStream.of(move.amounts).map(amount -> -amount).toArray());
-    requireNonNull(byKey.get(key)).moves.add(move);
+    add(key, move.window, move.amounts, -1).moves.add(move);
   }
 
   /** A window's figure at an age. */

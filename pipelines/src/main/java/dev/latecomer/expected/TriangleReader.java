@@ -44,7 +44,9 @@ final class TriangleReader {
 
   private static final int MOST_WINDOWS = 800;
   private static final long MOST_NUMBERS = Runtime.getRuntime().maxMemory() / 4 / Double.BYTES;
-  private static final int NUMBERS_OF_A_MOVE = 10;
+  private static final int NUMBERS_OF_A_MOVE = 20;
+
+  private record Counted(long laneRank, long sequence, long windowStart) {}
 
   /** Newest first. */
   final List<Span> windows = new ArrayList<>();
@@ -78,8 +80,7 @@ final class TriangleReader {
     findClosings();
     rows.read(choice, row -> add(row.cell(), Difference.of(row.totals(), job.columns())));
     JobFolder files = folder.only(choice::mayBeIn);
-    LateRecords.read(
-        files, choice, late -> move(late.record(), late.window(), late.record().clock(), 1));
+    readLate(files, choice);
     if (job.counting().amends()) {
       new Versions(files).superseded(this::takeOut);
     }
@@ -192,6 +193,22 @@ final class TriangleReader {
               window, ageAt(clock, window), amountsOf(sign > 0 ? amount : amount.negated())));
       take(NUMBERS_OF_A_MOVE);
     }
+  }
+
+  /** They need no order, and the heap has a move for each anyway. */
+  private void readLate(JobFolder files, RowChoice choice) throws IOException {
+    Set<Counted> seen = new HashSet<>();
+    LateRecords.scanAll(
+        files,
+        choice,
+        late -> {
+          KeptEvent record = late.record();
+          if (record.clock() <= now
+              && seen.add(
+                  new Counted(record.laneRank(), record.sequence(), late.window().start()))) {
+            move(record, late.window(), record.clock(), 1);
+          }
+        });
   }
 
   private void takeOut(Superseded note) {

@@ -30,11 +30,13 @@ public record Difference(long count, List<BigDecimal> sums) {
 
   /** That of counting one record. */
   public static Difference of(KeptEvent record, Columns columns) {
-    return new Difference(
-        1,
-        columns.sums().stream()
-            .map(sum -> Objects.requireNonNullElse(record.amount(sum), BigDecimal.ZERO))
-            .toList());
+    List<BigDecimal> sums = new ArrayList<>(columns.aggregates().size());
+    for (Measure measure : columns.aggregates()) {
+      if (measure.isSum()) {
+        sums.add(Objects.requireNonNullElse(record.amount(measure), BigDecimal.ZERO));
+      }
+    }
+    return new Difference(1, sums);
   }
 
   public Difference plus(Difference other) {
