@@ -37,8 +37,16 @@ final class ExpectedBenchmarks {
     List<String> results = List.of("results", folder.toString(), "--format=json");
     Bench.compare(
         "The rows of 10 million events",
-        Bench.latecomer("results", "1g", results),
-        Bench.latecomer("results --expected", "1g", results, "--expected"));
+        warmedUp(Bench.latecomer("results", "1g", results)),
+        warmedUp(Bench.latecomer("results --expected", "1g", results, "--expected")));
+  }
+
+  /**
+   * A virtual machine may give its host the memory that was not just in use, and take a second to
+   * get it back. Taking turns would charge that to the larger side alone.
+   */
+  private static Bench.Contender warmedUp(Bench.Contender side) {
+    return side.after(() -> Bench.run(side));
   }
 
   /** One client asks for one key without a pause, while a file comes each second. */

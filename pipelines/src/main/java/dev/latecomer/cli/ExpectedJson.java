@@ -106,6 +106,7 @@ final class ExpectedJson {
   }
 
   /** A row whose counted figures are not known gets nulls for them. */
+  @SuppressWarnings("BigDecimalEquals") // The scale is printed too.
   byte[] addTo(byte[] printed, ResultRow row, boolean isKnown) throws IOException {
     byte[] counted = printed;
     if (!isKnown) {
