@@ -105,8 +105,9 @@ class ArchitectureTest {
             .collect(Collectors.toSet()),
         is(Set.copyOf(ORDER)));
     assertThat(
-        Pattern.compile("(?m)^\\| `([a-z]+)` \\|")
-            .matcher(Files.readString(Cli.ROOT.resolve("docs/architecture.md")))
+        Pattern.compile("(?<=[|,] )`([a-z]+)`(?=,| \\|)")
+            .matcher(
+                Files.readString(Cli.ROOT.resolve("docs/architecture.md")).split("\\| Layer")[1])
             .results()
             .map(row -> row.group(1))
             .toList(),

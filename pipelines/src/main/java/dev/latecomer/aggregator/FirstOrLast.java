@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The value of one event in each slot, chosen by event time, and then by source, lane and position.
+ *
+ * <p>A row stores that event's place as {@code [time, source, lane, position, sequence]}.
  */
 final class FirstOrLast implements Accumulators {
   /** Text that a number prints back as, so that 007 stays text. */

@@ -17,6 +17,10 @@ import java.util.function.Consumer;
 /**
  * One kind of input, found by the scheme of its URL. An input is a list of lanes, each an ordered
  * sequence of records.
+ *
+ * <p>For a log of messages, {@code Survey.ofLog} does most of the survey, and {@code
+ * MessageParser.reader} makes the blocks. A lane that others follow gets {@code Cursor.EXHAUSTED}
+ * at its end.
  */
 public interface Connector extends InputScheme {
   /**

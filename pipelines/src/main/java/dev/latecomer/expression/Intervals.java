@@ -15,6 +15,8 @@ import java.util.stream.IntStream;
 /**
  * An interval is three numbers: months, days and milliseconds. Whatever uses one is rewritten as
  * arithmetic on those, so no column holds intervals.
+ *
+ * <p>Where a gap is compared with one, a day is 24 hours and a month 30 days.
  */
 final class Intervals {
   static final long DAY_MILLIS = 86_400_000;

@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  * A version of several parts as one number with the same order. Each part lies 30 decimal places
  * below the one before, where it cannot outweigh the least difference in that. Folders store these
  * numbers, so the scheme must not change.
+ *
+ * <p>So each part may have 20 digits and 9 decimals.
  */
 public final class CompoundVersions {
   static final int MOST_DIGITS = 20;

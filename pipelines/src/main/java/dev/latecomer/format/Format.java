@@ -10,6 +10,9 @@ import java.util.List;
 
 /**
  * One way of writing records. It is found by {@code inputFormat}, or else by a file's first bytes.
+ *
+ * <p>A format of text gives {@code TextReader} a {@code Splitter}. One with types may hand over
+ * {@code TypedColumn}s.
  */
 public interface Format extends FormatName {
   /** How well a file's start suits a format, best first. */

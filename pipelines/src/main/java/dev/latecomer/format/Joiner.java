@@ -24,7 +24,13 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds a batch's rows in the lookup tables, and gives its cells their fields. Not thread-safe. */
+/**
+ * Finds a batch's rows in the lookup tables, and gives its cells their fields. Not thread-safe.
+ *
+ * <p>The parser joins, because a session's verdict depends on its key. An event that is unmatched,
+ * or that a table's field filters out, goes on as a withdrawal. So verdicts and receipts never
+ * depend on a table.
+ */
 final class Joiner {
   /** One lookup, with the fields that it fills. */
   private final class Step {

@@ -33,7 +33,12 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.beam.sdk.Pipeline;
 
-/** Reads what is new since the last snapshot into a stage, and commits that with the next. */
+/**
+ * Reads what is new since the last snapshot into a stage, and commits that with the next.
+ *
+ * <p>The process that starts it also commits it, so it cannot detach from a cluster. {@code
+ * filesAs=partitions} is refused, because each new file would be a new lane.
+ */
 final class IncrementalRun {
   private final RunRequest request;
   private final Launcher launcher;

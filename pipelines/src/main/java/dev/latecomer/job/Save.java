@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Brings one pipeline of a running stream to a cut, so that the next can go on from a snapshot. A
  * save that is due waits for records to come in, because an idle stream has nothing to save.
+ *
+ * <p>A state that is slow to save is saved less often, so that the pauses stay under 0.5% of the
+ * time. A save starts neither a lane's idle timeout nor the canary's count anew.
  */
 final class Save implements AutoCloseable {
   /** How long it waits for a sink, which has its cursor to go on from. */

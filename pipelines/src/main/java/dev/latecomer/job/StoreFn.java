@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  * bundle ends, so the watermark of its output says what has been stored. That output is one update
  * for each bundle: the status is kept under one key, so what reaches it must not grow with the
  * records.
+ *
+ * <p>Beam's {@code WriteFiles} would not do: it groups in its input's windows, and would drop the
+ * audit's late records there.
  */
 public abstract class StoreFn<InputT> extends DoFn<InputT, KV<String, StatusUpdate>> {
   private static final long serialVersionUID = 1;

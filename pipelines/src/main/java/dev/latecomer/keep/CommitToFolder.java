@@ -49,6 +49,16 @@ import org.jspecify.annotations.Nullable;
  * that starts again must restore its state, or read its open windows' records again. Of sessions,
  * only the final results are stored.
  *
+ * <p>With sessions, a start with no state must read each lane from its first record. A start fails
+ * if the records differ from their receipts, or if the windows, function or coders differ from the
+ * folder's. The outputs may repeat results and, if the source has lost old records, have only a
+ * part of a window that is final in the folder.
+ *
+ * <p>A key is stored as text, or as a column for each field if it has a schema. A null is a
+ * backslash and an N, and a key with no schema type is its bytes in Base64. A value is a number, a
+ * text, JSON or else its {@code toString()}. An audit record has the element as text, and its
+ * coder's bytes.
+ *
  * <pre>{@code
  * var counts = pipeline.apply(CommitToFolder.of("out", stamp, count));
  * }</pre>

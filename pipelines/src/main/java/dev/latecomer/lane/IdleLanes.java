@@ -12,7 +12,13 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
-/** Raises the watermarks of a source's silent lanes, so that they hold no window open. */
+/**
+ * Raises the watermarks of a source's silent lanes, so that they hold no window open.
+ *
+ * <p>An open Kafka transaction counts as backlog, and a lane whose reader has gone quiet as active.
+ * A source that has never had an event, and that others wait for, follows the wall clock less its
+ * delay and timeout.
+ */
 final class IdleLanes {
   /** Each raise is written to the journal, so they are spaced out. */
   static final long STEP_MILLIS = 500;

@@ -4,7 +4,11 @@ import dev.latecomer.store.Commit;
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 
-/** A record's place in its source, as {@code _position} gives it to a version. */
+/**
+ * A record's place in its source, as {@code _position} gives it to a version.
+ *
+ * <p>It is the index of its lane times 10^12, plus its sequence. Folders store it.
+ */
 public final class Positions {
   private static final long PER_LANE = 1_000_000_000_000L;
   private static final int DECIMALS_IN_A_CORRECTION = 9;

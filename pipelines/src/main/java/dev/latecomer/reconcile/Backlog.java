@@ -17,6 +17,10 @@ import java.util.Map;
 /**
  * The part of the audit that one reconcile reads, what it leaves pending, and where the next is to
  * go on from.
+ *
+ * <p>A too-late record that a range or a lookback left pending makes later reconciles read from its
+ * commit on. A choice by id, an action by hand, {@code --retain}, and a window that waits for a
+ * corrected file all read the whole audit.
  */
 public final class Backlog {
   /** Why records stay pending, with what is said before their number and after it. */

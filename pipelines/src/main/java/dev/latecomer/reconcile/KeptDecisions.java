@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Finds again, in a corrected file, the records that were dismissed, accepted or repaired in the
  * version before. Lines may have moved, so a record is known by what it says.
+ *
+ * <p>A copy that differs from the counted one is a pending conflict again, even if it had been
+ * overruled by hand.
  */
 final class KeptDecisions {
   /** Why the pending records of a file's old version are dismissed. */

@@ -27,7 +27,11 @@ import java.util.Optional;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.values.KV;
 
-/** Works out the new rows of one group, and writes them. */
+/**
+ * Works out the new rows of one group, and writes them.
+ *
+ * <p>An old session's previous and on-time values go to the first new session that overlaps it.
+ */
 public final class RestateFn extends DoFn<KV<String, Iterable<List<Piece>>>, Void> {
   private static final long serialVersionUID = 1;
 

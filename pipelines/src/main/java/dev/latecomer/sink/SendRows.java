@@ -26,6 +26,10 @@ import org.jspecify.annotations.Nullable;
  * Sends result rows or audit records, as the JSON that the commands print, to any sink at least
  * once. Its output is the rows that the destination refused, which the caller must keep.
  *
+ * <p>It has no log to mend a sink from. So Redis needs {@code maxmemory-policy noeviction}, and the
+ * side folder of a lake table must be where nothing tidies it. In DynamoDB each row costs two more
+ * reads, which look for its withdrawal.
+ *
  * <pre>{@code
  * rows.apply(SendRows.results(url).withKeyFields("shop").withAggregates("sum:amount"));
  * }</pre>

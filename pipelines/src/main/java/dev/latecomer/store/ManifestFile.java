@@ -15,7 +15,12 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.Optional;
 
-/** Stores the {@link Manifest}, which makes a folder a job's. */
+/**
+ * Stores the {@link Manifest}, which makes a folder a job's.
+ *
+ * <p>When a job is replaced, the new one is written first, and is marked as replacing until the old
+ * files are gone. Whoever opens the folder after a kill removes the rest.
+ */
 public final class ManifestFile {
   static final String NAME = "job.json";
 

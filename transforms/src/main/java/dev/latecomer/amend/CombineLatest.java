@@ -25,6 +25,10 @@ import org.jspecify.annotations.Nullable;
  * <p>Sessions are formed from the values that count, so they can split and shrink as well as merge.
  * Bounds that are no longer a session get a provisional result with a count of 0.
  *
+ * <p>A session's result has the timestamp of the moment when it was made, so take its time from its
+ * window. An id cannot be without a limit in time, as it can in a job, because there is no folder
+ * to decide it from.
+ *
  * <pre>{@code
  * var orders = stamped.apply(CombineLatest.<String, Order, Long>perKey(total, policy, Order::id).withVersions(Order::version));
  * }</pre>

@@ -13,7 +13,12 @@ import java.util.Base64;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Counted ids, each with the {@linkplain EventBlock#digest digest} of its record's values. */
+/**
+ * Counted ids, each with the {@linkplain EventBlock#digest digest} of its record's values.
+ *
+ * <p>A digest has 32 bits. Ids that an earlier release counted may have none, and then their
+ * retries never conflict.
+ */
 public final class CountedIds {
   /** The digest of an id that was stored without one. */
   public static final int UNKNOWN = 0;

@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A stable sort in bounded memory. Runs wait in a temporary file that has no name, so nothing is
  * left behind even when the process is killed.
+ *
+ * <p>Beam's sorter and java-merge-sort both write named files, in which a kill would leave the text
+ * of records.
  */
 public final class SpillSorter implements Closeable {
   /** A sixteenth of the heap, and at most 64 MiB. */

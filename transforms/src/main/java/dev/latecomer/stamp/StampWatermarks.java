@@ -33,6 +33,19 @@ import org.jspecify.annotations.Nullable;
  *       #withIdleTimeout}.
  *   <li>The input must be in the global window.
  * </ul>
+ *
+ * <p>A bounded lane is sorted on disk, so it may be larger than memory. That does not hold with
+ * {@code --streaming}, or on a runner that keeps a group in memory, as Direct and portable Flink
+ * do.
+ *
+ * <p>If all lanes are silent they meet at the furthest, and the last windows stay open. Silence is
+ * counted in the source's own time, and a jump, as after a restart, counts for half the timeout at
+ * most.
+ *
+ * <p>A lane is added by a restore with more lanes, or by its first element, and starts at the
+ * slowest lane's watermark. A savepoint of commit bb3c745 does not say where that is. So if the
+ * first element after it is older, the pipeline fails and says to add the lane at the next
+ * savepoint.
  */
 public final class StampWatermarks<InputT, T>
     extends PTransform<PCollection<InputT>, PCollection<Stamped<T>>>

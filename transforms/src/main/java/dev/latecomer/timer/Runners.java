@@ -4,7 +4,20 @@ import java.util.stream.Stream;
 import org.apache.beam.sdk.options.ExperimentalOptions;
 import org.apache.beam.sdk.options.PipelineOptions;
 
-/** What the library may count on of a runner. It is the one place in it that knows them by name. */
+/**
+ * What the library may count on of a runner. It is the one place in it that knows them by name.
+ *
+ * <p>The steps also allow for these, each where it matters. Without {@code FIRE_ALWAYS} a window
+ * may get no last pane, and with it that pane always says {@code LATE}. A change made in {@code
+ * extractOutput} survives on the heap and is lost on RocksDB. Flink restarts its watermark at minus
+ * infinity after a restore, and at the end of the input it may clear state before a clean-up timer
+ * fires.
+ *
+ * <p>Between steps an element holds the watermark only at its own timestamp, so events travel at
+ * their stamps and sessions at their starts. At the end of the input, a timer that Direct sets
+ * again within a bundle can drop the holds of other keys, so there a step finishes at its first
+ * timer.
+ */
 public final class Runners {
   private static final String FLINK_OPTIONS = "org.apache.beam.runners.flink.FlinkPipelineOptions";
 

@@ -4,6 +4,9 @@ package dev.latecomer.version;
  * Numbers the records that a change of a lookup table makes from a job's own. Each is a later
  * version of its <i>origin</i>, whose sequence it has with its own number in the high bits. So it
  * has a place of its own, and nothing else needs to be stored to link the two.
+ *
+ * <p>The number is even in an open window, where the amendment is stored as a version. A reconcile
+ * gives it an odd one, and stores it as a resolution with an empty id.
  */
 public final class Amendment {
   private static final int SEQUENCE_BITS = 40;

@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * <p>A record replaces a lower version only while the windows of both are open. Otherwise it is
  * deferred, and so is every later one that would change what counts: a reconcile may have counted
  * the deferred one by then.
+ *
+ * <p>With sliding windows, a record is deferred in all its windows or in none.
  */
 final class History<V extends Version> {
   /** The records so far that tell of one event, because each is near enough in time to another. */

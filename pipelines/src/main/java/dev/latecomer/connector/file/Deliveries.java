@@ -29,6 +29,10 @@ import java.util.stream.Stream;
 /**
  * Gives each of a source's files the same look, whenever it comes. A file's {@link Reading} follows
  * from its own records and from the files before it, and so not from how files are cut into runs.
+ *
+ * <p>A file of under 20 records that cannot be read is audited and not refused, unless the job
+ * starts with nothing better. A decimal mark that a file leaves open is that of the earlier files
+ * with its format and delimiter, or else of the next that settles it.
  */
 public final class Deliveries {
   /** A file with fewer records is audited, however many of them cannot be read. */

@@ -21,7 +21,13 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** Finds out, from the start of a JSON file, whether its records are in an array inside objects. */
+/**
+ * Finds out, from the start of a JSON file, whether its records are in an array inside objects.
+ *
+ * <p>Outer objects that have the time field are the records, but a lone one gives way to its array
+ * if only the items have a wanted field. An array that starts after the first megabyte is not
+ * found.
+ */
 final class WrapperDetector {
   private static final Pattern LINE_AFTER_LINE = Pattern.compile("}[ \\t]*+[\\r\\n]++[ \\t]*+\\{");
 

@@ -12,7 +12,12 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the one currency that a field's amounts are marked with. */
+/**
+ * Finds the one currency that a field's amounts are marked with.
+ *
+ * <p>A mark that first comes after the look has ended makes its record unreadable, unless the
+ * option {@code currency} names it.
+ */
 public final class CurrencyDetector {
   /** Where a mark was first seen, and whether that was among the first records. */
   private record Sighting(String example, boolean isEarly) {}

@@ -17,7 +17,13 @@ import org.apache.beam.sdk.options.ExperimentalOptions;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.options.StreamingOptions;
 
-/** Submits to Google's service, whose workers are on other machines. */
+/**
+ * Submits to Google's service, whose workers are on other machines.
+ *
+ * <p>Runner v2 is refused, because it reads a source as a splittable {@code DoFn}, and the
+ * watermarks are not known to be right there. Every run is a streaming job, which also keeps each
+ * upload's buffer at 1 MiB. Only a Kafka reader reports a backlog for autoscaling.
+ */
 @AutoService(Plugin.class)
 public final class DataflowProfile implements RunnerProfile {
   @Override

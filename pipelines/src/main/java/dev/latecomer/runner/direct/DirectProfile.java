@@ -16,7 +16,12 @@ import org.apache.beam.runners.direct.DirectOptions;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.jspecify.annotations.Nullable;
 
-/** Runs in this process, with no checkpoints. */
+/**
+ * Runs in this process, with no checkpoints.
+ *
+ * <p>It keeps every partial result of an open window until the next snapshot, and reads nothing
+ * while it waits for a sink.
+ */
 @AutoService(Plugin.class)
 public final class DirectProfile implements RunnerProfile {
   /**

@@ -47,6 +47,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table to which every row is appended, so that a view picks the current answer. Its owner is a
  * line of its description. Its rows are not read, because a query is billed.
+ *
+ * <p>It is partitioned by month of ingestion, because a partition by event time would refuse
+ * far-off dates.
  */
 record BigQueryTable(
     String project, String dataset, String table, Shape shape, @Nullable PipelineOptions options)

@@ -45,6 +45,10 @@ import org.postgresql.PGConnection;
  *
  * <p>Its owner is a line of its comment. Another line has the table's file, which a truncation
  * changes. So that is noticed even after more rows have come.
+ *
+ * <p>If the job's role may not comment on the table, each command compares the table with the
+ * folder instead. If it may not add columns, the job goes on without them, and warns with the
+ * statement to run.
  */
 record PostgresTable(SinkUrl url, String table, Shape shape) implements Destination, Serializable {
   private static final Pattern REFERENCE = Pattern.compile("\\$\\{[^}]*}");

@@ -30,6 +30,9 @@ import org.postgresql.util.ServerErrorMessage;
 
 /**
  * Writes each batch in one transaction. Writing rows again, or in another order, changes nothing.
+ *
+ * <p>A limit of the server itself, such as its stop before a wraparound, is an outage and not a
+ * refused row. A stream and a reconcile take turns at a table of results, through an advisory lock.
  */
 final class PostgresWriter implements SinkWriter {
   private static final int ATTEMPTS = 6;

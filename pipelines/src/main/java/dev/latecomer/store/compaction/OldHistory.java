@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Sums up each hour of a stream's old commits in one line, since a stream may commit several times
  * a second. Any commit that was not a run's or a merger's keeps its own.
+ *
+ * <p>Rows can still be had as of any commit, but a roll-up at a summed commit is final only if it
+ * was before that hour.
  */
 final class OldHistory {
   private final DataFile.Visitor out;

@@ -16,7 +16,12 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.BinaryOperator;
 
-/** Finds the stored records that a change of a lookup table has left with other keys or values. */
+/**
+ * Finds the stored records that a change of a lookup table has left with other keys or values.
+ *
+ * <p>With sliding windows an event is amended in all its windows at once. A change to a table with
+ * no time has every stored event looked at.
+ */
 final class StaleRecords {
   private final Rejoiner rejoiner;
 

@@ -21,7 +21,12 @@ import java.util.List;
 import java.util.Map;
 import org.apache.commons.io.IOUtils;
 
-/** The files of a commit that signs, while they are being written. */
+/**
+ * The files of a commit that signs, while they are being written.
+ *
+ * <p>An adjustment with no {@code postedIn} was carried over by a migration, and counts only until
+ * the next close.
+ */
 public final class CloseFiles implements Closeable {
 
   private final Transaction transaction;

@@ -23,6 +23,10 @@ import software.amazon.awssdk.services.kinesis.model.Shard;
  * the first. Its file is how many of that record's parts were taken, its offset is the next part's
  * position, and its line is the time up to which the shard has been seen. While copies of some
  * records may follow, the token also has a space and their {@linkplain ResentRecords#oldest first}.
+ *
+ * <p>A loss cannot be counted, because sequence numbers have gaps. It is reported if the shard was
+ * last seen longer ago than the retention and its last read record is gone, or if the shard expired
+ * before its end was read.
  */
 final class ShardFetcher {
   /** The most that one call can return. */

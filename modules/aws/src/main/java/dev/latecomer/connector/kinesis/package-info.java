@@ -1,4 +1,9 @@
-/** Reads a Kinesis data stream, through its splits and merges. */
+/**
+ * Reads a Kinesis data stream, through its splits and merges.
+ *
+ * <p>It uses AWS's plain client, because a lane must save its position with its watermark, be read
+ * again from any page, and start at its parents' watermark.
+ */
 @Internal
 @NullMarked
 package dev.latecomer.connector.kinesis;

@@ -20,7 +20,12 @@ import org.apache.commons.io.output.ProxyOutputStream;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
-/** A folder in a bucket, where an object appears whole and durable. */
+/**
+ * A folder in a bucket, where an object appears whole and durable.
+ *
+ * <p>A job that is detached from its {@code run} holds no lock. Embedded Flink keeps its
+ * checkpoints on local disk, so after a kill a stream on S3 rewinds.
+ */
 record S3Storage(String location) implements Storage {
   /** A file that is being written moves from memory to a temporary file at this size. */
   private static final int MOST_IN_MEMORY = 4 << 20;

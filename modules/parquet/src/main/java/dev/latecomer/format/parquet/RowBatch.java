@@ -9,6 +9,8 @@ import java.util.function.Supplier;
 /**
  * A stretch of a row group. It has the columns that the job reads, and fetches the others if one of
  * its rows is wanted whole.
+ *
+ * <p>So a file must stay in place until the job has stored its rows.
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
 record RowBatch(ParquetFile file, FieldTree tree, long[] digests, Supplier<Vector[]> allColumns)

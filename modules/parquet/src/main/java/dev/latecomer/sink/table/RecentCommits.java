@@ -13,6 +13,9 @@ import java.util.List;
 /**
  * Notes of the commits that another writer may yet overwrite. On S3, Spark looks that a Delta
  * table's next version is free and then writes it, whatever has come in between.
+ *
+ * <p>So each commit is looked at again: by the next, by the first after ten minutes, and by every
+ * run and reconcile. The rows of a lost one are merged again.
  */
 public final class RecentCommits {
   /** Far longer than another writer takes from its look to the end of its write. */

@@ -24,6 +24,10 @@ import redis.clients.jedis.resps.ScanResult;
 /**
  * The keys of one kind of row under a prefix: a sorted set for each key's rows, or a hash for each
  * audit record. Another hash has the owner of each kind.
+ *
+ * <p>An expired row is removed when its key is next written, and a key goes when its last row has
+ * expired. An audit record expires counting from its writing, and is then not restored after an
+ * eviction.
  */
 record RedisPrefix(SinkUrl url, Shape shape) implements ItemStore {
   private static final int KEYS_IN_A_PAGE = 1000;
