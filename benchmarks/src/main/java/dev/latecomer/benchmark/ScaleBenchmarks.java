@@ -24,14 +24,12 @@ final class ScaleBenchmarks {
     if (!Files.exists(folder(MANY))) {
       Bench.run(halfTooLate(MANY));
     }
+    String out = folder(MANY).toString();
     Bench.compare(
         "Reading the folder of 10 million events, half of them too late",
-        Stream.of("results", "audit", "verify")
-            .map(
-                command ->
-                    Bench.latecomer(
-                        command, HEAP, List.of(command, folder(MANY).toString(), "--format=json")))
-            .toArray(Bench.Contender[]::new));
+        Bench.latecomer("results", HEAP, List.of("results", out, "--format=json")),
+        Bench.latecomer("audit", HEAP, List.of("audit", out, "--format=json")),
+        Bench.latecomer("verify --full", HEAP, List.of("verify", out, "--format=json", "--full")));
   }
 
   private static Bench.Contender plain(int events) throws Exception {

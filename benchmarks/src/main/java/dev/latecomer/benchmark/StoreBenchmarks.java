@@ -138,6 +138,8 @@ final class StoreBenchmarks {
       Bench.run(
           Bench.latecomer("export", "1g", List.of("export", folder.toString(), "--to=" + rows)));
     }
+    // The bare client runs once for its class archive, and needs the table for that.
+    empty.run();
     try (Stream<String> lines = Files.lines(rows)) {
       Bench.compare(
           Words.count(lines.count(), "row") + " to " + store,
