@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -46,6 +47,7 @@ public record Shape(Kind kind, List<Column> columns, boolean isDerived) implemen
           new Column(WRITTEN_AT, Type.TIME, List.of(WRITTEN_AT)),
           new Column(WINDOW_DATE, Type.DATE, List.of(WINDOW_DATE)));
 
+  private static final Set<String> KEY_MEMBERS = Set.of("key", "cause", "after");
   private static final int LONGEST_NAME = 50;
   public static final Instant FIRST_TIME = Instant.parse("0001-01-01T00:00:00Z");
   public static final Instant LAST_TIME = Instant.parse("9999-12-31T23:59:59.999999Z");
@@ -78,7 +80,7 @@ public record Shape(Kind kind, List<Column> columns, boolean isDerived) implemen
   public record Column(String name, Type type, List<String> path) implements Serializable {
     /** Whether it tells a row from the others of its source and window. */
     public boolean isKey() {
-      return path.get(0).matches("key|cause|after");
+      return KEY_MEMBERS.contains(path.get(0));
     }
 
     /** The value as text, or null. */
