@@ -1,8 +1,8 @@
 package dev.latecomer.benchmark;
 
 import dev.latecomer.cli.Main;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -61,10 +61,10 @@ final class NightsBenchmark {
   }
 
   private static void execute(List<String> command) throws IOException {
-    PrintStream quiet =
-        new PrintStream(OutputStream.nullOutputStream(), false, StandardCharsets.UTF_8);
-    if (Main.execute(quiet, System.err, command.toArray(String[]::new)) != 0) {
-      throw new IOException(command + " failed");
+    ByteArrayOutputStream said = new ByteArrayOutputStream();
+    PrintStream quiet = new PrintStream(said, true, StandardCharsets.UTF_8);
+    if (Main.execute(quiet, quiet, command.toArray(String[]::new)) != 0) {
+      throw new IOException(command + " failed:\n" + said.toString(StandardCharsets.UTF_8));
     }
   }
 
